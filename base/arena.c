@@ -1,0 +1,84 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { FIRST_BLOCK_BYTES = 4096, LARGEST_BLOCK_BYTES = 256 * 1024 };
+
+struct arena_block {
+    struct arena_block *older;
+    size_t size;
+    alignas(max_align_t) unsigned char bytes[];
+};
+
+static void *take(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
+        abort();
+    }
+    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+
+    struct arena_block *block = arena->newest;
+    if (block == NULL || block->size - arena->used < bytes) {
+        size_t room = block == NULL ? FIRST_BLOCK_BYTES : 2 * block->size;
+        room = room > LARGEST_BLOCK_BYTES ? LARGEST_BLOCK_BYTES : room;
+        room = room < bytes ? bytes : room;
+        block = mem_alloc(1, sizeof *block + room);
+        block->older = arena->newest;
+        block->size = room;
+        arena->newest = block;
+        arena->used = 0;
+    }
+    arena->used += bytes;
+    return block->bytes + arena->used - bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    void *memory = take(arena, count, size);
+    return memset(memory, 0, count * size);
+}
+
+void *arena_copy(struct arena *arena, const void *source, size_t count, size_t size)
+{
+    void *copy = take(arena, count, size);
+    return count > 0 ? memcpy(copy, source, count * size) : copy;
+}
+
+char *arena_text(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = take(arena, length + 1, 1);
+    if (length > 0) {
+        memcpy(copy, text, length);
+    }
+    copy[length] = '\0';
+    return copy;
+}
+
+static void free_blocks(struct arena_block *block)
+{
+    while (block != NULL) {
+        struct arena_block *older = block->older;
+        free(block);
+        block = older;
+    }
+}
+
+void arena_reset(struct arena *arena)
+{
+    if (arena->newest != NULL) {
+        free_blocks(arena->newest->older);
+        arena->newest->older = NULL;
+    }
+    arena->used = 0;
+}
+
+void arena_free(struct arena *arena)
+{
+    free_blocks(arena->newest);
+    *arena = (struct arena){0};
+}

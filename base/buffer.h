@@ -1,0 +1,47 @@
+/* Growable bytes, kept NUL-terminated so that they can be read as text. Zero-initialise. */
+#ifndef BASE_BUFFER_H
+#define BASE_BUFFER_H
+
+#include <stddef.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+struct buffer {
+    char *data;
+    size_t length;
+    size_t capacity;
+};
+
+static inline void buffer_append(struct buffer *buffer, const void *bytes, size_t length)
+{
+    buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + length + 1, 1);
+    if (length > 0) {
+        memcpy(buffer->data + buffer->length, bytes, length);
+    }
+    buffer->length += length;
+    buffer->data[buffer->length] = '\0';
+}
+
+static inline void buffer_put(struct buffer *buffer, char byte)
+{
+    buffer_append(buffer, &byte, 1);
+}
+
+static inline void buffer_puts(struct buffer *buffer, const char *text)
+{
+    buffer_append(buffer, text, strlen(text));
+}
+
+__attribute__((format(printf, 2, 3))) void buffer_printf(struct buffer *buffer, const char *format,
+                                                         ...);
+/* Valid until the buffer next changes. Never NULL. */
+const char *buffer_text(const struct buffer *buffer);
+void buffer_truncate(struct buffer *buffer, size_t length);
+/* Drops the first `length` bytes. */
+void buffer_consume(struct buffer *buffer, size_t length);
+/* Hands the text to the caller, who frees it, and leaves the buffer empty. */
+char *buffer_take(struct buffer *buffer);
+void buffer_free(struct buffer *buffer);
+
+#endif

@@ -1,0 +1,63 @@
+#include "base/index.h"
+
+#include <assert.h>
+
+#include "base/memory.h"
+
+static void place(struct index *index, struct index_slot entry)
+{
+    uint32_t slot = entry.hash & index->mask;
+    while (index->slots[slot].position_plus_one != 0) {
+        slot = (slot + 1) & index->mask;
+    }
+    index->slots[slot] = entry;
+}
+
+static void grow(struct index *index)
+{
+    struct index old = *index;
+    index->mask = old.slots == NULL ? 15 : 2 * old.mask + 1;
+    index->slots = mem_alloc((size_t)index->mask + 1, sizeof *index->slots);
+    for (size_t i = 0; old.slots != NULL && i <= old.mask; i++) {
+        if (old.slots[i].position_plus_one != 0) {
+            place(index, old.slots[i]);
+        }
+    }
+    free(old.slots);
+}
+
+void index_add(struct index *index, uint32_t hash, size_t position)
+{
+    assert(position < UINT32_MAX);
+    if (index->slots == NULL || index->count > index->mask / 2) {
+        grow(index);
+    }
+    place(index, (struct index_slot){hash, (uint32_t)position + 1});
+    index->count++;
+}
+
+void index_remove(struct index *index, uint32_t hash, size_t position)
+{
+    struct index_slot *slots = index->slots;
+    uint32_t mask = index->mask;
+    uint32_t hole = hash & mask;
+    while (slots[hole].position_plus_one != position + 1 || slots[hole].hash != hash) {
+        assert(slots[hole].position_plus_one != 0);
+        hole = (hole + 1) & mask;
+    }
+    /* Pull back each later entry whose probe sequence crosses the hole, so none is cut off. */
+    for (uint32_t at = (hole + 1) & mask; slots[at].position_plus_one != 0; at = (at + 1) & mask) {
+        if (((at - slots[at].hash) & mask) >= ((at - hole) & mask)) {
+            slots[hole] = slots[at];
+            hole = at;
+        }
+    }
+    slots[hole] = (struct index_slot){0};
+    index->count--;
+}
+
+void index_free(struct index *index)
+{
+    free(index->slots);
+    *index = (struct index){0};
+}

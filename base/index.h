@@ -1,0 +1,58 @@
+/* A hash index over items that the caller keeps in an array: it maps a hash to the positions of
+ * the items that have it, and the caller compares the items. Zero-initialise.
+ *
+ *     struct index_cursor cursor = index_find(&index, hash);
+ *     for (uint32_t at; index_next(&cursor, &at);) { if (matches(items[at])) ... }
+ */
+#ifndef BASE_INDEX_H
+#define BASE_INDEX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct index_slot {
+    uint32_t hash;
+    uint32_t position_plus_one; /* 0 marks an empty slot */
+};
+
+/* Linear probing, at most half full. */
+struct index {
+    struct index_slot *slots;
+    uint32_t mask;
+    uint32_t count;
+};
+
+/* Invalid once the index changes. */
+struct index_cursor {
+    const struct index *index;
+    uint32_t hash;
+    uint32_t slot;
+};
+
+static inline struct index_cursor index_find(const struct index *index, uint32_t hash)
+{
+    return (struct index_cursor){index, hash, hash & index->mask};
+}
+
+static inline bool index_next(struct index_cursor *cursor, uint32_t *position)
+{
+    const struct index *index = cursor->index;
+    while (index->slots != NULL && index->slots[cursor->slot].position_plus_one != 0) {
+        struct index_slot slot = index->slots[cursor->slot];
+        cursor->slot = (cursor->slot + 1) & index->mask;
+        if (slot.hash == cursor->hash) {
+            *position = slot.position_plus_one - 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+void index_add(struct index *index, uint32_t hash, size_t position);
+/* The entry must be present. */
+void index_remove(struct index *index, uint32_t hash, size_t position);
+/* Leaves an empty index. */
+void index_free(struct index *index);
+
+#endif

@@ -1,0 +1,56 @@
+#include "base/memory.h"
+
+#include <assert.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *or_abort(void *memory)
+{
+    if (memory == NULL) {
+        fputs("out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *mem_alloc(size_t count, size_t size)
+{
+    return or_abort(count > 0 && size > 0 ? calloc(count, size) : calloc(1, 1));
+}
+
+void *mem_copy(const void *source, size_t count, size_t size)
+{
+    void *copy = mem_alloc(count, size);
+    if (count > 0) {
+        memcpy(copy, source, count * size);
+    }
+    return copy;
+}
+
+char *mem_text(const char *text)
+{
+    return or_abort(strdup(text));
+}
+
+void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    size_t grown = *capacity < 4 ? 8 : *capacity * 2;
+    *capacity = grown < needed ? needed : grown;
+    return or_abort(reallocarray(items, *capacity, size));
+}
+
+void mem_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1) {
+        qsort(items, count, size, compare);
+    }
+}
+
+void mem_remove(void *items, size_t *count, size_t at, size_t size)
+{
+    assert(at < *count);
+    char *slot = (char *)items + at * size;
+    *count -= 1;
+    memmove(slot, slot + size, (*count - at) * size);
+}

@@ -1,0 +1,134 @@
+#include "base/number.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+
+/* Every power of ten that a double holds exactly. One division of exact operands is correctly
+ * rounded, so whole / POWERS[k] equals what strtod gives for the same decimal. */
+static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+enum { EXACT_DIGITS = 15, LARGEST_POWER = 22 };
+
+static void print_scaled(struct buffer *out, uint64_t whole, int places)
+{
+    char digits[48];
+    size_t at = sizeof digits;
+    for (int written = 0; whole > 0 || written <= places; written++) {
+        if (written == places && places > 0) {
+            digits[--at] = '.';
+        }
+        digits[--at] = (char)('0' + whole % 10);
+        whole /= 10;
+    }
+    buffer_append(out, digits + at, sizeof digits - at);
+}
+
+void number_print_whole(struct buffer *out, uint64_t value)
+{
+    print_scaled(out, value, 0);
+}
+
+void number_print(struct buffer *out, double value)
+{
+    assert(isfinite(value));
+    double size = fabs(value);
+    for (int places = 0; places <= 15 && size * POWERS[places] < POWERS[EXACT_DIGITS]; places++) {
+        double whole = rint(size * POWERS[places]);
+        if (whole / POWERS[places] == size) {
+            buffer_puts(out, value < 0 ? "-" : "");
+            print_scaled(out, (uint64_t)whole, places);
+            return;
+        }
+    }
+    char text[32];
+    for (int digits = EXACT_DIGITS; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    buffer_puts(out, text);
+}
+
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/* `whole` wraps past 19 digits, where the caller no longer uses it. */
+static size_t scan_digits(const char *text, uint64_t *whole)
+{
+    size_t count = 0;
+    for (; is_digit(text[count]); count++) {
+        *whole = *whole * 10 + (uint64_t)(text[count] - '0');
+    }
+    return count;
+}
+
+size_t number_scan(const char *text, double *value)
+{
+    size_t at = text[0] == '-' || text[0] == '+';
+    uint64_t whole = 0;
+    size_t digits = scan_digits(text + at, &whole);
+    size_t places = 0;
+    at += digits;
+    if (text[at] == '.' && is_digit(text[at + 1])) {
+        places = scan_digits(text + at + 1, &whole);
+        at += places + 1;
+    }
+    if (digits + places == 0) {
+        return 0;
+    }
+    bool scaled = false;
+    if (text[at] == 'e' || text[at] == 'E') {
+        size_t start = at + 1 + (text[at + 1] == '-' || text[at + 1] == '+');
+        size_t length = strspn(text + start, "0123456789");
+        scaled = length > 0;
+        at = scaled ? start + length : at;
+    }
+    if (scaled || digits + places > EXACT_DIGITS) {
+        *value = strtod(text, NULL);
+    } else {
+        *value = (text[0] == '-' ? -1.0 : 1.0) * (double)whole / POWERS[places];
+    }
+    return at;
+}
+
+bool number_parse(const char *text, double *value)
+{
+    size_t length = number_scan(text, value);
+    return length > 0 && text[length] == '\0';
+}
+
+bool number_parse_whole(const char *text, uint64_t *value)
+{
+    *value = 0;
+    size_t digits = scan_digits(text, value);
+    return digits > 0 && digits <= 19 && text[digits] == '\0';
+}
+
+double number_round(double value, int places)
+{
+    if (abs(places) > LARGEST_POWER) {
+        return value;
+    }
+    return places >= 0 ? rint(value * POWERS[places]) / POWERS[places]
+                       : rint(value / POWERS[-places]) * POWERS[-places];
+}
+
+double number_between(double low, double high)
+{
+    assert(low < high);
+    double middle = low / 2 + high / 2;
+    double slack = high / 4 - low / 4;
+    int coarsest = -(int)ceil(log10(fmax(fabs(low), fabs(high))));
+    for (int places = coarsest; places <= coarsest + EXACT_DIGITS; places++) {
+        double rounded = number_round(middle, places);
+        if (fabs(rounded - middle) <= slack && rounded >= low && rounded < high) {
+            return rounded + 0.0; /* never -0 */
+        }
+    }
+    return low;
+}

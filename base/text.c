@@ -1,0 +1,132 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { COMPARED_BYTES = 96 };
+
+size_t text_character_bytes(const char *text, size_t length)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    unsigned lead = (unsigned char)text[0];
+    if (lead < 0x80) {
+        return 1;
+    }
+    size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    if (lead < 0xc0 || lead > 0xf4 || bytes > length) {
+        return 0;
+    }
+    uint32_t point = lead & (0x7fU >> bytes);
+    for (size_t i = 1; i < bytes; i++) {
+        unsigned next = (unsigned char)text[i];
+        if ((next & 0xc0) != 0x80) {
+            return 0;
+        }
+        point = point << 6 | (next & 0x3f);
+    }
+    bool surrogate = point >= 0xd800 && point <= 0xdfff;
+    return point < smallest[bytes] || point > 0x10ffff || surrogate ? 0 : bytes;
+}
+
+size_t text_valid_bytes(const char *text, size_t length)
+{
+    size_t at = 0;
+    while (at < length) {
+        size_t bytes = text_character_bytes(text + at, length - at);
+        if (bytes == 0) {
+            break;
+        }
+        at += bytes;
+    }
+    return at;
+}
+
+size_t text_characters(const char *text, size_t length)
+{
+    size_t characters = 0;
+    for (size_t i = 0; i < length; i++) {
+        characters += ((unsigned char)text[i] & 0xc0) != 0x80;
+    }
+    return characters;
+}
+
+size_t text_bom_bytes(const char *text, size_t length)
+{
+    return length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+void text_make_printable(char *text)
+{
+    size_t length = strlen(text);
+    for (size_t at = 0; at < length;) {
+        size_t bytes = text_character_bytes(text + at, length - at);
+        unsigned char lead = (unsigned char)text[at];
+        bool upper_control = bytes == 2 && lead == 0xc2 && (unsigned char)text[at + 1] < 0xa0;
+        if (bytes == 0 || iscntrl(lead) || upper_control) {
+            text[at] = '?';
+            bytes = 1;
+        }
+        at += bytes;
+    }
+}
+
+int text_find(const char *const *names, const char *name)
+{
+    for (int i = 0; names[i] != NULL; i++) {
+        if (strcmp(names[i], name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+int text_compare(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours, keeping three rows of the table. */
+static size_t edit_distance(const char *from, const char *to)
+{
+    size_t from_length = strnlen(from, COMPARED_BYTES);
+    size_t to_length = strnlen(to, COMPARED_BYTES);
+    size_t rows[3][COMPARED_BYTES + 1] = {{0}};
+    for (size_t i = 0; i <= from_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        for (size_t j = 0; j <= to_length; j++) {
+            if (i == 0 || j == 0) {
+                row[j] = i + j;
+                continue;
+            }
+            bool same = tolower((unsigned char)from[i - 1]) == tolower((unsigned char)to[j - 1]);
+            size_t gap = 1 + (above[j] < row[j - 1] ? above[j] : row[j - 1]);
+            row[j] = above[j - 1] + !same;
+            row[j] = gap < row[j] ? gap : row[j];
+            if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+                size_t swap = rows[(i + 1) % 3][j - 2] + 1;
+                row[j] = swap < row[j] ? swap : row[j];
+            }
+        }
+    }
+    return rows[from_length % 3][to_length];
+}
+
+void nearest_offer(struct nearest_name *nearest, const char *name)
+{
+    size_t distance = edit_distance(nearest->wanted, name);
+    if (nearest->best == NULL || distance < nearest->distance) {
+        nearest->best = name;
+        nearest->distance = distance;
+    }
+}
+
+const char *nearest_in(const char *const *names, const char *wanted)
+{
+    struct nearest_name nearest = {.wanted = wanted};
+    for (size_t i = 0; names[i] != NULL; i++) {
+        nearest_offer(&nearest, names[i]);
+    }
+    return nearest.best;
+}
