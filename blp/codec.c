@@ -1,0 +1,37 @@
+#include "blp/codec.h"
+
+#include <math.h>
+
+void blp_archive_constant(struct archive *archive, struct blp_term *term)
+{
+    unsigned kind = archive_small(archive, term->kind, BLP_NUMBER);
+    if (kind == BLP_SYMBOL) {
+        const char *text = archive_text(archive, term->text);
+        if (archive_loading(archive) && archive_require(archive, text != NULL)) {
+            *term = blp_symbol(text);
+        }
+    } else if (kind == BLP_NUMBER) {
+        double number = term->number;
+        archive_double(archive, &number);
+        if (archive_loading(archive) && archive_require(archive, isfinite(number))) {
+            *term = blp_number(number);
+        }
+    }
+}
+
+void blp_archive_fact(struct archive *archive, struct blp_fact *fact, struct arena *arena)
+{
+    struct blp_atom *atom = &fact->atom;
+    blp_archive_constant(archive, &atom->name);
+    archive_require(archive, atom->name.kind == BLP_SYMBOL);
+    atom->arity = archive_count(archive, atom->arity);
+    struct blp_term *loaded = NULL;
+    if (archive_loading(archive)) {
+        atom->args = loaded = arena_alloc(arena, atom->arity, sizeof *loaded);
+    }
+    for (size_t i = 0; i < atom->arity; i++) {
+        struct blp_term saved = atom->args[i];
+        blp_archive_constant(archive, loaded != NULL ? &loaded[i] : &saved);
+    }
+    blp_archive_constant(archive, &fact->value);
+}

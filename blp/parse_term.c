@@ -1,0 +1,95 @@
+/* Terms and atoms. */
+#include "blp/parser.h"
+
+static bool at_symbol(const struct blp_lexer *lexer)
+{
+    return lexer->kind == BLP_TOKEN_NAME || lexer->kind == BLP_TOKEN_QUOTED;
+}
+
+bool blp_parser_name(struct blp_parser *parser, struct blp_term *name)
+{
+    struct blp_lexer *lexer = &parser->lexer;
+    if (!at_symbol(lexer)) {
+        return BLP_EXPECTED(lexer, "a name (quote one that starts with a capital)");
+    }
+    *name = blp_symbol(arena_text(parser->arena, lexer->text.data, lexer->text.length));
+    blp_lexer_advance(lexer);
+    return true;
+}
+
+bool blp_parser_number(struct blp_parser *parser, double *number)
+{
+    if (parser->lexer.kind != BLP_TOKEN_NUMBER) {
+        return BLP_EXPECTED(&parser->lexer, "a number");
+    }
+    *number = parser->lexer.number;
+    blp_lexer_advance(&parser->lexer);
+    return true;
+}
+
+bool blp_parser_constant(struct blp_parser *parser, struct blp_term *term)
+{
+    struct blp_lexer *lexer = &parser->lexer;
+    if (at_symbol(lexer)) {
+        return blp_parser_name(parser, term);
+    }
+    if (lexer->kind != BLP_TOKEN_NUMBER) {
+        return BLP_EXPECTED(lexer, lexer->kind == BLP_TOKEN_VARIABLE
+                                       ? "a constant (quote a name that starts with a capital)"
+                                       : "a name or a number");
+    }
+    *term = blp_number(lexer->number);
+    blp_lexer_advance(lexer);
+    return true;
+}
+
+bool blp_parser_term(struct blp_parser *parser, struct blp_term *term)
+{
+    struct blp_lexer *lexer = &parser->lexer;
+    if (lexer->kind != BLP_TOKEN_VARIABLE || parser->ground) {
+        return blp_parser_constant(parser, term);
+    }
+    size_t at = blp_lexer_at(lexer, "_") ? parser->variable_count : 0; /* each _ is a new one */
+    while (at < parser->variable_count && !blp_lexer_at(lexer, parser->variables[at])) {
+        at++;
+    }
+    if (at == BLP_MAX_VARIABLES) {
+        return BLP_FAIL_AT(parser->error, lexer->place, "a clause may have at most %d variables",
+                           BLP_MAX_VARIABLES);
+    }
+    if (at == parser->variable_count) {
+        parser->variables[parser->variable_count++] =
+            arena_text(parser->arena, lexer->text.data, lexer->text.length);
+    }
+    *term = blp_variable(at);
+    blp_lexer_advance(lexer);
+    return true;
+}
+
+bool blp_parser_arguments(struct blp_parser *parser, struct blp_atom *atom)
+{
+    struct blp_lexer *lexer = &parser->lexer;
+    struct blp_term args[BLP_MAX_ARITY];
+    atom->arity = 0;
+    if (blp_lexer_accept(lexer, "(")) {
+        do {
+            if (atom->arity == BLP_MAX_ARITY) {
+                return BLP_FAIL_AT(parser->error, lexer->place,
+                                   "an atom may have at most %d arguments", BLP_MAX_ARITY);
+            }
+            if (!blp_parser_term(parser, &args[atom->arity++])) {
+                return false;
+            }
+        } while (blp_lexer_accept(lexer, ","));
+        if (!blp_lexer_accept(lexer, ")")) {
+            return BLP_EXPECTED(lexer, "',' or ')'");
+        }
+    }
+    atom->args = arena_copy(parser->arena, args, atom->arity, sizeof *args);
+    return true;
+}
+
+bool blp_parser_atom(struct blp_parser *parser, struct blp_atom *atom)
+{
+    return blp_parser_name(parser, &atom->name) && blp_parser_arguments(parser, atom);
+}

@@ -1,0 +1,59 @@
+#include "blp/term.h"
+
+#include "base/hash.h"
+
+struct blp_term blp_symbol(const char *text)
+{
+    uint32_t hash = (uint32_t)hash_bytes(text, strlen(text));
+    return (struct blp_term){.kind = BLP_SYMBOL, .hash = hash, .text = text};
+}
+
+struct blp_term blp_number(double number)
+{
+    number += 0.0; /* -0 equals 0, so it must hash alike */
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    uint32_t hash = (uint32_t)hash_mix(bits + 1);
+    return (struct blp_term){.kind = BLP_NUMBER, .hash = hash, .number = number};
+}
+
+struct blp_term blp_boolean(bool truth)
+{
+    return blp_symbol(truth ? "true" : "false");
+}
+
+struct blp_term blp_variable(size_t position)
+{
+    return (struct blp_term){.kind = BLP_VARIABLE, .variable = position};
+}
+
+struct blp_term blp_term_copy(struct arena *arena, struct blp_term term)
+{
+    if (term.kind == BLP_SYMBOL) {
+        term.text = arena_text(arena, term.text, strlen(term.text));
+    }
+    return term;
+}
+
+int blp_term_compare(struct blp_term left, struct blp_term right)
+{
+    if (left.kind != right.kind) {
+        return left.kind < right.kind ? -1 : 1;
+    }
+    if (left.kind == BLP_NUMBER) {
+        return (left.number > right.number) - (left.number < right.number);
+    }
+    return left.kind == BLP_SYMBOL ? strcmp(left.text, right.text) : 0;
+}
+
+int blp_atom_compare(const struct blp_atom *left, const struct blp_atom *right)
+{
+    int order = blp_term_compare(left->name, right->name);
+    if (order == 0 && left->arity != right->arity) {
+        return left->arity < right->arity ? -1 : 1;
+    }
+    for (size_t i = 0; order == 0 && i < left->arity; i++) {
+        order = blp_term_compare(left->args[i], right->args[i]);
+    }
+    return order;
+}

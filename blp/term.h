@@ -1,0 +1,69 @@
+/* Terms and atoms. The language has no function symbols, so a term is a constant or a variable.
+ *
+ * Terms are plain values that borrow their text. They compare by content, so terms from a program,
+ * a situation and a knowledge base meet without a shared symbol table. */
+#ifndef BLP_TERM_H
+#define BLP_TERM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/arena.h"
+
+/* A zeroed term is the unknown value. */
+enum blp_term_kind { BLP_UNKNOWN, BLP_SYMBOL, BLP_NUMBER, BLP_VARIABLE };
+
+struct blp_term {
+    enum blp_term_kind kind;
+    uint32_t hash; /* equal for equal constants */
+    union {
+        const char *text;
+        double number;   /* finite */
+        size_t variable; /* position among its clause's variables */
+    };
+};
+
+struct blp_atom {
+    struct blp_term name;
+    const struct blp_term *args;
+    size_t arity;
+};
+
+/* A ground atom and its value. `sent_by(c17, s4)` has the value `true`. */
+struct blp_fact {
+    struct blp_atom atom;
+    struct blp_term value;
+};
+
+struct blp_term blp_symbol(const char *text);
+struct blp_term blp_number(double number);
+struct blp_term blp_boolean(bool truth);
+struct blp_term blp_variable(size_t position);
+
+static inline bool blp_term_equal(struct blp_term left, struct blp_term right)
+{
+    if (left.kind != right.kind || left.hash != right.hash) {
+        return false;
+    }
+    switch (left.kind) {
+    case BLP_SYMBOL:
+        return left.text == right.text || strcmp(left.text, right.text) == 0;
+    case BLP_NUMBER:
+        return left.number == right.number;
+    case BLP_VARIABLE:
+        return left.variable == right.variable;
+    default:
+        return true;
+    }
+}
+
+/* A total order on constants, and on ground atoms: negative, zero or positive. */
+int blp_term_compare(struct blp_term left, struct blp_term right);
+int blp_atom_compare(const struct blp_atom *left, const struct blp_atom *right);
+
+/* Copies whose text lives in `arena`. */
+struct blp_term blp_term_copy(struct arena *arena, struct blp_term term);
+
+#endif
