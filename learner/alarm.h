@@ -1,0 +1,32 @@
+/* The alarm threshold, chosen from the scores that recent examples got before their labels were
+ * seen. It minimises the larger of false rate / its limit and missed rate / its limit: when both
+ * limits can be met that leaves the most room, and otherwise it shares the shortfall. */
+#ifndef LEARNER_ALARM_H
+#define LEARNER_ALARM_H
+
+#include "base/archive.h"
+
+enum { ALARM_BINS = 512 };
+
+/* Zero-initialise. */
+struct alarm {
+    double scores[2][ALARM_BINS]; /* of normal examples and of anomalies, fading with age */
+    double counted[2];
+    double fresh[2];                /* since the last choice */
+    double log_odds;                /* of the threshold */
+    double false_rate, missed_rate; /* at the threshold */
+};
+
+void alarm_count(struct alarm *alarm, double log_odds, bool anomaly);
+/* `base_log_odds` stands in until both kinds of example have been counted. */
+void alarm_choose(struct alarm *alarm, double max_false_rate, double max_missed_rate,
+                  double base_log_odds);
+
+static inline bool alarm_has_rates(const struct alarm *alarm)
+{
+    return alarm->counted[0] > 0 && alarm->counted[1] > 0;
+}
+
+void alarm_archive(struct archive *archive, struct alarm *alarm);
+
+#endif

@@ -1,0 +1,72 @@
+/* The learner's whole state as bytes: a format number, the state, and a hash of both. */
+#include "learner/state.h"
+
+enum { CHECKPOINT_FORMAT = 1 };
+
+static void archive_stretch(struct archive *archive, struct stretch *stretch, uint64_t now)
+{
+    archive_u64(archive, &stretch->start);
+    archive_u64(archive, &stretch->end);
+    archive_require(archive, stretch->start <= now && now < stretch->end + WINDOW_ROWS / 4 &&
+                                 stretch->end - stretch->start <= WINDOW_ROWS / 4);
+}
+
+static void archive_learner(struct archive *archive, struct learner *learner)
+{
+    struct window *window = &learner->window;
+    unsigned format = archive_small(archive, CHECKPOINT_FORMAT, CHECKPOINT_FORMAT);
+    archive_require(archive, format == CHECKPOINT_FORMAT);
+    learner_settings_archive(archive, &learner->settings);
+    archive_u64(archive, &learner->random.state);
+    archive_u64(archive, &learner->examples);
+    archive_u64(archive, &learner->anomalies);
+    window_archive(archive, window);
+    model_archive(archive, &learner->model, window);
+    alarm_archive(archive, &learner->alarm);
+    archive_double(archive, &learner->mean_loss);
+    archive_stretch(archive, &learner->round, window->seen);
+    archive_stretch(archive, &learner->span, window->seen);
+    archive_require(archive, window->seen < learner->round.end);
+    guard_archive(archive, &learner->guard, window);
+    trials_archive(archive, learner);
+    archive_double(archive, &learner->search_credit);
+    archive_u64(archive, &learner->refined_at);
+    archive_double(archive, &learner->simplify_credit);
+    archive_u64(archive, &learner->simplify_turn);
+    consistent_archive(archive, learner);
+    structure_archive(archive, &learner->structure, window);
+    archive_u64(archive, &learner->model_number);
+    archive_u64(archive, &learner->model_frozen_at);
+}
+
+void learner_save(struct learner *learner, struct buffer *out)
+{
+    size_t start = out->length;
+    struct archive archive = archive_saver(out);
+    archive_learner(&archive, learner);
+    uint64_t hash = hash_bytes(out->data + start, out->length - start);
+    archive_array(&archive, &hash, 1, sizeof hash);
+}
+
+struct learner *learner_load(const void *bytes, size_t length, struct error *error)
+{
+    uint64_t hash = 0;
+    size_t state_length = length > sizeof hash ? length - sizeof hash : 0;
+    if (state_length > 0) {
+        memcpy(&hash, (const char *)bytes + state_length, sizeof hash);
+    }
+    if (state_length == 0 || hash != hash_bytes(bytes, state_length)) {
+        error_set(error, ERROR_DAMAGED, "the checkpoint does not match its checksum");
+        return NULL;
+    }
+    struct learner *learner = learner_new(&(struct learner_settings){0});
+    struct archive archive = archive_loader(bytes, state_length);
+    archive_learner(&archive, learner);
+    if (!archive_require(&archive, archive.remaining == 0)) {
+        learner_free(learner);
+        error_set(error, ERROR_DAMAGED,
+                  "the checkpoint is not in a format that this release reads");
+        return NULL;
+    }
+    return learner;
+}

@@ -1,0 +1,61 @@
+#include "learner/entry.h"
+
+#include <inttypes.h>
+
+struct entry entry_for_settings(struct learner_settings settings)
+{
+    struct entry entry = {.kind = ENTRY_SETTINGS};
+    struct archive archive = archive_saver(&entry.body);
+    learner_settings_archive(&archive, &settings);
+    return entry;
+}
+
+void entry_free(struct entry *entry)
+{
+    free(entry->id);
+    buffer_free(&entry->body);
+    *entry = (struct entry){0};
+}
+
+static bool apply_settings(const struct entry *entry, struct learner *learner,
+                           struct learner_news *news)
+{
+    struct learner_settings settings = {0};
+    struct archive archive = archive_loader(entry->body.data, entry->body.length);
+    learner_settings_archive(&archive, &settings);
+    if (!archive.failed) {
+        *news = learner_configure(learner, &settings);
+    }
+    return !archive.failed;
+}
+
+static bool apply_label(const struct entry *entry, struct learner *learner, struct arena *scratch,
+                        struct learner_news *news)
+{
+    struct situation situation;
+    if (entry->label > LABEL_ANOMALY || entry->was > LABEL_ANOMALY ||
+        (entry->kind == ENTRY_EXAMPLE && entry->label == LABEL_NONE) ||
+        !situation_decode(entry->body.data, entry->body.length, scratch, &situation)) {
+        return false;
+    }
+    situation.id = entry->id;
+    situation.label = entry->label;
+    *news = entry->kind == ENTRY_EXAMPLE
+                ? learner_learn(learner, &situation, entry->seq)
+                : learner_correct(learner, &situation, entry->corrects, entry->was);
+    return true;
+}
+
+bool entry_apply(const struct entry *entry, struct learner *learner, struct arena *scratch,
+                 struct learner_news *news, struct error *error)
+{
+    arena_reset(scratch);
+    bool applied = false;
+    if (entry->kind == ENTRY_SETTINGS) {
+        applied = apply_settings(entry, learner, news);
+    } else if (entry->kind == ENTRY_EXAMPLE || entry->kind == ENTRY_CORRECTION) {
+        applied = apply_label(entry, learner, scratch, news);
+    }
+    return applied ||
+           FAIL(error, ERROR_DAMAGED, "entry %" PRIu64 " of the log is damaged", entry->seq);
+}

@@ -1,0 +1,27 @@
+/* An entry of the log. The learner's state is a function of these, in order. */
+#ifndef LEARNER_ENTRY_H
+#define LEARNER_ENTRY_H
+
+#include "learner/learner.h"
+
+/* The values are stored. */
+enum entry_kind { ENTRY_EXAMPLE = 1, ENTRY_CORRECTION = 2, ENTRY_SETTINGS = 3 };
+
+struct entry {
+    uint64_t seq;
+    enum entry_kind kind;
+    char *id;           /* may be NULL */
+    enum label label;   /* for a correction, the new one */
+    enum label was;     /* for a correction, the old one */
+    uint64_t corrects;  /* the seq of the example */
+    struct buffer body; /* an encoded situation, or encoded settings */
+};
+
+struct entry entry_for_settings(struct learner_settings settings);
+void entry_free(struct entry *entry);
+
+/* Fails only if the entry is damaged. `scratch` is reset. */
+bool entry_apply(const struct entry *entry, struct learner *learner, struct arena *scratch,
+                 struct learner_news *news, struct error *error);
+
+#endif

@@ -1,0 +1,58 @@
+/* The error budget: which fields have won the shuffle bet, and what has been staked on them.
+ *
+ * Every field has two accounts, one for each kind of bet. Before each bet the account gets a
+ * deposit, and all deposits ever made sum to at most alpha. A field is cleared when an account
+ * reaches 1. For a redundant field the bets are fair, so by Ville's inequality that happens with
+ * probability at most its expected deposits. Nothing is ever refunded. */
+#ifndef LEARNER_GUARD_GUARD_H
+#define LEARNER_GUARD_GUARD_H
+
+#include "learner/guard/bet.h"
+#include "learner/model/fork.h"
+
+enum bet_kind {
+    BET_ON_TRIAL, /* a round, on top of the program's scores */
+    BET_ON_FIELD, /* a longer span, on top of the base rate alone */
+    BET_KINDS,
+};
+
+struct account {
+    double wealth;
+    uint64_t bets;
+};
+
+struct standing {
+    double share; /* of alpha; 0 until the field is enrolled */
+    uint64_t enrolled_at;
+    struct account accounts[BET_KINDS];
+    bool cleared;
+};
+
+/* Zero-initialise. */
+struct guard {
+    VEC(struct standing) standings; /* by column */
+    uint64_t cohorts;
+    double spent;
+    VEC(struct bet_row) rows; /* scratch */
+};
+
+void guard_free(struct guard *guard);
+
+/* Gives the columns that have appeared since the last call their share. Call it between rounds. */
+void guard_enrol(struct guard *guard, const struct window *window);
+/* A field that later takes this column starts afresh. */
+void guard_retire(struct guard *guard, size_t column);
+
+static inline bool guard_has_cleared(const struct guard *guard, uint32_t column)
+{
+    return column < guard->standings.count && guard->standings.items[column].cleared;
+}
+
+/* Bets the table on rows that it has not seen. `log_odds` is a score for all of them, or NULL for
+ * the program's own scores. */
+void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const struct fork *table,
+               const struct window *window, const sample *rows, const double *log_odds);
+
+void guard_archive(struct archive *archive, struct guard *guard, const struct window *window);
+
+#endif

@@ -1,0 +1,163 @@
+#include "learner/model/fork.h"
+
+#include <math.h>
+
+struct fork *fork_new(struct test test, double prior_variance)
+{
+    struct fork *fork = mem_alloc(1, sizeof *fork);
+    fork->test = test;
+    fork->prior_variance = prior_variance;
+    return fork;
+}
+
+void fork_free(struct fork *fork, struct window *window)
+{
+    if (fork == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < fork->cells.count; i++) {
+        fork_free(fork->cells.items[i].fork, window);
+        outcome_release(window, fork->test, fork->cells.items[i].outcome);
+    }
+    free(fork->cells.items);
+    index_free(&fork->index);
+    free(fork);
+}
+
+static void index_cell(struct fork *fork, size_t at)
+{
+    /* Multiplying by an odd number is a bijection, so equal hashes mean equal outcomes. */
+    if (fork->test.by_value) {
+        index_add(&fork->index, fork->cells.items[at].outcome * 2654435769U, at);
+    }
+}
+
+struct cell *fork_reach(struct fork *fork, uint32_t outcome, struct window *window)
+{
+    struct cell *cell = fork_find(fork, outcome);
+    if (cell != NULL || outcome == CODE_OTHER) {
+        return cell;
+    }
+    outcome_hold(window, fork->test, outcome);
+    VEC_PUSH(&fork->cells,
+             (struct cell){.outcome = outcome, .weight.variance = fork->prior_variance});
+    index_cell(fork, fork->cells.count - 1);
+    return &fork->cells.items[fork->cells.count - 1];
+}
+
+void fork_graft(struct fork *fork, struct cell *cell, struct fork *below, struct window *window)
+{
+    fork_free(fork_detach(fork, cell), window);
+    fork->branches += below != NULL;
+    cell->fork = below;
+}
+
+struct fork *fork_detach(struct fork *fork, struct cell *cell)
+{
+    struct fork *below = cell->fork;
+    fork->branches -= below != NULL;
+    cell->fork = NULL;
+    return below;
+}
+
+double fork_sum(const struct fork *fork, const struct window *window, uint32_t slot)
+{
+    double sum = 0;
+    while (fork != NULL) {
+        const struct cell *cell = fork_find(fork, test_slot(window, fork->test, slot));
+        sum += cell != NULL ? cell->weight.mean : 0;
+        fork = cell != NULL ? cell->fork : NULL;
+    }
+    return sum;
+}
+
+/* How much the cell adds to the fit, with a floor so that a frequent value outlasts a rare one. */
+static double importance(const struct cell *cell)
+{
+    double mean = cell->weight.mean;
+    return cell->fork != NULL ? INFINITY : cell->mass * (0.1 + mean * mean);
+}
+
+static int compare_importance(const void *left, const void *right)
+{
+    const struct cell *first = left;
+    const struct cell *second = right;
+    if (importance(first) != importance(second)) {
+        return importance(first) > importance(second) ? -1 : 1;
+    }
+    return first->outcome < second->outcome ? -1 : 1;
+}
+
+void fork_trim(struct fork *fork, size_t most, struct window *window)
+{
+    if (fork->cells.count <= most) {
+        return;
+    }
+    /* Cutting well below the limit spreads the cost of sorting over many new values. */
+    VEC_SORT(&fork->cells, compare_importance);
+    while (fork->cells.count > most - most / 4 &&
+           fork->cells.items[fork->cells.count - 1].fork == NULL) {
+        outcome_release(window, fork->test, fork->cells.items[--fork->cells.count].outcome);
+    }
+    index_free(&fork->index);
+    for (size_t at = 0; at < fork->cells.count; at++) {
+        index_cell(fork, at);
+    }
+}
+
+size_t fork_count(const struct fork *fork)
+{
+    size_t count = 1;
+    for (size_t i = 0; fork->branches > 0 && i < fork->cells.count; i++) {
+        count += fork->cells.items[i].fork != NULL ? fork_count(fork->cells.items[i].fork) : 0;
+    }
+    return count;
+}
+
+void attention_archive(struct archive *archive, struct attention *attention)
+{
+    archive_double(archive, &attention->unsearched);
+    archive_u64(archive, &attention->searched_at);
+}
+
+static void archive_cells(struct archive *archive, struct fork *fork, struct window *window,
+                          size_t depth)
+{
+    bool loading = archive_loading(archive);
+    size_t count = archive_count(archive, fork->cells.count);
+    struct cell *cells = VEC_RESERVE(&fork->cells, count);
+    for (size_t at = 0; at < count; at++) {
+        struct cell *cell = &cells[at];
+        if (loading) {
+            *cell = (struct cell){0};
+        }
+        if (!outcome_archive(archive, &cell->outcome, fork->test, window)) {
+            return;
+        }
+        if (loading) {
+            index_cell(fork, fork->cells.count++);
+        }
+        weight_archive(archive, &cell->weight);
+        archive_double(archive, &cell->mass);
+        attention_archive(archive, &cell->attention);
+        if (archive_small(archive, cell->fork != NULL, 1)) {
+            fork_archive(archive, &cell->fork, window, depth + 1);
+            fork->branches += loading;
+        }
+    }
+}
+
+void fork_archive(struct archive *archive, struct fork **fork, struct window *window, size_t depth)
+{
+    if (archive_loading(archive)) {
+        *fork = fork_new((struct test){0}, 0);
+    }
+    if (!archive_require(archive, depth < CONTEXT_MAX_DEPTH) ||
+        !test_archive(archive, &(*fork)->test, window)) {
+        return;
+    }
+    archive_double(archive, &(*fork)->prior_variance);
+    archive_double(archive, &(*fork)->centre);
+    archive_double(archive, &(*fork)->worth);
+    archive_cells(archive, *fork, window, depth);
+}

@@ -1,0 +1,74 @@
+/* A clause's table while it is being learned: a tree of forks.
+ *
+ * A fork applies one test and has a cell for each outcome met so far. A cell holds a deviation from
+ * the cell above it, shrunk towards zero, so a rare or new value backs off to its parent. A row of
+ * the printed table is the base rate plus the deviations on the way to one cell. */
+#ifndef LEARNER_MODEL_FORK_H
+#define LEARNER_MODEL_FORK_H
+
+#include "learner/model/weight.h"
+#include "learner/window/sample.h"
+
+/* How much a context has gathered that the search has not looked at. */
+struct attention {
+    double unsearched; /* summed curvature */
+    uint64_t searched_at;
+};
+
+struct cell {
+    uint32_t outcome;
+    uint32_t mark; /* scratch; 0 between calls */
+    struct weight weight;
+    double mass; /* curvature of its rows, fading with age */
+    struct attention attention;
+    struct fork *fork; /* NULL at a leaf */
+};
+
+struct fork {
+    struct test test;
+    double prior_variance; /* of a new cell */
+    VEC(struct cell) cells;
+    struct index index; /* by outcome, for tests by value */
+    size_t branches;    /* cells that have a fork */
+    double centre;      /* mean of the cells by mass: the part that a parent could carry */
+    double worth;       /* nats that it has saved lately, less its rent */
+};
+
+struct fork *fork_new(struct test test, double prior_variance);
+/* Frees the forks below it too. NULL is allowed. */
+void fork_free(struct fork *fork, struct window *window);
+
+/* NULL if there is none. Pointers to cells last until the fork gains or loses one. */
+static inline struct cell *fork_find(const struct fork *fork, uint32_t outcome)
+{
+    if (!fork->test.by_value) {
+        for (size_t i = 0; i < fork->cells.count; i++) {
+            if (fork->cells.items[i].outcome == outcome) {
+                return &fork->cells.items[i];
+            }
+        }
+        return NULL;
+    }
+    struct index_cursor cursor = index_find(&fork->index, outcome * 2654435769U);
+    uint32_t at = 0;
+    return index_next(&cursor, &at) ? &fork->cells.items[at] : NULL;
+}
+
+/* Finds or adds the cell. NULL for CODE_OTHER, which always backs off. */
+struct cell *fork_reach(struct fork *fork, uint32_t outcome, struct window *window);
+/* Sets or removes the fork below a cell, freeing any that was there. */
+void fork_graft(struct fork *fork, struct cell *cell, struct fork *below, struct window *window);
+/* Hands the fork below a cell, if any, to the caller. */
+struct fork *fork_detach(struct fork *fork, struct cell *cell);
+/* The deviations on the way of one row of the window. */
+double fork_sum(const struct fork *fork, const struct window *window, uint32_t slot);
+/* Drops the lightest leaves of a fork that has more than `most` cells. */
+void fork_trim(struct fork *fork, size_t most, struct window *window);
+/* This fork and all below it. */
+size_t fork_count(const struct fork *fork);
+
+/* Loading leaves in `*fork` whatever must be freed, even on failure. */
+void fork_archive(struct archive *archive, struct fork **fork, struct window *window, size_t depth);
+void attention_archive(struct archive *archive, struct attention *attention);
+
+#endif

@@ -1,0 +1,239 @@
+#include "learner/search/evidence.h"
+
+#include <math.h>
+
+static const double THRESHOLD_PRIOR = 1;
+static const double CATEGORY_PRIORS[] = {0.03, 0.1, 0.3, 1, 3};
+
+/* The window's residuals come from older programs, so a fitted cell is trusted less than its count
+ * suggests. */
+static const double WINDOW_TRUST = 0.25;
+
+void histogram_free(struct histogram *histogram)
+{
+    free(histogram->tallies.items);
+    free(histogram->met.items);
+}
+
+/* Log-likelihood gained by the best weight under a Gaussian prior of this precision. The term in
+ * |G| tempers the quadratic G^2 / 2H, which overrates a few surprises, as in Bernstein's bound. */
+static double gain(struct tally tally, double precision)
+{
+    return tally.gradient * tally.gradient /
+           (2 * (tally.curvature + precision + fabs(tally.gradient) / 3));
+}
+
+/* Removes what one weight for the whole sample would explain. */
+static struct tally centred(struct tally tally, struct tally total)
+{
+    tally.gradient -= tally.curvature * total.gradient / (total.curvature + 1e-9);
+    return tally;
+}
+
+static void accumulate(struct tally *sum, struct tally more)
+{
+    sum->gradient += more.gradient;
+    sum->curvature += more.curvature;
+}
+
+static struct tally count_outcomes(struct histogram *histogram, const struct window *window,
+                                   struct test test, const sample *rows)
+{
+    size_t span = dictionary_span(&window->columns.items[test.column].dictionary) + 2;
+    while (histogram->tallies.count < span) {
+        VEC_PUSH(&histogram->tallies, (struct tally){0});
+    }
+    VEC_RESERVE(&histogram->met, span + 1);
+    struct tally *tallies = histogram->tallies.items;
+    size_t met = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        struct sample_row row = rows->items[i];
+        uint32_t outcome = test_slot(window, test, row.slot);
+        if (tallies[outcome].curvature == 0) { /* a row's curvature is never 0 */
+            histogram->met.items[met++] = outcome;
+        }
+        accumulate(&tallies[outcome], (struct tally){row.gradient, row.curvature});
+    }
+    histogram->met.count = met;
+
+    struct tally total = {0};
+    for (size_t i = 0; i < met; i++) {
+        accumulate(&total, tallies[histogram->met.items[i]]);
+    }
+    for (size_t i = 0; i < met; i++) {
+        struct tally *tally = &tallies[histogram->met.items[i]];
+        *tally = centred(*tally, total);
+    }
+    return total;
+}
+
+static void clear_outcomes(struct histogram *histogram)
+{
+    for (size_t i = 0; i < histogram->met.count; i++) {
+        histogram->tallies.items[histogram->met.items[i]] = (struct tally){0};
+    }
+}
+
+/* Laplace's approximation: each cell pays half of log(1 + H * prior variance) for its freedom.
+ * Centring has removed one degree of freedom, which is paid back. */
+static struct finding weigh_outcomes(const struct histogram *histogram, struct test test,
+                                     struct tally total, double prior_variance)
+{
+    struct finding finding = {.test = test, .prior_variance = prior_variance};
+    double occam = 0;
+    double product = 1;
+    double squares = 0;
+    for (size_t i = 0; i < histogram->met.count; i++) {
+        struct tally tally = histogram->tallies.items[histogram->met.items[i]];
+        if (histogram->met.items[i] == CODE_OTHER) {
+            continue;
+        }
+        finding.fit += gain(tally, 1 / prior_variance);
+        finding.cells++;
+        squares += tally.curvature * tally.curvature;
+        product *= 1 + tally.curvature * prior_variance;
+        if (product > 1e100) {
+            occam += log(product);
+            product = 1;
+        }
+    }
+    occam += log(product) - log1p(prior_variance * squares / (total.curvature + 1e-9));
+    finding.evidence = finding.fit - occam / 2;
+    if (histogram->met.count < 2) {
+        finding.fit = finding.evidence = -INFINITY;
+    }
+    return finding;
+}
+
+static bool is_better(const struct finding *finding, const struct finding *best, bool by_fit)
+{
+    return by_fit ? finding->fit > best->fit : finding->evidence > best->evidence;
+}
+
+static struct finding search_categories(struct histogram *histogram, const struct window *window,
+                                        uint32_t column, const sample *rows, bool by_fit)
+{
+    struct test test = {.column = column, .by_value = true};
+    struct tally total = count_outcomes(histogram, window, test, rows);
+    struct finding best = {.fit = -INFINITY, .evidence = -INFINITY};
+    for (size_t i = 0; i < COUNT_OF(CATEGORY_PRIORS); i++) {
+        struct finding finding = weigh_outcomes(histogram, test, total, CATEGORY_PRIORS[i]);
+        best = is_better(&finding, &best, by_fit) ? finding : best;
+    }
+    clear_outcomes(histogram);
+    return best;
+}
+
+/* The price of having picked one of the column's cuts. Neighbouring cuts agree closely, so they
+ * count for fewer than they are. */
+static double price_of_cut(const struct column *column)
+{
+    return 0.5 * log(1 + (double)column->cuts.count);
+}
+
+static void count_bins(const struct column *column, const sample *rows, struct tally *bins)
+{
+    /* Four sets of sums, so that a run of one bin does not wait on its own last addition. */
+    float sums[4][BIN_COUNT][2] = {{{0}}};
+    for (size_t i = 0; i < rows->count; i++) {
+        struct sample_row row = rows->items[i];
+        float *sum = sums[i % 4][column->bins[row.slot]];
+        sum[0] += row.gradient;
+        sum[1] += row.curvature;
+    }
+    for (size_t bin = 0; bin <= CODE_FIRST + column->cuts.count; bin++) {
+        bins[bin].gradient = sums[0][bin][0] + sums[1][bin][0] + sums[2][bin][0] + sums[3][bin][0];
+        bins[bin].curvature = sums[0][bin][1] + sums[1][bin][1] + sums[2][bin][1] + sums[3][bin][1];
+    }
+}
+
+static struct finding search_thresholds(const struct window *window, uint32_t index,
+                                        const sample *rows)
+{
+    const struct column *column = &window->columns.items[index];
+    struct tally bins[BIN_COUNT] = {{0}};
+    count_bins(column, rows, bins);
+    struct tally total = {0};
+    size_t last = 0;
+    for (size_t bin = 0; bin <= CODE_FIRST + column->cuts.count; bin++) {
+        accumulate(&total, bins[bin]);
+        last = bins[bin].curvature > 0 ? bin : last;
+    }
+
+    /* With one bin in use, a cut beside it still tells known from unknown. */
+    struct tally sides[] = {
+        centred(bins[CODE_UNKNOWN], total), centred(bins[CODE_OTHER], total), {0, 0}, {0, 0}};
+    struct tally low = {0};
+    struct tally high = {0};
+    for (size_t bin = CODE_FIRST; bin <= last; bin++) {
+        bins[bin] = centred(bins[bin], total);
+        accumulate(&high, bins[bin]);
+    }
+    sides[OUTCOME_LOW] = high;
+    struct test test = {.column = index};
+    double best = -1;
+    for (size_t bin = CODE_FIRST; bin < last; bin++) {
+        accumulate(&low, bins[bin]);
+        struct tally rest = {high.gradient - low.gradient, high.curvature - low.curvature};
+        double fit = gain(low, 1 / THRESHOLD_PRIOR) + gain(rest, 1 / THRESHOLD_PRIOR);
+        if (bins[bin].curvature > 0 && fit > best) {
+            best = fit;
+            test.threshold = column->cuts.at[bin - CODE_FIRST];
+            sides[OUTCOME_LOW] = low;
+            sides[OUTCOME_HIGH] = rest;
+        }
+    }
+    if (best < 0 && last >= CODE_FIRST && column->cuts.count > 0) {
+        test.threshold = column->cuts.at[last == CODE_FIRST ? 0 : last - CODE_FIRST - 1];
+    }
+
+    uint32_t met[COUNT_OF(sides)];
+    struct histogram outcomes = {.tallies.items = sides, .met.items = met};
+    for (uint32_t outcome = 0; outcome < COUNT_OF(sides); outcome++) {
+        if (sides[outcome].curvature > 0) {
+            met[outcomes.met.count++] = outcome;
+        }
+    }
+    struct finding finding = weigh_outcomes(&outcomes, test, total, THRESHOLD_PRIOR);
+    finding.evidence -= price_of_cut(column);
+    return finding;
+}
+
+struct finding evidence_search(struct histogram *histogram, const struct window *window,
+                               uint32_t column, const sample *rows, bool by_fit)
+{
+    struct finding best = {.fit = -INFINITY, .evidence = -INFINITY};
+    if (window->columns.items[column].bins != NULL) {
+        best = search_thresholds(window, column, rows);
+    }
+    if (window->columns.items[column].codes != NULL) {
+        struct finding finding = search_categories(histogram, window, column, rows, by_fit);
+        best = is_better(&finding, &best, by_fit) ? finding : best;
+    }
+    return best;
+}
+
+struct fork *evidence_fit(struct histogram *histogram, struct window *window,
+                          struct finding *finding, const sample *rows)
+{
+    struct test test = finding->test;
+    struct tally total = count_outcomes(histogram, window, test, rows);
+    *finding = weigh_outcomes(histogram, test, total, finding->prior_variance);
+    finding->evidence -= test.by_value ? 0 : price_of_cut(&window->columns.items[test.column]);
+
+    struct fork *fork = fork_new(test, finding->prior_variance);
+    double precision = 1 / fork->prior_variance;
+    for (size_t i = 0; i < histogram->met.count; i++) {
+        struct tally tally = histogram->tallies.items[histogram->met.items[i]];
+        struct cell *cell = fork_reach(fork, histogram->met.items[i], window);
+        if (cell != NULL) {
+            /* log(observed / expected) where the label is rare, and Newton's step where G << H. */
+            double size = log1p(fabs(tally.gradient) / (tally.curvature + precision));
+            cell->weight.mean = copysign(size, tally.gradient);
+            cell->weight.variance = 1 / (WINDOW_TRUST * tally.curvature + precision);
+            cell->mass = cell->attention.unsearched = tally.curvature;
+        }
+    }
+    clear_outcomes(histogram);
+    return fork;
+}

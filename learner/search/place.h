@@ -1,0 +1,39 @@
+/* Where a new fork would go in the program, and putting it there. */
+#ifndef LEARNER_SEARCH_PLACE_H
+#define LEARNER_SEARCH_PLACE_H
+
+#include "learner/learner.h"
+#include "learner/search/evidence.h"
+
+enum placement_kind {
+    PLACE_NOWHERE,
+    PLACE_IN_TABLE,   /* finer rows over fields that the clause has: no change of structure */
+    PLACE_AS_LITERAL, /* one more field in a clause's body */
+    PLACE_AS_CLAUSE,  /* a new clause, which repeats the context */
+};
+
+struct placement {
+    enum placement_kind kind;
+    size_t literals; /* that the program gains */
+    size_t clause;
+    struct fork *fork;
+    struct cell *cell;
+};
+
+/* Valid until the model changes. */
+struct placement place_find(const struct learner *learner, const struct context *context,
+                            struct test test);
+
+/* learner.min_gain, in nats over the window. */
+double place_least_gain(const struct learner *learner);
+
+/* What the refinement is worth by the settings' measure, less their penalty and minimum gain.
+ * It is worthwhile when this is positive. */
+double place_merit(const struct learner *learner, struct placement placement,
+                   const struct finding *finding);
+
+/* Takes over the fork, and brings the window's scores up to date with it. */
+void place_fork(struct learner *learner, struct placement placement, const struct context *context,
+                struct fork *fork);
+
+#endif

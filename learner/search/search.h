@@ -1,0 +1,13 @@
+/* Looks for refinements: in one context at a time, the best test on every field.
+ *
+ * Each round earns the search an allowance of work in proportion to its examples, so the cost of an
+ * example does not grow with the history or the program. */
+#ifndef LEARNER_SEARCH_SEARCH_H
+#define LEARNER_SEARCH_SEARCH_H
+
+#include "learner/learner.h"
+
+/* Needs the informative sample in the learner's scratch space. */
+void search_refinements(struct learner *learner);
+
+#endif

@@ -1,0 +1,43 @@
+/* What an operator may choose about learning. Changes go through the log, like examples. */
+#ifndef LEARNER_SETTINGS_H
+#define LEARNER_SETTINGS_H
+
+#include "base/archive.h"
+
+enum admission { ADMISSION_GUARDED, ADMISSION_GREEDY };
+enum table_kind { TABLES_REAL, TABLES_BINARY };
+enum penalty { PENALTY_NONE, PENALTY_SOFT, PENALTY_MDL };
+
+struct learner_settings {
+    enum admission admission;
+    enum table_kind tables;
+    enum penalty penalty;
+    double alpha;
+    double min_gain; /* as a share of the program's log loss */
+    uint64_t max_body;
+    uint64_t max_clauses;
+    uint64_t max_fields;
+    uint64_t seed;
+    double max_false_rate;
+    double max_missed_rate;
+    uint64_t maintenance_examples;
+    double maintenance_factor;
+};
+
+void learner_settings_archive(struct archive *archive, struct learner_settings *settings);
+bool learner_settings_equal(const struct learner_settings *left,
+                            const struct learner_settings *right);
+
+/* The paper's experimental learner: one clause that fits every example. */
+static inline bool settings_demand_consistency(const struct learner_settings *settings)
+{
+    return settings->admission == ADMISSION_GREEDY && settings->tables == TABLES_BINARY;
+}
+
+/* Certainties cannot be added up, so binary tables allow one clause. */
+static inline uint64_t settings_clause_limit(const struct learner_settings *settings)
+{
+    return settings->tables == TABLES_BINARY ? 1 : settings->max_clauses;
+}
+
+#endif

@@ -1,0 +1,114 @@
+#include "learner/situation.h"
+
+#include "blp/codec.h"
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp(((const struct datum *)left)->key, ((const struct datum *)right)->key);
+}
+
+bool datum_sort(struct datum *object, struct error *error)
+{
+    mem_sort(object->items, object->count, sizeof *object->items, compare_keys);
+    for (size_t i = 1; i < object->count; i++) {
+        if (compare_keys(&object->items[i - 1], &object->items[i]) == 0) {
+            return FAIL(error, ERROR_BAD_REQUEST, "the key \"%.80s\" is given twice",
+                        object->items[i].key);
+        }
+    }
+    return true;
+}
+
+struct datum *datum_find(const struct datum *object, const char *key)
+{
+    struct datum wanted = {.key = key};
+    return object->count > 0
+               ? bsearch(&wanted, object->items, object->count, sizeof wanted, compare_keys)
+               : NULL;
+}
+
+static int compare_facts(const void *left, const void *right)
+{
+    const struct blp_fact *first = left;
+    const struct blp_fact *second = right;
+    int order = blp_atom_compare(&first->atom, &second->atom);
+    return order != 0 ? order : blp_term_compare(first->value, second->value);
+}
+
+void situation_sort_facts(struct situation *situation)
+{
+    struct blp_fact *facts = situation->facts;
+    mem_sort(facts, situation->fact_count, sizeof *facts, compare_facts);
+    size_t kept = 0;
+    for (size_t i = 0; i < situation->fact_count; i++) {
+        if (kept == 0 || compare_facts(&facts[kept - 1], &facts[i]) != 0) {
+            facts[kept++] = facts[i];
+        }
+    }
+    situation->fact_count = kept;
+}
+
+struct blp_term situation_field(const void *situation, const char *name)
+{
+    const struct datum *found = datum_find(&((const struct situation *)situation)->data, name);
+    return found != NULL && found->kind == DATUM_VALUE ? found->value : (struct blp_term){0};
+}
+
+static void archive_datum(struct archive *archive, struct datum *datum, struct arena *arena,
+                          int depth)
+{
+    datum->kind = archive_small(archive, datum->kind, DATUM_ARRAY);
+    if (datum->kind == DATUM_VALUE) {
+        blp_archive_constant(archive, &datum->value);
+        return;
+    }
+    datum->count = archive_count(archive, datum->count);
+    if (archive_loading(archive)) {
+        datum->items = arena_alloc(arena, datum->count, sizeof *datum->items);
+    }
+    for (size_t i = 0; i < datum->count; i++) {
+        struct datum *item = &datum->items[i];
+        if (datum->kind == DATUM_OBJECT) {
+            item->key = archive_text(archive, item->key);
+            archive_require(archive, item->key != NULL);
+        }
+        if (!archive_require(archive, depth <= SITUATION_MAX_DEPTH)) {
+            return;
+        }
+        archive_datum(archive, item, arena, depth + 1);
+    }
+}
+
+static void archive_situation(struct archive *archive, struct situation *situation,
+                              struct arena *arena)
+{
+    archive_bool(archive, &situation->has_time);
+    if (situation->has_time) {
+        archive_double(archive, &situation->time_s);
+    }
+    archive_datum(archive, &situation->data, arena, 1);
+    situation->fact_count = archive_count(archive, situation->fact_count);
+    if (archive_loading(archive)) {
+        situation->facts = arena_alloc(arena, situation->fact_count, sizeof *situation->facts);
+    }
+    for (size_t i = 0; i < situation->fact_count; i++) {
+        blp_archive_fact(archive, &situation->facts[i], arena);
+    }
+}
+
+void situation_encode(const struct situation *situation, struct buffer *out)
+{
+    struct archive archive = archive_saver(out);
+    struct situation copy = *situation;
+    archive_situation(&archive, &copy, NULL);
+}
+
+bool situation_decode(const void *bytes, size_t length, struct arena *arena,
+                      struct situation *situation)
+{
+    struct archive archive = archive_loader(bytes, length);
+    *situation = (struct situation){0};
+    archive_situation(&archive, situation, arena);
+    return archive_require(&archive,
+                           archive.remaining == 0 && situation->data.kind == DATUM_OBJECT);
+}

@@ -1,0 +1,55 @@
+/* Everything that the learner remembers. Private to learner/; others use learner/learner.h. */
+#ifndef LEARNER_STATE_H
+#define LEARNER_STATE_H
+
+#include "base/random.h"
+#include "learner/alarm.h"
+#include "learner/guard/guard.h"
+#include "learner/learner.h"
+#include "learner/model/model.h"
+#include "learner/search/consistent.h"
+#include "learner/search/evidence.h"
+#include "learner/search/trial.h"
+#include "learner/structure.h"
+
+/* Examples `start` up to `end`. */
+struct stretch {
+    uint64_t start, end;
+};
+
+/* Holds nothing between calls. */
+struct scratch {
+    struct histogram histogram;
+    sample all;
+    sample within;
+};
+
+struct learner {
+    struct learner_settings settings;
+    struct random random;
+    uint64_t examples; /* whose label stands */
+    uint64_t anomalies;
+
+    struct window window;
+    struct model model;
+    struct alarm alarm;
+    double mean_loss; /* nats per example, lately */
+
+    struct stretch round;
+    struct stretch span; /* of the bets on single fields; a whole number of rounds */
+    struct guard guard;
+    VEC(struct trial) trials;
+    double search_credit; /* work that the search may still do */
+    uint64_t refined_at;
+    double simplify_credit;
+    uint64_t simplify_turn;
+    struct consistent consistent;
+
+    struct structure structure;
+    uint64_t model_number;
+    uint64_t model_frozen_at;
+
+    struct scratch scratch;
+};
+
+#endif

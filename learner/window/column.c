@@ -1,0 +1,172 @@
+#include "learner/window/column.h"
+
+#include <math.h>
+
+enum { FEW_NUMBERS = 64, QUANTILE_SAMPLE = 2048, RECUT_AT_LEAST_EVERY = 16384 };
+
+void column_read(struct column *column, struct blp_term value)
+{
+    column->reading = (struct reading){.kind = value.kind, .code = CODE_OTHER};
+    if (value.kind == BLP_NUMBER) {
+        column->reading.number = value.number;
+    } else if (value.kind == BLP_SYMBOL) {
+        column->reading.code = dictionary_find(&column->dictionary, value);
+    }
+}
+
+static void add_number_side(struct column *column)
+{
+    column->numbers = mem_alloc(WINDOW_ROWS, sizeof *column->numbers);
+    column->bins = mem_alloc(WINDOW_ROWS, sizeof *column->bins);
+    cuts_narrow(&column->cuts);
+    for (size_t slot = 0; column->codes != NULL && slot < WINDOW_ROWS; slot++) {
+        column->bins[slot] = column->codes[slot] == CODE_UNKNOWN ? CODE_UNKNOWN : CODE_OTHER;
+    }
+}
+
+static void add_category_side(struct column *column)
+{
+    column->codes = mem_alloc(WINDOW_ROWS, sizeof *column->codes);
+    for (size_t slot = 0; column->bins != NULL && slot < WINDOW_ROWS; slot++) {
+        column->codes[slot] = column->bins[slot] == CODE_UNKNOWN ? CODE_UNKNOWN : CODE_OTHER;
+    }
+}
+
+void column_store(struct column *column, size_t slot, struct blp_term value)
+{
+    unsigned bin = CODE_OTHER;
+    column->reading = (struct reading){.kind = value.kind, .code = CODE_OTHER};
+    if (value.kind == BLP_NUMBER) {
+        if (column->bins == NULL) {
+            add_number_side(column);
+        }
+        column->reading.number = value.number;
+        column->numbers[slot] = column_narrow(value.number);
+        column->numbers_since++;
+        bin = CODE_FIRST + cuts_rank(&column->cuts, column->numbers[slot]);
+    } else {
+        if (column->codes == NULL) {
+            add_category_side(column);
+        }
+        column->reading.code = dictionary_acquire(&column->dictionary, value);
+    }
+    if (column->bins != NULL) {
+        column->bins[slot] = (uint8_t)bin;
+    }
+    if (column->codes != NULL) {
+        column->codes[slot] = column->reading.code;
+    }
+}
+
+void column_clear(struct column *column, size_t slot)
+{
+    if (column->bins != NULL) {
+        column->bins[slot] = CODE_UNKNOWN;
+        column->numbers[slot] = 0;
+    }
+    if (column->codes != NULL) {
+        dictionary_release(&column->dictionary, column->codes[slot]);
+        column->codes[slot] = CODE_UNKNOWN;
+    }
+}
+
+bool column_cuts_are_stale(const struct column *column)
+{
+    return column->numbers_since >
+               (column->numbers_cut < FEW_NUMBERS ? 0 : column->numbers_cut / 2) ||
+           column->numbers_since >= RECUT_AT_LEAST_EVERY;
+}
+
+void column_recut(struct column *column, size_t rows, uint64_t now)
+{
+    float *values = mem_alloc(rows, sizeof *values);
+    size_t count = 0;
+    for (size_t slot = 0; slot < rows; slot++) {
+        if (column->bins[slot] >= CODE_FIRST) {
+            values[count++] = column->numbers[slot];
+        }
+    }
+    if (count > QUANTILE_SAMPLE) {
+        /* One from each stretch, at an offset that keeps clear of any period in the data. */
+        for (size_t i = 0; i < QUANTILE_SAMPLE; i++) {
+            size_t offset = (i * 2654435761U >> 8) % (count / QUANTILE_SAMPLE);
+            values[i] = values[i * count / QUANTILE_SAMPLE + offset];
+        }
+        count = QUANTILE_SAMPLE;
+    }
+    cuts_choose(&column->cuts, values, count);
+    free(values);
+
+    for (size_t slot = 0; slot < rows; slot++) {
+        if (column->bins[slot] >= CODE_FIRST) {
+            unsigned rank = cuts_rank(&column->cuts, column->numbers[slot]);
+            column->bins[slot] = (uint8_t)(CODE_FIRST + rank);
+        }
+    }
+    column->cut_at = now;
+    column->numbers_cut += column->numbers_since;
+    column->numbers_since = 0;
+}
+
+static void archive_numbers(struct archive *archive, struct column *column, size_t rows)
+{
+    struct cuts *cuts = &column->cuts;
+    if (archive_loading(archive)) {
+        add_number_side(column);
+    }
+    cuts->count = archive_small(archive, (unsigned)cuts->count, CUTS_MAX);
+    for (size_t i = 0; i < cuts->count; i++) {
+        archive_double(archive, &cuts->at[i]);
+        if (!archive_require(archive, fabs(cuts->at[i]) <= FLT_MAX)) {
+            return;
+        }
+    }
+    cuts_narrow(cuts);
+    archive_u64(archive, &column->cut_at);
+    archive_u64(archive, &column->numbers_cut);
+    archive_u64(archive, &column->numbers_since);
+    archive_array(archive, column->numbers, rows, sizeof *column->numbers);
+    archive_array(archive, column->bins, rows, sizeof *column->bins);
+    for (size_t slot = 0; archive_loading(archive) && slot < rows; slot++) {
+        archive_require(archive, column->bins[slot] <= CODE_FIRST + cuts->count &&
+                                     isfinite(column->numbers[slot]));
+    }
+}
+
+static void archive_categories(struct archive *archive, struct column *column, size_t rows)
+{
+    if (archive_loading(archive)) {
+        add_category_side(column);
+    }
+    dictionary_archive(archive, &column->dictionary);
+    archive_array(archive, column->codes, rows, sizeof *column->codes);
+    for (size_t slot = 0; archive_loading(archive) && slot < rows; slot++) {
+        if (archive_require(archive, dictionary_has(&column->dictionary, column->codes[slot]))) {
+            dictionary_hold(&column->dictionary, column->codes[slot]);
+        }
+    }
+}
+
+void column_archive(struct archive *archive, struct column *column, size_t rows)
+{
+    archive_owned_text(archive, &column->name);
+    archive_u64(archive, &column->last_known);
+    if (archive_small(archive, column->bins != NULL, 1)) {
+        archive_numbers(archive, column, rows);
+    }
+    if (archive_small(archive, column->codes != NULL, 1)) {
+        archive_categories(archive, column, rows);
+    }
+    archive_require(archive,
+                    column->name != NULL || (column->bins == NULL && column->codes == NULL));
+}
+
+void column_free(struct column *column)
+{
+    free(column->name);
+    free(column->numbers);
+    free(column->bins);
+    free(column->codes);
+    dictionary_free(&column->dictionary);
+    *column = (struct column){0};
+}

@@ -1,0 +1,58 @@
+/* One field's values over the window. A field may hold numbers in some rows and categories in
+ * others, so a column has a side for each, allocated when first needed. Each side sees the other's
+ * values as CODE_OTHER. */
+#ifndef LEARNER_WINDOW_COLUMN_H
+#define LEARNER_WINDOW_COLUMN_H
+
+#include <float.h>
+
+#include "learner/window/cuts.h"
+#include "learner/window/dictionary.h"
+
+enum { WINDOW_ROWS = 32768, BIN_COUNT = CODE_FIRST + CUTS_MAX + 1 };
+
+/* A field's value in the situation at hand. */
+struct reading {
+    enum blp_term_kind kind;
+    uint32_t code;
+    double number;
+};
+
+struct column {
+    char *name; /* NULL when the column is vacant */
+    struct reading reading;
+    uint64_t last_known; /* the last example that had a value */
+
+    float *numbers;
+    uint8_t *bins; /* CODE_FIRST + the number's rank among the cuts */
+    struct cuts cuts;
+    uint64_t cut_at;        /* examples seen when the cuts were chosen */
+    uint64_t numbers_cut;   /* numbers seen by then */
+    uint64_t numbers_since; /* and since */
+
+    uint32_t *codes;
+    struct dictionary dictionary;
+};
+
+/* The window keeps floats. Only the search reads them; scores use the exact value. */
+static inline float column_narrow(double number)
+{
+    return (float)(number > FLT_MAX ? FLT_MAX : number < -FLT_MAX ? -FLT_MAX : number);
+}
+
+/* Sets the reading without storing it. */
+void column_read(struct column *column, struct blp_term value);
+/* Sets the reading and stores it in `slot`, which has been cleared. */
+void column_store(struct column *column, size_t slot, struct blp_term value);
+void column_clear(struct column *column, size_t slot);
+
+/* Whether enough numbers have arrived to choose the cuts again. */
+bool column_cuts_are_stale(const struct column *column);
+/* Chooses them from the first `rows` slots. `now` counts the examples seen. */
+void column_recut(struct column *column, size_t rows, uint64_t now);
+
+void column_archive(struct archive *archive, struct column *column, size_t rows);
+/* Leaves the column vacant. */
+void column_free(struct column *column);
+
+#endif

@@ -1,0 +1,86 @@
+#include "learner/window/cuts.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+static int compare_floats(const void *left, const void *right)
+{
+    float first = *(const float *)left;
+    float second = *(const float *)right;
+    return (first > second) - (first < second);
+}
+
+/* Cuts between values[at - 1] and values[at], which differ. */
+static void add_cut(struct cuts *cuts, const float *values, size_t at)
+{
+    double cut = number_between(values[at - 1], values[at]);
+    if ((float)cut >= values[at]) {
+        cut = values[at - 1];
+    }
+    if (cuts->count < CUTS_MAX && (cuts->count == 0 || cut > cuts->at[cuts->count - 1])) {
+        cuts->at[cuts->count++] = cut;
+    }
+}
+
+/* The share of values below cut number `cut` of `total`: a blend of even and arcsine spacing.
+ */
+static double quantile_level(size_t cut, size_t total)
+{
+    double even = (double)cut / (double)(total + 1);
+    return 0.2 * even + 0.8 * (1 - cos(M_PI * even)) / 2;
+}
+
+/* Places a cut wherever a run of equal values ends past the next level. A run that swallows several
+ * levels is also cut off from below. */
+static void place(struct cuts *cuts, const float *values, size_t count, size_t levels)
+{
+    cuts->count = 0;
+    size_t level = 1;
+    size_t run_start = 0;
+    double next = quantile_level(level, levels) * (double)count;
+    for (size_t at = 1; at <= count; at++) {
+        if (at < count && values[at] == values[at - 1]) {
+            continue;
+        }
+        size_t passed = 0;
+        for (; level <= levels && next <= (double)at; passed++) {
+            next = quantile_level(++level, levels) * (double)count;
+        }
+        if (passed > 1 && run_start > 0) {
+            add_cut(cuts, values, run_start);
+        }
+        if (passed > 0 && at < count) {
+            add_cut(cuts, values, at);
+        }
+        run_start = at;
+    }
+}
+
+void cuts_choose(struct cuts *cuts, float *values, size_t count)
+{
+    mem_sort(values, count, sizeof *values, compare_floats);
+    size_t gaps = 0;
+    for (size_t at = 1; at < count; at++) {
+        gaps += values[at] != values[at - 1];
+    }
+    if (gaps > CUTS_MAX) {
+        place(cuts, values, count, CUTS_MAX);
+    } else {
+        cuts->count = 0;
+        for (size_t at = 1; at < count; at++) {
+            if (values[at] != values[at - 1]) {
+                add_cut(cuts, values, at);
+            }
+        }
+    }
+    cuts_narrow(cuts);
+}
+
+void cuts_narrow(struct cuts *cuts)
+{
+    for (size_t i = 0; i <= CUTS_MAX; i++) {
+        cuts->narrowed[i] = i < cuts->count ? (float)cuts->at[i] : INFINITY;
+    }
+}

@@ -1,0 +1,31 @@
+/* Candidate thresholds for a numeric field: quantiles of values already seen. */
+#ifndef LEARNER_WINDOW_CUTS_H
+#define LEARNER_WINDOW_CUTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CUTS_MAX = 63 };
+
+struct cuts {
+    size_t count;
+    double at[CUTS_MAX];          /* ascending, and short in decimal */
+    float narrowed[CUTS_MAX + 1]; /* the same as floats, padded with infinity */
+};
+
+/* Reorders `values`. The quantiles crowd towards both tails, where anomalies tend to lie. */
+void cuts_choose(struct cuts *cuts, float *values, size_t count);
+/* Fills `narrowed` from `at`. */
+void cuts_narrow(struct cuts *cuts);
+
+/* How many cuts lie below `value`. */
+static inline unsigned cuts_rank(const struct cuts *cuts, float value)
+{
+    unsigned rank = 0;
+    for (unsigned step = (CUTS_MAX + 1) / 2; step > 0; step /= 2) {
+        rank += cuts->narrowed[rank + step - 1] < value ? step : 0;
+    }
+    return rank;
+}
+
+#endif

@@ -1,0 +1,118 @@
+#include "learner/window/sample.h"
+
+#include <math.h>
+
+#include "base/hash.h"
+
+/* A row whose gradient is below this is kept with chance |gradient| / FAINT_GRADIENT and weighted
+ * up to match. Sums stay unbiased and their variance grows by a few percent. */
+static const float FAINT_GRADIENT = 0.03F;
+
+bool context_equal(const struct context *left, const struct context *right)
+{
+    bool equal = left->depth == right->depth;
+    for (size_t i = 0; equal && i < left->depth; i++) {
+        equal = test_equal(left->conditions[i].test, right->conditions[i].test) &&
+                left->conditions[i].outcome == right->conditions[i].outcome;
+    }
+    return equal;
+}
+
+static struct sample_row derivatives(const struct window *window, uint32_t slot, uint8_t label)
+{
+    float probability = window->rows[slot].probability;
+    return (struct sample_row){slot, (float)(label == LABEL_ANOMALY) - probability,
+                               probability * (1 - probability)};
+}
+
+void sample_span(sample *rows, const struct window *window, uint64_t from, uint64_t to)
+{
+    VEC_RESIZE(rows, (size_t)(to - from));
+    for (size_t i = 0; i < rows->count; i++) {
+        uint32_t slot = window_slot(from + i);
+        rows->items[i] = derivatives(window, slot, window->rows[slot].first_label);
+    }
+}
+
+void sample_informative(sample *rows, const struct window *window)
+{
+    size_t size = window_size(window);
+    VEC_RESERVE(rows, size);
+    size_t kept = 0;
+    for (uint32_t slot = 0; slot < size; slot++) {
+        uint8_t label = window->rows[slot].label;
+        struct sample_row row = derivatives(window, slot, label);
+        float chance = fabsf(row.gradient) * (1 / FAINT_GRADIENT);
+        float weight = chance < 1 ? 1 / chance : 1;
+        float draw = (float)(slot * 2654435769U >> 8) * 0x1p-24F;
+        rows->items[kept] =
+            (struct sample_row){slot, row.gradient * weight, row.curvature * weight};
+        kept += (size_t)((draw < chance) & (label != LABEL_NONE));
+    }
+    rows->count = kept;
+}
+
+void sample_within(sample *rows, const sample *all, const struct window *window,
+                   const struct context *context)
+{
+    VEC_RESERVE(rows, all->count);
+    const struct sample_row *source = all->items;
+    size_t count = all->count;
+    if (context->depth == 0 && count > 0) {
+        memcpy(rows->items, source, count * sizeof *source);
+    }
+    for (size_t level = 0; level < context->depth; level++) {
+        struct condition condition = context->conditions[level];
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            struct sample_row row = source[i];
+            rows->items[kept] = row;
+            kept += test_slot(window, condition.test, row.slot) == condition.outcome;
+        }
+        source = rows->items;
+        count = kept;
+    }
+    rows->count = count;
+}
+
+void outcome_hold(struct window *window, struct test test, uint32_t outcome)
+{
+    if (test.by_value) {
+        dictionary_hold(&window->columns.items[test.column].dictionary, outcome);
+    }
+}
+
+void outcome_release(struct window *window, struct test test, uint32_t outcome)
+{
+    if (test.by_value) {
+        dictionary_release(&window->columns.items[test.column].dictionary, outcome);
+    }
+}
+
+bool test_archive(struct archive *archive, struct test *test, const struct window *window)
+{
+    archive_u32(archive, &test->column);
+    archive_bool(archive, &test->by_value);
+    archive_double(archive, &test->threshold);
+    if (!archive_require(archive, test->column < window->columns.count)) {
+        return false;
+    }
+    const struct column *column = &window->columns.items[test->column];
+    return archive_require(archive, fabs(test->threshold) <= FLT_MAX) &&
+           archive_require(archive, test->by_value ? column->codes != NULL : column->bins != NULL);
+}
+
+bool outcome_archive(struct archive *archive, uint32_t *outcome, struct test test,
+                     struct window *window)
+{
+    archive_u32(archive, outcome);
+    const struct dictionary *dictionary = &window->columns.items[test.column].dictionary;
+    bool possible = test.by_value ? dictionary_has(dictionary, *outcome) : *outcome <= OUTCOME_HIGH;
+    if (!archive_require(archive, possible && *outcome != CODE_OTHER)) {
+        return false;
+    }
+    if (archive_loading(archive)) {
+        outcome_hold(window, test, *outcome);
+    }
+    return true;
+}

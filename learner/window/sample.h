@@ -1,0 +1,88 @@
+/* Tests on columns, and the rows of the window that pass them. */
+#ifndef LEARNER_WINDOW_SAMPLE_H
+#define LEARNER_WINDOW_SAMPLE_H
+
+#include "learner/window/window.h"
+
+/* Outcomes of a threshold test. A test by value has the category's code as its outcome. */
+enum { OUTCOME_LOW = CODE_FIRST, OUTCOME_HIGH };
+
+struct test {
+    uint32_t column;
+    bool by_value;
+    double threshold;
+};
+
+struct condition {
+    struct test test;
+    uint32_t outcome;
+};
+
+enum { CONTEXT_MAX_DEPTH = 64 };
+
+/* A conjunction of conditions: the way from a table's root to one of its cells. */
+struct context {
+    size_t depth;
+    struct condition conditions[CONTEXT_MAX_DEPTH];
+};
+
+/* The first two derivatives of log-likelihood by log-odds: y - p and p (1 - p). */
+struct sample_row {
+    uint32_t slot;
+    float gradient;
+    float curvature;
+};
+
+/* Zero-initialise, and free `items`. */
+typedef VEC(struct sample_row) sample;
+
+static inline bool test_equal(struct test left, struct test right)
+{
+    return left.column == right.column && left.by_value == right.by_value &&
+           left.threshold == right.threshold;
+}
+
+/* On the situation at hand. */
+static inline uint32_t test_reading(const struct window *window, struct test test)
+{
+    const struct reading *reading = &window->columns.items[test.column].reading;
+    if (test.by_value || reading->kind != BLP_NUMBER) {
+        return reading->kind == BLP_UNKNOWN ? CODE_UNKNOWN
+               : test.by_value              ? reading->code
+                                            : CODE_OTHER;
+    }
+    return reading->number > test.threshold ? OUTCOME_HIGH : OUTCOME_LOW;
+}
+
+/* On a row of the window. */
+static inline uint32_t test_slot(const struct window *window, struct test test, uint32_t slot)
+{
+    const struct column *column = &window->columns.items[test.column];
+    if (test.by_value) {
+        return column->codes[slot];
+    }
+    uint32_t bin = column->bins[slot];
+    uint32_t side = OUTCOME_LOW + (uint32_t)(column->numbers[slot] > (float)test.threshold);
+    return bin < CODE_FIRST ? bin : side;
+}
+
+bool context_equal(const struct context *left, const struct context *right);
+
+/* Examples `from` up to `to`, with their labels as first given. */
+void sample_span(sample *rows, const struct window *window, uint64_t from, uint64_t to);
+/* The whole window with corrected labels, thinning out the rows that the program already fits. */
+void sample_informative(sample *rows, const struct window *window);
+/* The rows of `all` that meet the context. */
+void sample_within(sample *rows, const sample *all, const struct window *window,
+                   const struct context *context);
+
+/* A cell or a condition keeps its category's code alive. */
+void outcome_hold(struct window *window, struct test test, uint32_t outcome);
+void outcome_release(struct window *window, struct test test, uint32_t outcome);
+
+/* Both check what they load against the window. An outcome that loads is held. */
+bool test_archive(struct archive *archive, struct test *test, const struct window *window);
+bool outcome_archive(struct archive *archive, uint32_t *outcome, struct test test,
+                     struct window *window);
+
+#endif

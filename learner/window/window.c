@@ -1,0 +1,164 @@
+#include "learner/window/window.h"
+
+#include "base/hash.h"
+#include "blp/combine.h"
+
+void window_init(struct window *window)
+{
+    *window = (struct window){.rows = mem_alloc(WINDOW_ROWS, sizeof *window->rows)};
+}
+
+void window_free(struct window *window)
+{
+    for (size_t i = 0; i < window->columns.count; i++) {
+        column_free(&window->columns.items[i]);
+    }
+    free(window->columns.items);
+    index_free(&window->names);
+    free(window->rows);
+}
+
+static uint32_t hash_name(const char *name)
+{
+    return (uint32_t)hash_bytes(name, strlen(name));
+}
+
+static struct column *find_column(const struct window *window, const char *name)
+{
+    struct index_cursor cursor = index_find(&window->names, hash_name(name));
+    for (uint32_t at; index_next(&cursor, &at);) {
+        if (strcmp(window->columns.items[at].name, name) == 0) {
+            return &window->columns.items[at];
+        }
+    }
+    return NULL;
+}
+
+static struct column *add_column(struct window *window, const char *name)
+{
+    size_t at = 0;
+    while (at < window->columns.count && window->columns.items[at].name != NULL) {
+        at++;
+    }
+    if (at == window->columns.count) {
+        VEC_PUSH(&window->columns, (struct column){0});
+    }
+    window->columns.items[at].name = mem_text(name);
+    index_add(&window->names, hash_name(name), at);
+    return &window->columns.items[at];
+}
+
+static bool is_field(const struct datum *datum)
+{
+    return datum->kind == DATUM_VALUE && datum->value.kind != BLP_UNKNOWN;
+}
+
+void window_read(struct window *window, const struct situation *situation)
+{
+    for (size_t i = 0; i < window->columns.count; i++) {
+        window->columns.items[i].reading = (struct reading){0};
+    }
+    for (size_t i = 0; i < situation->data.count; i++) {
+        const struct datum *datum = &situation->data.items[i];
+        struct column *column = is_field(datum) ? find_column(window, datum->key) : NULL;
+        if (column != NULL) {
+            column_read(column, datum->value);
+        }
+    }
+}
+
+struct window_row *window_append(struct window *window, const struct situation *situation,
+                                 uint64_t seq, size_t max_fields)
+{
+    uint32_t slot = window_slot(window->seen);
+    for (size_t i = 0; i < window->columns.count; i++) {
+        window->columns.items[i].reading = (struct reading){0};
+        column_clear(&window->columns.items[i], slot);
+    }
+    for (size_t i = 0; i < situation->data.count; i++) {
+        const struct datum *datum = &situation->data.items[i];
+        if (!is_field(datum)) {
+            continue;
+        }
+        struct column *column = find_column(window, datum->key);
+        if (column == NULL && window->names.count >= max_fields) {
+            window->values_dropped++;
+            continue;
+        }
+        column = column != NULL ? column : add_column(window, datum->key);
+        column_store(column, slot, datum->value);
+        column->last_known = window->seen;
+    }
+    window->seen++;
+    uint8_t label = (uint8_t)situation->label;
+    window->rows[slot] = (struct window_row){.seq = seq, .label = label, .first_label = label};
+    return &window->rows[slot];
+}
+
+struct window_row *window_find(const struct window *window, uint64_t seq)
+{
+    uint64_t low = window->seen - window_size(window);
+    uint64_t high = window->seen;
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        struct window_row *row = &window->rows[window_slot(middle)];
+        if (row->seq == seq) {
+            return row;
+        }
+        if (row->seq < seq) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return NULL;
+}
+
+void window_set_log_odds(struct window_row *row, double log_odds)
+{
+    /* Beyond this a float probability is 1, and the row could no longer be surprised. */
+    const double furthest = 14;
+    row->log_odds = (float)fmax(-furthest, fmin(furthest, log_odds));
+    row->probability = (float)blp_sigmoid(row->log_odds);
+}
+
+bool window_has_lost(const struct window *window, size_t column)
+{
+    const struct column *lost = &window->columns.items[column];
+    return lost->name != NULL && window->seen - lost->last_known > WINDOW_ROWS;
+}
+
+void window_retire(struct window *window, size_t column)
+{
+    index_remove(&window->names, hash_name(window->columns.items[column].name), column);
+    column_free(&window->columns.items[column]);
+}
+
+static void archive_row(struct archive *archive, struct window_row *row)
+{
+    archive_u64(archive, &row->seq);
+    archive_array(archive, &row->log_odds, 1, sizeof row->log_odds);
+    row->label = (uint8_t)archive_small(archive, row->label, LABEL_ANOMALY);
+    row->first_label = (uint8_t)archive_small(archive, row->first_label, LABEL_ANOMALY);
+    if (archive_loading(archive)) {
+        window_set_log_odds(row, row->log_odds);
+    }
+}
+
+void window_archive(struct archive *archive, struct window *window)
+{
+    archive_u64(archive, &window->seen);
+    archive_u64(archive, &window->values_dropped);
+    for (size_t slot = 0; slot < window_size(window); slot++) {
+        archive_row(archive, &window->rows[slot]);
+    }
+    ARCHIVE_VEC(archive, &window->columns);
+    for (size_t i = 0; i < window->columns.count && !archive->failed; i++) {
+        struct column *column = &window->columns.items[i];
+        column_archive(archive, column, window_size(window));
+        if (archive_loading(archive) && column->name != NULL &&
+            archive_require(archive, find_column(window, column->name) == NULL)) {
+            index_add(&window->names, hash_name(column->name), i);
+        }
+    }
+}
