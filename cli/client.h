@@ -1,0 +1,40 @@
+/* A connection to the daemon. Requests are queued, and go out while replies are awaited, so
+ * pipelining cannot deadlock. */
+#ifndef CLI_CLIENT_H
+#define CLI_CLIENT_H
+
+#include "config/arguments.h"
+#include "daemon/json/read.h"
+#include "daemon/json/write.h"
+
+struct client {
+    int descriptor;
+    struct buffer out; /* those before `sent` have gone */
+    size_t sent;
+    struct buffer in; /* those before `taken` have been parsed */
+    size_t taken;
+};
+
+/* --socket */
+extern const struct option_spec CLIENT_OPTIONS[];
+
+/* Close it even on failure. */
+bool client_open(struct client *client, const struct arguments *arguments, struct error *error);
+void client_close(struct client *client);
+
+/* Opens a request for the caller to add members to. */
+struct json client_begin(struct client *client, const char *op);
+void client_end(struct json *request);
+/* Sends what the socket will take without waiting. */
+void client_flush(struct client *client);
+
+/* Waits for the next reply, which may be a refusal. The caller deletes it. */
+cJSON *client_receive(struct client *client, struct error *error);
+/* NULL if the reply is a success, and otherwise its message. */
+const char *reply_refusal(const cJSON *reply);
+
+/* A reply's members, or 0 and "" where they are missing. */
+double reply_number(const cJSON *reply, const char *key);
+const char *reply_text(const cJSON *reply, const char *key);
+
+#endif

@@ -1,0 +1,30 @@
+#include "cli/command.h"
+
+#include "base/text.h"
+
+const struct option_spec OUTPUT_OPTIONS[] = {
+    {"json", NULL, "print the result as JSON", false},
+    {0},
+};
+
+bool command_settings(const struct arguments *arguments, struct config *config, struct error *error)
+{
+    struct config_source source = arguments_config_source(arguments);
+    bool loaded = config_load(config, &source, error);
+    free(source.assignments.items);
+    return loaded;
+}
+
+void command_print_line(struct buffer *text)
+{
+    puts(buffer_text(text));
+    buffer_free(text);
+}
+
+void command_print_text(const char *text)
+{
+    char *copy = mem_text(text);
+    text_make_printable(copy);
+    fputs(copy, stdout);
+    free(copy);
+}

@@ -1,0 +1,32 @@
+/* The commands of blpctl. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "config/arguments.h"
+
+struct command {
+    struct usage usage;
+    /* On any other status than EXIT_DONE, `error` says why, unless its message is left empty. */
+    enum exit_status (*run)(const struct arguments *arguments, struct error *error);
+};
+
+/* --json */
+extern const struct option_spec OUTPUT_OPTIONS[];
+
+static inline bool wants_json(const struct arguments *arguments)
+{
+    return arguments_get(arguments, "json") != NULL;
+}
+
+/* Loads the settings that --config and --set give. */
+bool command_settings(const struct arguments *arguments, struct config *config,
+                      struct error *error);
+/* Writes the text and a newline to standard output, and frees it. */
+void command_print_line(struct buffer *text);
+/* Writes users' text to standard output, with nothing that a terminal would obey. */
+void command_print_text(const char *text);
+
+extern const struct command SCORE_COMMAND, LEARN_COMMAND, LABEL_COMMAND, SYNC_COMMAND,
+    STATUS_COMMAND, MODEL_COMMAND, HISTORY_COMMAND, SEND_COMMAND, REPLAY_COMMAND, SIMULATE_COMMAND;
+
+#endif

@@ -1,0 +1,177 @@
+#include "cli/files/columns.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "daemon/json/situation.h"
+
+const struct option_spec COLUMN_OPTIONS[] = {
+    {"label", "COLUMN", "the column of labels (default: label)", false},
+    {"positive", "VALUE", "the label of an anomaly (default: 1, true or yes)", false},
+    {"id", "COLUMN", "the column of ids", false},
+    {"time", "COLUMN", "the column of times", false},
+    {"ignore", "COLUMNS", "columns to leave out, separated by commas", true},
+    {"category", "COLUMNS", "columns whose numbers are codes, separated by commas", true},
+    {0},
+};
+
+static const char *const ROLE_OPTIONS[] = {"", "label", "id", "time", "ignore", "category", NULL};
+
+static void name_column(struct columns *columns, const char *name, size_t length,
+                        enum column_role role)
+{
+    for (; length > 0 && name[0] == ' '; length--) {
+        name++;
+    }
+    while (length > 0 && name[length - 1] == ' ') {
+        length--;
+    }
+    if (length > 0) {
+        char *copy = mem_alloc(length + 1, 1);
+        VEC_PUSH(&columns->named, (struct named_column){memcpy(copy, name, length), role, false});
+    }
+}
+
+void columns_init(struct columns *columns, const struct arguments *arguments)
+{
+    *columns = (struct columns){.label_given = arguments_get(arguments, "label") != NULL,
+                                .positive = arguments_get(arguments, "positive")};
+    if (!columns->label_given) {
+        name_column(columns, "label", strlen("label"), ROLE_LABEL);
+    }
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        int role = text_find(ROLE_OPTIONS, arguments->options.items[i].name);
+        for (const char *list = arguments->options.items[i].value; role > 0 && *list != '\0';) {
+            size_t length = strcspn(list, role >= ROLE_IGNORED ? "," : "");
+            name_column(columns, list, length, (enum column_role)role);
+            list += length + (list[length] != '\0');
+        }
+    }
+}
+
+void columns_free(struct columns *columns)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        free(columns->named.items[i].name);
+    }
+    free(columns->named.items);
+}
+
+enum column_role columns_role(struct columns *columns, const char *name)
+{
+    enum column_role role = ROLE_FIELD;
+    for (size_t i = 0; i < columns->named.count; i++) {
+        struct named_column *named = &columns->named.items[i];
+        if (strcasecmp(named->name, name) == 0) {
+            named->found = true;
+            role = role == ROLE_FIELD || named->role < role ? named->role : role;
+        }
+    }
+    return role;
+}
+
+bool columns_check(const struct columns *columns, bool needs_label, const char *const *names,
+                   struct error *error)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        const struct named_column *named = &columns->named.items[i];
+        if (!named->found && (named->role != ROLE_LABEL || needs_label)) {
+            return FAIL(error, ERROR_BAD_REQUEST,
+                        "there is no column \"%s\" for --%s; the nearest is \"%s\"", named->name,
+                        ROLE_OPTIONS[named->role],
+                        names[0] != NULL ? nearest_in(names, named->name) : "");
+        }
+    }
+    return true;
+}
+
+static bool is_any_of(const char *text, const char *const *spellings)
+{
+    for (; *spellings != NULL; spellings++) {
+        if (strcasecmp(text, *spellings) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_missing(const char *text)
+{
+    static const char *const spellings[] = {"na", "n/a", "#n/a", "nan", "null", "?", NULL};
+    return text[0] == '\0' || (strchr("nN#?", text[0]) != NULL && is_any_of(text, spellings));
+}
+
+bool cell_value(const char *text, enum column_role role, struct blp_term *value,
+                struct error *error)
+{
+    double number = 0;
+    /* 007 is a code, and so is a run of digits too long for a double to tell from its neighbour. */
+    bool code = role == ROLE_CATEGORY || role == ROLE_ID ||
+                (role == ROLE_FIELD && text[0] == '0' && isdigit((unsigned char)text[1]));
+    if (!code && number_parse(text, &number) &&
+        (fabs(number) < 0x1p53 || text[strspn(text, "0123456789")] != '\0')) {
+        *value = blp_number(number);
+        return isfinite(number) ||
+               FAIL(error, ERROR_BAD_REQUEST, "the number %.40s is too large to be finite", text);
+    }
+    if (is_missing(text)) {
+        *value = (struct blp_term){0};
+    } else if (strchr("tTfF", text[0]) != NULL &&
+               is_any_of(text, (const char *const[]){"true", "false", NULL})) {
+        *value = blp_boolean(tolower((unsigned char)text[0]) == 't');
+    } else {
+        *value = blp_symbol(text);
+    }
+    return true;
+}
+
+static bool read_label(const char *positive, struct blp_term value, enum label *label,
+                       struct error *error)
+{
+    static const char *const yes[] = {"true", "yes", "t", "y", "1", NULL};
+    static const char *const no[] = {"false", "no", "f", "n", "0", NULL};
+    struct buffer text = {0};
+    double number = 0;
+    if (value.kind == BLP_NUMBER) {
+        number_print(&text, value.number);
+    } else {
+        buffer_puts(&text, value.text);
+    }
+    bool anomaly = is_any_of(text.data, yes);
+    bool known = anomaly || is_any_of(text.data, no);
+    if (positive != NULL) {
+        anomaly =
+            value.kind == BLP_NUMBER && number_parse(positive, &number)
+                ? value.number == number
+                : strcasecmp(text.data, positive) == 0 || (anomaly && is_any_of(positive, yes));
+    } else if (!known) {
+        error_set(error, ERROR_BAD_REQUEST,
+                  "the label \"%.40s\" is not 1, 0, true, false, yes or no; name the anomalies' "
+                  "label with --positive",
+                  text.data);
+    }
+    buffer_free(&text);
+    *label = anomaly ? LABEL_ANOMALY : LABEL_NORMAL;
+    return known || positive != NULL;
+}
+
+bool columns_assign(const struct columns *columns, enum column_role role, struct blp_term value,
+                    struct arena *arena, struct situation *situation, struct error *error)
+{
+    if (value.kind == BLP_UNKNOWN) {
+        return true;
+    }
+    switch (role) {
+    case ROLE_LABEL:
+        return read_label(columns->positive, value, &situation->label, error);
+    case ROLE_ID:
+        return id_from_term(value, arena, &situation->id, error);
+    case ROLE_TIME:
+        return time_from_term(value, situation, error);
+    default:
+        return true;
+    }
+}

@@ -1,0 +1,82 @@
+# Settings for blpd. SIGHUP reloads them.
+
+# The Unix socket to listen on, unless systemd passes one.
+# Takes text of 1 to 1023 bytes. A change needs a restart.
+socket: 'blpd.sock'
+
+# The SQLite database. It is created if it does not exist.
+# Takes text of 1 to 1023 bytes. A change needs a restart.
+database: 'blpd.db'
+
+# The least important messages to log.
+# Takes error, warning, notice or info.
+log_level: info
+
+learner:
+  # guarded admits a field once it has won the shuffle bet; greedy climbs likelihood.
+  # Takes guarded or greedy.
+  admission: guarded
+
+  # The chance of ever admitting any redundant field.
+  # Takes a number above 0 and at most 1.
+  alpha: 0.05
+
+  # binary tables hold only 0 and 1, and allow one clause.
+  # Takes real or binary.
+  cpt: real
+
+  # A charge for size: soft is 2 nats a literal, mdl the description length.
+  # Takes none, soft or mdl.
+  penalty: none
+
+  # The share of the log loss that a refinement must save to enter and to stay.
+  # Takes a number from 0 to 1.
+  min_gain: 0.0005
+
+  # Most literals in a body. 0 means the language's limit, 64.
+  # Takes a whole number from 0 to 64.
+  max_body: 3
+
+  # Most learned clauses.
+  # Takes a whole number from 1 to 256.
+  max_clauses: 16
+
+  # Most fields to learn from at once. Each takes about 160 KiB.
+  # Takes a whole number from 1 to 65536.
+  max_fields: 1024
+
+  # Seeds the learner's random choices.
+  # Takes a whole number from 0 to 9007199254740992.
+  seed: 1
+
+alarms:
+  # The share of normal situations that may raise an alarm.
+  # Takes a number above 0 and at most 1.
+  max_false_rate: 0.1
+
+  # The share of anomalies that may pass without one.
+  # Takes a number above 0 and at most 1.
+  max_missed_rate: 0.1
+
+maintenance:
+  # Most labelled examples between two maintenance visits.
+  # Takes a whole number from 1 to 1000000000000.
+  examples: 1000
+
+  # How many such intervals a structure must outlast to count as stable.
+  # Takes a number above 0 and at most 1000000.
+  factor: 3
+
+storage:
+  # Log entries between checkpoints, and so the most that a restart replays.
+  # Takes a whole number from 1 to 1000000000.
+  checkpoint_every: 50000
+
+limits:
+  # The longest request, or row of a file.
+  # Takes a whole number from 1024 to 268435456.
+  line_bytes: 1048576
+
+  # Most clients at once.
+  # Takes a whole number from 1 to 65536.
+  connections: 256

@@ -1,0 +1,58 @@
+#include "config/keys.h"
+
+#include <stddef.h>
+
+#define KEY(member, kind, value) #member, offsetof(struct config, member), value, .type = (kind)
+#define WORDS(...)                 \
+    .words = (const char *const[]) \
+    {                              \
+        __VA_ARGS__, NULL          \
+    }
+
+const struct key CONFIG_KEYS[] = {
+    {KEY(socket, KEY_TEXT, "blpd.sock"), .needs_restart = true,
+     .help = "The Unix socket to listen on, unless systemd passes one."},
+    {KEY(database, KEY_TEXT, "blpd.db"), .needs_restart = true,
+     .help = "The SQLite database. It is created if it does not exist."},
+    {KEY(log_level, KEY_CHOICE, "info"), WORDS("error", "warning", "notice", "info"),
+     .help = "The least important messages to log."},
+
+    {KEY(learner.admission, KEY_CHOICE, "guarded"), WORDS("guarded", "greedy"),
+     .help = "guarded admits a field once it has won the shuffle bet; greedy climbs likelihood."},
+    {KEY(learner.alpha, KEY_REAL, "0.05"), .least = 0, .above_least = true, .most = 1,
+     .help = "The chance of ever admitting any redundant field."},
+    {KEY(learner.cpt, KEY_CHOICE, "real"), WORDS("real", "binary"),
+     .help = "binary tables hold only 0 and 1, and allow one clause."},
+    {KEY(learner.penalty, KEY_CHOICE, "none"), WORDS("none", "soft", "mdl"),
+     .help = "A charge for size: soft is 2 nats a literal, mdl the description length."},
+    {KEY(learner.min_gain, KEY_REAL, "0.0005"), .least = 0, .most = 1,
+     .help = "The share of the log loss that a refinement must save to enter and to stay."},
+    {KEY(learner.max_body, KEY_WHOLE, "3"), .least = 0, .most = 64,
+     .help = "Most literals in a body. 0 means the language's limit, 64."},
+    {KEY(learner.max_clauses, KEY_WHOLE, "16"), .least = 1, .most = 256,
+     .help = "Most learned clauses."},
+    {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = 65536,
+     .help = "Most fields to learn from at once. Each takes about 160 KiB."},
+    {KEY(learner.seed, KEY_WHOLE, "1"), .least = 0, .most = 9007199254740992.0,
+     .help = "Seeds the learner's random choices."},
+
+    {KEY(alarms.max_false_rate, KEY_REAL, "0.1"), .least = 0, .above_least = true, .most = 1,
+     .help = "The share of normal situations that may raise an alarm."},
+    {KEY(alarms.max_missed_rate, KEY_REAL, "0.1"), .least = 0, .above_least = true, .most = 1,
+     .help = "The share of anomalies that may pass without one."},
+
+    {KEY(maintenance.examples, KEY_WHOLE, "1000"), .least = 1, .most = 1e12,
+     .help = "Most labelled examples between two maintenance visits."},
+    {KEY(maintenance.factor, KEY_REAL, "3"), .least = 0, .above_least = true, .most = 1e6,
+     .help = "How many such intervals a structure must outlast to count as stable."},
+
+    {KEY(storage.checkpoint_every, KEY_WHOLE, "50000"), .least = 1, .most = 1e9,
+     .help = "Log entries between checkpoints, and so the most that a restart replays."},
+
+    {KEY(limits.line_bytes, KEY_WHOLE, "1048576"), .least = 1024, .most = 268435456,
+     .help = "The longest request, or row of a file."},
+    {KEY(limits.connections, KEY_WHOLE, "256"), .least = 1, .most = 65536,
+     .help = "Most clients at once."},
+};
+
+const size_t CONFIG_KEY_COUNT = COUNT_OF(CONFIG_KEYS);

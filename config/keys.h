@@ -1,0 +1,32 @@
+/* The table of keys. Private to config/. */
+#ifndef CONFIG_KEYS_H
+#define CONFIG_KEYS_H
+
+#include "config/config.h"
+
+enum key_type { KEY_TEXT, KEY_CHOICE, KEY_WHOLE, KEY_REAL };
+
+struct key {
+    const char *name;
+    size_t offset;
+    const char *fallback;
+    const char *help;
+    const char *const *words; /* of a choice, ending in NULL */
+    double least, most;
+    enum key_type type;
+    bool above_least; /* `least` itself is not allowed */
+    bool needs_restart;
+};
+
+/* Keys of one section stand together. */
+extern const struct key CONFIG_KEYS[];
+extern const size_t CONFIG_KEY_COUNT;
+
+/* NULL, with the nearest valid name in the message, if there is none. */
+const struct key *config_find_key(const char *name, struct error *error);
+/* Whether some key starts with this name and a dot. */
+bool config_is_section(const char *name);
+
+bool config_read_yaml(struct config *config, const char *path, struct error *error);
+
+#endif

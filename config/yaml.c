@@ -1,0 +1,147 @@
+/* Reads a settings file as a stream of events, so that aliases and deep nesting cost nothing. */
+#include <errno.h>
+#include <yaml.h>
+
+#include "config/keys.h"
+
+enum { DEEPEST_SECTION = 4 };
+
+struct reader {
+    yaml_parser_t parser;
+    yaml_event_t event;
+    size_t line; /* to blame */
+    struct config *config;
+    size_t *set_on_line; /* by key */
+    struct error *error;
+};
+
+static bool next_event(struct reader *reader)
+{
+    yaml_event_delete(&reader->event);
+    if (!yaml_parser_parse(&reader->parser, &reader->event)) {
+        const yaml_parser_t *parser = &reader->parser;
+        reader->line = parser->problem_mark.line + 1;
+        bool tab = parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t';
+        return FAIL(reader->error, ERROR_BAD_SETTING, "not valid YAML: %s",
+                    tab               ? "indent with spaces, not tabs"
+                    : parser->problem ? parser->problem
+                                      : "unreadable");
+    }
+    reader->line = reader->event.start_mark.line + 1;
+    return reader->event.type != YAML_ALIAS_EVENT ||
+           FAIL(reader->error, ERROR_BAD_SETTING, "aliases are not supported; write the value out");
+}
+
+static const char *scalar(const struct reader *reader)
+{
+    return (const char *)reader->event.data.scalar.value;
+}
+
+static bool is_empty(const struct reader *reader)
+{
+    return reader->event.type == YAML_SCALAR_EVENT && scalar(reader)[0] == '\0';
+}
+
+static bool read_setting(struct reader *reader, const char *name)
+{
+    const struct key *key = config_find_key(name, reader->error);
+    if (key == NULL) {
+        return false;
+    }
+    if (reader->event.type != YAML_SCALAR_EVENT) {
+        return FAIL(reader->error, ERROR_BAD_SETTING, "%s takes a single value", name);
+    }
+    size_t *earlier = &reader->set_on_line[key - CONFIG_KEYS];
+    if (*earlier > 0) {
+        return FAIL(reader->error, ERROR_BAD_SETTING, "%s is already set on line %zu", name,
+                    *earlier);
+    }
+    *earlier = reader->line;
+    return config_set(reader->config, name, scalar(reader), reader->error);
+}
+
+static bool read_mapping(struct reader *reader, struct buffer *name, int depth);
+
+static bool read_value(struct reader *reader, struct buffer *name, int depth)
+{
+    size_t line = reader->line;
+    if (!next_event(reader)) {
+        return false;
+    }
+    reader->line = line;
+    bool section = config_is_section(name->data);
+    if (reader->event.type != YAML_MAPPING_START_EVENT || depth == DEEPEST_SECTION) {
+        return !section ? read_setting(reader, name->data)
+                        : is_empty(reader) ||
+                              FAIL(reader->error, ERROR_BAD_SETTING,
+                                   "%s is a section; indent its settings under it", name->data);
+    }
+    /* Under a misspelt section, the first full name gives a better suggestion than the section. */
+    buffer_put(name, '.');
+    bool good = read_mapping(reader, name, depth + 1);
+    reader->line = section || good ? reader->line : line;
+    return good;
+}
+
+static bool read_mapping(struct reader *reader, struct buffer *name, int depth)
+{
+    size_t prefix = name->length;
+    while (next_event(reader)) {
+        if (reader->event.type == YAML_MAPPING_END_EVENT) {
+            return true;
+        }
+        if (reader->event.type != YAML_SCALAR_EVENT) {
+            return FAIL(reader->error, ERROR_BAD_SETTING, "expected the name of a setting");
+        }
+        buffer_truncate(name, prefix);
+        buffer_puts(name, scalar(reader));
+        if (!read_value(reader, name, depth)) {
+            return false;
+        }
+    }
+    return false;
+}
+
+static bool read_stream(struct reader *reader, struct buffer *name)
+{
+    size_t documents = 0;
+    while (next_event(reader)) {
+        yaml_event_type_t type = reader->event.type;
+        if (type == YAML_STREAM_END_EVENT) {
+            return true;
+        }
+        if (type == YAML_DOCUMENT_START_EVENT && ++documents > 1) {
+            return FAIL(reader->error, ERROR_BAD_SETTING, "a second document is not allowed");
+        }
+        if (type == YAML_SEQUENCE_START_EVENT || (type == YAML_SCALAR_EVENT && !is_empty(reader))) {
+            return FAIL(reader->error, ERROR_BAD_SETTING, "expected lines of \"name: value\"");
+        }
+        if (type == YAML_MAPPING_START_EVENT && !read_mapping(reader, name, 0)) {
+            return false;
+        }
+    }
+    return false;
+}
+
+bool config_read_yaml(struct config *config, const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL) {
+        return FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    }
+    struct reader reader = {.config = config, .error = error};
+    reader.set_on_line = mem_alloc(CONFIG_KEY_COUNT, sizeof *reader.set_on_line);
+    if (!yaml_parser_initialize(&reader.parser)) {
+        abort();
+    }
+    yaml_parser_set_input_file(&reader.parser, file);
+
+    struct buffer name = {0};
+    bool good = read_stream(&reader, &name) || FAIL_AT(error, "%s:%zu", path, reader.line);
+    buffer_free(&name);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    free(reader.set_on_line);
+    fclose(file);
+    return good;
+}

@@ -1,0 +1,305 @@
+#include "daemon/connection.h"
+
+#include <inttypes.h>
+
+#include "daemon/ops/ops.h"
+#include "daemon/reply.h"
+
+enum {
+    REQUESTS_PER_TURN = 64,
+    MAX_AWAITED_REPLIES = 2048,
+    MAX_UNSENT_BYTES = 4 << 20,
+    MAX_LESSON_BACKLOG_BYTES = 8 << 20,
+    IDLE_BUFFER_BYTES = 256 << 10,
+};
+
+/* The place of a reply that a worker is preparing. */
+struct slot {
+    struct slot *next;
+    struct connection *connection; /* NULL once that has closed */
+    bool filled;
+    struct buffer reply;
+    struct buffer following; /* replies that were ready at once, and must wait their turn */
+};
+
+struct connection {
+    uv_pipe_t pipe;
+    struct server *server;
+    bool reading;
+    bool ended;   /* the client will send no more */
+    bool waiting; /* for a turn */
+
+    struct buffer in; /* those before `taken` have been handled */
+    size_t taken;
+    size_t scanned;  /* no newline lies between `taken` and here */
+    bool discarding; /* the rest of an overlong line */
+
+    struct slot *first, *last;
+    size_t awaited;
+    size_t held_bytes; /* in slots */
+    bool blocked;      /* until every slot is filled */
+    bool taught;       /* its last request added to the learner's backlog */
+
+    struct buffer out, sending;
+    uv_write_t write;
+};
+
+static void serve(struct connection *connection);
+
+static uv_stream_t *stream_of(struct connection *connection)
+{
+    return (uv_stream_t *)&connection->pipe;
+}
+
+static bool is_closing(const struct connection *connection)
+{
+    return uv_is_closing((const uv_handle_t *)&connection->pipe);
+}
+
+static void slot_free(struct slot *slot)
+{
+    buffer_free(&slot->reply);
+    buffer_free(&slot->following);
+    free(slot);
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct connection *connection = handle->data;
+    for (struct slot *slot = connection->first, *next; slot != NULL; slot = next) {
+        next = slot->next;
+        slot->connection = NULL;
+        if (slot->filled) {
+            slot_free(slot);
+        }
+    }
+    server_forget(connection->server, connection);
+    buffer_free(&connection->in);
+    buffer_free(&connection->out);
+    buffer_free(&connection->sending);
+    free(connection);
+}
+
+void connection_close(struct connection *connection)
+{
+    if (!is_closing(connection)) {
+        uv_close((uv_handle_t *)&connection->pipe, on_closed);
+    }
+}
+
+void slot_fill(struct slot *slot, struct buffer *reply)
+{
+    struct connection *connection = slot->connection;
+    if (connection == NULL) {
+        slot_free(slot);
+        return;
+    }
+    slot->filled = true;
+    slot->reply = *reply;
+    *reply = (struct buffer){0};
+    while ((slot = connection->first) != NULL && slot->filled) {
+        buffer_append(&connection->out, slot->reply.data, slot->reply.length);
+        buffer_append(&connection->out, slot->following.data, slot->following.length);
+        connection->held_bytes -= slot->following.length;
+        connection->awaited--;
+        connection->first = slot->next;
+        slot_free(slot);
+    }
+    connection->blocked = connection->blocked && connection->first != NULL;
+    connection->waiting = true;
+}
+
+static void await_reply(struct connection *connection, struct job *job)
+{
+    job->slot = mem_alloc(1, sizeof *job->slot);
+    job->slot->connection = connection;
+    *(connection->first != NULL ? &connection->last->next : &connection->first) = job->slot;
+    connection->last = job->slot;
+    connection->awaited++;
+    /* What follows a sync must see its effect, and the other two may have very long replies. */
+    connection->blocked = job->kind != JOB_LEARN && job->kind != JOB_LABEL;
+    jobs_push(&connection->server->for_writer, job);
+}
+
+/* `line` is NULL for one that was too long. */
+static void handle_line(struct connection *connection, const char *line, size_t length)
+{
+    struct server *server = connection->server;
+    bool behind = connection->first != NULL;
+    struct buffer *out = behind ? &connection->last->following : &connection->out;
+    size_t before = out->length;
+    struct job *job = NULL;
+    if (line != NULL) {
+        job = ops_handle(server, line, length, out);
+    } else {
+        struct error error;
+        error_set(&error, ERROR_LIMIT,
+                  "the line is too long: the limit is %" PRIu64 " bytes (limits.line_bytes)",
+                  server->config.limits.line_bytes);
+        reply_error(out, NULL, &error);
+    }
+    connection->held_bytes += behind ? out->length - before : 0;
+    connection->taught = job != NULL && job->charge > 0;
+    if (job != NULL) {
+        await_reply(connection, job);
+    }
+}
+
+/* False if no whole line has arrived. */
+static bool take_line(struct connection *connection)
+{
+    struct buffer *in = &connection->in;
+    char *line = in->data + connection->taken;
+    char *end = memchr(in->data + connection->scanned, '\n', in->length - connection->scanned);
+    size_t length = end != NULL ? (size_t)(end - line) : in->length - connection->taken;
+    bool overlong = length > connection->server->config.limits.line_bytes;
+    if (end == NULL && !overlong && !(connection->ended && length > 0)) {
+        connection->scanned = in->length;
+        return false;
+    }
+    line[length] = '\0';
+    if (!connection->discarding) {
+        handle_line(connection, overlong ? NULL : line, length);
+    }
+    connection->discarding = end == NULL;
+    connection->scanned = connection->taken += length + (end != NULL);
+    return true;
+}
+
+static bool has_room(const struct connection *connection)
+{
+    const struct server *server = connection->server;
+    size_t unsent = connection->out.length + connection->sending.length + connection->held_bytes;
+    return server->phase == SERVER_RUNNING && !connection->blocked &&
+           connection->awaited < MAX_AWAITED_REPLIES && unsent < MAX_UNSENT_BYTES &&
+           (!connection->taught || server->pipeline.lesson_backlog < MAX_LESSON_BACKLOG_BYTES);
+}
+
+static void empty(struct buffer *buffer)
+{
+    if (buffer->capacity > IDLE_BUFFER_BYTES) {
+        buffer_free(buffer);
+        buffer_puts(buffer, "");
+    }
+    buffer_truncate(buffer, 0);
+}
+
+static void on_written(uv_write_t *write, int status)
+{
+    struct connection *connection = write->handle->data;
+    empty(&connection->sending);
+    if (status < 0) {
+        connection_close(connection);
+    }
+    serve(connection);
+}
+
+static void flush(struct connection *connection)
+{
+    if (connection->out.length == 0 || connection->sending.length > 0) {
+        return;
+    }
+    struct buffer spare = connection->sending;
+    connection->sending = connection->out;
+    connection->out = spare;
+    uv_buf_t bytes = {.base = connection->sending.data, .len = connection->sending.length};
+    if (uv_write(&connection->write, stream_of(connection), &bytes, 1, on_written) != 0) {
+        connection_close(connection);
+    }
+}
+
+static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+{
+    (void)suggested;
+    struct server *server = handle->loop->data;
+    *buffer = uv_buf_init(server->read_buffer, sizeof server->read_buffer);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer)
+{
+    struct connection *connection = stream->data;
+    if (length < 0 && length != UV_EOF) {
+        connection_close(connection);
+        return;
+    }
+    if (connection->taken == connection->in.length) {
+        empty(&connection->in);
+    } else {
+        buffer_consume(&connection->in, connection->taken);
+    }
+    connection->scanned -= connection->taken;
+    connection->taken = 0;
+    buffer_append(&connection->in, buffer->base, length > 0 ? (size_t)length : 0);
+    connection->ended = length == UV_EOF;
+    serve(connection);
+}
+
+static void set_reading(struct connection *connection, bool wanted)
+{
+    if (wanted && !connection->reading) {
+        uv_read_start(stream_of(connection), lend_buffer, on_read);
+    } else if (!wanted && connection->reading) {
+        uv_read_stop(stream_of(connection));
+    }
+    connection->reading = wanted;
+}
+
+static void on_busy(uv_idle_t *idle)
+{
+    uv_idle_stop(idle);
+    connections_serve(idle->loop->data);
+}
+
+static void serve(struct connection *connection)
+{
+    struct server *server = connection->server;
+    if (is_closing(connection)) {
+        return;
+    }
+    bool hungry = false;
+    for (int turn = 0; turn < REQUESTS_PER_TURN && !hungry && has_room(connection); turn++) {
+        hungry = !take_line(connection);
+    }
+    if (server->for_writer.first != NULL) {
+        mailbox_post(&server->pipeline.writer, &server->for_writer);
+    }
+    connection->waiting = !hungry;
+    if (!hungry && has_room(connection)) {
+        uv_idle_start(&server->busy, on_busy);
+    }
+    set_reading(connection, hungry && !connection->ended);
+    flush(connection);
+
+    bool over = server->phase == SERVER_FLUSHING || (hungry && connection->ended);
+    if (over && connection->first == NULL && connection->sending.length == 0) {
+        connection_close(connection);
+    }
+}
+
+void connections_serve(struct server *server)
+{
+    for (size_t i = 0; i < server->connections.count; i++) {
+        struct connection *connection = server->connections.items[i];
+        if (connection->waiting || server->phase == SERVER_FLUSHING) {
+            serve(connection);
+        }
+    }
+}
+
+void connection_accept(struct server *server, uv_stream_t *listener, const struct error *refusal)
+{
+    struct connection *connection = mem_alloc(1, sizeof *connection);
+    connection->server = server;
+    buffer_puts(&connection->in, "");
+    uv_pipe_init(&server->loop, &connection->pipe, 0);
+    connection->pipe.data = connection;
+    VEC_PUSH(&server->connections, connection);
+    if (uv_accept(listener, stream_of(connection)) != 0) {
+        connection_close(connection);
+    } else if (refusal != NULL) {
+        reply_error(&connection->out, NULL, refusal);
+        flush(connection); /* a new socket takes one line at once */
+        connection_close(connection);
+    }
+    serve(connection);
+}

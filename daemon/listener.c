@@ -1,0 +1,96 @@
+#include "daemon/listener.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+#include "daemon/connection.h"
+#include "daemon/journal.h"
+#include "daemon/socket.h"
+
+/* Kept free for the database, the loop and turning a client away. */
+enum { RESERVED_DESCRIPTORS = 32, REFUSAL_LOG_GAP_MS = 10000 };
+
+/* Past the descriptor limit libuv drops clients without a word, so the cap stays under it. */
+static uint64_t connection_limit(const struct server *server)
+{
+    struct rlimit files;
+    uint64_t limit = server->config.limits.connections;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < limit + RESERVED_DESCRIPTORS) {
+        return files.rlim_cur > RESERVED_DESCRIPTORS ? files.rlim_cur - RESERVED_DESCRIPTORS : 1;
+    }
+    return limit;
+}
+
+static void on_client(uv_stream_t *listener, int status)
+{
+    struct server *server = listener->loop->data;
+    uint64_t limit = connection_limit(server);
+    if (status == 0 && server->connections.count < limit) {
+        connection_accept(server, listener, NULL);
+        return;
+    }
+    struct error error;
+    if (status == 0) {
+        error_set(&error, ERROR_LIMIT,
+                  "too many clients: the limit is %" PRIu64
+                  " (limits.connections, or the limit on open files)",
+                  limit);
+        connection_accept(server, listener, &error);
+    } else {
+        error_set(&error, ERROR_IO, "cannot accept a client: %s", uv_strerror(status));
+    }
+    uint64_t now_ms = uv_now(&server->loop);
+    if (server->refusal_logged_ms == 0 || now_ms - server->refusal_logged_ms > REFUSAL_LOG_GAP_MS) {
+        server->refusal_logged_ms = now_ms;
+        journal(JOURNAL_WARNING, "%s", error.message);
+    }
+}
+
+static bool listen_on(struct server *server, int descriptor, struct error *error)
+{
+    uv_pipe_t *pipe = mem_alloc(1, sizeof *pipe);
+    uv_pipe_init(&server->loop, pipe, 0);
+    VEC_PUSH(&server->listeners, pipe);
+    int status = uv_pipe_open(pipe, descriptor);
+    status = status != 0 ? status : uv_listen((uv_stream_t *)pipe, SOMAXCONN, on_client);
+    return status == 0 || FAIL(error, ERROR_IO, "cannot listen: %s", uv_strerror(status));
+}
+
+bool listener_open(struct server *server, struct error *error)
+{
+    int passed = sd_listen_fds(0);
+    if (passed <= 0) {
+        int descriptor = socket_listen(server->config.socket, error);
+        server->owns_socket_path = descriptor >= 0;
+        return descriptor >= 0 && listen_on(server, descriptor, error);
+    }
+    for (int descriptor = SD_LISTEN_FDS_START; passed-- > 0; descriptor++) {
+        if (sd_is_socket_unix(descriptor, SOCK_STREAM, 1, NULL, 0) <= 0) {
+            return FAIL(error, ERROR_IO,
+                        "systemd passed something other than a Unix stream socket");
+        }
+        if (!listen_on(server, descriptor, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void free_handle(uv_handle_t *handle)
+{
+    free(handle);
+}
+
+void listener_close(struct server *server)
+{
+    if (server->owns_socket_path) {
+        unlink(server->config.socket);
+    }
+    for (size_t i = 0; i < server->listeners.count; i++) {
+        uv_close((uv_handle_t *)server->listeners.items[i], free_handle);
+    }
+    free(server->listeners.items);
+    server->listeners.count = 0;
+}

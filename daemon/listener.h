@@ -1,0 +1,11 @@
+/* Accepts clients, on the sockets that systemd passed or else on the configured path. */
+#ifndef DAEMON_LISTENER_H
+#define DAEMON_LISTENER_H
+
+#include "daemon/server.h"
+
+bool listener_open(struct server *server, struct error *error);
+/* Removes the socket's file, unless it is systemd's. */
+void listener_close(struct server *server);
+
+#endif

@@ -1,0 +1,52 @@
+/* The model and history ops. */
+#include "blp/print.h"
+#include "daemon/json/situation.h"
+#include "daemon/ops/request.h"
+#include "daemon/work/recall.h"
+
+enum { DEFAULT_HISTORY_ROWS = 1000, MAX_HISTORY_ROWS = 10000 };
+
+bool op_model(struct request *request, struct error *error)
+{
+    uint64_t number = UINT64_MAX;
+    if (!json_read_whole(request->json, "model", &number, error)) {
+        return false;
+    }
+    if (number != UINT64_MAX) {
+        request_defer(request, JOB_READ_MODEL)->model = number;
+        return true;
+    }
+    const struct snapshot *snapshot = request->server->snapshot;
+    struct record live = {.number = snapshot->status.model,
+                          .learned = snapshot->status.learned,
+                          .threshold = snapshot->program->threshold,
+                          .structure = snapshot->structure};
+    blp_print_program(&live.bytes, snapshot->program);
+    struct json json = reply_begin(request->out, request->tag);
+    model_to_json(&json, &live, true);
+    reply_end(&json);
+    buffer_free(&live.bytes);
+    return true;
+}
+
+bool op_history(struct request *request, struct error *error)
+{
+    const cJSON *json = request->json;
+    struct history_range range = {.to = INT64_MAX, .limit = DEFAULT_HISTORY_ROWS};
+    struct situation named;
+    if (!json_read_whole(json, "from", &range.from, error) ||
+        !json_read_whole(json, "to", &range.to, error) ||
+        !json_read_whole(json, "after", &range.after, error) ||
+        !json_read_whole(json, "limit", &range.limit, error) ||
+        !situation_from_json(json, request->arena, &named, error)) {
+        return false;
+    }
+    if (range.limit > MAX_HISTORY_ROWS) {
+        return FAIL(error, ERROR_LIMIT, "\"limit\" may be at most %d", MAX_HISTORY_ROWS);
+    }
+    range.latest = json_member(json, "from") == NULL && json_member(json, "after") == NULL;
+    range.id = named.id != NULL ? mem_text(named.id) : NULL;
+    request_defer(request, JOB_READ_HISTORY)->history =
+        (struct history_request){range, request->server->snapshot->status.learned};
+    return true;
+}

@@ -1,0 +1,89 @@
+#include "daemon/ops/ops.h"
+
+#include "base/text.h"
+#include "daemon/json/situation.h"
+#include "daemon/ops/request.h"
+
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const char DETECTOR[] = "default";
+
+static const struct op {
+    const char *name;
+    op_handler *handle;
+    const char *const *keys;
+} OPS[] = {
+    {"score", op_score, SITUATION_KEYS},
+    {"learn", op_learn, SITUATION_KEYS},
+    {"label", op_label, KEYS("id", "label")},
+    {"sync", op_sync, NULL},
+    {"status", op_status, NULL},
+    {"model", op_model, KEYS("model")},
+    {"history", op_history, KEYS("from", "to", "after", "id", "limit")},
+};
+
+struct job *request_defer(struct request *request, enum job_kind kind)
+{
+    request->job = job_new(kind);
+    request->job->tag = request->tag != NULL ? mem_text(request->tag) : NULL;
+    return request->job;
+}
+
+static const struct op *find_op(const char *name, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(OPS); i++) {
+        if (strcmp(OPS[i].name, name) == 0) {
+            return &OPS[i];
+        }
+    }
+    struct nearest_name nearest = {.wanted = name};
+    for (size_t i = 0; i < COUNT_OF(OPS); i++) {
+        nearest_offer(&nearest, OPS[i].name);
+    }
+    error_set(error, ERROR_UNKNOWN_OP, "unknown op \"%.80s\"; the nearest is \"%s\"", name,
+              nearest.best);
+    return NULL;
+}
+
+static bool dispatch(struct request *request, struct error *error)
+{
+    const char *name = NULL;
+    const char *detector = DETECTOR;
+    if (!cJSON_IsObject(request->json)) {
+        return JSON_WRONG_TYPE(request->json, "a JSON object", error);
+    }
+    if (!json_read_text(request->json, "op", &name, error) ||
+        !json_read_text(request->json, "detector", &detector, error)) {
+        return false;
+    }
+    if (name == NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"op\"");
+    }
+    if (strcmp(detector, DETECTOR) != 0) {
+        return FAIL(error, ERROR_BAD_REQUEST, "unknown detector \"%.80s\"; the only one is \"%s\"",
+                    detector, DETECTOR);
+    }
+    const struct op *op = find_op(name, error);
+    return op != NULL &&
+           json_check_keys(request->json, KEYS("op", "tag", "detector"), op->keys, error) &&
+           op->handle(request, error);
+}
+
+struct job *ops_handle(struct server *server, const char *line, size_t length, struct buffer *out)
+{
+    struct error error;
+    cJSON *json = json_parse(line, length, &error);
+    struct buffer tag = {0};
+    const cJSON *tag_member = cJSON_IsObject(json) ? json_member(json, "tag") : NULL;
+    if (tag_member != NULL) {
+        json_copy(&(struct json){.out = &tag}, NULL, tag_member);
+    }
+    struct request request = {server, json, &server->request_arena, tag.data, out, NULL};
+    if (json == NULL || !dispatch(&request, &error)) {
+        reply_error(out, tag.data, &error);
+    }
+    arena_reset(&server->request_arena);
+    buffer_free(&tag);
+    cJSON_Delete(json);
+    return request.job;
+}

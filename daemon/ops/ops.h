@@ -1,0 +1,11 @@
+/* The protocol's ops. docs/protocol.md describes them. */
+#ifndef DAEMON_OPS_OPS_H
+#define DAEMON_OPS_OPS_H
+
+#include "daemon/server.h"
+
+/* Handles one request, whose `line` is terminated. Either the reply is appended to `out`, or the
+ * result is a job for the writer that will come back with it. */
+struct job *ops_handle(struct server *server, const char *line, size_t length, struct buffer *out);
+
+#endif

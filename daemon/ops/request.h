@@ -1,0 +1,26 @@
+/* What the handlers of ops share. Private to daemon/ops/. */
+#ifndef DAEMON_OPS_REQUEST_H
+#define DAEMON_OPS_REQUEST_H
+
+#include "daemon/json/read.h"
+#include "daemon/reply.h"
+#include "daemon/server.h"
+
+struct request {
+    struct server *server;
+    const cJSON *json;
+    struct arena *arena; /* lasts for this request */
+    const char *tag;
+    struct buffer *out;
+    struct job *job; /* set by request_defer */
+};
+
+/* A handler fails before it writes a reply or defers, or it does exactly one of the two. */
+typedef bool op_handler(struct request *request, struct error *error);
+
+op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history;
+
+/* A job that carries the request's tag, for the handler to fill. */
+struct job *request_defer(struct request *request, enum job_kind kind);
+
+#endif

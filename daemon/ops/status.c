@@ -1,0 +1,99 @@
+/* The status op: the figures, and in plain words what the model still lacks. */
+#include <inttypes.h>
+
+#include "daemon/ops/request.h"
+
+/* With fewer examples of either kind, hardly any field can win the shuffle bet. */
+enum { FEWEST_OF_A_KIND = 20 };
+
+/* Adds the sentence to the list and starts the next. */
+static void say(struct json *json, struct buffer *sentence)
+{
+    if (sentence->length > 0) {
+        json_text(json, NULL, sentence->data);
+        buffer_truncate(sentence, 0);
+    }
+}
+
+static void lack_of_examples(struct buffer *out, const char *kind, uint64_t count)
+{
+    if (count < FEWEST_OF_A_KIND) {
+        buffer_printf(out, "%s: it has seen %" PRIu64 ", and a clause seldom comes before %d", kind,
+                      count, FEWEST_OF_A_KIND);
+    }
+}
+
+static void lack_of_clauses(struct buffer *out, const struct learner_status *status)
+{
+    if (status->clauses == 0) {
+        buffer_puts(out, "a clause: ");
+        buffer_puts(out, status->fields_seen == 0      ? "no example has had a field"
+                         : status->fields_cleared == 0 ? "no field has yet beaten chance"
+                                                       : "no field has yet improved the scores");
+    } else if (status->exhausted) {
+        buffer_puts(out, "a body within learner.max_body that fits every example");
+    }
+}
+
+static void lack_of_accuracy(struct buffer *out, const struct snapshot *snapshot)
+{
+    const struct learner_status *status = &snapshot->status;
+    const struct learner_settings *limits = &snapshot->settings;
+    if (status->has_rates && (status->false_rate > limits->max_false_rate ||
+                              status->missed_rate > limits->max_missed_rate)) {
+        buffer_printf(out,
+                      "a threshold that meets both alarm limits: lately %.3f false (limit %g) and "
+                      "%.3f missed (limit %g)",
+                      status->false_rate, limits->max_false_rate, status->missed_rate,
+                      limits->max_missed_rate);
+    }
+}
+
+static void write_lacks(struct json *json, const struct server *server)
+{
+    const struct learner_status *status = &server->snapshot->status;
+    struct buffer sentence = {0};
+    json_begin_array(json, "lacks");
+    lack_of_examples(&sentence, "anomalies", status->anomalies);
+    say(json, &sentence);
+    lack_of_examples(&sentence, "normal examples", status->examples - status->anomalies);
+    say(json, &sentence);
+    lack_of_clauses(&sentence, status);
+    say(json, &sentence);
+    lack_of_accuracy(&sentence, server->snapshot);
+    say(json, &sentence);
+    if (status->values_dropped > 0) {
+        buffer_printf(&sentence, "room for fields: %" PRIu64 " values were over learner.max_fields",
+                      status->values_dropped);
+        say(json, &sentence);
+    }
+    if (server->pipeline.store_failing) {
+        json_text(json, NULL, "a database that can be written: the last write failed");
+    }
+    json_end_array(json);
+    buffer_free(&sentence);
+}
+
+bool op_status(struct request *request, struct error *error)
+{
+    (void)error;
+    const struct server *server = request->server;
+    const struct snapshot *snapshot = server->snapshot;
+    const struct learner_status *status = &snapshot->status;
+    struct json json = reply_begin(request->out, request->tag);
+    json_text(&json, "status", snapshot_stage(snapshot));
+    json_whole(&json, "examples", status->examples);
+    json_whole(&json, "anomalies", status->anomalies);
+    json_whole(&json, "lag", server->pipeline.stored_seq - snapshot->seq);
+    json_whole(&json, "model", status->model);
+    json_whole(&json, "clauses", status->clauses);
+    json_number(&json, "threshold", snapshot->program->threshold);
+    json_whole(&json, "fields_seen", status->fields_seen);
+    json_whole(&json, "fields_cleared", status->fields_cleared);
+    json_whole(&json, "trials", status->trials);
+    json_number(&json, "alpha_spent", status->alpha_spent);
+    write_lacks(&json, server);
+    json_text(&json, "version", BLPD_VERSION);
+    reply_end(&json);
+    return true;
+}

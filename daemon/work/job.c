@@ -1,0 +1,68 @@
+#include "daemon/work/job.h"
+
+struct job *job_new(enum job_kind kind)
+{
+    struct job *job = mem_alloc(1, sizeof *job);
+    job->kind = kind;
+    return job;
+}
+
+void job_free(struct job *job)
+{
+    switch (job->kind) {
+    case JOB_LEARN:
+    case JOB_LABEL:
+    case JOB_SETTINGS:
+    case JOB_LESSON:
+        entry_free(&job->entry);
+        break;
+    case JOB_READ_HISTORY:
+        free((char *)job->history.range.id);
+        break;
+    case JOB_DECISION:
+        decision_free(&job->decision);
+        break;
+    case JOB_RECORD:
+        record_free(&job->record);
+        break;
+    case JOB_SNAPSHOT:
+        snapshot_free(job->snapshot);
+        break;
+    default:
+        break;
+    }
+    free(job->tag);
+    buffer_free(&job->reply);
+    free(job);
+}
+
+void jobs_push(struct jobs *jobs, struct job *job)
+{
+    job->next = NULL;
+    jobs_join(jobs, &(struct jobs){job, job});
+}
+
+struct job *jobs_pop(struct jobs *jobs)
+{
+    struct job *job = jobs->first;
+    if (job != NULL) {
+        jobs->first = job->next;
+    }
+    return job;
+}
+
+void jobs_join(struct jobs *jobs, struct jobs *more)
+{
+    if (more->first != NULL) {
+        *(jobs->first != NULL ? &jobs->last->next : &jobs->first) = more->first;
+        jobs->last = more->last;
+        *more = (struct jobs){0};
+    }
+}
+
+void jobs_free(struct jobs *jobs)
+{
+    for (struct job *job; (job = jobs_pop(jobs)) != NULL;) {
+        job_free(job);
+    }
+}

@@ -1,0 +1,76 @@
+#include "daemon/work/pipeline.h"
+
+static void mailbox_init(struct mailbox *mailbox)
+{
+    if (uv_mutex_init(&mailbox->mutex) != 0 || uv_cond_init(&mailbox->arrived) != 0) {
+        abort();
+    }
+}
+
+static void mailbox_free(struct mailbox *mailbox)
+{
+    jobs_free(&mailbox->jobs);
+    uv_cond_destroy(&mailbox->arrived);
+    uv_mutex_destroy(&mailbox->mutex);
+}
+
+void pipeline_init(struct pipeline *pipeline, uv_async_t *bell)
+{
+    *pipeline = (struct pipeline){.loop.bell = bell};
+    mailbox_init(&pipeline->loop);
+    mailbox_init(&pipeline->writer);
+    mailbox_init(&pipeline->learner);
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+    mailbox_free(&pipeline->loop);
+    mailbox_free(&pipeline->writer);
+    mailbox_free(&pipeline->learner);
+}
+
+void mailbox_post(struct mailbox *mailbox, struct jobs *jobs)
+{
+    uv_mutex_lock(&mailbox->mutex);
+    jobs_join(&mailbox->jobs, jobs);
+    uv_mutex_unlock(&mailbox->mutex);
+    if (mailbox->bell != NULL) {
+        uv_async_send(mailbox->bell);
+    } else {
+        uv_cond_signal(&mailbox->arrived);
+    }
+}
+
+void mailbox_post_one(struct mailbox *mailbox, struct job *job)
+{
+    struct jobs jobs = {0};
+    jobs_push(&jobs, job);
+    mailbox_post(mailbox, &jobs);
+}
+
+struct jobs mailbox_take(struct mailbox *mailbox, uint64_t timeout_ns)
+{
+    struct jobs jobs = {0};
+    mailbox->busy_since_ns = 0;
+    uv_mutex_lock(&mailbox->mutex);
+    if (mailbox->jobs.first == NULL && timeout_ns == WAIT_FOREVER) {
+        uv_cond_wait(&mailbox->arrived, &mailbox->mutex);
+    } else if (mailbox->jobs.first == NULL && timeout_ns > 0) {
+        uv_cond_timedwait(&mailbox->arrived, &mailbox->mutex, timeout_ns);
+    }
+    jobs_join(&jobs, &mailbox->jobs);
+    uv_mutex_unlock(&mailbox->mutex);
+    mailbox_show_progress(mailbox);
+    return jobs;
+}
+
+void mailbox_show_progress(struct mailbox *mailbox)
+{
+    atomic_store_explicit(&mailbox->busy_since_ns, uv_hrtime(), memory_order_relaxed);
+}
+
+bool mailbox_is_stuck(const struct mailbox *mailbox, uint64_t for_ns)
+{
+    uint64_t since = mailbox->busy_since_ns;
+    return since != 0 && uv_hrtime() - since > for_ns;
+}

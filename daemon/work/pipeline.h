@@ -1,0 +1,42 @@
+/* All that the three threads share: a mailbox each, and a few counters. */
+#ifndef DAEMON_WORK_PIPELINE_H
+#define DAEMON_WORK_PIPELINE_H
+
+#include <stdatomic.h>
+#include <uv.h>
+
+#include "daemon/work/job.h"
+
+struct mailbox {
+    uv_mutex_t mutex;
+    uv_cond_t arrived;
+    struct jobs jobs;
+    uv_async_t *bell; /* the loop's, which cannot wait on a condition */
+    /* When the owner last showed progress, or 0 while it waits for work. */
+    _Atomic uint64_t busy_since_ns;
+};
+
+struct pipeline {
+    struct mailbox loop, writer, learner;
+    atomic_size_t lesson_backlog;   /* bytes accepted and not yet learned */
+    atomic_size_t decision_backlog; /* bytes of decisions not yet written */
+    _Atomic uint64_t stored_seq;
+    _Atomic uint64_t checkpoint_every;
+    atomic_bool store_failing;
+};
+
+#define WAIT_FOREVER UINT64_MAX
+
+void pipeline_init(struct pipeline *pipeline, uv_async_t *bell);
+void pipeline_free(struct pipeline *pipeline);
+
+/* Moves the jobs in, and wakes the owner even if there are none. */
+void mailbox_post(struct mailbox *mailbox, struct jobs *jobs);
+void mailbox_post_one(struct mailbox *mailbox, struct job *job);
+/* Everything that has arrived, waiting up to `timeout_ns` for the first. */
+struct jobs mailbox_take(struct mailbox *mailbox, uint64_t timeout_ns);
+void mailbox_show_progress(struct mailbox *mailbox);
+/* Whether the owner has been busy for this long without progress. */
+bool mailbox_is_stuck(const struct mailbox *mailbox, uint64_t for_ns);
+
+#endif

@@ -1,0 +1,105 @@
+#include "daemon/work/recall.h"
+
+#include "daemon/json/situation.h"
+#include "daemon/json/structure.h"
+#include "daemon/json/timestamp.h"
+#include "daemon/reply.h"
+
+void model_to_json(struct json *json, const struct record *model, bool live)
+{
+    json_whole(json, "model", model->number);
+    json_bool(json, "live", live);
+    json_whole(json, "examples", model->learned);
+    json_number(json, "threshold", model->threshold);
+    json_text(json, "program", model->bytes.data);
+    json_texts(json, "fields", model->structure.fields.items, model->structure.fields.count);
+}
+
+static bool recall_model(struct store *store, struct job *job, struct error *error)
+{
+    struct record model = {0};
+    bool found = record_read_model(store, job->model, &model, error);
+    if (found) {
+        struct json json = reply_begin(&job->reply, job->tag);
+        model_to_json(&json, &model, false);
+        reply_end(&json);
+    }
+    record_free(&model);
+    return found;
+}
+
+static void write_decision(struct json *json, const struct decision *decision)
+{
+    struct buffer time = {0};
+    timestamp_print(&time, decision->at_s);
+    json_begin_object(json, NULL);
+    json_whole(json, "decision", decision->number);
+    json_text(json, "id", decision->id);
+    json_text(json, "at", time.data);
+    json_whole(json, "examples", decision->learned);
+    json_whole(json, "model", decision->model);
+    json_number(json, "p", decision->p);
+    json_number(json, "threshold", decision->threshold);
+    json_bool(json, "alarm", decision->p >= decision->threshold);
+    label_to_json(json, "label", decision->label);
+
+    struct arena arena = {0};
+    struct situation situation;
+    if (situation_decode(decision->body.data, decision->body.length, &arena, &situation)) {
+        json_begin_object(json, "situation");
+        situation_to_json(json, &situation);
+        json_end_object(json);
+    }
+    json_end_object(json);
+    arena_free(&arena);
+    buffer_free(&time);
+}
+
+static void write_history(struct json *json, const struct history *history, uint64_t learned)
+{
+    json_begin_array(json, "structures");
+    for (size_t i = 0; i < history->structures.count; i++) {
+        const struct past_structure *past = &history->structures.items[i];
+        uint64_t age = learned > past->record.born ? learned - past->record.born : 0;
+        structure_to_json(json, &past->record, past->current ? age : past->lifetime);
+    }
+    json_end_array(json);
+    json_begin_array(json, "models");
+    for (size_t i = 0; i < history->models.count; i++) {
+        const struct past_model *model = &history->models.items[i];
+        json_begin_object(json, NULL);
+        json_whole(json, "model", model->number);
+        json_whole(json, "examples", model->learned);
+        json_whole(json, "structure", model->structure);
+        json_number(json, "threshold", model->threshold);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "decisions");
+    for (size_t i = 0; i < history->decisions.count; i++) {
+        write_decision(json, &history->decisions.items[i]);
+    }
+    json_end_array(json);
+    json_bool(json, "more", history->more);
+}
+
+static bool recall_history(struct store *store, struct job *job, struct error *error)
+{
+    struct history history = {0};
+    bool read = history_read(store, &job->history.range, &history, error);
+    if (read) {
+        struct json json = reply_begin(&job->reply, job->tag);
+        write_history(&json, &history, job->history.learned);
+        reply_end(&json);
+    }
+    history_free(&history);
+    return read;
+}
+
+void recall_answer(struct store *store, struct job *job)
+{
+    struct error error;
+    if (!(job->kind == JOB_READ_MODEL ? recall_model : recall_history)(store, job, &error)) {
+        reply_error(&job->reply, job->tag, &error);
+    }
+}

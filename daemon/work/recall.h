@@ -1,0 +1,14 @@
+/* Answers that are read from the database, on the writer's thread. */
+#ifndef DAEMON_WORK_RECALL_H
+#define DAEMON_WORK_RECALL_H
+
+#include "daemon/json/write.h"
+#include "daemon/work/job.h"
+
+/* Fills the reply of a JOB_READ_MODEL or JOB_READ_HISTORY. */
+void recall_answer(struct store *store, struct job *job);
+
+/* The members of a `model` reply. */
+void model_to_json(struct json *json, const struct record *model, bool live);
+
+#endif

@@ -1,0 +1,17 @@
+/* The thread that owns the database. Whatever arrived while it was committing goes into its next
+ * transaction, so one sync to disk serves many requests. */
+#ifndef DAEMON_WORK_WRITER_H
+#define DAEMON_WORK_WRITER_H
+
+#include "daemon/work/pipeline.h"
+
+struct writer {
+    struct pipeline *pipeline;
+    struct store *store;
+    struct jobs unwritten; /* records and settings that a failed transaction must try again */
+};
+
+/* A thread's entry point, given a writer. Returns after JOB_STOPPED. */
+void writer_run(void *context);
+
+#endif

@@ -1,0 +1,148 @@
+#include "storage/history.h"
+
+#include "storage/record.h"
+#include "storage/sql.h"
+
+bool decision_write(struct store *store, const struct decision *decision, struct error *error)
+{
+    return sql_run(store, "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                   VALUES(WHOLE(store->now_ms), TEXT(decision->id), WHOLE(decision->learned),
+                          WHOLE(decision->model), REAL(decision->p), REAL(decision->threshold),
+                          BYTES(&decision->body)),
+                   error);
+}
+
+void decision_free(struct decision *decision)
+{
+    free(decision->id);
+    buffer_free(&decision->body);
+}
+
+/* One kind of row being gathered. Queries ask for one more than the limit, to learn of `more`. */
+struct gathering {
+    struct history *history;
+    const struct history_range *range;
+    uint64_t rows;
+};
+
+/* Rows arrive oldest first, so the extra one is the first or the last. The last column counts
+ * them. */
+static bool is_extra(struct gathering *gathering, sqlite3_stmt *row)
+{
+    const struct history_range *range = gathering->range;
+    bool over = column_whole(row, sqlite3_column_count(row) - 1) > range->limit;
+    gathering->history->more = gathering->history->more || over;
+    return gathering->rows++ == (range->latest ? 0 : range->limit) && over;
+}
+
+static bool read_structure(sqlite3_stmt *row, void *context, struct error *error)
+{
+    (void)error;
+    struct gathering *gathering = context;
+    struct past_structure past = {.record = {.number = column_whole(row, 0),
+                                             .born = column_whole(row, 1),
+                                             .size = column_whole(row, 2),
+                                             .hop = column_whole(row, 3)},
+                                  .current = sqlite3_column_type(row, 4) == SQLITE_NULL,
+                                  .lifetime = column_whole(row, 4)};
+    if (!is_extra(gathering, row)) {
+        VEC_PUSH(&gathering->history->structures, past);
+    }
+    return true;
+}
+
+static bool read_model(sqlite3_stmt *row, void *context, struct error *error)
+{
+    (void)error;
+    struct gathering *gathering = context;
+    if (!is_extra(gathering, row)) {
+        VEC_PUSH(&gathering->history->models,
+                 (struct past_model){column_whole(row, 0), column_whole(row, 1),
+                                     column_whole(row, 2), sqlite3_column_double(row, 3)});
+    }
+    return true;
+}
+
+static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
+{
+    (void)error;
+    struct gathering *gathering = context;
+    if (is_extra(gathering, row)) {
+        return true;
+    }
+    struct decision decision = {.number = column_whole(row, 0),
+                                .at_s = sqlite3_column_double(row, 1) / 1000,
+                                .id = mem_text(column_text(row, 2)),
+                                .learned = column_whole(row, 3),
+                                .model = column_whole(row, 4),
+                                .p = sqlite3_column_double(row, 5),
+                                .threshold = sqlite3_column_double(row, 6),
+                                .label = (enum label)column_whole(row, 7)};
+    column_bytes(row, 8, &decision.body);
+    VEC_PUSH(&gathering->history->decisions, decision);
+    return true;
+}
+
+/* The first or the last ?3 + 1 rows of a selection, oldest first, with their count as a last
+ * column.
+ */
+#define END_OF(selection, order) \
+    "SELECT *, count(*) OVER () FROM (" selection " ORDER BY " order " LIMIT ?3 + 1) ORDER BY 1"
+#define EITHER_END(selection, key) \
+    (range->latest ? END_OF(selection, key " DESC, 1 DESC") : END_OF(selection, key ", 1"))
+
+#define DECISIONS(body)                                                     \
+    "SELECT number, at_ms, id, learned, model, p, threshold,"               \
+    " (SELECT label FROM examples WHERE examples.id = decisions.id), " body \
+    " FROM decisions WHERE learned BETWEEN ?1 AND ?2 AND number > ?4"
+
+static bool gather(struct store *store, const char *query, const struct sql_value *values,
+                   sql_row_reader *read, struct gathering gathering, struct error *error)
+{
+    return sql_query(store, query, values, read, &gathering, error);
+}
+
+bool history_read(struct store *store, const struct history_range *range, struct history *history,
+                  struct error *error)
+{
+    struct gathering start = {history, range, 0};
+    if (range->id != NULL) {
+        return gather(store, EITHER_END(DECISIONS("body") " AND id = ?5", "1"),
+                      VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
+                             WHOLE(range->after), TEXT(range->id)),
+                      read_decision, start, error);
+    }
+    const struct sql_value *span =
+        VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit));
+    bool good = gather(store,
+                       EITHER_END("SELECT number, born, size, hop, lifetime FROM structures"
+                                  " WHERE born BETWEEN ?1 AND ?2",
+                                  "number"),
+                       span, read_structure, start, error) &&
+                gather(store,
+                       EITHER_END("SELECT number, learned, structure, threshold FROM models"
+                                  " WHERE learned BETWEEN ?1 AND ?2",
+                                  "number"),
+                       span, read_model, start, error) &&
+                gather(store, EITHER_END(DECISIONS("NULL"), "learned"),
+                       VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
+                              WHOLE(range->after)),
+                       read_decision, start, error);
+    for (size_t i = 0; good && i < history->structures.count; i++) {
+        good = record_read_fields(store, &history->structures.items[i].record, error);
+    }
+    return good;
+}
+
+void history_free(struct history *history)
+{
+    for (size_t i = 0; i < history->structures.count; i++) {
+        structure_record_free(&history->structures.items[i].record);
+    }
+    for (size_t i = 0; i < history->decisions.count; i++) {
+        decision_free(&history->decisions.items[i]);
+    }
+    free(history->structures.items);
+    free(history->models.items);
+    free(history->decisions.items);
+}

@@ -1,0 +1,134 @@
+#include "storage/record.h"
+
+#include <inttypes.h>
+
+#include "blp/print.h"
+#include "storage/sql.h"
+
+struct record record_structure(const struct learner *learner)
+{
+    return (struct record){RECORD_STRUCTURE, .structure = learner_structure(learner)};
+}
+
+struct record record_model(const struct learner *learner)
+{
+    struct learner_status status = learner_status(learner);
+    struct blp_program *program = learner_program(learner);
+    struct record record = {.kind = RECORD_MODEL,
+                            .number = status.model,
+                            .learned = status.learned,
+                            .threshold = program->threshold,
+                            .structure = learner_structure(learner)};
+    blp_print_program(&record.bytes, program);
+    blp_program_free(program);
+    return record;
+}
+
+struct record record_checkpoint(struct learner *learner, uint64_t seq)
+{
+    struct record record = {RECORD_CHECKPOINT, .number = seq};
+    learner_save(learner, &record.bytes);
+    return record;
+}
+
+void record_free(struct record *record)
+{
+    structure_record_free(&record->structure);
+    buffer_free(&record->bytes);
+}
+
+static bool write_structure(struct store *store, const struct structure_record *structure,
+                            struct error *error)
+{
+    bool good =
+        sql_run(store, "INSERT OR IGNORE INTO structures VALUES (?, ?, ?, NULL, ?, ?)",
+                VALUES(WHOLE(structure->number), WHOLE(store->now_ms), WHOLE(structure->born),
+                       WHOLE(structure->size), WHOLE(structure->hop)),
+                error) &&
+        sql_run(store, "UPDATE structures SET lifetime = ? - born WHERE number = ?",
+                VALUES(WHOLE(structure->born), WHOLE(structure->number - 1)), error);
+    for (size_t i = 0; good && i < structure->fields.count; i++) {
+        good = sql_run(store, "INSERT OR IGNORE INTO structure_fields VALUES (?, ?)",
+                       VALUES(WHOLE(structure->number), TEXT(structure->fields.items[i])), error);
+    }
+    return good;
+}
+
+/* The one before is kept too, in case this one is ever damaged. */
+static bool write_checkpoint(struct store *store, const struct record *record, struct error *error)
+{
+    return sql_run(store,
+                   "DELETE FROM checkpoints WHERE seq < "
+                   "(SELECT max(seq) FROM checkpoints WHERE seq < ?)",
+                   VALUES(WHOLE(record->number)), error) &&
+           sql_run(store, "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)",
+                   VALUES(WHOLE(record->number), WHOLE(store->now_ms), BYTES(&record->bytes)),
+                   error);
+}
+
+bool record_write(struct store *store, const struct record *record, struct error *error)
+{
+    switch (record->kind) {
+    case RECORD_STRUCTURE:
+        return write_structure(store, &record->structure, error);
+    case RECORD_MODEL:
+        return sql_run(store, "INSERT OR IGNORE INTO models VALUES (?, ?, ?, ?, ?, ?)",
+                       VALUES(WHOLE(record->number), WHOLE(store->now_ms), WHOLE(record->learned),
+                              WHOLE(record->structure.number), REAL(record->threshold),
+                              TEXT(record->bytes.data)),
+                       error);
+    default:
+        return write_checkpoint(store, record, error);
+    }
+}
+
+static bool read_field(sqlite3_stmt *row, void *context, struct error *error)
+{
+    (void)error;
+    struct structure_record *structure = context;
+    VEC_PUSH(&structure->fields, mem_text(column_text(row, 0)));
+    return true;
+}
+
+bool record_read_fields(struct store *store, struct structure_record *structure,
+                        struct error *error)
+{
+    return sql_query(store, "SELECT field FROM structure_fields WHERE structure = ? ORDER BY field",
+                     VALUES(WHOLE(structure->number)), read_field, structure, error);
+}
+
+static bool read_record(sqlite3_stmt *row, void *context, struct error *error)
+{
+    (void)error;
+    struct record *record = context;
+    record->number = column_whole(row, 0);
+    column_bytes(row, 1, &record->bytes);
+    record->learned = column_whole(row, 2);
+    record->structure.number = column_whole(row, 3);
+    record->threshold = sqlite3_column_double(row, 4);
+    return true;
+}
+
+bool record_read_model(struct store *store, uint64_t number, struct record *record,
+                       struct error *error)
+{
+    if (!sql_query(store,
+                   "SELECT number, program, learned, structure, threshold FROM models "
+                   "WHERE number = ?",
+                   VALUES(WHOLE(number)), read_record, record, error)) {
+        return false;
+    }
+    if (record->bytes.length == 0) {
+        return FAIL(error, ERROR_UNKNOWN_MODEL, "there is no model %" PRIu64, number);
+    }
+    return record_read_fields(store, &record->structure, error);
+}
+
+bool record_read_checkpoint(struct store *store, uint64_t seq, struct record *record,
+                            struct error *error)
+{
+    return sql_query(store,
+                     "SELECT seq, state, 0, 0, 0 FROM checkpoints WHERE seq < ? "
+                     "ORDER BY seq DESC LIMIT 1",
+                     VALUES(WHOLE(seq)), read_record, record, error);
+}

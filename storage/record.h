@@ -1,0 +1,38 @@
+/* What the learner produces: structures, frozen models and checkpoints. Replaying the log produces
+ * them again, so writing one twice is harmless. */
+#ifndef STORAGE_RECORD_H
+#define STORAGE_RECORD_H
+
+#include "learner/learner.h"
+#include "storage/store.h"
+
+enum record_kind { RECORD_STRUCTURE, RECORD_MODEL, RECORD_CHECKPOINT };
+
+struct record {
+    enum record_kind kind;
+    uint64_t number;  /* of a model, or the seq of a checkpoint's last entry */
+    uint64_t learned; /* examples, when a model was frozen */
+    double threshold;
+    struct structure_record structure;
+    struct buffer bytes; /* a model's text, or a checkpoint's state */
+};
+
+/* From the learner as it is now. */
+struct record record_structure(const struct learner *learner);
+struct record record_model(const struct learner *learner);
+struct record record_checkpoint(struct learner *learner, uint64_t seq);
+void record_free(struct record *record);
+
+bool record_write(struct store *store, const struct record *record, struct error *error);
+
+/* Fills a zeroed record with the model's text and its structure's fields. Free it even on failure.
+ */
+bool record_read_model(struct store *store, uint64_t number, struct record *record,
+                       struct error *error);
+bool record_read_fields(struct store *store, struct structure_record *structure,
+                        struct error *error);
+/* The latest checkpoint before `seq`. Its number stays 0 if there is none. */
+bool record_read_checkpoint(struct store *store, uint64_t seq, struct record *record,
+                            struct error *error);
+
+#endif

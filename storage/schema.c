@@ -1,0 +1,79 @@
+/* The tables. A released migration is never edited: a change is one more entry in the list. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "storage/sql.h"
+
+enum { APPLICATION_ID = 0x626c7064 /* "blpd" */ };
+
+/* Entry n takes the schema from version n to n + 1. */
+static const char *const MIGRATIONS[] = {
+    "CREATE TABLE log (seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL, kind INTEGER NOT NULL,"
+    "  id TEXT, label INTEGER NOT NULL, was INTEGER NOT NULL, corrects INTEGER NOT NULL,"
+    "  body BLOB NOT NULL, checksum INTEGER NOT NULL);"
+    "CREATE TABLE examples (id TEXT PRIMARY KEY, seq INTEGER NOT NULL, digest INTEGER NOT NULL,"
+    "  first_label INTEGER NOT NULL, label INTEGER NOT NULL, label_seq INTEGER NOT NULL)"
+    "  WITHOUT ROWID;"
+    "CREATE TABLE decisions (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL, id TEXT NOT NULL,"
+    "  learned INTEGER NOT NULL, model INTEGER NOT NULL, p REAL NOT NULL, threshold REAL NOT NULL,"
+    "  body BLOB NOT NULL);"
+    "CREATE INDEX decisions_by_id ON decisions (id);"
+    "CREATE INDEX decisions_by_learned ON decisions (learned);"
+    "CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
+    "  state BLOB NOT NULL);"
+    "CREATE TABLE structures (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
+    "  born INTEGER NOT NULL, lifetime INTEGER, size INTEGER NOT NULL, hop INTEGER NOT NULL);"
+    "CREATE TABLE structure_fields (structure INTEGER NOT NULL, field TEXT NOT NULL,"
+    "  PRIMARY KEY (structure, field)) WITHOUT ROWID;"
+    "CREATE TABLE models (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
+    "  learned INTEGER NOT NULL, structure INTEGER NOT NULL, threshold REAL NOT NULL,"
+    "  program TEXT NOT NULL);",
+};
+
+static bool migrate(struct store *store, uint64_t version, struct error *error)
+{
+    char stamp[96];
+    snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %zu",
+             APPLICATION_ID, COUNT_OF(MIGRATIONS));
+    bool good = store_begin(store, 0, error);
+    for (; good && version < COUNT_OF(MIGRATIONS); version++) {
+        good = sql_script(store, MIGRATIONS[version], error);
+    }
+    if (good && sql_script(store, stamp, error) && store_commit(store, error)) {
+        return true;
+    }
+    store_rollback(store);
+    return false;
+}
+
+bool schema_prepare(struct store *store, bool must_exist, struct error *error)
+{
+    uint64_t application = 0;
+    uint64_t version = 0;
+    uint64_t tables = 0;
+    if (!sql_whole(store, "PRAGMA application_id", NULL, &application, error) ||
+        !sql_whole(store, "PRAGMA user_version", NULL, &version, error) ||
+        !sql_whole(store, "SELECT count(*) FROM sqlite_schema", NULL, &tables, error)) {
+        return false;
+    }
+    if (tables == 0 && must_exist) {
+        return FAIL(error, ERROR_DAMAGED,
+                    "the database is damaged: it once held data and is now empty; restore it from "
+                    "a backup, or delete it to start afresh");
+    }
+    if (application != APPLICATION_ID && (tables > 0 || application != 0 || version != 0)) {
+        return FAIL(error, ERROR_DAMAGED, "this is another program's database");
+    }
+    if (version > COUNT_OF(MIGRATIONS)) {
+        return FAIL(error, ERROR_DAMAGED,
+                    "the database has schema version %" PRIu64
+                    ", from a newer release; this one reads up to %zu",
+                    version, COUNT_OF(MIGRATIONS));
+    }
+    /* Only now is it certain that the file is ours to change. */
+    return sql_script(store,
+                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                      "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384",
+                      error) &&
+           (version == COUNT_OF(MIGRATIONS) || migrate(store, version, error));
+}

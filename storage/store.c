@@ -1,0 +1,109 @@
+#include "storage/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "storage/sql.h"
+
+enum { BUSY_TIMEOUT_MS = 5000, LOCK_TRIES = 50, LOCK_RETRY_US = 10000 };
+
+/* The lock file also records that the database has been set up, which tells a database that was
+ * cut to nothing from a new, empty file. */
+static const char IN_SERVICE[] = "blpd locks this file while it uses the database beside it.\n";
+
+static bool take_lock(struct store *store, const char *path, struct error *error)
+{
+    char *real = realpath(path, NULL);
+    struct buffer name = {0};
+    buffer_printf(&name, "%s.lock", real != NULL ? real : path);
+    store->lock = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC, 0640);
+    int cause = errno;
+    buffer_free(&name);
+    free(real);
+    if (store->lock < 0) {
+        return FAIL(error, ERROR_IO, "cannot create the lock file beside it: %s", strerror(cause));
+    }
+    /* A daemon that has just been killed may take a moment to let go. */
+    for (int tries = 1; flock(store->lock, LOCK_EX | LOCK_NB) != 0; tries++) {
+        if (tries == LOCK_TRIES) {
+            return FAIL(error, ERROR_CONFLICT, "the database is in use by another daemon");
+        }
+        usleep(LOCK_RETRY_US);
+    }
+    return true;
+}
+
+static bool open_database(struct store *store, const char *path, struct error *error)
+{
+    struct stat file;
+    struct stat lock;
+    bool exists = stat(path, &file) == 0;
+    if ((!exists && ftruncate(store->lock, 0) != 0) || fstat(store->lock, &lock) != 0) {
+        return FAIL(error, ERROR_IO, "cannot use the lock file: %s", strerror(errno));
+    }
+    /* The prefix stops SQLite from taking a name such as :memory: for anything but a file. */
+    struct buffer name = {0};
+    buffer_printf(&name, "%s%s", path[0] == '/' ? "" : "./", path);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    int status = sqlite3_open_v2(name.data, &store->db, flags, NULL);
+    buffer_free(&name);
+    if (status != SQLITE_OK) {
+        sql_complain(store, error);
+        return false;
+    }
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    if (!schema_prepare(store, lock.st_size > 0, error)) {
+        return false;
+    }
+    return lock.st_size > 0 || pwrite(store->lock, IN_SERVICE, strlen(IN_SERVICE), 0) > 0 ||
+           FAIL(error, ERROR_IO, "cannot write the lock file: %s", strerror(errno));
+}
+
+struct store *store_open(const char *path, struct error *error)
+{
+    struct store *store = mem_alloc(1, sizeof *store);
+    if (!take_lock(store, path, error) || !open_database(store, path, error)) {
+        error_locate(error, "%s", path);
+        store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
+void store_close(struct store *store)
+{
+    if (store == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < store->prepared.count; i++) {
+        sqlite3_finalize(store->prepared.items[i].statement);
+    }
+    free(store->prepared.items);
+    sqlite3_close(store->db);
+    if (store->lock >= 0) {
+        close(store->lock);
+    }
+    free(store);
+}
+
+bool store_begin(struct store *store, double now_s, struct error *error)
+{
+    store->now_ms = (int64_t)(now_s * 1000);
+    return sql_run(store, "BEGIN IMMEDIATE", NULL, error);
+}
+
+bool store_commit(struct store *store, struct error *error)
+{
+    return sql_run(store, "COMMIT", NULL, error);
+}
+
+void store_rollback(struct store *store)
+{
+    struct error unused;
+    if (!sqlite3_get_autocommit(store->db)) { /* SQLite has often rolled back by itself */
+        sql_run(store, "ROLLBACK", NULL, &unused);
+    }
+}

@@ -1,0 +1,28 @@
+/* The database: one SQLite connection, which writes and checkpoints. docs/storage.md has the
+ * format. One thread at a time may use a store. */
+#ifndef STORAGE_STORE_H
+#define STORAGE_STORE_H
+
+#include "base/error.h"
+
+struct store;
+
+/* Creates the database if there is none. Refuses one that is in use, damaged, another program's,
+ * or from a newer release. */
+struct store *store_open(const char *path, struct error *error);
+void store_close(struct store *store);
+
+/* Writes happen between these. When store_commit succeeds they are on disk. After any failure to
+ * write, call store_rollback. `now_s` stamps the rows. */
+bool store_begin(struct store *store, double now_s, struct error *error);
+bool store_commit(struct store *store, struct error *error);
+void store_rollback(struct store *store);
+
+/* Whether the error is the database's, as against a refusal of one request. */
+static inline bool store_has_failed(const struct error *error)
+{
+    return error->code == ERROR_IO || error->code == ERROR_DISK_FULL ||
+           error->code == ERROR_DAMAGED;
+}
+
+#endif
