@@ -1,0 +1,23 @@
+import pytest
+
+from harness import Daemon
+
+
+@pytest.fixture
+def make_daemon(tmp_path_factory):
+    """Starts daemons, each in a folder of its own, and checks that each one stops cleanly."""
+    daemons = []
+
+    def make(*arguments, start=True, **options):
+        daemons.append(Daemon(tmp_path_factory.mktemp("d"), arguments, **options))
+        return daemons[-1].start() if start else daemons[-1]
+
+    yield make
+    for daemon in daemons:
+        if daemon.running:
+            daemon.stop()
+
+
+@pytest.fixture
+def daemon(make_daemon):
+    return make_daemon()

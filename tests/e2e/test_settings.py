@@ -1,0 +1,59 @@
+"""Settings files, --set and reloading."""
+import pytest
+
+from harness import ROOT, run, toy
+
+
+def test_the_example_file_is_the_table_of_defaults():
+    example = ROOT / "config/blpd.yaml"
+    assert run("blpd", "--print-config").stdout == example.read_text()
+    assert run("blpd", "--print-config", "--config", example).stdout == example.read_text()
+
+
+def test_set_overrides_the_file(tmp_path):
+    path = tmp_path / "s.yaml"
+    path.write_text("learner:\n  alpha: 0.01\n  seed: 7\nalarms.max_false_rate: 0.25\nlimits:\n")
+    text = run("blpd", "--config", path, "--set", "learner.seed=9", "--print-config").stdout
+    assert all(line in text for line in ("alpha: 0.01\n", "seed: 9\n", "max_false_rate: 0.25\n"))
+
+
+@pytest.mark.parametrize("text, line, cause", [
+    ("learner:\n  alpha: 0.1\n  admision: greedy\n", 3, "nearest is learner.admission"),
+    ("# note\nlerner:\n  alpha: 0.1\n", 2, "nearest is learner.alpha"),
+    ("alpha: 0.1\n", 1, "nearest is learner.alpha"),
+    ("learner:\n  admission: gredy\n", 2, "nearest is greedy"),
+    ("learner:\n  alpha: 2\n", 2, "at most 1"),
+    ("learner:\n  seed: 10abc\n", 2, "whole number"),
+    ("learner:\n  seed: -1\n", 2, "whole number"),
+    ("learner:\n  seed: [1]\n", 2, "single value"),
+    ("learner:\n  seed: 1\n  seed: 2\n", 3, "already set on line 2"),
+    ("learner: 5\n", 1, "section"),
+    ("learner:\n\tseed: 1\n", 2, "tabs"),
+    ("socket: &a x\ndatabase: *a\n", 2, "aliases"),
+    ("socket: a\n---\nsocket: b\n", 2, "second document"),
+    ("- a\n", 1, "name: value"),
+])
+def test_a_bad_file_is_refused_with_its_line(tmp_path, text, line, cause):
+    path = tmp_path / "s.yaml"
+    path.write_text(text)
+    message = run("blpd", "--config", path, "--check-config", status=1).stderr
+    assert f"s.yaml:{line}: " in message and cause in message
+
+
+def test_a_reload_applies_and_a_bad_one_keeps_the_old_settings(make_daemon, tmp_path):
+    path = tmp_path / "s.yaml"
+    path.write_text("")
+    daemon = make_daemon("--config", path)
+    daemon.teach(toy(500))
+
+    def score():
+        daemon.call("sync")
+        return daemon.call("score", data={"x0": True})["p"]
+
+    assert score() < 1
+    path.write_text("learner:\n  cpt: binary\n")
+    daemon.reload("settings reloaded")
+    assert score() == 1
+    path.write_text("learner:\n  cpt: real\n  sed: 2\n")
+    daemon.reload("s.yaml:3: unknown setting")
+    assert score() == 1
