@@ -152,7 +152,7 @@ void fork_archive(struct archive *archive, struct fork **fork, struct window *wi
     if (archive_loading(archive)) {
         *fork = fork_new((struct test){0}, 0);
     }
-    if (!archive_require(archive, depth < CONTEXT_MAX_DEPTH) ||
+    if (*fork == NULL || !archive_require(archive, depth < CONTEXT_MAX_DEPTH) ||
         !test_archive(archive, &(*fork)->test, window)) {
         return;
     }

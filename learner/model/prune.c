@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FORK_MAX_CELLS = 4096 };
+enum { FEW_CELLS = 8, FORK_MAX_CELLS = 4096 };
 
 /* Credit is capped, so that past success cannot carry a fork for long. The cap rises with what the
  * fork claims to know: a flat table goes soon, and a sharp one outlasts a run of bad luck. */
@@ -42,10 +42,13 @@ static bool tend(struct fork *fork, const struct upkeep *upkeep)
     return !was_leaf || fork->worth > 0;
 }
 
-/* Moves what a table's rows have in common into the base rate, so that an unseen value gets an
- * average score. */
+/* Moves what a table's rows have in common into the base rate, so that this stays the rate of a
+ * typical situation. Among many categories, zero is what new ones turn out like, so it stays. */
 static void recentre(struct model *model, struct fork *root)
 {
+    if (root->cells.count > FEW_CELLS) {
+        return;
+    }
     double before = model->base.mean;
     model_shift_base(model, root->centre);
     double moved = model->base.mean - before;
