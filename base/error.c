@@ -39,6 +39,7 @@ const char *error_code_name(enum error_code code)
         [ERROR_UNKNOWN_OP] = "unknown_op",
         [ERROR_UNKNOWN_ID] = "unknown_id",
         [ERROR_UNKNOWN_MODEL] = "unknown_model",
+        [ERROR_IMPOSSIBLE] = "impossible_evidence",
         [ERROR_CONFLICT] = "conflict",
         [ERROR_LIMIT] = "limit",
         [ERROR_IO] = "io",

@@ -19,7 +19,7 @@ static double table_error(struct learner *learner, bool x0)
 {
     struct datum field = {.key = "x0", .value = blp_boolean(x0)};
     struct situation situation = {.data = {.kind = DATUM_OBJECT, .items = &field, .count = 1}};
-    return fabs(learner_score(learner, &situation) - (x0 ? 0.8 : 0.2));
+    return fabs(learner_score(learner, &situation, &(struct error){0}) - (x0 ? 0.8 : 0.2));
 }
 
 static struct history run_history(const struct learner_settings *settings, size_t redundant,

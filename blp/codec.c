@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "blp/body.h"
+
 void blp_archive_constant(struct archive *archive, struct blp_term *term)
 {
     unsigned kind = archive_small(archive, term->kind, BLP_NUMBER);
@@ -24,7 +26,7 @@ void blp_archive_fact(struct archive *archive, struct blp_fact *fact, struct are
     struct blp_atom *atom = &fact->atom;
     blp_archive_constant(archive, &atom->name);
     archive_require(archive, atom->name.kind == BLP_SYMBOL);
-    atom->arity = archive_count(archive, atom->arity);
+    atom->arity = archive_small(archive, (unsigned)atom->arity, BLP_MAX_ARITY);
     struct blp_term *loaded = NULL;
     if (archive_loading(archive)) {
         atom->args = loaded = arena_alloc(arena, atom->arity, sizeof *loaded);

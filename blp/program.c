@@ -1,6 +1,8 @@
 #include "blp/program.h"
 
-#include "base/text.h"
+#include <strings.h>
+
+#include "blp/check.h"
 
 struct blp_program *blp_program_new(void)
 {
@@ -14,10 +16,14 @@ void blp_program_free(struct blp_program *program)
     if (program == NULL) {
         return;
     }
+    for (size_t i = 0; i < program->predicates.count; i++) {
+        free(program->predicates.items[i].clauses.items);
+    }
     arena_free(&program->arena);
     free(program->predicates.items);
     index_free(&program->predicate_index);
     free(program->clauses.items);
+    blp_facts_free(&program->facts);
     free(program);
 }
 
@@ -42,33 +48,45 @@ struct blp_predicate *blp_program_declare(struct blp_program *program, struct bl
         return known;
     }
     struct blp_predicate added = {
-        .name = blp_term_copy(&program->arena, name), .arity = arity, .kind = kind};
+        .name = blp_term_copy(&program->arena, name), .arity = arity, .kind = kind, .outcomes = 2};
     index_add(&program->predicate_index, name.hash, program->predicates.count);
     VEC_PUSH(&program->predicates, added);
     return &program->predicates.items[program->predicates.count - 1];
 }
 
-static bool check_body(const struct blp_program *program, const struct blp_clause *clause,
-                       struct error *error)
-{
-    for (size_t i = 0; i < clause->body_count; i++) {
-        const struct blp_atom *atom = &clause->body[i];
-        if (blp_program_find(program, atom->name, atom->arity) == NULL) {
-            return FAIL(error, ERROR_BAD_PROGRAM, "%zu:%zu: %s/%zu is not declared",
-                        clause->place.line, clause->place.column, atom->name.text, atom->arity);
-        }
-    }
-    return true;
-}
-
 bool blp_program_finish(struct blp_program *program, struct error *error)
 {
-    for (size_t i = 0; i < program->clauses.count; i++) {
-        struct blp_clause *clause = &program->clauses.items[i];
-        if (!check_body(program, clause, error)) {
-            return false;
-        }
-        blp_table_index(&clause->table, &program->arena);
+    for (size_t i = 0; i < program->predicates.count; i++) {
+        program->predicates.items[i].clauses.count = 0;
     }
-    return true;
+    for (size_t i = 0; i < program->clauses.count; i++) {
+        const struct blp_clause *clause = &program->clauses.items[i];
+        VEC_PUSH(&blp_program_find(program, clause->head.name, clause->head.arity)->clauses,
+                 clause);
+    }
+    return blp_check_bodies(program, error) && blp_check_strata(program, error) &&
+           blp_check_tables(program, error);
+}
+
+struct blp_term blp_outcome_value(const struct blp_predicate *predicate, size_t outcome)
+{
+    return predicate->domain != NULL ? predicate->domain[outcome] : blp_boolean(outcome == 1);
+}
+
+size_t blp_outcome_of(const struct blp_predicate *predicate, struct blp_term value)
+{
+    for (size_t outcome = 0; outcome < predicate->outcomes; outcome++) {
+        if (blp_term_equal(blp_outcome_value(predicate, outcome), value)) {
+            return outcome;
+        }
+    }
+    return SIZE_MAX;
+}
+
+struct blp_combiner blp_combiner_for(const struct blp_predicate *predicate)
+{
+    struct blp_term last = blp_outcome_value(predicate, predicate->outcomes - 1);
+    bool ends_off = predicate->outcomes == 2 && last.kind == BLP_SYMBOL &&
+                    (strcasecmp(last.text, "false") == 0 || strcasecmp(last.text, "no") == 0);
+    return (struct blp_combiner){predicate->rule, predicate->outcomes, ends_off, NULL};
 }

@@ -1,5 +1,7 @@
 #include "blp/scorer.h"
 
+#include "blp/logic/prove.h"
+
 struct compiled_clause {
     const struct blp_clause *clause;
     double *shifts; /* for each row, its log-odds less the base rate's */
@@ -18,14 +20,15 @@ static bool is_about_the_situation(const struct blp_atom *atom)
 
 static bool is_flat(const struct blp_program *program, const struct blp_clause *clause)
 {
-    for (size_t i = 0; i < clause->body_count; i++) {
-        const struct blp_atom *atom = &clause->body[i];
-        if (!is_about_the_situation(atom) ||
-            blp_program_find(program, atom->name, 1)->kind != BLP_INPUT) {
+    for (size_t i = 0; i < clause->body.count; i++) {
+        const struct blp_literal *literal = &clause->body.literals[i];
+        if (!literal->is_column || literal->subject != BLP_OF_ATOM || blp_is_random(literal) ||
+            !is_about_the_situation(&literal->atom)) {
             return false;
         }
     }
-    return is_about_the_situation(&clause->head);
+    return is_about_the_situation(&clause->head) &&
+           blp_term_equal(clause->head.name, program->target);
 }
 
 static void compile_shifts(struct blp_scorer *scorer, struct compiled_clause *compiled)
@@ -39,23 +42,22 @@ static void compile_shifts(struct blp_scorer *scorer, struct compiled_clause *co
 
 struct blp_scorer *blp_scorer_new(const struct blp_program *program)
 {
+    const struct blp_predicate *target = blp_program_find(program, program->target, 1);
     struct blp_scorer *scorer = mem_alloc(1, sizeof *scorer);
-    size_t base_rates = 0;
-    bool flat = true;
-    for (size_t i = 0; i < program->clauses.count; i++) {
+    bool has_base = false;
+    bool flat = target != NULL && target->rule == BLP_LOG_ODDS && target->domain == NULL &&
+                blp_facts_count(&program->facts) == 0;
+    for (size_t i = 0; flat && i < program->clauses.count; i++) {
         const struct blp_clause *clause = &program->clauses.items[i];
-        if (!blp_term_equal(clause->head.name, program->target)) {
-            continue;
-        }
-        flat = flat && is_flat(program, clause);
-        if (clause->body_count > 0) {
+        flat = is_flat(program, clause);
+        if (has_base || clause->body.count > 0 || clause->table.rows == 0) {
             VEC_PUSH(&scorer->clauses, (struct compiled_clause){.clause = clause});
-        } else if (clause->table.rows > 0) {
+        } else {
             scorer->base_log_odds = blp_logit(blp_table_row(&clause->table, 0)[1]);
-            base_rates++;
+            has_base = true;
         }
     }
-    if (!flat || base_rates != 1 || isinf(scorer->base_log_odds)) {
+    if (!flat || !has_base || isinf(scorer->base_log_odds)) {
         blp_scorer_free(scorer);
         return NULL;
     }
@@ -82,8 +84,9 @@ double blp_scorer_score(const struct blp_scorer *scorer, blp_input_reader *read,
     for (size_t i = 0; i < scorer->clauses.count; i++) {
         const struct compiled_clause *compiled = &scorer->clauses.items[i];
         const struct blp_clause *clause = compiled->clause;
-        for (size_t column = 0; column < clause->body_count; column++) {
-            values[column] = read(situation, clause->body[column].name.text);
+        for (size_t column = 0; column < clause->body.count; column++) {
+            const struct blp_literal *literal = &clause->body.literals[column];
+            values[column] = blp_column_value(literal, read(situation, literal->atom.name.text));
         }
         size_t row = blp_table_match(&clause->table, values);
         log_odds += row != BLP_NO_ROW ? compiled->shifts[row] : 0;

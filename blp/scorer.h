@@ -16,6 +16,7 @@ typedef struct blp_term blp_input_reader(const void *situation, const char *name
 struct blp_scorer *blp_scorer_new(const struct blp_program *program);
 void blp_scorer_free(struct blp_scorer *scorer);
 
+/* NaN if one row is certain that the target is true and another that it is false. */
 double blp_scorer_score(const struct blp_scorer *scorer, blp_input_reader *read,
                         const void *situation);
 

@@ -12,7 +12,7 @@ struct blp_row_index {
     size_t *next;
 };
 
-static bool pattern_matches(const struct blp_pattern *pattern, struct blp_term value)
+bool blp_pattern_matches(const struct blp_pattern *pattern, struct blp_term value)
 {
     if (pattern->kind != BLP_MATCH_RANGE) {
         return pattern->kind == BLP_MATCH_ANY || blp_term_equal(pattern->value, value);
@@ -26,7 +26,7 @@ static bool pattern_matches(const struct blp_pattern *pattern, struct blp_term v
 static bool row_matches(const struct blp_table *table, size_t row, const struct blp_term *values)
 {
     for (size_t column = 0; column < table->columns; column++) {
-        if (!pattern_matches(&table->patterns[row * table->columns + column], values[column])) {
+        if (!blp_pattern_matches(&table->patterns[row * table->columns + column], values[column])) {
             return false;
         }
     }

@@ -30,8 +30,12 @@ struct blp_table {
     size_t rows, columns, outcomes;
     struct blp_pattern *patterns; /* rows x columns */
     double *probabilities;        /* rows x outcomes, in the order of the head's domain */
+    bool abridged;                /* it was written with only the probability of true */
+    const size_t *lines;          /* where each row was written, or NULL */
     struct blp_row_index *index;  /* NULL for short tables */
 };
+
+bool blp_pattern_matches(const struct blp_pattern *pattern, struct blp_term value);
 
 /* Speeds up matching in a long table. Call it once the patterns are final. */
 void blp_table_index(struct blp_table *table, struct arena *arena);

@@ -57,3 +57,21 @@ int blp_atom_compare(const struct blp_atom *left, const struct blp_atom *right)
     }
     return order;
 }
+
+bool blp_atom_equal(const struct blp_atom *left, const struct blp_atom *right)
+{
+    bool equal = left->arity == right->arity && blp_term_equal(left->name, right->name);
+    for (size_t i = 0; equal && i < left->arity; i++) {
+        equal = blp_term_equal(left->args[i], right->args[i]);
+    }
+    return equal;
+}
+
+uint32_t blp_atom_hash(const struct blp_atom *atom)
+{
+    uint64_t hash = atom->name.hash;
+    for (size_t i = 0; i < atom->arity; i++) {
+        hash = hash * 0x9e3779b97f4a7c15U + atom->args[i].hash;
+    }
+    return (uint32_t)hash_mix(hash);
+}

@@ -63,7 +63,10 @@ static inline bool blp_term_equal(struct blp_term left, struct blp_term right)
 int blp_term_compare(struct blp_term left, struct blp_term right);
 int blp_atom_compare(const struct blp_atom *left, const struct blp_atom *right);
 
-/* Copies whose text lives in `arena`. */
+bool blp_atom_equal(const struct blp_atom *left, const struct blp_atom *right);
+uint32_t blp_atom_hash(const struct blp_atom *atom);
+
+/* A copy whose text lives in `arena`. */
 struct blp_term blp_term_copy(struct arena *arena, struct blp_term term);
 
 #endif

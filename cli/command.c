@@ -28,3 +28,12 @@ void command_print_text(const char *text)
     fputs(copy, stdout);
     free(copy);
 }
+
+bool command_require(const struct arguments *arguments, const char *const *names,
+                     struct error *error)
+{
+    while (*names != NULL && arguments_get(arguments, *names) != NULL) {
+        names++;
+    }
+    return *names == NULL || FAIL(error, ERROR_BAD_REQUEST, "--%s is required", *names);
+}

@@ -21,12 +21,16 @@ static inline bool wants_json(const struct arguments *arguments)
 /* Loads the settings that --config and --set give. */
 bool command_settings(const struct arguments *arguments, struct config *config,
                       struct error *error);
+/* Fails unless every option in the list, which ends in NULL, was given. */
+bool command_require(const struct arguments *arguments, const char *const *names,
+                     struct error *error);
 /* Writes the text and a newline to standard output, and frees it. */
 void command_print_line(struct buffer *text);
 /* Writes users' text to standard output, with nothing that a terminal would obey. */
 void command_print_text(const char *text);
 
 extern const struct command SCORE_COMMAND, LEARN_COMMAND, LABEL_COMMAND, SYNC_COMMAND,
-    STATUS_COMMAND, MODEL_COMMAND, HISTORY_COMMAND, SEND_COMMAND, REPLAY_COMMAND, SIMULATE_COMMAND;
+    STATUS_COMMAND, MODEL_COMMAND, HISTORY_COMMAND, SEND_COMMAND, REPLAY_COMMAND, SIMULATE_COMMAND,
+    QUERY_COMMAND, ASSERT_COMMAND, RETRACT_COMMAND, ESTIMATE_COMMAND, FIT_COMMAND, PREDICT_COMMAND;
 
 #endif

@@ -67,3 +67,41 @@ void remote_show_list(const cJSON *list)
         command_print_text(cJSON_IsString(item) ? item->valuestring : "");
     }
 }
+
+const struct option_spec EXPLAIN_OPTIONS[] = {
+    {"explain", NULL, "list the ground clauses that applied", false},
+    {"graphviz", NULL, "print the support network for Graphviz", false},
+    {0},
+};
+
+void remote_pass_explain(struct json *request, const struct arguments *arguments)
+{
+    if (arguments_get(arguments, "graphviz") != NULL) {
+        json_text(request, "explain", "graphviz");
+    } else if (arguments_get(arguments, "explain") != NULL) {
+        json_bool(request, "explain", true);
+    }
+}
+
+void remote_show_explanation(const cJSON *reply)
+{
+    const cJSON *reasons =
+        json_member(reply, "graphviz") == NULL ? json_member(reply, "reasons") : NULL;
+    fputs(reasons != NULL ? "\n log-odds         p  clause\n" : reply_text(reply, "graphviz"),
+          stdout);
+    const cJSON *reason = NULL;
+    cJSON_ArrayForEach(reason, reasons) {
+        if (json_member(reason, "log_odds") != NULL) {
+            printf("%+9.3f", reply_number(reason, "log_odds"));
+        } else {
+            printf("%9s", "");
+        }
+        printf(" %9.4g  %s\n", reply_number(reason, "p"), reply_text(reason, "clause"));
+    }
+}
+
+void remote_show_stored(const cJSON *reply)
+{
+    bool repeat = cJSON_IsTrue(json_member(reply, "duplicate"));
+    printf("%s as entry %.0f\n", repeat ? "already stored" : "stored", reply_number(reply, "seq"));
+}

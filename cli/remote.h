@@ -24,4 +24,11 @@ void remote_pass_text(struct json *request, const struct arguments *arguments, c
 /* Prints an array of strings, separated by commas. */
 void remote_show_list(const cJSON *list);
 
+/* --explain and --graphviz */
+extern const struct option_spec EXPLAIN_OPTIONS[];
+void remote_pass_explain(struct json *request, const struct arguments *arguments);
+void remote_show_explanation(const cJSON *reply);
+/* For a reply that has a `seq`. */
+void remote_show_stored(const cJSON *reply);
+
 #endif

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "blp/print.h"
+#include "blp/text/print.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "daemon/json/structure.h"
@@ -15,6 +15,7 @@
 
 /* A row whose label is being held back. */
 struct delayed_row {
+    char *id;
     enum label label;
     struct buffer bytes;
 };
@@ -51,6 +52,7 @@ static void release(struct replay *replay, struct delayed_row *row)
     struct situation situation;
     if (row->label != LABEL_NONE &&
         situation_decode(row->bytes.data, row->bytes.length, &replay->source.arena, &situation)) {
+        situation.id = row->id;
         situation.label = row->label;
         learn(replay, &situation);
     }
@@ -59,13 +61,17 @@ static void release(struct replay *replay, struct delayed_row *row)
 
 static void hold_back(struct replay *replay, const struct situation *situation)
 {
+    struct situation stamped = *situation;
+    learner_stamp(replay->learner, &stamped, &replay->source.arena);
     if (replay->delayed.count < replay->delay) {
         VEC_PUSH(&replay->delayed, (struct delayed_row){.label = LABEL_NONE});
     }
     struct delayed_row *row = &replay->delayed.items[(replay->source.rows - 1) % replay->delay];
     release(replay, row);
     row->label = situation->label;
-    situation_encode(situation, &row->bytes);
+    free(row->id);
+    row->id = situation->id != NULL ? mem_text(situation->id) : NULL;
+    situation_encode(&stamped, &row->bytes);
 }
 
 /* As in the daemon, a repeated id counts once, and is refused if its content differs. */
@@ -93,11 +99,13 @@ static bool drop_repeat(struct replay *replay, struct situation *situation, stru
 
 static bool take_row(struct replay *replay, struct situation *situation, struct error *error)
 {
-    if (!drop_repeat(replay, situation, error)) {
+    double score = drop_repeat(replay, situation, error)
+                       ? learner_score(replay->learner, situation, error)
+                       : NAN;
+    if (isnan(score)) {
         source_blame(&replay->source, error);
         return false;
     }
-    double score = learner_score(replay->learner, situation);
     if (replay->scores != NULL) {
         fprintf(replay->scores, "%.17g\n", score);
     }
@@ -230,6 +238,7 @@ static void replay_free(struct replay *replay)
     source_close(&replay->source);
     learner_free(replay->learner);
     for (size_t i = 0; i < replay->delayed.count; i++) {
+        free(replay->delayed.items[i].id);
         buffer_free(&replay->delayed.items[i].bytes);
     }
     for (size_t i = 0; i < replay->structures.count; i++) {
@@ -250,11 +259,15 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
         !command_settings(arguments, &config, error)) {
         return EXIT_WRONG_CALL;
     }
-    struct learner_settings settings = settings_for_learner(&config);
-    replay.learner = learner_new(&settings);
+    if ((replay.learner = learner_for_config(&config, error)) == NULL) {
+        return EXIT_FAILED;
+    }
+    if (learner_status(replay.learner).clauses > 0) {
+        VEC_PUSH(&replay.structures, learner_structure(replay.learner));
+    }
     const char *scores = arguments_get(arguments, "scores");
     bool good = source_open(&replay.source, arguments->operands.items[0], arguments,
-                            config.limits.line_bytes, error) &&
+                            config.limits.line_bytes, true, error) &&
                 open_scores(&replay, scores, error) && take_rows(&replay, error);
     if (replay.scores != NULL && (ferror(replay.scores) | fclose(replay.scores)) != 0 && good) {
         good = FAIL(error, ERROR_IO, "cannot write %s: %s", scores, strerror(errno));

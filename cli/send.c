@@ -131,6 +131,26 @@ static void print_summary(const struct sender *sender, bool as_json)
     command_print_line(&line);
 }
 
+/* Reads ahead until every option has met its column or value, so that a misspelt one is refused
+ * before it teaches the daemon anything wrong. A pipe cannot be read twice. */
+static bool check_options(const struct source *source, const char *path,
+                          const struct arguments *arguments, struct error *error)
+{
+    if (source->input.bytes_total == 0 || strcmp(path, "-") == 0) {
+        return true;
+    }
+    struct source ahead;
+    struct situation situation;
+    bool opened = source_open(&ahead, path, arguments, source->input.longest_item, true, error);
+    enum input_result result = INPUT_ITEM;
+    while (opened && result == INPUT_ITEM && !columns_are_met(&ahead.columns)) {
+        result = source_next(&ahead, &situation, error);
+    }
+    bool good = opened && (result != INPUT_ERROR || ahead.line > 0);
+    source_close(&ahead);
+    return good;
+}
+
 static enum exit_status run_send(const struct arguments *arguments, struct error *error)
 {
     struct config config;
@@ -138,9 +158,11 @@ static enum exit_status run_send(const struct arguments *arguments, struct error
         return EXIT_WRONG_CALL;
     }
     struct sender sender = {.client.descriptor = -1, .progress = progress_begin()};
-    bool good = source_open(&sender.source, arguments->operands.items[0], arguments,
-                            config.limits.line_bytes, error) &&
-                client_open(&sender.client, arguments, error) && send_rows(&sender, error);
+    const char *path = arguments->operands.items[0];
+    bool good =
+        source_open(&sender.source, path, arguments, config.limits.line_bytes, true, error) &&
+        check_options(&sender.source, path, arguments, error) &&
+        client_open(&sender.client, arguments, error) && send_rows(&sender, error);
     progress_clear(&sender.progress);
     if (good) {
         print_summary(&sender, wants_json(arguments));

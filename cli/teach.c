@@ -39,18 +39,22 @@ static bool build_situation(struct json *request, const struct arguments *argume
     return good;
 }
 
+static bool build_score(struct json *request, const struct arguments *arguments,
+                        struct error *error)
+{
+    remote_pass_explain(request, arguments);
+    return build_situation(request, arguments, error);
+}
+
 static void show_score(const cJSON *reply)
 {
-    printf("p = %.4g, %s (threshold %.4g; model %.0f, %s)\n", reply_number(reply, "p"),
+    /* Beside a graph, the score is a comment. */
+    printf("%sp = %.4g, %s (threshold %.4g; model %.0f, %s)\n",
+           json_member(reply, "graphviz") != NULL ? "// " : "", reply_number(reply, "p"),
            cJSON_IsTrue(json_member(reply, "alarm")) ? "ALARM" : "no alarm",
            reply_number(reply, "threshold"), reply_number(reply, "model"),
            reply_text(reply, "status"));
-}
-
-static void show_stored(const cJSON *reply)
-{
-    bool repeat = cJSON_IsTrue(json_member(reply, "duplicate"));
-    printf("%s as entry %.0f\n", repeat ? "already stored" : "stored", reply_number(reply, "seq"));
+    remote_show_explanation(reply);
 }
 
 static bool build_label(struct json *request, const struct arguments *arguments,
@@ -74,17 +78,19 @@ static void show_sync(const cJSON *reply)
 
 static enum exit_status run_score(const struct arguments *arguments, struct error *error)
 {
-    return remote_run(&(struct remote_op){"score", build_situation, show_score}, arguments, error);
+    return remote_run(&(struct remote_op){"score", build_score, show_score}, arguments, error);
 }
 
 static enum exit_status run_learn(const struct arguments *arguments, struct error *error)
 {
-    return remote_run(&(struct remote_op){"learn", build_situation, show_stored}, arguments, error);
+    return remote_run(&(struct remote_op){"learn", build_situation, remote_show_stored}, arguments,
+                      error);
 }
 
 static enum exit_status run_label(const struct arguments *arguments, struct error *error)
 {
-    return remote_run(&(struct remote_op){"label", build_label, show_stored}, arguments, error);
+    return remote_run(&(struct remote_op){"label", build_label, remote_show_stored}, arguments,
+                      error);
 }
 
 static enum exit_status run_sync(const struct arguments *arguments, struct error *error)
@@ -100,7 +106,7 @@ const struct command SCORE_COMMAND = {
      0,
      1,
      "Score one situation.\n" SITUATION_HELP,
-     {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+     {EXPLAIN_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     run_score,
 };
 

@@ -1,11 +1,11 @@
 # Settings for blpd. SIGHUP reloads them.
 
 # The Unix socket to listen on, unless systemd passes one.
-# Takes text of 1 to 1023 bytes. A change needs a restart.
+# Takes a path. A change needs a restart.
 socket: 'blpd.sock'
 
 # The SQLite database. It is created if it does not exist.
-# Takes text of 1 to 1023 bytes. A change needs a restart.
+# Takes a path. A change needs a restart.
 database: 'blpd.db'
 
 # The least important messages to log.
@@ -45,9 +45,34 @@ learner:
   # Takes a whole number from 1 to 65536.
   max_fields: 1024
 
+  # Most links between a situation and an entity that a clause reads.
+  # Takes a whole number from 0 to 8.
+  max_links: 3
+
+  # Simulated annealing: nats of noise in the choice of refinements, cooling with age.
+  # Takes a number from 0 to 1000.
+  temperature: 0
+
+  # What a missed anomaly costs, in false alarms. It weights the search's loss.
+  # Takes a number from 0.001 to 1000.
+  miss_cost: 1
+
+  # A file with an expert's starting program.
+  # Takes a path, or nothing.
+  start: ''
+
+  # A file of mode declarations that restrict the search.
+  # Takes a path, or nothing.
+  modes: ''
+
   # Seeds the learner's random choices.
   # Takes a whole number from 0 to 9007199254740992.
   seed: 1
+
+knowledge:
+  # A file of facts for the knowledge base.
+  # Takes a path, or nothing.
+  facts: ''
 
 alarms:
   # The share of normal situations that may raise an alarm.
@@ -80,3 +105,11 @@ limits:
   # Most clients at once.
   # Takes a whole number from 1 to 65536.
   connections: 256
+
+  # Most steps of proof for one situation or query.
+  # Takes a whole number from 100 to 10000000000.
+  grounding_steps: 2000000
+
+  # Most table cells that exact inference may compute for one.
+  # Takes a whole number from 100 to 10000000000.
+  inference_cells: 16000000

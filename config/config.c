@@ -43,7 +43,7 @@ bool config_is_section(const char *name)
 static void describe_values(const struct key *key, struct buffer *out)
 {
     if (key->type == KEY_TEXT) {
-        buffer_printf(out, "text of 1 to %d bytes", CONFIG_TEXT_BYTES - 1);
+        buffer_puts(out, key->fallback[0] == '\0' ? "a path, or nothing" : "a path");
     } else if (key->type == KEY_CHOICE) {
         for (size_t i = 0; key->words[i] != NULL; i++) {
             buffer_puts(out, i == 0 ? "" : key->words[i + 1] == NULL ? " or " : ", ");
@@ -67,7 +67,8 @@ static bool parse_value(const struct key *key, const char *text, void *slot)
 {
     switch (key->type) {
     case KEY_TEXT:
-        return text[0] != '\0' && snprintf(slot, CONFIG_TEXT_BYTES, "%s", text) < CONFIG_TEXT_BYTES;
+        return (text[0] != '\0' || key->fallback[0] == '\0') &&
+               snprintf(slot, CONFIG_TEXT_BYTES, "%s", text) < CONFIG_TEXT_BYTES;
     case KEY_CHOICE:
         *(int *)slot = text_find(key->words, text);
         return *(int *)slot >= 0;

@@ -17,9 +17,13 @@ struct config {
     int log_level;
     struct {
         int admission, cpt, penalty;
-        double alpha, min_gain;
-        uint64_t max_body, max_clauses, max_fields, seed;
+        char start[CONFIG_TEXT_BYTES], modes[CONFIG_TEXT_BYTES];
+        double alpha, min_gain, temperature, miss_cost;
+        uint64_t max_links, max_body, max_clauses, max_fields, seed;
     } learner;
+    struct {
+        char facts[CONFIG_TEXT_BYTES];
+    } knowledge;
     struct {
         double max_false_rate, max_missed_rate;
     } alarms;
@@ -31,7 +35,7 @@ struct config {
         uint64_t checkpoint_every;
     } storage;
     struct {
-        uint64_t line_bytes, connections;
+        uint64_t line_bytes, connections, grounding_steps, inference_cells;
     } limits;
 };
 

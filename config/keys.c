@@ -33,8 +33,19 @@ const struct key CONFIG_KEYS[] = {
      .help = "Most learned clauses."},
     {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = 65536,
      .help = "Most fields to learn from at once. Each takes about 160 KiB."},
+    {KEY(learner.max_links, KEY_WHOLE, "3"), .least = 0, .most = 8,
+     .help = "Most links between a situation and an entity that a clause reads."},
+    {KEY(learner.temperature, KEY_REAL, "0"), .least = 0, .most = 1000,
+     .help = "Simulated annealing: nats of noise in the choice of refinements, cooling with age."},
+    {KEY(learner.miss_cost, KEY_REAL, "1"), .least = 0.001, .most = 1000,
+     .help = "What a missed anomaly costs, in false alarms. It weights the search's loss."},
+    {KEY(learner.start, KEY_TEXT, ""), .help = "A file with an expert's starting program."},
+    {KEY(learner.modes, KEY_TEXT, ""),
+     .help = "A file of mode declarations that restrict the search."},
     {KEY(learner.seed, KEY_WHOLE, "1"), .least = 0, .most = 9007199254740992.0,
      .help = "Seeds the learner's random choices."},
+
+    {KEY(knowledge.facts, KEY_TEXT, ""), .help = "A file of facts for the knowledge base."},
 
     {KEY(alarms.max_false_rate, KEY_REAL, "0.1"), .least = 0, .above_least = true, .most = 1,
      .help = "The share of normal situations that may raise an alarm."},
@@ -53,6 +64,10 @@ const struct key CONFIG_KEYS[] = {
      .help = "The longest request, or row of a file."},
     {KEY(limits.connections, KEY_WHOLE, "256"), .least = 1, .most = 65536,
      .help = "Most clients at once."},
+    {KEY(limits.grounding_steps, KEY_WHOLE, "2000000"), .least = 100, .most = 1e10,
+     .help = "Most steps of proof for one situation or query."},
+    {KEY(limits.inference_cells, KEY_WHOLE, "16000000"), .least = 100, .most = 1e10,
+     .help = "Most table cells that exact inference may compute for one."},
 };
 
 const size_t CONFIG_KEY_COUNT = COUNT_OF(CONFIG_KEYS);

@@ -10,6 +10,7 @@ struct reader {
     yaml_parser_t parser;
     yaml_event_t event;
     size_t line; /* to blame */
+    const char *path;
     struct config *config;
     size_t *set_on_line; /* by key */
     struct error *error;
@@ -57,7 +58,16 @@ static bool read_setting(struct reader *reader, const char *name)
                     *earlier);
     }
     *earlier = reader->line;
-    return config_set(reader->config, name, scalar(reader), reader->error);
+    /* A file that the settings name is looked for beside them. */
+    const char *slash = strrchr(reader->path, '/');
+    bool beside =
+        key->fallback[0] == '\0' && slash != NULL && !is_empty(reader) && scalar(reader)[0] != '/';
+    struct buffer value = {0};
+    buffer_printf(&value, "%.*s%s", beside ? (int)(slash + 1 - reader->path) : 0, reader->path,
+                  scalar(reader));
+    bool good = config_set(reader->config, name, value.data, reader->error);
+    buffer_free(&value);
+    return good;
 }
 
 static bool read_mapping(struct reader *reader, struct buffer *name, int depth);
@@ -129,7 +139,7 @@ bool config_read_yaml(struct config *config, const char *path, struct error *err
     if (file == NULL) {
         return FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
     }
-    struct reader reader = {.config = config, .error = error};
+    struct reader reader = {.path = path, .config = config, .error = error};
     reader.set_on_line = mem_alloc(CONFIG_KEY_COUNT, sizeof *reader.set_on_line);
     if (!yaml_parser_initialize(&reader.parser)) {
         abort();

@@ -116,9 +116,11 @@ static void await_reply(struct connection *connection, struct job *job)
     *(connection->first != NULL ? &connection->last->next : &connection->first) = job->slot;
     connection->last = job->slot;
     connection->awaited++;
-    /* What follows a sync must see its effect, and the other two may have very long replies. */
-    connection->blocked = job->kind != JOB_LEARN && job->kind != JOB_LABEL;
-    jobs_push(&connection->server->for_writer, job);
+    /* What follows a sync or an inquiry may depend on it, and reads may have very long replies. */
+    connection->blocked = !job_teaches(job);
+    if (job->kind != JOB_INQUIRY) {
+        jobs_push(&connection->server->for_writer, job);
+    }
 }
 
 /* `line` is NULL for one that was too long. */

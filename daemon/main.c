@@ -34,6 +34,11 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
     } else if (!server_read_settings(arguments, &config, error)) {
         return EXIT_FAILED;
     } else if (arguments_get(arguments, "check-config") != NULL) {
+        struct texts texts = {0};
+        if (!texts_read(&texts, &config, error)) {
+            return EXIT_FAILED;
+        }
+        texts_free(&texts);
         puts("The settings are valid.");
     } else if (arguments_get(arguments, "print-config") != NULL) {
         struct buffer text = {0};

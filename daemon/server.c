@@ -31,11 +31,31 @@ static void adopt_settings(struct server *server, const struct config *config)
     journal_set_level((enum journal_level)config->log_level);
 }
 
+/* Reads the files that the settings name, and logs those that have changed. */
+static bool send_texts(struct server *server, const struct config *config, struct error *error)
+{
+    struct texts texts = {0};
+    if (!texts_read(&texts, config, error)) {
+        return false;
+    }
+    for (enum learner_text which = 0; which < TEXT_KINDS; which++) {
+        if (strcmp(texts.of[which], server->texts.of[which]) != 0) {
+            struct job *job = job_new(JOB_SETTINGS);
+            job->entry = entry_for_text(which, texts.of[which]);
+            mailbox_post_one(&server->pipeline.writer, job);
+        }
+    }
+    texts_free(&server->texts);
+    server->texts = texts;
+    return true;
+}
+
 static void reload(struct server *server)
 {
     struct config config;
     struct error error;
-    if (!server_read_settings(server->arguments, &config, &error)) {
+    if (!server_read_settings(server->arguments, &config, &error) ||
+        !send_texts(server, &config, &error)) {
         journal(JOURNAL_ERROR, "%s; the old settings stay", error.message);
         return;
     }
@@ -206,6 +226,12 @@ static bool start_workers(struct server *server, struct error *error)
     if (!student_restore(&server->student, server->writer.store, &settings, error)) {
         return FAIL_AT(error, "%s", server->config.database);
     }
+    for (enum learner_text which = 0; which < TEXT_KINDS; which++) {
+        server->texts.of[which] = mem_text(learner_text(server->student.learner, which));
+    }
+    if (!send_texts(server, &server->config, error)) {
+        return false;
+    }
     server->snapshot = snapshot_take(server->student.learner, server->student.seq);
     mailbox_post_one(&server->pipeline.writer, job_new(JOB_SYNC));
     if (uv_thread_create(&server->writer_thread, writer_run, &server->writer) != 0 ||
@@ -239,7 +265,8 @@ bool server_run(const struct arguments *arguments, const struct config *config, 
     uv_loop_close(&server->loop);
     store_close(server->writer.store);
     student_free(&server->student);
-    snapshot_free(server->snapshot);
+    snapshot_release(server->snapshot);
+    texts_free(&server->texts);
     pipeline_free(&server->pipeline);
     arena_free(&server->request_arena);
     free(server->connections.items);

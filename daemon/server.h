@@ -4,6 +4,7 @@
 #define DAEMON_SERVER_H
 
 #include "config/arguments.h"
+#include "daemon/settings.h"
 #include "daemon/work/student.h"
 #include "daemon/work/writer.h"
 
@@ -17,6 +18,7 @@ enum server_phase {
 struct server {
     const struct arguments *arguments;
     struct config config;
+    struct texts texts; /* as last sent to the log */
     enum server_phase phase;
     bool failed;
 

@@ -1,6 +1,11 @@
 #include "daemon/settings.h"
 
+#include <ctype.h>
+#include <errno.h>
+
 #include "blp/program.h"
+
+enum { LARGEST_FILE = 512 << 20 };
 
 struct learner_settings settings_for_learner(const struct config *config)
 {
@@ -14,10 +19,88 @@ struct learner_settings settings_for_learner(const struct config *config)
         .max_body = config->learner.max_body > 0 ? config->learner.max_body : BLP_MAX_COLUMNS,
         .max_clauses = config->learner.max_clauses,
         .max_fields = config->learner.max_fields,
+        .max_links = config->learner.max_links,
+        .temperature = config->learner.temperature,
+        .miss_cost = config->learner.miss_cost,
+        .limits = {config->limits.grounding_steps, config->limits.inference_cells},
         .seed = config->learner.seed,
         .max_false_rate = config->alarms.max_false_rate,
         .max_missed_rate = config->alarms.max_missed_rate,
         .maintenance_examples = config->maintenance.examples,
         .maintenance_factor = config->maintenance.factor,
     };
+}
+
+char *read_text_file(const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    struct buffer text = {0};
+    char chunk[65536];
+    for (size_t length; file != NULL && (length = fread(chunk, 1, sizeof chunk, file)) > 0 &&
+                        text.length < LARGEST_FILE;) {
+        buffer_append(&text, chunk, length);
+    }
+    bool good = (file != NULL && !ferror(file)) ||
+                FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    good = good &&
+           (text.length < LARGEST_FILE ||
+            FAIL(error, ERROR_LIMIT, "%s is over the limit of 512 MiB", path)) &&
+           (strlen(buffer_text(&text)) == text.length ||
+            FAIL(error, ERROR_BAD_PROGRAM, "%s has a NUL byte: it is not UTF-8 text", path));
+    if (file != NULL) {
+        fclose(file);
+    }
+    if (!good) {
+        buffer_free(&text);
+        return NULL;
+    }
+    return buffer_take(&text);
+}
+
+void error_in_file(struct error *error, const char *path)
+{
+    bool has_place = isdigit((unsigned char)error->message[0]);
+    error_set(error, error->code, "%.200s:%s%s", path, has_place ? "" : " ", error->message);
+}
+
+struct learner *learner_for_config(const struct config *config, struct error *error)
+{
+    const char *paths[TEXT_KINDS] = {[TEXT_START] = config->learner.start,
+                                     [TEXT_FACTS] = config->knowledge.facts,
+                                     [TEXT_MODES] = config->learner.modes};
+    struct learner_settings settings = settings_for_learner(config);
+    struct learner *learner = learner_new(&settings);
+    for (enum learner_text which = 0; learner != NULL && which < TEXT_KINDS; which++) {
+        struct learner_news unused;
+        char *text = paths[which][0] != '\0' ? read_text_file(paths[which], error) : mem_text("");
+        if (text == NULL ||
+            (text[0] != '\0' && !learner_set_text(learner, which, text, &unused, error))) {
+            if (text != NULL) {
+                error_in_file(error, paths[which]);
+            }
+            learner_free(learner);
+            learner = NULL;
+        }
+        free(text);
+    }
+    return learner;
+}
+
+bool texts_read(struct texts *texts, const struct config *config, struct error *error)
+{
+    struct learner *checked = learner_for_config(config, error);
+    for (enum learner_text which = 0; checked != NULL && which < TEXT_KINDS; which++) {
+        texts->of[which] = mem_text(learner_text(checked, which));
+    }
+    bool good = checked != NULL;
+    learner_free(checked);
+    return good;
+}
+
+void texts_free(struct texts *texts)
+{
+    for (size_t i = 0; i < TEXT_KINDS; i++) {
+        free(texts->of[i]);
+    }
+    *texts = (struct texts){0};
 }

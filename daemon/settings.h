@@ -3,8 +3,25 @@
 #define DAEMON_SETTINGS_H
 
 #include "config/config.h"
-#include "learner/settings.h"
+#include "learner/learner.h"
 
 struct learner_settings settings_for_learner(const struct config *config);
+
+/* The files that the settings name; "" where they name none. Zero-initialise. */
+struct texts {
+    char *of[TEXT_KINDS];
+};
+
+/* Reads and checks them. Free them even on failure. */
+bool texts_read(struct texts *texts, const struct config *config, struct error *error);
+void texts_free(struct texts *texts);
+
+/* A learner with these settings and their files. */
+struct learner *learner_for_config(const struct config *config, struct error *error);
+
+/* A whole text file, which the caller frees, or NULL. */
+char *read_text_file(const char *path, struct error *error);
+/* Turns a message that starts with a place in a text into one that starts with the file. */
+void error_in_file(struct error *error, const char *path);
 
 #endif

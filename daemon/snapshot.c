@@ -2,21 +2,25 @@
 
 struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq)
 {
-    struct snapshot *snapshot = mem_alloc(1, sizeof *snapshot);
-    *snapshot = (struct snapshot){.seq = seq,
-                                  .program = learner_program(learner),
-                                  .settings = *learner_settings(learner),
-                                  .status = learner_status(learner),
-                                  .structure = learner_structure(learner)};
-    snapshot->scorer = blp_scorer_new(snapshot->program);
+    struct snapshot snapshot = {.holders = 1,
+                                .seq = seq,
+                                .assessor = learner_assessor(learner),
+                                .settings = *learner_settings(learner),
+                                .status = learner_status(learner),
+                                .structure = learner_structure(learner)};
+    return mem_copy(&snapshot, 1, sizeof snapshot);
+}
+
+struct snapshot *snapshot_hold(struct snapshot *snapshot)
+{
+    snapshot->holders++;
     return snapshot;
 }
 
-void snapshot_free(struct snapshot *snapshot)
+void snapshot_release(struct snapshot *snapshot)
 {
-    if (snapshot != NULL) {
-        blp_scorer_free(snapshot->scorer);
-        blp_program_free(snapshot->program);
+    if (snapshot != NULL && --snapshot->holders == 0) {
+        assessor_free(&snapshot->assessor);
         structure_record_free(&snapshot->structure);
         free(snapshot);
     }

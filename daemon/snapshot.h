@@ -3,20 +3,20 @@
 #ifndef DAEMON_SNAPSHOT_H
 #define DAEMON_SNAPSHOT_H
 
-#include "blp/scorer.h"
 #include "learner/learner.h"
 
 struct snapshot {
-    uint64_t seq; /* of the last entry that it reflects */
-    struct blp_program *program;
-    struct blp_scorer *scorer;
+    size_t holders; /* only the loop counts them */
+    uint64_t seq;   /* of the last entry that it reflects */
+    struct assessor assessor;
     struct learner_settings settings;
     struct learner_status status;
     struct structure_record structure;
 };
 
 struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq);
-void snapshot_free(struct snapshot *snapshot);
+struct snapshot *snapshot_hold(struct snapshot *snapshot);
+void snapshot_release(struct snapshot *snapshot);
 
 /* "learning" until there is a clause, then "provisional". */
 const char *snapshot_stage(const struct snapshot *snapshot);

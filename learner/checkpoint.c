@@ -11,6 +11,24 @@ static void archive_stretch(struct archive *archive, struct stretch *stretch, ui
                                  stretch->end - stretch->start <= WINDOW_ROWS / 4);
 }
 
+static void archive_world(struct archive *archive, struct learner *learner)
+{
+    struct error unused;
+    for (size_t i = 0; i < TEXT_KINDS; i++) {
+        archive_owned_text(archive, &learner->texts[i]);
+    }
+    if (archive_loading(archive)) {
+        archive_require(
+            archive, start_load(&learner->start, learner->texts[TEXT_START], &unused) &&
+                         modes_parse(&learner->modes, learner_text(learner, TEXT_MODES), &unused));
+    }
+    knowledge_archive(archive, &learner->knowledge);
+    past_archive(archive, &learner->past);
+    features_archive(archive, &learner->features, &learner->start);
+    probes_archive(archive, &learner->probes, &learner->start);
+    archive_u64(archive, &learner->unread);
+}
+
 static void archive_learner(struct archive *archive, struct learner *learner)
 {
     struct window *window = &learner->window;
@@ -20,6 +38,7 @@ static void archive_learner(struct archive *archive, struct learner *learner)
     archive_u64(archive, &learner->random.state);
     archive_u64(archive, &learner->examples);
     archive_u64(archive, &learner->anomalies);
+    archive_world(archive, learner);
     window_archive(archive, window);
     model_archive(archive, &learner->model, window);
     alarm_archive(archive, &learner->alarm);
@@ -31,6 +50,8 @@ static void archive_learner(struct archive *archive, struct learner *learner)
     trials_archive(archive, learner);
     archive_double(archive, &learner->search_credit);
     archive_u64(archive, &learner->refined_at);
+    archive_double(archive, &learner->look_ahead_credit);
+    archive_u64(archive, &learner->look_ahead_turn);
     archive_double(archive, &learner->simplify_credit);
     archive_u64(archive, &learner->simplify_turn);
     consistent_archive(archive, learner);

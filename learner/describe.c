@@ -2,15 +2,47 @@
 #include "base/text.h"
 #include "learner/model/publish.h"
 #include "learner/state.h"
+#include "learner/stock.h"
 
 struct blp_program *learner_program(const struct learner *learner)
 {
     enum table_kind tables = learner->settings.tables;
     /* Without a clause nothing tells situations apart, so nothing is an alarm. */
-    double threshold = learner->model.clauses.count == 0 ? 1
-                       : tables == TABLES_BINARY         ? 0.5
-                                                 : publish_probability(learner->alarm.log_odds);
-    return publish_program(&learner->model, &learner->window, tables, threshold);
+    double threshold = stock_clauses(learner) == 0 ? 1
+                       : tables == TABLES_BINARY   ? 0.5
+                                                   : publish_probability(learner->alarm.log_odds);
+    struct publisher publisher = learner_publisher(learner);
+    return publish_program(&publisher, threshold);
+}
+
+struct assessor learner_assessor(const struct learner *learner)
+{
+    return assessor_new(learner_program(learner), learner->knowledge, &learner->past);
+}
+
+static void add_field(struct structure_record *record, const char *name, size_t length)
+{
+    for (size_t i = 0; i < record->fields.count; i++) {
+        if (strncmp(record->fields.items[i], name, length) == 0 &&
+            record->fields.items[i][length] == '\0') {
+            return;
+        }
+    }
+    char *copy = mem_alloc(length + 1, 1);
+    VEC_PUSH(&record->fields, memcpy(copy, name, length));
+}
+
+/* The inputs that the expert's kept clauses and rules read. */
+static void add_inputs(struct structure_record *record, const struct blp_body *body)
+{
+    for (size_t i = 0; i < body->count; i++) {
+        const struct blp_literal *literal = &body->literals[i];
+        if (literal->subject == BLP_OF_AGGREGATE) {
+            add_inputs(record, &literal->aggregate.body);
+        } else if (literal->predicate != NULL && literal->predicate->kind == BLP_INPUT) {
+            add_field(record, literal->atom.name.text, strlen(literal->atom.name.text));
+        }
+    }
 }
 
 struct structure_record learner_structure(const struct learner *learner)
@@ -22,8 +54,13 @@ struct structure_record learner_structure(const struct learner *learner)
                                       .hop = structure->hop};
     for (uint32_t column = 0; column < learner->window.columns.count; column++) {
         if (model_uses(&learner->model, column)) {
-            VEC_PUSH(&record.fields, mem_text(learner->window.columns.items[column].name));
+            struct feature_name name =
+                feature_name_parse(learner->window.columns.items[column].name);
+            add_field(&record, name.field, name.field_length);
         }
+    }
+    for (size_t i = 0; learner->start.kept != NULL && i < learner->start.kept->clauses.count; i++) {
+        add_inputs(&record, &learner->start.kept->clauses.items[i].body);
     }
     VEC_SORT(&record.fields, text_compare);
     return record;
@@ -45,13 +82,16 @@ struct learner_status learner_status(const struct learner *learner)
         .anomalies = learner->anomalies,
         .learned = learner->window.seen,
         .model = learner->model_number,
-        .clauses = learner->model.clauses.count,
+        .clauses = stock_clauses(learner),
+        .facts = blp_facts_count(&learner->knowledge->facts),
+        .unread = learner->unread,
+        .features_abandoned = learner->features.abandoned,
         .fields_seen = learner->window.names.count,
         .values_dropped = learner->window.values_dropped,
         .trials = learner->trials.count,
         .alpha_spent = learner->guard.spent,
         .exhausted = learner->consistent.exhausted,
-        .has_rates = learner->model.clauses.count > 0 &&
+        .has_rates = stock_clauses(learner) > 0 &&
 
                      alarm_has_rates(&learner->alarm),
         .false_rate = learner->alarm.false_rate,

@@ -10,6 +10,14 @@ struct entry entry_for_settings(struct learner_settings settings)
     return entry;
 }
 
+struct entry entry_for_text(enum learner_text which, const char *text)
+{
+    struct entry entry = {.kind = ENTRY_TEXT};
+    buffer_put(&entry.body, (char)which);
+    buffer_puts(&entry.body, text);
+    return entry;
+}
+
 void entry_free(struct entry *entry)
 {
     free(entry->id);
@@ -51,7 +59,17 @@ bool entry_apply(const struct entry *entry, struct learner *learner, struct aren
 {
     arena_reset(scratch);
     bool applied = false;
-    if (entry->kind == ENTRY_SETTINGS) {
+    struct situation facts;
+    *news = (struct learner_news){0};
+    if (entry->kind == ENTRY_ASSERT || entry->kind == ENTRY_RETRACT) {
+        applied = situation_decode(entry->body.data, entry->body.length, scratch, &facts);
+        learner_change_facts(learner, facts.facts, applied ? facts.fact_count : 0,
+                             entry->kind == ENTRY_RETRACT);
+    } else if (entry->kind == ENTRY_TEXT) {
+        const char *body = buffer_text(&entry->body);
+        applied = entry->body.length > 0 && (unsigned char)body[0] < TEXT_KINDS &&
+                  learner_set_text(learner, (enum learner_text)body[0], body + 1, news, error);
+    } else if (entry->kind == ENTRY_SETTINGS) {
         applied = apply_settings(entry, learner, news);
     } else if (entry->kind == ENTRY_EXAMPLE || entry->kind == ENTRY_CORRECTION) {
         applied = apply_label(entry, learner, scratch, news);

@@ -5,7 +5,14 @@
 #include "learner/learner.h"
 
 /* The values are stored. */
-enum entry_kind { ENTRY_EXAMPLE = 1, ENTRY_CORRECTION = 2, ENTRY_SETTINGS = 3 };
+enum entry_kind {
+    ENTRY_EXAMPLE = 1,
+    ENTRY_CORRECTION = 2,
+    ENTRY_SETTINGS = 3,
+    ENTRY_ASSERT = 4,
+    ENTRY_RETRACT = 5,
+    ENTRY_TEXT = 6
+};
 
 struct entry {
     uint64_t seq;
@@ -14,10 +21,11 @@ struct entry {
     enum label label;   /* for a correction, the new one */
     enum label was;     /* for a correction, the old one */
     uint64_t corrects;  /* the seq of the example */
-    struct buffer body; /* an encoded situation, or encoded settings */
+    struct buffer body; /* an encoded situation, which may be only facts; settings; or a text */
 };
 
 struct entry entry_for_settings(struct learner_settings settings);
+struct entry entry_for_text(enum learner_text which, const char *text);
 void entry_free(struct entry *entry);
 
 /* Fails only if the entry is damaged. `scratch` is reset. */

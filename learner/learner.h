@@ -6,6 +6,7 @@
 #define LEARNER_LEARNER_H
 
 #include "blp/program.h"
+#include "learner/assessor.h"
 #include "learner/settings.h"
 #include "learner/situation.h"
 
@@ -30,8 +31,25 @@ struct learner_news learner_correct(struct learner *learner, const struct situat
 struct learner_news learner_configure(struct learner *learner,
                                       const struct learner_settings *settings);
 
-/* Exactly what learner_program would score. It changes nothing that is learned. */
-double learner_score(struct learner *learner, const struct situation *situation);
+/* Files that settings name. Their text is part of the state. The values are stored. */
+enum learner_text { TEXT_START, TEXT_FACTS, TEXT_MODES, TEXT_KINDS };
+
+/* A new starting program replaces every clause. A new text of facts replaces the old one's facts.
+ * On failure nothing changes, and the message starts with the place in the text. */
+bool learner_set_text(struct learner *learner, enum learner_text which, const char *text,
+                      struct learner_news *news, struct error *error);
+const char *learner_text(const struct learner *learner, enum learner_text which);
+void learner_change_facts(struct learner *learner, const struct blp_fact *facts, size_t count,
+                          bool retract);
+
+/* What learner_program would score, or NaN with the error set. It changes nothing that is learned.
+ */
+double learner_score(struct learner *learner, const struct situation *situation,
+                     struct error *error);
+/* Adds its entities' history as it is now, for a situation that will be learned later. */
+void learner_stamp(const struct learner *learner, struct situation *situation, struct arena *arena);
+/* The live program with its world. The caller frees it. */
+struct assessor learner_assessor(const struct learner *learner);
 /* The live program, which the caller frees. */
 struct blp_program *learner_program(const struct learner *learner);
 const struct learner_settings *learner_settings(const struct learner *learner);
@@ -52,6 +70,8 @@ struct learner_status {
     uint64_t clauses;
     uint64_t fields_seen, fields_cleared;
     uint64_t values_dropped; /* over learner.max_fields */
+    uint64_t facts;
+    uint64_t unread, features_abandoned; /* over the limits on grounding */
     uint64_t trials;
     double alpha_spent;
     bool exhausted; /* greedy with binary tables: no structure fits every example */

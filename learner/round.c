@@ -58,7 +58,7 @@ static void refine(struct learner *learner)
     double rows = (double)(window->seen - learner->round.start);
     prune_model(&learner->model, window, exp(-rows / WINDOW_ROWS),
                 learner->settings.min_gain * learner->mean_loss * rows);
-    sample_informative(&learner->scratch.all, window);
+    sample_informative(&learner->scratch.all, window, learner->settings.miss_cost);
     simplify_program(learner);
     trials_admit(learner);
     search_refinements(learner);
@@ -68,15 +68,16 @@ void round_finish(struct learner *learner)
 {
     uint64_t now = learner->window.seen;
     guard_enrol(&learner->guard, &learner->window);
-    trials_run(learner);
     bool span_ends = now >= learner->span.end;
+    screen_entities(learner, span_ends);
+    trials_run(learner);
     if (span_ends) {
         screen_fields(learner);
         retire_lost_columns(learner);
         learner->span = next_stretch(now, SPAN_PARTS, SHORTEST_SPAN, LONGEST_SPAN);
     }
     recut(&learner->window, !span_ends);
-    if (!settings_demand_consistency(&learner->settings)) {
+    if (learner->start.adds_up && !settings_demand_consistency(&learner->settings)) {
         refine(learner);
     }
     learner->round = next_stretch(now, ROUND_PARTS, SHORTEST_ROUND, LONGEST_ROUND);

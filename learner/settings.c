@@ -16,7 +16,12 @@ void learner_settings_archive(struct archive *archive, struct learner_settings *
     archive_u64(archive, &settings->max_body);
     archive_u64(archive, &settings->max_clauses);
     archive_u64(archive, &settings->max_fields);
+    archive_u64(archive, &settings->max_links);
     archive_u64(archive, &settings->seed);
+    archive_double(archive, &settings->temperature);
+    archive_double(archive, &settings->miss_cost);
+    archive_u64(archive, &settings->limits.steps);
+    archive_u64(archive, &settings->limits.cells);
     archive_double(archive, &settings->max_false_rate);
     archive_double(archive, &settings->max_missed_rate);
     archive_u64(archive, &settings->maintenance_examples);

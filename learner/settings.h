@@ -3,6 +3,7 @@
 #define LEARNER_SETTINGS_H
 
 #include "base/archive.h"
+#include "blp/query.h"
 
 enum admission { ADMISSION_GUARDED, ADMISSION_GREEDY };
 enum table_kind { TABLES_REAL, TABLES_BINARY };
@@ -17,7 +18,11 @@ struct learner_settings {
     uint64_t max_body;
     uint64_t max_clauses;
     uint64_t max_fields;
+    uint64_t max_links;
     uint64_t seed;
+    double temperature; /* of annealing, in nats; 0 for none */
+    double miss_cost;   /* of an anomaly, beside a normal example's 1 */
+    struct blp_limits limits;
     double max_false_rate;
     double max_missed_rate;
     uint64_t maintenance_examples;

@@ -5,8 +5,12 @@
 #include "base/random.h"
 #include "learner/alarm.h"
 #include "learner/guard/guard.h"
+#include "learner/guard/probe.h"
+#include "learner/guard/screen.h"
 #include "learner/learner.h"
 #include "learner/model/model.h"
+#include "learner/model/publish.h"
+#include "learner/relations/modes.h"
 #include "learner/search/consistent.h"
 #include "learner/search/evidence.h"
 #include "learner/search/trial.h"
@@ -30,6 +34,15 @@ struct learner {
     uint64_t examples; /* whose label stands */
     uint64_t anomalies;
 
+    char *texts[TEXT_KINDS];
+    struct start start;
+    modes modes;
+    struct knowledge *knowledge;
+    struct past past;
+    struct features features;
+    probes probes;
+    uint64_t unread; /* examples whose world was over a limit, or unsound */
+
     struct window window;
     struct model model;
     struct alarm alarm;
@@ -41,6 +54,8 @@ struct learner {
     VEC(struct trial) trials;
     double search_credit; /* work that the search may still do */
     uint64_t refined_at;
+    double look_ahead_credit;
+    uint64_t look_ahead_turn;
     double simplify_credit;
     uint64_t simplify_turn;
     struct consistent consistent;
@@ -51,5 +66,11 @@ struct learner {
 
     struct scratch scratch;
 };
+
+static inline struct publisher learner_publisher(const struct learner *learner)
+{
+    return (struct publisher){&learner->model, &learner->window, &learner->start,
+                              learner->settings.tables};
+}
 
 #endif

@@ -114,20 +114,21 @@ bool history_read(struct store *store, const struct history_range *range, struct
     }
     const struct sql_value *span =
         VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit));
-    bool good = gather(store,
-                       EITHER_END("SELECT number, born, size, hop, lifetime FROM structures"
-                                  " WHERE born BETWEEN ?1 AND ?2",
-                                  "number"),
-                       span, read_structure, start, error) &&
-                gather(store,
-                       EITHER_END("SELECT number, learned, structure, threshold FROM models"
-                                  " WHERE learned BETWEEN ?1 AND ?2",
-                                  "number"),
-                       span, read_model, start, error) &&
-                gather(store, EITHER_END(DECISIONS("NULL"), "learned"),
-                       VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
-                              WHOLE(range->after)),
-                       read_decision, start, error);
+    bool good = range->only_decisions ||
+                (gather(store,
+                        EITHER_END("SELECT number, born, size, hop, lifetime FROM structures"
+                                   " WHERE born BETWEEN ?1 AND ?2",
+                                   "number"),
+                        span, read_structure, start, error) &&
+                 gather(store,
+                        EITHER_END("SELECT number, learned, structure, threshold FROM models"
+                                   " WHERE learned BETWEEN ?1 AND ?2",
+                                   "number"),
+                        span, read_model, start, error));
+    good = good && gather(store, EITHER_END(DECISIONS("NULL"), "learned"),
+                          VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
+                                 WHOLE(range->after)),
+                          read_decision, start, error);
     for (size_t i = 0; good && i < history->structures.count; i++) {
         good = record_read_fields(store, &history->structures.items[i].record, error);
     }

@@ -25,7 +25,8 @@ struct history_range {
     uint64_t after;    /* a decision's number */
     const char *id;    /* NULL for any */
     uint64_t limit;    /* of each kind */
-    bool latest;       /* over the limit, keep the end of the range and not its start */
+    bool only_decisions;
+    bool latest; /* over the limit, keep the end of the range and not its start */
 };
 
 struct past_structure {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "blp/print.h"
+#include "blp/text/print.h"
 #include "storage/sql.h"
 
 struct record record_structure(const struct learner *learner)
@@ -57,10 +57,16 @@ static bool write_structure(struct store *store, const struct structure_record *
 /* The one before is kept too, in case this one is ever damaged. */
 static bool write_checkpoint(struct store *store, const struct record *record, struct error *error)
 {
-    return sql_run(store,
-                   "DELETE FROM checkpoints WHERE seq < "
-                   "(SELECT max(seq) FROM checkpoints WHERE seq < ?)",
-                   VALUES(WHOLE(record->number)), error) &&
+    bool cleared = sql_run(store,
+                           "DELETE FROM checkpoints WHERE seq < "
+                           "(SELECT max(seq) FROM checkpoints WHERE seq < ?)",
+                           VALUES(WHOLE(record->number)), error);
+    /* A damaged one cannot be deleted, and must not stop new ones. */
+    if (!cleared && error->code == ERROR_DAMAGED) {
+        store_rollback(store);
+        cleared = store_begin(store, (double)store->now_ms / 1000, error);
+    }
+    return cleared &&
            sql_run(store, "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)",
                    VALUES(WHOLE(record->number), WHOLE(store->now_ms), BYTES(&record->bytes)),
                    error);
@@ -127,8 +133,12 @@ bool record_read_model(struct store *store, uint64_t number, struct record *reco
 bool record_read_checkpoint(struct store *store, uint64_t seq, struct record *record,
                             struct error *error)
 {
-    return sql_query(store,
-                     "SELECT seq, state, 0, 0, 0 FROM checkpoints WHERE seq < ? "
-                     "ORDER BY seq DESC LIMIT 1",
-                     VALUES(WHOLE(seq)), read_record, record, error);
+    if (!sql_whole(store, "SELECT seq FROM checkpoints WHERE seq < ? ORDER BY seq DESC LIMIT 1",
+                   VALUES(WHOLE(seq)), &record->number, error)) {
+        return false;
+    }
+    /* A state that cannot be read stays empty, and so fails its checksum. */
+    return sql_query(store, "SELECT seq, state, 0, 0, 0 FROM checkpoints WHERE seq = ?",
+                     VALUES(WHOLE(record->number)), read_record, record, error) ||
+           error->code == ERROR_DAMAGED;
 }

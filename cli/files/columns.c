@@ -15,10 +15,12 @@ const struct option_spec COLUMN_OPTIONS[] = {
     {"time", "COLUMN", "the column of times", false},
     {"ignore", "COLUMNS", "columns to leave out, separated by commas", true},
     {"category", "COLUMNS", "columns whose numbers are codes, separated by commas", true},
+    {"entity", "COLUMNS", "categories whose history counts, separated by commas", true},
     {0},
 };
 
-static const char *const ROLE_OPTIONS[] = {"", "label", "id", "time", "ignore", "category", NULL};
+static const char *const ROLE_OPTIONS[] = {"",       "label",    "id",     "time",
+                                           "ignore", "category", "entity", NULL};
 
 static void name_column(struct columns *columns, const char *name, size_t length,
                         enum column_role role)
@@ -70,7 +72,7 @@ enum column_role columns_role(struct columns *columns, const char *name)
             role = role == ROLE_FIELD || named->role < role ? named->role : role;
         }
     }
-    return role;
+    return role == ROLE_ENTITY ? ROLE_CATEGORY : role;
 }
 
 bool columns_check(const struct columns *columns, bool needs_label, const char *const *names,
@@ -128,11 +130,12 @@ bool cell_value(const char *text, enum column_role role, struct blp_term *value,
     return true;
 }
 
-static bool read_label(const char *positive, struct blp_term value, enum label *label,
+static bool read_label(struct columns *columns, struct blp_term value, enum label *label,
                        struct error *error)
 {
     static const char *const yes[] = {"true", "yes", "t", "y", "1", NULL};
     static const char *const no[] = {"false", "no", "f", "n", "0", NULL};
+    const char *positive = columns->positive;
     struct buffer text = {0};
     double number = 0;
     if (value.kind == BLP_NUMBER) {
@@ -153,12 +156,17 @@ static bool read_label(const char *positive, struct blp_term value, enum label *
                   "label with --positive",
                   text.data);
     }
+    columns->positive_met = columns->positive_met || anomaly;
+    char *other = columns->other_labels[columns->other_labels[0][0] != '\0'];
+    if (!anomaly && other[0] == '\0' && strncmp(columns->other_labels[0], text.data, 63) != 0) {
+        snprintf(other, sizeof columns->other_labels[0], "%s", text.data);
+    }
     buffer_free(&text);
     *label = anomaly ? LABEL_ANOMALY : LABEL_NORMAL;
     return known || positive != NULL;
 }
 
-bool columns_assign(const struct columns *columns, enum column_role role, struct blp_term value,
+bool columns_assign(struct columns *columns, enum column_role role, struct blp_term value,
                     struct arena *arena, struct situation *situation, struct error *error)
 {
     if (value.kind == BLP_UNKNOWN) {
@@ -166,12 +174,55 @@ bool columns_assign(const struct columns *columns, enum column_role role, struct
     }
     switch (role) {
     case ROLE_LABEL:
-        return read_label(columns->positive, value, &situation->label, error);
+        return read_label(columns, value, &situation->label, error);
     case ROLE_ID:
         return id_from_term(value, arena, &situation->id, error);
     case ROLE_TIME:
         return time_from_term(value, situation, error);
     default:
         return true;
+    }
+}
+
+bool columns_are_met(const struct columns *columns)
+{
+    bool met = columns->positive == NULL || columns->positive_met;
+    for (size_t i = !columns->label_given; i < columns->named.count; i++) {
+        met = met && columns->named.items[i].found;
+    }
+    return met;
+}
+
+bool columns_check_positive(const struct columns *columns, struct error *error)
+{
+    return columns->positive == NULL || columns->positive_met ||
+           columns->other_labels[1][0] == '\0' ||
+           FAIL(error, ERROR_BAD_REQUEST,
+                "no row has the label \"%s\" of --positive; there are \"%s\" and \"%s\"",
+                columns->positive, columns->other_labels[0], columns->other_labels[1]);
+}
+
+void columns_link_entities(const struct columns *columns, struct arena *arena,
+                           struct situation *situation)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        for (size_t j = 0; columns->named.items[i].role == ROLE_ENTITY && j < situation->data.count;
+             j++) {
+            const struct datum *field = &situation->data.items[j];
+            if (field->kind != DATUM_VALUE ||
+                strcasecmp(field->key, columns->named.items[i].name) != 0) {
+                continue;
+            }
+            struct blp_term args[] = {blp_symbol("this"), field->value};
+            struct blp_fact *facts = arena_alloc(arena, situation->fact_count + 1, sizeof *facts);
+            for (size_t k = 0; k < situation->fact_count; k++) {
+                facts[k] = situation->facts[k];
+            }
+            facts[situation->fact_count++] = (struct blp_fact){
+                {blp_symbol(field->key), arena_copy(arena, args, 2, sizeof *args), 2},
+                blp_boolean(true)};
+            situation->facts = facts;
+            situation_sort_facts(situation);
+        }
     }
 }

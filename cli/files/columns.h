@@ -6,7 +6,15 @@
 #include "config/arguments.h"
 #include "learner/situation.h"
 
-enum column_role { ROLE_FIELD, ROLE_LABEL, ROLE_ID, ROLE_TIME, ROLE_IGNORED, ROLE_CATEGORY };
+enum column_role {
+    ROLE_FIELD,
+    ROLE_LABEL,
+    ROLE_ID,
+    ROLE_TIME,
+    ROLE_IGNORED,
+    ROLE_CATEGORY,
+    ROLE_ENTITY
+};
 
 struct named_column {
     char *name;
@@ -17,10 +25,13 @@ struct named_column {
 struct columns {
     VEC(struct named_column) named;
     bool label_given; /* by --label */
+    bool needs_labels;
     const char *positive;
+    bool positive_met;
+    char other_labels[2][64]; /* the first two that were not the positive one */
 };
 
-/* --label, --positive, --id, --time, --ignore and --category */
+/* --label, --positive, --id, --time, --ignore, --category and --entity */
 extern const struct option_spec COLUMN_OPTIONS[];
 
 void columns_init(struct columns *columns, const struct arguments *arguments);
@@ -32,11 +43,19 @@ enum column_role columns_role(struct columns *columns, const char *name);
 bool columns_check(const struct columns *columns, bool needs_label, const char *const *names,
                    struct error *error);
 
+/* Whether every column and value that an option names has turned up. */
+bool columns_are_met(const struct columns *columns);
+/* At the end: fails if the labels differ and yet none was the positive one. */
+bool columns_check_positive(const struct columns *columns, struct error *error);
+/* States, as a fact, that the situation is linked to the value of each --entity column. */
+void columns_link_entities(const struct columns *columns, struct arena *arena,
+                           struct situation *situation);
+
 /* A text cell as a number, a category or unknown. The result borrows `text`. */
 bool cell_value(const char *text, enum column_role role, struct blp_term *value,
                 struct error *error);
 /* Stores a label, id or time in the situation. */
-bool columns_assign(const struct columns *columns, enum column_role role, struct blp_term value,
+bool columns_assign(struct columns *columns, enum column_role role, struct blp_term value,
                     struct arena *arena, struct situation *situation, struct error *error);
 
 #endif

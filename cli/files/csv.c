@@ -99,7 +99,7 @@ static bool take_header(struct csv_reader *reader, struct error *error)
             names[i][0] != '\0' ? columns_role(reader->columns, names[i]) : ROLE_IGNORED;
         VEC_PUSH(&reader->header, (struct csv_column){mem_text(names[i]), i, role});
     }
-    bool good = columns_check(reader->columns, true, names, error);
+    bool good = columns_check(reader->columns, reader->columns->needs_labels, names, error);
     free(names);
 
     VEC_SORT(&reader->header, text_compare);
@@ -107,6 +107,13 @@ static bool take_header(struct csv_reader *reader, struct error *error)
         const struct csv_column *column = &reader->header.items[i];
         if (i > 0 && column->role != ROLE_IGNORED && strcmp(column[-1].name, column->name) == 0) {
             return FAIL(error, ERROR_BAD_REQUEST, "two columns are named \"%.80s\"", column->name);
+        }
+        for (size_t j = 0; column->role > ROLE_FIELD && column->role < ROLE_IGNORED && j < i; j++) {
+            if (reader->header.items[j].role == column->role) {
+                return FAIL(error, ERROR_BAD_REQUEST,
+                            "the columns \"%.80s\" and \"%.80s\" differ only in case",
+                            reader->header.items[j].name, column->name);
+            }
         }
         good = strlen(column->name) <= SITUATION_MAX_KEY_BYTES ||
                FAIL(error, ERROR_LIMIT, "the name of column %zu is over the limit of %d bytes",

@@ -22,10 +22,11 @@ void source_blame(const struct source *source, struct error *error)
 }
 
 bool source_open(struct source *source, const char *path, const struct arguments *arguments,
-                 size_t longest_row, struct error *error)
+                 size_t longest_row, bool needs_labels, struct error *error)
 {
     *source = (struct source){0};
     columns_init(&source->columns, arguments);
+    source->columns.needs_labels = needs_labels;
     if (!input_open(&source->input, path, longest_row, error)) {
         return false;
     }
@@ -64,6 +65,12 @@ enum input_result source_next(struct source *source, struct situation *situation
             ? csv_reader_next(source->csv, &source->arena, situation, &source->line, error)
             : json_reader_next(&source->json, &source->arena, situation, &source->line, error);
     source->rows += result == INPUT_ITEM;
+    if (result == INPUT_ITEM) {
+        columns_link_entities(&source->columns, &source->arena, situation);
+    } else if (result == INPUT_END && !columns_check_positive(&source->columns, error)) {
+        source->line = 0;
+        result = INPUT_ERROR;
+    }
     if (result == INPUT_ERROR) {
         source_blame(source, error);
     }
@@ -86,11 +93,13 @@ void source_identify(struct source *source, struct situation *situation)
         return;
     }
     const char *slash = strrchr(source->input.name, '/');
+    /* A pipe has no name to tell one batch from the next, so its whole past does. */
+    bool piped = strcmp(source->input.name, "stdin") == 0;
+    source->digest = situation_digest(situation) ^ (piped ? hash_mix(source->digest) : 0);
     char id[320];
     /* Padding keeps a file's ids in order, and so their index compact. */
     snprintf(id, sizeof id, "%.255s:%09" PRIu64 ":%016" PRIx64,
-             slash != NULL ? slash + 1 : source->input.name, source->rows,
-             situation_digest(situation));
+             slash != NULL ? slash + 1 : source->input.name, source->rows, source->digest);
     text_make_printable(id);
     situation->id = arena_text(&source->arena, id, strlen(id));
 }

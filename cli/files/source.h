@@ -12,13 +12,14 @@ struct source {
     struct csv_reader *csv; /* NULL for JSON */
     struct json_reader json;
     struct arena arena;
-    size_t line;   /* where the latest situation starts */
-    uint64_t rows; /* read so far */
+    size_t line;     /* where the latest situation starts */
+    uint64_t digest; /* of the latest row, and on standard input of all before it */
+    uint64_t rows;   /* read so far */
 };
 
 /* Takes COLUMN_OPTIONS from `arguments`. The source must not move. Close it even on failure. */
 bool source_open(struct source *source, const char *path, const struct arguments *arguments,
-                 size_t longest_row, struct error *error);
+                 size_t longest_row, bool needs_labels, struct error *error);
 void source_close(struct source *source);
 
 /* The situation is valid until the next call. */

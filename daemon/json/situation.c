@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "blp/parse.h"
-#include "blp/print.h"
+#include "blp/text/parse.h"
+#include "blp/text/print.h"
 #include "daemon/json/timestamp.h"
 
-const char *const SITUATION_KEYS[] = {"id", "time", "label", "data", "facts", NULL};
+const char *const SITUATION_KEYS[] = {SITUATION_KEY_NAMES, NULL};
 
 /* Unknown for what is not a scalar. "NaN" is how many sensors and libraries spell a gap. */
 static struct blp_term scalar_term(const cJSON *json)

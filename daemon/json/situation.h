@@ -8,7 +8,8 @@
 
 enum { SITUATION_MAX_ID_BYTES = 512, SITUATION_MAX_KEY_BYTES = 255 };
 
-/* The keys of a situation, ending in NULL. */
+#define SITUATION_KEY_NAMES "id", "time", "label", "data", "facts"
+/* The same, ending in NULL. */
 extern const char *const SITUATION_KEYS[];
 
 /* Reads those keys and ignores others. The result borrows from `object` and `arena`. */

@@ -1,5 +1,5 @@
 /* The model and history ops. */
-#include "blp/print.h"
+#include "blp/text/print.h"
 #include "daemon/json/situation.h"
 #include "daemon/ops/request.h"
 #include "daemon/work/recall.h"
@@ -19,9 +19,9 @@ bool op_model(struct request *request, struct error *error)
     const struct snapshot *snapshot = request->server->snapshot;
     struct record live = {.number = snapshot->status.model,
                           .learned = snapshot->status.learned,
-                          .threshold = snapshot->program->threshold,
+                          .threshold = snapshot->assessor.program->threshold,
                           .structure = snapshot->structure};
-    blp_print_program(&live.bytes, snapshot->program);
+    blp_print_program(&live.bytes, snapshot->assessor.program);
     struct json json = reply_begin(request->out, request->tag);
     model_to_json(&json, &live, true);
     reply_end(&json);
@@ -44,6 +44,7 @@ bool op_history(struct request *request, struct error *error)
     if (range.limit > MAX_HISTORY_ROWS) {
         return FAIL(error, ERROR_LIMIT, "\"limit\" may be at most %d", MAX_HISTORY_ROWS);
     }
+    range.only_decisions = json_member(json, "after") != NULL;
     range.latest = json_member(json, "from") == NULL && json_member(json, "after") == NULL;
     range.id = named.id != NULL ? mem_text(named.id) : NULL;
     request_defer(request, JOB_READ_HISTORY)->history =

@@ -13,9 +13,12 @@ static const struct op {
     op_handler *handle;
     const char *const *keys;
 } OPS[] = {
-    {"score", op_score, SITUATION_KEYS},
+    {"score", op_score, KEYS(SITUATION_KEY_NAMES, "explain")},
     {"learn", op_learn, SITUATION_KEYS},
     {"label", op_label, KEYS("id", "label")},
+    {"assert", op_assert, KEYS("facts")},
+    {"retract", op_retract, KEYS("facts")},
+    {"query", op_query, KEYS(SITUATION_KEY_NAMES, "atom", "explain")},
     {"sync", op_sync, NULL},
     {"status", op_status, NULL},
     {"model", op_model, KEYS("model")},
@@ -55,6 +58,11 @@ static bool dispatch(struct request *request, struct error *error)
     if (!json_read_text(request->json, "op", &name, error) ||
         !json_read_text(request->json, "detector", &detector, error)) {
         return false;
+    }
+    const cJSON *tag = json_member(request->json, "tag");
+    if (cJSON_IsNumber(tag) && !(fabs(tag->valuedouble) < 0x1p53)) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "a \"tag\" of 2^53 or more cannot be echoed exactly; send a string");
     }
     if (name == NULL) {
         return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"op\"");

@@ -18,9 +18,14 @@ struct request {
 /* A handler fails before it writes a reply or defers, or it does exactly one of the two. */
 typedef bool op_handler(struct request *request, struct error *error);
 
-op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history;
+op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history, op_assert,
+    op_retract, op_query;
 
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);
+
+/* Defers an entry made from the situation, counting it against the learner's backlog. */
+struct entry *request_teach(struct request *request, enum job_kind kind,
+                            const struct situation *situation);
 
 #endif

@@ -1,11 +1,13 @@
 /* The score op. It reads the snapshot, and waits for neither worker. */
+#include "daemon/json/answer.h"
 #include "daemon/json/situation.h"
-#include "daemon/ops/request.h"
+#include "daemon/ops/inquiry.h"
 
 enum { MAX_DECISION_BACKLOG_BYTES = 64 << 20 };
 
 /* False if the decision cannot be kept, because the disk has fallen too far behind. */
-static bool log_decision(struct server *server, const struct situation *situation, double p)
+static bool log_decision(struct server *server, const struct snapshot *snapshot,
+                         const struct situation *situation, double p)
 {
     struct pipeline *pipeline = &server->pipeline;
     if (pipeline->decision_backlog > MAX_DECISION_BACKLOG_BYTES) {
@@ -13,10 +15,10 @@ static bool log_decision(struct server *server, const struct situation *situatio
     }
     struct job *job = job_new(JOB_DECISION);
     job->decision = (struct decision){.id = mem_text(situation->id),
-                                      .learned = server->snapshot->status.learned,
-                                      .model = server->snapshot->status.model,
+                                      .learned = snapshot->status.learned,
+                                      .model = snapshot->status.model,
                                       .p = p,
-                                      .threshold = server->snapshot->program->threshold};
+                                      .threshold = snapshot->assessor.program->threshold};
     situation_encode(situation, &job->decision.body);
     job->charge = sizeof *job + job->decision.body.capacity;
     pipeline->decision_backlog += job->charge;
@@ -24,23 +26,46 @@ static bool log_decision(struct server *server, const struct situation *situatio
     return !pipeline->store_failing;
 }
 
-bool op_score(struct request *request, struct error *error)
+static void reply_with_score(struct request *request, const struct inquiry *inquiry, double p)
 {
-    const struct snapshot *snapshot = request->server->snapshot;
-    struct situation situation;
-    if (!situation_from_json(request->json, request->arena, &situation, error)) {
-        return false;
-    }
-    double p = blp_scorer_score(snapshot->scorer, situation_field, &situation);
+    const struct snapshot *snapshot = inquiry->snapshot;
+    double threshold = snapshot->assessor.program->threshold;
     struct json json = reply_begin(request->out, request->tag);
     json_number(&json, "p", p);
-    json_bool(&json, "alarm", p >= snapshot->program->threshold);
-    json_number(&json, "threshold", snapshot->program->threshold);
+    json_bool(&json, "alarm", p >= threshold);
+    json_number(&json, "threshold", threshold);
     json_whole(&json, "model", snapshot->status.model);
     json_text(&json, "status", snapshot_stage(snapshot));
-    if (situation.id != NULL && !log_decision(request->server, &situation, p)) {
+    explanation_to_json(&json, &inquiry->query, &inquiry->answer);
+    if (inquiry->situation.id != NULL &&
+        !log_decision(request->server, snapshot, &inquiry->situation, p)) {
         json_bool(&json, "logged", false);
     }
     reply_end(&json);
-    return true;
+}
+
+/* The fast path's figure is kept when there is one, so that asking why never changes a score. */
+static void reply_with_answer(struct request *request, const struct inquiry *inquiry)
+{
+    double p = 0;
+    bool fast = assessor_score_fast(&inquiry->snapshot->assessor, &inquiry->situation, &p);
+    reply_with_score(request, inquiry,
+                     fast ? p : inquiry->answer.posterior.items[inquiry->answer.highest]);
+}
+
+bool op_score(struct request *request, struct error *error)
+{
+    struct inquiry plain = {.snapshot = request->server->snapshot};
+    const struct assessor *assessor = &plain.snapshot->assessor;
+    if (!situation_from_json(request->json, request->arena, &plain.situation, error) ||
+        !inquiry_read_wishes(request->json, &plain.query, error)) {
+        return false;
+    }
+    double p = 0;
+    if (!plain.query.wants_reasons && assessor_score_fast(assessor, &plain.situation, &p)) {
+        reply_with_score(request, &plain, p);
+        return true;
+    }
+    past_stamp(&assessor->past, &plain.situation, request->arena);
+    return inquire(request, &plain.situation, plain.query, reply_with_answer, error);
 }

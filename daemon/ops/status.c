@@ -67,6 +67,14 @@ static void write_lacks(struct json *json, const struct server *server)
                       status->values_dropped);
         say(json, &sentence);
     }
+    if (status->unread + status->features_abandoned > 0) {
+        buffer_printf(&sentence,
+                      "room to ground: %" PRIu64
+                      " examples were learned without some of their relations, and %" PRIu64
+                      " candidate features were too costly",
+                      status->unread, status->features_abandoned);
+        say(json, &sentence);
+    }
     if (server->pipeline.store_failing) {
         json_text(json, NULL, "a database that can be written: the last write failed");
     }
@@ -87,9 +95,10 @@ bool op_status(struct request *request, struct error *error)
     json_whole(&json, "lag", server->pipeline.stored_seq - snapshot->seq);
     json_whole(&json, "model", status->model);
     json_whole(&json, "clauses", status->clauses);
-    json_number(&json, "threshold", snapshot->program->threshold);
+    json_number(&json, "threshold", snapshot->assessor.program->threshold);
     json_whole(&json, "fields_seen", status->fields_seen);
     json_whole(&json, "fields_cleared", status->fields_cleared);
+    json_whole(&json, "facts", status->facts);
     json_whole(&json, "trials", status->trials);
     json_number(&json, "alpha_spent", status->alpha_spent);
     write_lacks(&json, server);

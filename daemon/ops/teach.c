@@ -1,12 +1,24 @@
 /* The learn, label and sync ops. Their replies come from the workers. */
 #include "daemon/json/situation.h"
-#include "daemon/ops/request.h"
+#include "daemon/ops/inquiry.h"
 
-static void charge(struct request *request)
+struct entry *request_teach(struct request *request, enum job_kind kind,
+                            const struct situation *situation)
 {
-    struct job *job = request->job;
+    struct job *job = request_defer(request, kind);
+    job->entry.id = situation->id != NULL ? mem_text(situation->id) : NULL;
+    job->entry.label = situation->label;
+    if (kind != JOB_LABEL) {
+        situation_encode(situation, &job->entry.body);
+    }
     job->charge = sizeof *job + job->entry.body.capacity;
     request->server->pipeline.lesson_backlog += job->charge;
+    return &job->entry;
+}
+
+static void teach_checked(struct request *request, const struct inquiry *inquiry)
+{
+    request_teach(request, JOB_LEARN, &inquiry->situation);
 }
 
 bool op_learn(struct request *request, struct error *error)
@@ -18,11 +30,11 @@ bool op_learn(struct request *request, struct error *error)
     if (situation.label == LABEL_NONE) {
         return FAIL(error, ERROR_BAD_REQUEST, "learn needs a \"label\" that is true or false");
     }
-    struct entry *entry = &request_defer(request, JOB_LEARN)->entry;
-    entry->id = situation.id != NULL ? mem_text(situation.id) : NULL;
-    entry->label = situation.label;
-    situation_encode(&situation, &entry->body);
-    charge(request);
+    /* What could not be scored is refused now, rather than learned in part. */
+    if (!assessor_is_fast(&request->server->snapshot->assessor, &situation)) {
+        return inquire(request, &situation, (struct blp_query){0}, teach_checked, error);
+    }
+    request_teach(request, JOB_LEARN, &situation);
     return true;
 }
 
@@ -39,10 +51,7 @@ bool op_label(struct request *request, struct error *error)
         return FAIL(error, ERROR_BAD_REQUEST,
                     "label needs a \"label\": true, false, or null to withdraw one");
     }
-    struct entry *entry = &request_defer(request, JOB_LABEL)->entry;
-    entry->id = mem_text(situation.id);
-    entry->label = situation.label;
-    charge(request);
+    request_teach(request, JOB_LABEL, &situation);
     return true;
 }
 

@@ -12,6 +12,7 @@ void job_free(struct job *job)
     switch (job->kind) {
     case JOB_LEARN:
     case JOB_LABEL:
+    case JOB_FACTS:
     case JOB_SETTINGS:
     case JOB_LESSON:
         entry_free(&job->entry);
@@ -26,7 +27,7 @@ void job_free(struct job *job)
         record_free(&job->record);
         break;
     case JOB_SNAPSHOT:
-        snapshot_free(job->snapshot);
+        snapshot_release(job->snapshot);
         break;
     default:
         break;

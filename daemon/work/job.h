@@ -12,10 +12,14 @@ enum job_kind {
     /* Requests: loop -> writer -> loop. */
     JOB_LEARN,
     JOB_LABEL,
+    JOB_FACTS,
     JOB_READ_MODEL,
     JOB_READ_HISTORY,
     /* A request: loop -> writer -> learner -> loop, and so behind everything before it. */
     JOB_SYNC,
+
+    /* A request: loop -> thread pool -> loop. */
+    JOB_INQUIRY,
 
     JOB_DECISION, /* loop -> writer */
     JOB_SETTINGS, /* loop -> writer */
@@ -56,6 +60,12 @@ struct job {
 struct jobs {
     struct job *first, *last;
 };
+
+/* Whether it is a request for an entry in the log. */
+static inline bool job_teaches(const struct job *job)
+{
+    return job->kind == JOB_LEARN || job->kind == JOB_LABEL || job->kind == JOB_FACTS;
+}
 
 struct job *job_new(enum job_kind kind);
 void job_free(struct job *job);

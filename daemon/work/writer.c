@@ -6,34 +6,39 @@
 
 static const uint64_t RETRY_NS = 1000000000;
 
+static bool is_checkpoint(const struct job *job)
+{
+    return job->kind == JOB_RECORD && job->record.kind == RECORD_CHECKPOINT;
+}
+
 static bool writes(const struct job *job)
 {
-    return job->kind == JOB_LEARN || job->kind == JOB_LABEL || job->kind == JOB_DECISION ||
-           job->kind == JOB_SETTINGS || job->kind == JOB_RECORD;
+    return job_teaches(job) || job->kind == JOB_DECISION || job->kind == JOB_SETTINGS ||
+           job->kind == JOB_RECORD;
 }
 
 /* False only if the store has failed. A refusal goes into the job's reply. */
 static bool write_job(struct store *store, struct job *job, struct error *error)
 {
-    switch (job->kind) {
-    case JOB_DECISION:
-        return decision_write(store, &job->decision, error);
-    case JOB_RECORD:
-        return record_write(store, &job->record, error);
-    case JOB_SETTINGS:
-        job->result = log_append(store, &job->entry, error);
-        return job->result == LOG_ADDED;
-    case JOB_LEARN:
-    case JOB_LABEL:
-        job->result =
-            (job->kind == JOB_LEARN ? log_add_example : log_add_label)(store, &job->entry, error);
-        if (job->result == LOG_FAILED) {
-            reply_error(&job->reply, job->tag, error);
-        }
-        return job->result != LOG_FAILED || !store_has_failed(error);
-    default:
+    job->result = LOG_REPEATED;
+    if (job->kind == JOB_DECISION || (job->kind == JOB_RECORD && !is_checkpoint(job))) {
+        job->result = LOG_ADDED;
+        return job->kind == JOB_DECISION ? decision_write(store, &job->decision, error)
+                                         : record_write(store, &job->record, error);
+    }
+    if (job_teaches(job) || job->kind == JOB_SETTINGS) {
+        job->result = (job->kind == JOB_LEARN   ? log_add_example
+                       : job->kind == JOB_LABEL ? log_add_label
+                                                : log_append)(store, &job->entry, error);
+    }
+    if (job->result != LOG_FAILED) {
         return true;
     }
+    reply_error(&job->reply, job->tag, error);
+    /* One damaged example spoils its own correction, which has written nothing, and no other job.
+     */
+    return !store_has_failed(error) ||
+           (error->code == ERROR_DAMAGED && job->kind == JOB_LABEL && job->entry.seq == 0);
 }
 
 static double wall_clock_s(void)
@@ -64,15 +69,31 @@ static bool commit_batch(struct writer *writer, const struct jobs *batch, struct
         return true;
     }
     bool good = store_begin(writer->store, wall_clock_s(), error);
+    bool wrote = false;
     for (; good && job != NULL; job = job->next) {
         good = write_job(writer->store, job, error);
+        wrote = wrote || job->result == LOG_ADDED;
     }
     good = good && store_commit(writer->store, error);
     if (!good) {
         store_rollback(writer->store);
     }
-    note_health(writer->pipeline, good ? NULL : error);
+    if (wrote || !good) {
+        note_health(writer->pipeline, good ? NULL : error);
+    }
     return good;
+}
+
+/* A checkpoint is only a shortcut, so it has its own transaction and its failure costs no request.
+ */
+static void write_checkpoint(struct writer *writer, const struct record *record)
+{
+    struct error error;
+    if (!store_begin(writer->store, wall_clock_s(), &error) ||
+        !record_write(writer->store, record, &error) || !store_commit(writer->store, &error)) {
+        store_rollback(writer->store);
+        journal(JOURNAL_WARNING, "no checkpoint was written: %s", error.message);
+    }
 }
 
 struct outbox {
@@ -112,11 +133,9 @@ static void acknowledge(struct writer *writer, struct job *job, const struct err
     jobs_push(&outbox->loop, job);
 }
 
-/* A checkpoint is only a shortcut, and too large to keep trying on a nearly full disk. */
 static bool must_be_retried(const struct job *job)
 {
-    return job->kind == JOB_SETTINGS ||
-           (job->kind == JOB_RECORD && job->record.kind != RECORD_CHECKPOINT);
+    return writes(job) && !job_teaches(job) && !is_checkpoint(job);
 }
 
 static void route(struct writer *writer, struct job *job, const struct error *failure,
@@ -124,7 +143,7 @@ static void route(struct writer *writer, struct job *job, const struct error *fa
 {
     if (failure != NULL && must_be_retried(job)) {
         jobs_push(&writer->unwritten, job);
-    } else if (job->kind == JOB_LEARN || job->kind == JOB_LABEL) {
+    } else if (job_teaches(job)) {
         acknowledge(writer, job, failure, outbox);
     } else if (job->kind == JOB_SYNC || job->kind == JOB_STOP) {
         jobs_push(&outbox->learner, job);
@@ -137,6 +156,8 @@ static void route(struct writer *writer, struct job *job, const struct error *fa
     } else {
         if (job->kind == JOB_SETTINGS) {
             pass_to_learner(writer, job, outbox);
+        } else if (is_checkpoint(job) && failure == NULL) {
+            write_checkpoint(writer, &job->record);
         }
         writer->pipeline->decision_backlog -= job->charge;
         job_free(job);

@@ -8,7 +8,7 @@
 struct writer {
     struct pipeline *pipeline;
     struct store *store;
-    struct jobs unwritten; /* records and settings that a failed transaction must try again */
+    struct jobs unwritten; /* what has no client to tell, and is tried again after a failure */
 };
 
 /* A thread's entry point, given a writer. Returns after JOB_STOPPED. */

@@ -6,6 +6,9 @@
  */
 static const double FIRST_COHORT_SHARE = 0.7;
 
+/* Of a field's share, for each of its two accounts. The rest is for its probe. */
+static const double ROW_ACCOUNT_SHARE = 0.4;
+
 /* The k-th term, from 1, of a series that sums to 1 and falls slowly: 1/sqrt(k) - 1/sqrt(k + 1). */
 static double instalment(uint64_t k)
 {
@@ -50,12 +53,17 @@ void guard_enrol(struct guard *guard, const struct window *window)
 
 void guard_retire(struct guard *guard, size_t column)
 {
-    guard->standings.items[column] = (struct standing){0};
+    if (column < guard->standings.count) {
+        guard->standings.items[column] = (struct standing){0};
+    }
 }
 
 void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const struct fork *table,
                const struct window *window, const sample *rows, const double *log_odds)
 {
+    if (guard->standings.items[table->test.column].by_entity) {
+        return;
+    }
     VEC_RESIZE(&guard->rows, rows->count);
     size_t anomalies = 0;
     for (size_t i = 0; i < rows->count; i++) {
@@ -74,11 +82,18 @@ void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const stru
 
     struct standing *standing = &guard->standings.items[table->test.column];
     struct account *account = &standing->accounts[kind];
-    double deposit = alpha * standing->share / BET_KINDS * instalment(++account->bets);
+    double deposit = alpha * standing->share * ROW_ACCOUNT_SHARE * instalment(++account->bets);
     guard->spent += deposit;
     double log_wealth = log(account->wealth + deposit) + bet_settle(guard->rows.items, rows->count);
     account->wealth = exp(fmin(log_wealth, 0));
     standing->cleared = standing->cleared || log_wealth >= 0;
+}
+
+bool guard_look(struct guard *guard, double stake, uint64_t look, double log_factor)
+{
+    double deposit = stake * (1 - BET_KINDS * ROW_ACCOUNT_SHARE) * instalment(look);
+    guard->spent += deposit;
+    return log(deposit) + log_factor >= 0;
 }
 
 void guard_archive(struct archive *archive, struct guard *guard, const struct window *window)
@@ -91,6 +106,7 @@ void guard_archive(struct archive *archive, struct guard *guard, const struct wi
         struct standing *standing = &guard->standings.items[column];
         archive_double(archive, &standing->share);
         archive_u64(archive, &standing->enrolled_at);
+        archive_bool(archive, &standing->by_entity);
         archive_bool(archive, &standing->cleared);
         for (size_t kind = 0; kind < BET_KINDS; kind++) {
             archive_double(archive, &standing->accounts[kind].wealth);

@@ -25,6 +25,7 @@ struct standing {
     double share; /* of alpha; 0 until the field is enrolled */
     uint64_t enrolled_at;
     struct account accounts[BET_KINDS];
+    bool by_entity; /* rows are not its sample, so only its probe can clear it */
     bool cleared;
 };
 
@@ -52,6 +53,9 @@ static inline bool guard_has_cleared(const struct guard *guard, uint32_t column)
  * the program's own scores. */
 void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const struct fork *table,
                const struct window *window, const sample *rows, const double *log_odds);
+
+/* Spends the look's part of a share, and says whether the factor turns it into 1. */
+bool guard_look(struct guard *guard, double stake, uint64_t look, double log_factor);
 
 void guard_archive(struct archive *archive, struct guard *guard, const struct window *window);
 

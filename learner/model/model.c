@@ -29,7 +29,7 @@ void model_free(struct model *model, struct window *window)
 
 void model_shift_base(struct model *model, double change)
 {
-    model->base.mean += change;
+    model->base.mean += model->base_is_fixed ? 0 : change;
     if (fabs(model->base.mean) > FURTHEST_BASE) {
         model->base.mean = copysign(FURTHEST_BASE, model->base.mean);
     }
@@ -38,7 +38,8 @@ void model_shift_base(struct model *model, double change)
 /* Lists the cells on the situation's way, adding those that are new, and sums their weights. */
 static struct weight visit_cells(struct model *model, struct window *window, bool drifting)
 {
-    weight_spread(&model->base, drifting ? model->base_drift.rate : 0, BASE_CEILING);
+    weight_spread(&model->base, drifting && !model->base_is_fixed ? model->base_drift.rate : 0,
+                  BASE_CEILING);
     struct weight sum = model->base;
     model->visits.count = 0;
     for (size_t i = 0; i < model->clauses.count; i++) {
@@ -99,9 +100,10 @@ static void update(struct model *model, struct step step, double curvature)
     }
 }
 
-double model_learn(struct model *model, struct window *window, bool anomaly)
+double model_learn(struct model *model, struct window *window, double offset, bool anomaly)
 {
     struct weight sum = visit_cells(model, window, true);
+    sum.mean += offset;
     double probability = blp_sigmoid(sum.mean);
     double error = (anomaly ? 1 : 0) - probability;
     if (fabs(error) > QUIET_ERROR) {
@@ -114,10 +116,10 @@ double model_learn(struct model *model, struct window *window, bool anomaly)
     return sum.mean;
 }
 
-void model_unlearn(struct model *model, struct window *window, bool anomaly)
+void model_unlearn(struct model *model, struct window *window, double offset, bool anomaly)
 {
     struct weight sum = visit_cells(model, window, false);
-    update(model, step_away(sum.mean, sum.variance, anomaly), 0);
+    update(model, step_away(sum.mean + offset, sum.variance, anomaly), 0);
 }
 
 void model_add_clause(struct model *model, struct fork *root)
@@ -183,6 +185,7 @@ void clause_find_body(struct clause *clause)
 void model_archive(struct archive *archive, struct model *model, struct window *window)
 {
     weight_archive(archive, &model->base);
+    archive_bool(archive, &model->base_is_fixed);
     drift_archive(archive, &model->base_drift);
     attention_archive(archive, &model->attention);
     ARCHIVE_VEC(archive, &model->clauses);

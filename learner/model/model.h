@@ -26,6 +26,7 @@ struct visit {
 
 struct model {
     struct weight base;
+    bool base_is_fixed;
     struct drift base_drift;
     struct attention attention; /* of the empty context */
     VEC(struct clause) clauses;
@@ -35,9 +36,10 @@ struct model {
 void model_init(struct model *model);
 void model_free(struct model *model, struct window *window);
 
-/* These work on the window's readings. model_learn returns the log-odds from before the update. */
-double model_learn(struct model *model, struct window *window, bool anomaly);
-void model_unlearn(struct model *model, struct window *window, bool anomaly);
+/* These work on the window's readings. model_learn returns the log-odds from before the update.
+ * `offset` is what an expert's kept clauses add. */
+double model_learn(struct model *model, struct window *window, double offset, bool anomaly);
+void model_unlearn(struct model *model, struct window *window, double offset, bool anomaly);
 
 /* Adds to the base log-odds, keeping them within their bounds. */
 void model_shift_base(struct model *model, double change);

@@ -3,6 +3,8 @@
 #include <assert.h>
 
 #include "base/number.h"
+#include "blp/text/print.h"
+#include "learner/relations/feature.h"
 
 /* A category that deviates less than this gets no row of its own. */
 static const double FAINTEST_DEVIATION = 0.03;
@@ -37,12 +39,29 @@ static bool has_rows(const struct fork *fork, const struct cell *cell)
            fabs(cell->weight.mean) >= FAINTEST_DEVIATION;
 }
 
-double publish_score(const struct model *model, const struct window *window, enum table_kind kind)
+/* Rows are relative to the first base rate, which is the expert's while any of their clauses stay.
+ * The learner's own base rate is then a second clause without a body. */
+static double reference_of(const struct publisher *publisher)
 {
-    double base = blp_logit(publish_probability(model->base.mean));
-    double total = base;
+    return publisher->start->kept != NULL ? publisher->start->reference
+                                          : publisher->model->base.mean;
+}
+
+static double reference_probability(const struct publisher *publisher)
+{
+    const struct start *start = publisher->start;
+    return start->kept != NULL ? blp_sigmoid(start->reference)
+                               : publish_probability(publisher->model->base.mean);
+}
+
+double publish_log_odds(const struct publisher *publisher)
+{
+    const struct model *model = publisher->model;
+    const struct window *window = publisher->window;
+    double base = blp_logit(reference_probability(publisher));
+    double total = model->base_is_fixed ? base : blp_logit(publish_probability(model->base.mean));
     for (size_t i = 0; i < model->clauses.count; i++) {
-        double log_odds = model->base.mean;
+        double log_odds = reference_of(publisher);
         const struct cell *cell = NULL;
         for (const struct fork *fork = model->clauses.items[i].root; fork; fork = cell->fork) {
             cell = fork_find(fork, test_reading(window, fork->test));
@@ -51,9 +70,9 @@ double publish_score(const struct model *model, const struct window *window, enu
             }
             log_odds += cell->weight.mean;
         }
-        total += blp_logit(row_probability(log_odds, kind)) - base;
+        total += blp_logit(row_probability(log_odds, publisher->kind)) - base;
     }
-    return blp_sigmoid(total);
+    return total;
 }
 
 /* Turns one clause's forks into rows, depth first, with each fork's fallback after its cells. */
@@ -98,9 +117,21 @@ static bool narrow(struct tabulator *rows, struct blp_pattern *pattern, struct t
         return false;
     }
     struct blp_range *range = &pattern->range;
-    range->low = outcome == OUTCOME_HIGH ? fmax(range->low, test.threshold) : range->low;
-    range->high = outcome == OUTCOME_LOW ? fmin(range->high, test.threshold) : range->high;
-    return range->low < range->high;
+    /* An expert's "at least 5" is kept as "above the double before 5", and printed as written. */
+    double next = nextafter(test.threshold, INFINITY);
+    bool from_next =
+        number_round(next, 9) == next && number_round(test.threshold, 9) != test.threshold;
+    double bound = from_next ? next : test.threshold;
+    if (outcome == OUTCOME_HIGH && (bound > range->low || (bound == range->low && !from_next))) {
+        range->low = bound;
+        range->includes_low = from_next;
+    } else if (outcome == OUTCOME_LOW &&
+               (bound < range->high || (bound == range->high && from_next))) {
+        range->high = bound;
+        range->includes_high = !from_next;
+    }
+    return range->low < range->high ||
+           (range->low == range->high && range->includes_low && range->includes_high);
 }
 
 struct ranked_cell {
@@ -142,13 +173,15 @@ static void tabulate(struct tabulator *rows, const struct fork *fork, double log
     }
     struct blp_pattern before = *pattern;
     double fallback = row_probability(log_odds, rows->kind);
-    bool covered = before.kind == BLP_MATCH_RANGE && !fork->test.by_value &&
+    bool never_unknown = feature_is_count(rows->window->columns.items[fork->test.column].name);
+    bool covered = (before.kind == BLP_MATCH_RANGE || never_unknown) && !fork->test.by_value &&
                    fork_find(fork, OUTCOME_LOW) != NULL && fork_find(fork, OUTCOME_HIGH) != NULL;
     bool falls_back = !covered && fallback != inherited;
 
     VEC(struct ranked_cell) cells = {0};
     for (size_t i = 0; i < fork->cells.count; i++) {
-        if (has_rows(fork, &fork->cells.items[i])) {
+        if (has_rows(fork, &fork->cells.items[i]) &&
+            !(never_unknown && fork->cells.items[i].outcome == CODE_UNKNOWN)) {
             VEC_PUSH(&cells, rank_cell(rows->window, fork->test, &fork->cells.items[i]));
         }
     }
@@ -171,77 +204,94 @@ static void tabulate(struct tabulator *rows, const struct fork *fork, double log
     }
 }
 
-static struct blp_atom about_the_situation(struct blp_program *program, struct blp_term name)
-{
-    struct blp_term situation = blp_variable(0);
-    return (struct blp_atom){name, arena_copy(&program->arena, &situation, 1, sizeof situation), 1};
-}
-
 /* Takes over the tabulator's rows. */
-static void add_clause(struct blp_program *program, struct tabulator *rows)
+static void fill_table(struct blp_table *table, struct tabulator *rows)
 {
-    static const char *const variables[] = {"S"};
-    size_t count = rows->body->count;
-    struct blp_atom *body = arena_alloc(&program->arena, count, sizeof *body);
-    for (size_t i = 0; i < count; i++) {
-        struct blp_term name = blp_symbol(rows->window->columns.items[rows->body->columns[i]].name);
-        body[i] = about_the_situation(program, blp_program_find(program, name, 1)->name);
-    }
-    struct blp_clause clause = {
-        .head = about_the_situation(program, program->target),
-        .body = body,
-        .body_count = count,
-        .variables = variables,
-        .variable_count = 1,
-        .table = {.rows = rows->probabilities.count / 2,
-                  .columns = count,
-                  .outcomes = 2,
-                  .patterns = ARENA_COPY_VEC(&program->arena, &rows->patterns),
-                  .probabilities = ARENA_COPY_VEC(&program->arena, &rows->probabilities)}};
-    VEC_PUSH(&program->clauses, clause);
+    *table = (struct blp_table){.rows = rows->probabilities.count / 2,
+                                .columns = rows->body->count,
+                                .outcomes = 2,
+                                .patterns = ARENA_COPY_VEC(rows->arena, &rows->patterns),
+                                .probabilities = ARENA_COPY_VEC(rows->arena, &rows->probabilities)};
     free(rows->patterns.items);
     free(rows->probabilities.items);
 }
 
-static void declare_predicates(struct blp_program *program, const struct model *model,
-                               const struct window *window)
+static struct blp_atom choose_head(const struct publisher *publisher, struct buffer *name)
 {
-    for (size_t i = 0; i < model->clauses.count; i++) {
-        const struct body *body = &model->clauses.items[i].body;
-        for (size_t j = 0; j < body->count; j++) {
-            const char *name = window->columns.items[body->columns[j]].name;
-            blp_program_declare(program, blp_symbol(name), 1, BLP_INPUT);
-        }
+    struct blp_atom head = start_head(publisher->start);
+    buffer_puts(name, head.name.text);
+    while (publisher->start->written == NULL &&
+           window_column(publisher->window, name->data) != NULL) {
+        buffer_put(name, '_'); /* a field has the name */
     }
-    struct buffer head = {0};
-    buffer_puts(&head, "anomalous");
-    while (blp_program_find(program, blp_symbol(head.data), 1) != NULL) {
-        buffer_put(&head, '_'); /* a field has the name */
-    }
-    program->target = blp_program_declare(program, blp_symbol(head.data), 1, BLP_BAYESIAN)->name;
-    buffer_free(&head);
+    head.name = blp_symbol(name->data);
+    return head;
 }
 
-struct blp_program *publish_program(const struct model *model, const struct window *window,
-                                    enum table_kind kind, double threshold)
+static void print_directive(struct buffer *out, const char *word, struct blp_atom atom,
+                            const char *rest)
 {
-    struct blp_program *program = blp_program_new();
-    program->threshold = threshold;
-    declare_predicates(program, model, window);
+    buffer_puts(out, word);
+    blp_print_term(out, atom.name, NULL);
+    buffer_printf(out, "/%zu%s.\n", atom.arity, rest);
+}
 
-    const struct tabulator blank = {
-        .window = window, .body = &(struct body){0}, .kind = kind, .arena = &program->arena};
-    double base_rate = publish_probability(model->base.mean);
-    struct tabulator rows = blank;
-    add_row(&rows, base_rate);
-    add_clause(program, &rows);
-    for (size_t i = 0; i < model->clauses.count; i++) {
-        rows = blank;
-        rows.body = &model->clauses.items[i].body;
-        tabulate(&rows, model->clauses.items[i].root, model->base.mean, base_rate);
-        add_clause(program, &rows);
+/* The learner's clauses with empty tables, as text, since that is how features are kept. */
+static void print_skeleton(const struct publisher *publisher, struct buffer *out)
+{
+    const struct model *model = publisher->model;
+    struct buffer name = {0};
+    struct blp_atom head = choose_head(publisher, &name);
+    print_directive(out, "target ", head, "");
+    print_directive(out, "combine ", head, " log_odds");
+    for (size_t i = model->base_is_fixed; i <= model->clauses.count; i++) {
+        const struct body *body = i > 0 ? &model->clauses.items[i - 1].body : &(struct body){0};
+        for (size_t j = 0; j < body->count; j++) {
+            const char *column = publisher->window->columns.items[body->columns[j]].name;
+            if (feature_name_parse(column).definition == NULL) {
+                print_directive(out, "input ", (struct blp_atom){blp_symbol(column), NULL, 1}, "");
+            }
+        }
+        start_print_head(out, head);
+        for (size_t j = 0; j < body->count; j++) {
+            buffer_puts(out, j == 0 ? " | " : ", ");
+            feature_print(out, publisher->window->columns.items[body->columns[j]].name);
+        }
+        buffer_puts(out, " { }.\n");
     }
+    buffer_free(&name);
+}
+
+struct blp_program *publish_program(const struct publisher *publisher, double threshold)
+{
+    const struct model *model = publisher->model;
+    struct buffer skeleton = {0};
     struct error error;
+    if (publisher->start->adds_up) {
+        print_skeleton(publisher, &skeleton);
+    }
+    struct blp_program *program =
+        start_extend(publisher->start, buffer_text(&skeleton), true, &error);
+    buffer_free(&skeleton);
+    assert(program != NULL);
+    program->threshold = threshold;
+
+    struct blp_clause *last = program->clauses.items + program->clauses.count - 1;
+    for (size_t i = model->base_is_fixed; publisher->start->adds_up && i <= model->clauses.count;
+         i++) {
+        struct tabulator rows = {.window = publisher->window,
+                                 .body =
+                                     i > 0 ? &model->clauses.items[i - 1].body : &(struct body){0},
+                                 .kind = publisher->kind,
+                                 .arena = &program->arena};
+        if (i == 0) {
+            add_row(&rows, publish_probability(model->base.mean));
+        } else {
+            tabulate(&rows, model->clauses.items[i - 1].root, reference_of(publisher),
+                     reference_probability(publisher));
+        }
+        fill_table(&(last - (model->clauses.count - i))->table, &rows);
+    }
     bool sound = blp_program_finish(program, &error);
     assert(sound);
     (void)sound;

@@ -32,7 +32,8 @@ struct step step_towards(double log_odds, double variance, bool anomaly)
         miss = blp_sigmoid(-fit - shift);
     }
     double curvature = miss * (1 - miss);
-    return (struct step){sign * shift / variance, curvature / (1 + variance * curvature)};
+    return (struct step){variance > 0 ? sign * shift / variance : 0,
+                         curvature / (1 + variance * curvature)};
 }
 
 struct step step_away(double log_odds, double variance, bool anomaly)

@@ -80,7 +80,8 @@ static bool find_candidates(struct cover *cover, const struct model *model)
     for (uint32_t index = 0; index < cover->window->columns.count; index++) {
         const struct column *column = &cover->window->columns.items[index];
         struct test test = {.column = index, .by_value = column->cuts.count == 0};
-        test.threshold = test.by_value ? 0 : column->cuts.at[column->cuts.count / 2];
+        test.threshold =
+            test.by_value ? 0 : column->origin + column->cuts.at[column->cuts.count / 2];
         if ((!test.by_value || column->codes != NULL) && !model_uses(model, index)) {
             VEC_PUSH(&cover->candidates, test);
         }

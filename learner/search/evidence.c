@@ -178,13 +178,14 @@ static struct finding search_thresholds(const struct window *window, uint32_t in
         double fit = gain(low, 1 / THRESHOLD_PRIOR) + gain(rest, 1 / THRESHOLD_PRIOR);
         if (bins[bin].curvature > 0 && fit > best) {
             best = fit;
-            test.threshold = column->cuts.at[bin - CODE_FIRST];
+            test.threshold = column->origin + column->cuts.at[bin - CODE_FIRST];
             sides[OUTCOME_LOW] = low;
             sides[OUTCOME_HIGH] = rest;
         }
     }
     if (best < 0 && last >= CODE_FIRST && column->cuts.count > 0) {
-        test.threshold = column->cuts.at[last == CODE_FIRST ? 0 : last - CODE_FIRST - 1];
+        test.threshold =
+            column->origin + column->cuts.at[last == CODE_FIRST ? 0 : last - CODE_FIRST - 1];
     }
 
     uint32_t met[COUNT_OF(sides)];

@@ -140,7 +140,7 @@ static void rescore_window(struct learner *learner, const struct context *contex
         window_set_log_odds(&window->rows[slot],
                             window->rows[slot].log_odds + fork_sum(fork, window, slot));
     }
-    sample_informative(&learner->scratch.all, window);
+    sample_informative(&learner->scratch.all, window, learner->settings.miss_cost);
 }
 
 void place_fork(struct learner *learner, struct placement placement, const struct context *context,

@@ -11,6 +11,7 @@ static const double VISITS_PER_EXAMPLE = 300;
 static const double VISITS_PER_HISTOGRAM = 200;
 /* Of the allowance, while nothing is being admitted. */
 static const double IDLE_SHARE = 0.25;
+static const double LOOK_AHEAD_SHARE = 0.25;
 static const double LEAST_UNSEARCHED = 0.5;
 static const double EMPTY_CONTEXT_URGENCY = 4;
 enum { OFFERS_PER_CONTEXT = 3 };
@@ -108,12 +109,24 @@ static void act(struct learner *learner, const struct context *context, struct p
     }
 }
 
-static void search_context(struct learner *learner, const struct context *context)
+/* Logistic noise: a refinement that is worse by d nats is still taken with chance 1 / (1 +
+ * e^(d/T)). */
+static double thermal_noise(struct learner *learner)
+{
+    double temperature =
+        learner->settings.temperature / log2(2 + (double)learner->window.seen / 1000);
+    return temperature > 0 ? temperature * blp_logit(fmax(random_unit(&learner->random), 1e-12))
+                           : 0;
+}
+
+/* `toll` is the extra evidence asked of a context that is not in the program. Returns the work
+ * done. */
+static double search_context(struct learner *learner, const struct context *context, double toll)
 {
     const struct window *window = &learner->window;
     struct scratch *scratch = &learner->scratch;
     sample_within(&scratch->within, &scratch->all, window, context);
-    learner->search_credit -= (double)scratch->all.count + VISITS_PER_HISTOGRAM;
+    double work = (double)scratch->all.count + VISITS_PER_HISTOGRAM;
 
     VEC(struct proposal) proposals = {0};
     for (uint32_t column = 0; column < window->columns.count; column++) {
@@ -123,13 +136,14 @@ static void search_context(struct learner *learner, const struct context *contex
             place_find(learner, context, any).kind == PLACE_NOWHERE) {
             continue;
         }
-        learner->search_credit -= (double)scratch->within.count + VISITS_PER_HISTOGRAM;
+        work += (double)scratch->within.count + VISITS_PER_HISTOGRAM;
         struct proposal proposal = {
             .finding = evidence_search(&scratch->histogram, window, column, &scratch->within,
                                        learner->settings.admission == ADMISSION_GREEDY)};
         if (proposal.finding.fit > 0) {
             proposal.placement = place_find(learner, context, proposal.finding.test);
-            proposal.merit = place_merit(learner, proposal.placement, &proposal.finding);
+            proposal.merit = place_merit(learner, proposal.placement, &proposal.finding) - toll +
+                             thermal_noise(learner);
         }
         if (proposal.merit > 0) {
             VEC_PUSH(&proposals, proposal);
@@ -138,6 +152,29 @@ static void search_context(struct learner *learner, const struct context *contex
     VEC_SORT(&proposals, compare_merit);
     act(learner, context, proposals.items, proposals.count);
     free(proposals.items);
+    return work;
+}
+
+/* Neither of two fields need help alone. So each field in turn is split where it stands, at its
+ * middle or on one row's value, and the others are searched within that half. */
+static double look_ahead(struct learner *learner)
+{
+    struct window *window = &learner->window;
+    uint32_t index = (uint32_t)(learner->look_ahead_turn++ % window->columns.count);
+    const struct column *column = &window->columns.items[index];
+    struct context context = {.depth = 1};
+    struct condition *half = &context.conditions[0];
+    half->test = (struct test){.column = index, .by_value = column->cuts.count == 0};
+    half->test.threshold =
+        half->test.by_value ? 0 : column->origin + column->cuts.at[column->cuts.count / 2];
+    if (half->test.by_value && column->codes == NULL) {
+        return VISITS_PER_HISTOGRAM;
+    }
+    half->outcome = test_slot(window, half->test,
+                              (uint32_t)random_below(&learner->random, window_size(window)));
+    return half->outcome < CODE_FIRST
+               ? VISITS_PER_HISTOGRAM
+               : search_context(learner, &context, 2 * log((double)window->names.count) + 2);
 }
 
 void search_refinements(struct learner *learner)
@@ -151,6 +188,11 @@ void search_refinements(struct learner *learner)
     struct choice choice = {0};
     while (learner->search_credit > 0 && choose_context(learner, &choice)) {
         *choice.attention = (struct attention){.searched_at = window->seen};
-        search_context(learner, &choice.context);
+        learner->search_credit -= search_context(learner, &choice.context, 0);
+    }
+    learner->look_ahead_credit = fmin(learner->look_ahead_credit, 0) + allowance * LOOK_AHEAD_SHARE;
+    for (size_t turns = window->columns.count; learner->look_ahead_credit > 0 && turns > 0;
+         turns--) {
+        learner->look_ahead_credit -= look_ahead(learner);
     }
 }

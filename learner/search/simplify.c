@@ -7,7 +7,7 @@
 
 enum { SWEEPS = 3 };
 /* The allowance for each example, and the price of one cell on one row's way. */
-static const double WORK_PER_EXAMPLE = 60;
+static const double WORK_PER_EXAMPLE = 100;
 static const double WORK_PER_LINK = 2 + SWEEPS;
 
 static const double RECENT_SHARE = 0.4;
@@ -97,7 +97,7 @@ static bool link_layer(struct refit *refit, bool reduced)
 
 static void link_program(struct refit *refit, const struct model *model)
 {
-    VEC_PUSH(&refit->cells, (struct refit_cell){.precision = 1e-3});
+    VEC_PUSH(&refit->cells, (struct refit_cell){.precision = model->base_is_fixed ? 1e12 : 1e-3});
     for (size_t i = 0; i < refit->rows.count; i++) {
         struct refit_row *row = &refit->rows.items[i];
         row->shortfall =
@@ -259,7 +259,7 @@ void simplify_program(struct learner *learner)
     /* Half of what a refinement needs to enter, so that a literal does not come and go. */
     double bar = (place_least_gain(learner) + 2) * RECENT_SHARE / 2;
     struct cost cost = solve(&refit);
-    bool idle =
-        cost.expected < bar || (cost.expected < DOUBTFUL_BARS * bar && cost.observed < bar / 2);
+    bool idle = cost.expected < bar || cost.observed < -bar ||
+                (cost.expected < DOUBTFUL_BARS * bar && cost.observed < bar / 2);
     conclude(&refit, learner, idle && mass >= LEAST_MASS);
 }

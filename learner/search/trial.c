@@ -10,14 +10,20 @@ enum { MAX_TRIALS = 24, TRIAL_MAX_CELLS = 8192 };
 static const double WINNING_GAIN = 0.5;
 static const double LOSING_GAIN = -3;
 
-static void end_trial(struct learner *learner, size_t at)
+static const double ALONE_SHARE = 0.8;
+
+static void trial_free(struct trial *trial, struct window *window)
 {
-    struct trial *trial = &learner->trials.items[at];
     for (size_t level = 0; level < trial->context.depth; level++) {
         const struct condition *condition = &trial->context.conditions[level];
-        outcome_release(&learner->window, condition->test, condition->outcome);
+        outcome_release(window, condition->test, condition->outcome);
     }
-    fork_free(trial->fork, &learner->window);
+    fork_free(trial->fork, window);
+}
+
+static void end_trial(struct learner *learner, size_t at)
+{
+    trial_free(&learner->trials.items[at], &learner->window);
     VEC_REMOVE(&learner->trials, at);
 }
 
@@ -45,8 +51,8 @@ static size_t find_rival(const struct learner *learner, const struct context *co
     return learner->trials.count < MAX_TRIALS ? learner->trials.count : weakest;
 }
 
-void trials_offer(struct learner *learner, const struct context *context, struct finding finding,
-                  double merit, const sample *rows)
+static void start_trial(struct learner *learner, const struct context *context,
+                        struct finding finding, double merit, const sample *rows)
 {
     bool same_field = false;
     size_t at = find_rival(learner, context, finding.test.column, &same_field);
@@ -66,6 +72,35 @@ void trials_offer(struct learner *learner, const struct context *context, struct
         outcome_hold(window, context->conditions[level].test, context->conditions[level].outcome);
     }
     VEC_PUSH(&learner->trials, trial);
+}
+
+/* A field that matters everywhere shows up in every context. If it does nearly as well alone, it
+ * goes on trial alone, which keeps unrelated rules in separate clauses. */
+static bool try_alone(struct learner *learner, const struct context *context, uint32_t column,
+                      double evidence)
+{
+    static const struct context everywhere = {0};
+    struct scratch *scratch = &learner->scratch;
+    if (context->depth == 0) {
+        return false;
+    }
+    struct finding alone =
+        evidence_search(&scratch->histogram, &learner->window, column, &scratch->all, false);
+    double merit = alone.evidence > ALONE_SHARE * evidence
+                       ? place_merit(learner, place_find(learner, &everywhere, alone.test), &alone)
+                       : 0;
+    if (merit > 0) {
+        start_trial(learner, &everywhere, alone, merit, &scratch->all);
+    }
+    return merit > 0;
+}
+
+void trials_offer(struct learner *learner, const struct context *context, struct finding finding,
+                  double merit, const sample *rows)
+{
+    if (!try_alone(learner, context, finding.test.column, finding.evidence)) {
+        start_trial(learner, context, finding, merit, rows);
+    }
 }
 
 /* Tests the table on each row, then trains it on that row. */
@@ -98,6 +133,19 @@ static bool is_lost(const struct trial *trial, uint64_t now)
     return trial->gain < LOSING_GAIN || now - trial->started_at > patience;
 }
 
+/* A trial's bet rests on the program's scores, so they must not depend on the field. An expert's
+ * clauses may read any field, and open ones may have been dropped only just now. */
+static bool may_bet(const struct learner *learner, uint32_t column)
+{
+    const struct start *start = &learner->start;
+    const char *name = learner->window.columns.items[column].name;
+    struct feature_name parts = feature_name_parse(name);
+    bool mentioned =
+        start->text != NULL && (parts.definition != NULL || strpbrk(name, "'\"\\") != NULL ||
+                                strstr(start->text, name) != NULL);
+    return !guard_has_cleared(&learner->guard, column) && !mentioned;
+}
+
 void trials_run(struct learner *learner)
 {
     struct window *window = &learner->window;
@@ -107,7 +155,7 @@ void trials_run(struct learner *learner)
     for (size_t at = learner->trials.count; at-- > 0;) {
         struct trial *trial = &learner->trials.items[at];
         sample_within(rows, round, window, &trial->context);
-        if (!guard_has_cleared(&learner->guard, trial->fork->test.column)) {
+        if (may_bet(learner, trial->fork->test.column)) {
             guard_bet(&learner->guard, BET_ON_TRIAL, learner->settings.alpha, trial->fork, window,
                       rows, NULL);
         }
@@ -118,20 +166,55 @@ void trials_run(struct learner *learner)
     }
 }
 
-/* The most promising trial that has met both conditions, or the count. */
+static bool may_enter(const struct learner *learner, uint32_t column)
+{
+    return guard_has_cleared(&learner->guard, column) || model_uses(&learner->model, column);
+}
+
+static bool is_cleared(const struct learner *learner, const struct trial *trial)
+{
+    bool cleared = may_enter(learner, trial->fork->test.column);
+    for (size_t level = 0; level < trial->context.depth; level++) {
+        cleared = cleared && may_enter(learner, trial->context.conditions[level].test.column);
+    }
+    return cleared;
+}
+
+/* The most promising trial that has met both conditions, or the count. An entity's history can
+ * stand in for any of its fields, and is cleared sooner, so it waits while one of those does
+ * better. */
 static size_t find_winner(const struct learner *learner)
 {
+    const struct trial *trials = learner->trials.items;
+    double best_waiting = 0;
+    for (size_t at = 0; at < learner->trials.count; at++) {
+        bool waits = learner->guard.standings.items[trials[at].fork->test.column].by_entity &&
+                     !is_cleared(learner, &trials[at]);
+        best_waiting = waits ? fmax(best_waiting, promise(&trials[at])) : best_waiting;
+    }
     size_t best = learner->trials.count;
     for (size_t at = 0; at < learner->trials.count; at++) {
-        const struct trial *trial = &learner->trials.items[at];
-        if (trial->gain >= WINNING_GAIN &&
-            guard_has_cleared(&learner->guard, trial->fork->test.column) &&
-            (best == learner->trials.count ||
-             promise(trial) > promise(&learner->trials.items[best]))) {
+        const struct trial *trial = &trials[at];
+        bool yields =
+            best_waiting > promise(trial) &&
+            feature_is_history(learner->window.columns.items[trial->fork->test.column].name);
+        if (trial->gain >= WINNING_GAIN && is_cleared(learner, trial) && !yields &&
+            (best == learner->trials.count || promise(trial) > promise(&trials[best]))) {
             best = at;
         }
     }
     return best;
+}
+
+static void admit(struct learner *learner, size_t at, struct placement placement, double evidence)
+{
+    struct trial winner = learner->trials.items[at];
+    VEC_REMOVE(&learner->trials, at);
+    if (!try_alone(learner, &winner.context, winner.fork->test.column, evidence)) {
+        place_fork(learner, placement, &winner.context, winner.fork);
+        winner.fork = NULL;
+    }
+    trial_free(&winner, &learner->window);
 }
 
 /* Weighs a winner again, since refinements admitted meanwhile may have taken its work. It is
@@ -155,9 +238,7 @@ static void judge(struct learner *learner, size_t at)
         trial->gain = fmin(trial->gain * finding.evidence / trial->evidence, WINNING_GAIN * 0.99);
         trial->evidence = finding.evidence;
     } else {
-        place_fork(learner, placement, &trial->context, refitted);
-        trial->fork = NULL;
-        end_trial(learner, at);
+        admit(learner, at, placement, finding.evidence);
     }
 }
 

@@ -4,6 +4,9 @@
 
 enum { FEW_NUMBERS = 64, QUANTILE_SAMPLE = 2048, RECUT_AT_LEAST_EVERY = 16384 };
 
+/* Beyond this a float cannot tell whole numbers apart for long. */
+static const double LARGE_NUMBER = 4e6;
+
 void column_read(struct column *column, struct blp_term value)
 {
     column->reading = (struct reading){.kind = value.kind, .code = CODE_OTHER};
@@ -32,22 +35,32 @@ static void add_category_side(struct column *column)
     }
 }
 
+void column_prepare(struct column *column, bool categories)
+{
+    if (categories && column->codes == NULL) {
+        add_category_side(column);
+    } else if (!categories && column->bins == NULL) {
+        add_number_side(column);
+    }
+}
+
 void column_store(struct column *column, size_t slot, struct blp_term value)
 {
     unsigned bin = CODE_OTHER;
     column->reading = (struct reading){.kind = value.kind, .code = CODE_OTHER};
+    if (value.kind == BLP_NUMBER && column->numbers_cut + column->numbers_since == 0) {
+        /* Whole, so that cuts chosen on the offsets stay short when it is added back. */
+        column->origin = fabs(value.number) > LARGE_NUMBER && fabs(value.number) < 0x1p53
+                             ? rint(value.number)
+                             : 0;
+    }
+    column_prepare(column, value.kind != BLP_NUMBER);
     if (value.kind == BLP_NUMBER) {
-        if (column->bins == NULL) {
-            add_number_side(column);
-        }
         column->reading.number = value.number;
-        column->numbers[slot] = column_narrow(value.number);
+        column->numbers[slot] = column_narrow(column, value.number);
         column->numbers_since++;
         bin = CODE_FIRST + cuts_rank(&column->cuts, column->numbers[slot]);
     } else {
-        if (column->codes == NULL) {
-            add_category_side(column);
-        }
         column->reading.code = dictionary_acquire(&column->dictionary, value);
     }
     if (column->bins != NULL) {
@@ -94,6 +107,7 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
         }
         count = QUANTILE_SAMPLE;
     }
+    size_t had = column->cuts.count;
     cuts_choose(&column->cuts, values, count);
     free(values);
 
@@ -103,7 +117,7 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
             column->bins[slot] = (uint8_t)(CODE_FIRST + rank);
         }
     }
-    column->cut_at = now;
+    column->cut_at = had + column->cuts.count > 0 ? now : column->cut_at;
     column->numbers_cut += column->numbers_since;
     column->numbers_since = 0;
 }
@@ -122,6 +136,7 @@ static void archive_numbers(struct archive *archive, struct column *column, size
         }
     }
     cuts_narrow(cuts);
+    archive_double(archive, &column->origin);
     archive_u64(archive, &column->cut_at);
     archive_u64(archive, &column->numbers_cut);
     archive_u64(archive, &column->numbers_since);

@@ -23,6 +23,7 @@ struct column {
     struct reading reading;
     uint64_t last_known; /* the last example that had a value */
 
+    double origin; /* taken from every number, so that times and meter readings keep their digits */
     float *numbers;
     uint8_t *bins; /* CODE_FIRST + the number's rank among the cuts */
     struct cuts cuts;
@@ -35,11 +36,14 @@ struct column {
 };
 
 /* The window keeps floats. Only the search reads them; scores use the exact value. */
-static inline float column_narrow(double number)
+static inline float column_narrow(const struct column *column, double number)
 {
+    number -= column->origin;
     return (float)(number > FLT_MAX ? FLT_MAX : number < -FLT_MAX ? -FLT_MAX : number);
 }
 
+/* Allocates one side, if no value has yet. */
+void column_prepare(struct column *column, bool categories);
 /* Sets the reading without storing it. */
 void column_read(struct column *column, struct blp_term value);
 /* Sets the reading and stores it in `slot`, which has been cleared. */

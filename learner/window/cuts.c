@@ -16,6 +16,9 @@ static int compare_floats(const void *left, const void *right)
 static void add_cut(struct cuts *cuts, const float *values, size_t at)
 {
     double cut = number_between(values[at - 1], values[at]);
+    if (values[at - 1] == floorf(values[at - 1]) && values[at] == floorf(values[at])) {
+        cut = floor(cut); /* "above 0" reads better than "above 0.5" */
+    }
     if ((float)cut >= values[at]) {
         cut = values[at - 1];
     }

@@ -34,14 +34,30 @@ void sample_span(sample *rows, const struct window *window, uint64_t from, uint6
     }
 }
 
-void sample_informative(sample *rows, const struct window *window)
+/* Weighting the loss moves the best log-odds by log(cost) for every row alike, so the deviations
+ * that the search finds are still those of the true probabilities. No weight is above 1, so
+ * evidence is never overstated. */
+static struct sample_row weighted_derivatives(const struct window *window, uint32_t slot,
+                                              float cost)
+{
+    bool anomaly = window->rows[slot].label == LABEL_ANOMALY;
+    float plain = window->rows[slot].probability;
+    float tilted = cost * plain / (cost * plain + 1 - plain);
+    float weight = (anomaly ? cost : 1) / fmaxf(cost, 1);
+    return (struct sample_row){slot, weight * ((float)anomaly - tilted),
+                               fmaxf(weight * tilted * (1 - tilted), 1e-12F)};
+}
+
+void sample_informative(sample *rows, const struct window *window, double miss_cost)
 {
     size_t size = window_size(window);
     VEC_RESERVE(rows, size);
     size_t kept = 0;
     for (uint32_t slot = 0; slot < size; slot++) {
         uint8_t label = window->rows[slot].label;
-        struct sample_row row = derivatives(window, slot, label);
+        struct sample_row row = miss_cost == 1
+                                    ? derivatives(window, slot, label)
+                                    : weighted_derivatives(window, slot, (float)miss_cost);
         float chance = fabsf(row.gradient) * (1 / FAINT_GRADIENT);
         float weight = chance < 1 ? 1 / chance : 1;
         float draw = (float)(slot * 2654435769U >> 8) * 0x1p-24F;

@@ -62,7 +62,8 @@ static inline uint32_t test_slot(const struct window *window, struct test test, 
         return column->codes[slot];
     }
     uint32_t bin = column->bins[slot];
-    uint32_t side = OUTCOME_LOW + (uint32_t)(column->numbers[slot] > (float)test.threshold);
+    uint32_t side =
+        OUTCOME_LOW + (uint32_t)(column->numbers[slot] > (float)(test.threshold - column->origin));
     return bin < CODE_FIRST ? bin : side;
 }
 
@@ -70,8 +71,9 @@ bool context_equal(const struct context *left, const struct context *right);
 
 /* Examples `from` up to `to`, with their labels as first given. */
 void sample_span(sample *rows, const struct window *window, uint64_t from, uint64_t to);
-/* The whole window with corrected labels, thinning out the rows that the program already fits. */
-void sample_informative(sample *rows, const struct window *window);
+/* The whole window with corrected labels, thinning out the rows that the program already fits.
+ * The loss counts an anomaly `miss_cost` times as much as a normal example. */
+void sample_informative(sample *rows, const struct window *window, double miss_cost);
 /* The rows of `all` that meet the context. */
 void sample_within(sample *rows, const sample *all, const struct window *window,
                    const struct context *context);

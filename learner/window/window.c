@@ -23,7 +23,7 @@ static uint32_t hash_name(const char *name)
     return (uint32_t)hash_bytes(name, strlen(name));
 }
 
-static struct column *find_column(const struct window *window, const char *name)
+struct column *window_column(const struct window *window, const char *name)
 {
     struct index_cursor cursor = index_find(&window->names, hash_name(name));
     for (uint32_t at; index_next(&cursor, &at);) {
@@ -34,8 +34,12 @@ static struct column *find_column(const struct window *window, const char *name)
     return NULL;
 }
 
-static struct column *add_column(struct window *window, const char *name)
+struct column *window_add_column(struct window *window, const char *name)
 {
+    struct column *known = window_column(window, name);
+    if (known != NULL) {
+        return known;
+    }
     size_t at = 0;
     while (at < window->columns.count && window->columns.items[at].name != NULL) {
         at++;
@@ -44,6 +48,7 @@ static struct column *add_column(struct window *window, const char *name)
         VEC_PUSH(&window->columns, (struct column){0});
     }
     window->columns.items[at].name = mem_text(name);
+    window->columns.items[at].last_known = window->seen;
     index_add(&window->names, hash_name(name), at);
     return &window->columns.items[at];
 }
@@ -60,7 +65,7 @@ void window_read(struct window *window, const struct situation *situation)
     }
     for (size_t i = 0; i < situation->data.count; i++) {
         const struct datum *datum = &situation->data.items[i];
-        struct column *column = is_field(datum) ? find_column(window, datum->key) : NULL;
+        struct column *column = is_field(datum) ? window_column(window, datum->key) : NULL;
         if (column != NULL) {
             column_read(column, datum->value);
         }
@@ -80,12 +85,12 @@ struct window_row *window_append(struct window *window, const struct situation *
         if (!is_field(datum)) {
             continue;
         }
-        struct column *column = find_column(window, datum->key);
+        struct column *column = window_column(window, datum->key);
         if (column == NULL && window->names.count >= max_fields) {
             window->values_dropped++;
             continue;
         }
-        column = column != NULL ? column : add_column(window, datum->key);
+        column = column != NULL ? column : window_add_column(window, datum->key);
         column_store(column, slot, datum->value);
         column->last_known = window->seen;
     }
@@ -157,7 +162,7 @@ void window_archive(struct archive *archive, struct window *window)
         struct column *column = &window->columns.items[i];
         column_archive(archive, column, window_size(window));
         if (archive_loading(archive) && column->name != NULL &&
-            archive_require(archive, find_column(window, column->name) == NULL)) {
+            archive_require(archive, window_column(window, column->name) == NULL)) {
             index_add(&window->names, hash_name(column->name), i);
         }
     }

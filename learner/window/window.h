@@ -35,6 +35,11 @@ static inline uint32_t window_slot(uint64_t example)
     return (uint32_t)(example % WINDOW_ROWS);
 }
 
+/* NULL if there is none. Pointers to columns last until one is added. */
+struct column *window_column(const struct window *window, const char *name);
+/* Finds or adds it. */
+struct column *window_add_column(struct window *window, const char *name);
+
 /* Sets every column's reading from the situation, and changes nothing else. */
 void window_read(struct window *window, const struct situation *situation);
 /* Also stores it, over the oldest row, adding columns for new fields up to `max_fields`. */

@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "blp/print.h"
+#include "blp/text/print.h"
 #include "daemon/json/situation.h"
 #include "daemon/settings.h"
 

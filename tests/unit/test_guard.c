@@ -82,11 +82,13 @@ static struct toy_result run_toy(size_t redundant, int histories, int examples)
                 free(fields);
             }
         }
-        assert_near(learner_score(learner, &(struct situation){0}), 0.5, 0.3);
+        assert_near(learner_score(learner, &(struct situation){.data.kind = DATUM_OBJECT},
+                                  &(struct error){0}),
+                    0.5, 0.3);
         struct situation high = test_situation("{`data`: {`x0`: true}}");
-        assert_near(learner_score(learner, &high), 0.8, 0.08);
+        assert_near(learner_score(learner, &high, &(struct error){0}), 0.8, 0.08);
         struct situation low = test_situation("{`data`: {`x0`: false}}");
-        assert_near(learner_score(learner, &low), 0.2, 0.08);
+        assert_near(learner_score(learner, &low, &(struct error){0}), 0.2, 0.08);
         result.false_histories += fooled;
         VEC_PUSH(&admissions, admitted);
         toy_free(&toy);

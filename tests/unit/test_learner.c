@@ -6,7 +6,7 @@
 
 static double score(struct learner *learner, struct situation situation)
 {
-    return learner_score(learner, &situation);
+    return learner_score(learner, &situation, &(struct error){0});
 }
 
 static void teach_toy(struct learner *learner, size_t redundant, int examples)

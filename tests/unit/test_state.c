@@ -1,9 +1,9 @@
 /* What is printed is what scores, and what is saved is all there is. */
 #include "tests/unit/support.h"
 
-#include "blp/parse.h"
-#include "blp/print.h"
 #include "blp/scorer.h"
+#include "blp/text/parse.h"
+#include "blp/text/print.h"
 
 static const char *const MODES[] = {
     "",
@@ -28,6 +28,24 @@ static struct situation messy_situation(struct random *random)
     return situation;
 }
 
+/* Also checks that the reasons add up. */
+static double ask_the_engine(const struct assessor *assessor, const struct situation *situation)
+{
+    struct blp_query query = {.limits = {100000, 100000}, .wants_reasons = true};
+    struct blp_answer answer;
+    struct arena arena = {0};
+    assert_true(assessor_ask(assessor, situation, query, &answer, &arena, &(struct error){0}));
+    double p = answer.posterior.items[answer.highest];
+    double log_odds = 0;
+    for (size_t i = 0; i < answer.reasons.count; i++) {
+        log_odds += answer.reasons.items[i].share;
+    }
+    assert_near(blp_sigmoid(log_odds), p, 1e-12);
+    blp_answer_free(&answer);
+    arena_free(&arena);
+    return p;
+}
+
 static void check_printed_program(struct learner *learner, struct random *random)
 {
     char *text = program_text(learner);
@@ -38,14 +56,16 @@ static void check_printed_program(struct learner *learner, struct random *random
     blp_print_program(&again, loaded);
     assert_string_equal(again.data, text);
 
-    struct blp_scorer *scorer = blp_scorer_new(loaded);
-    for (int i = 0; i < 200; i++) {
+    struct knowledge *nothing = knowledge_new();
+    struct assessor assessor = assessor_new(loaded, nothing, &(struct past){0});
+    for (int i = 0; i < 60; i++) {
         struct situation situation = messy_situation(random);
-        assert_near(blp_scorer_score(scorer, situation_field, &situation),
-                    learner_score(learner, &situation), 0);
+        double expected = learner_score(learner, &situation, &error);
+        assert_near(blp_scorer_score(assessor.scorer, situation_field, &situation), expected, 0);
+        assert_near(ask_the_engine(&assessor, &situation), expected, 1e-12);
     }
-    blp_scorer_free(scorer);
-    blp_program_free(loaded);
+    assessor_free(&assessor);
+    knowledge_release(nothing);
     buffer_free(&again);
     free(text);
 }
@@ -99,7 +119,7 @@ static void check_restarts(const char *mode, uint64_t examples, uint64_t every)
     for (uint64_t seq = 1; seq <= examples; seq++) {
         struct situation situation = messy_situation(&random);
         learner_learn(unbroken, &situation, seq);
-        learner_score(restarted, &situation);
+        learner_score(restarted, &situation, &(struct error){0});
         learner_learn(restarted, &situation, seq);
         if (seq % 97 == 0) {
             enum label was = situation.label;

@@ -1,10 +1,8 @@
-/* What the parts of the parser share. Private to blp/; others use blp/parse.h. */
-#ifndef BLP_PARSER_H
-#define BLP_PARSER_H
+/* What the parts of the parser share. Private to blp/; others use blp/text/parse.h. */
+#ifndef BLP_TEXT_PARSER_H
+#define BLP_TEXT_PARSER_H
 
-#include "blp/lexer.h"
-
-enum { BLP_MAX_ARITY = 32, BLP_MAX_VARIABLES = 64 };
+#include "blp/text/lexer.h"
 
 struct blp_parser {
     struct blp_lexer lexer;
@@ -14,15 +12,19 @@ struct blp_parser {
     /* Those of the clause being read. */
     const char *variables[BLP_MAX_VARIABLES];
     size_t variable_count;
+    int nesting; /* of aggregates */
 };
 
 bool blp_parser_name(struct blp_parser *parser, struct blp_term *name);
 bool blp_parser_number(struct blp_parser *parser, double *number);
 bool blp_parser_constant(struct blp_parser *parser, struct blp_term *term);
 bool blp_parser_term(struct blp_parser *parser, struct blp_term *term);
+/* Terms separated by commas. */
+bool blp_parser_terms(struct blp_parser *parser, const struct blp_term **terms, size_t *count);
 /* The arguments, if any, of an atom whose name has been read. */
 bool blp_parser_arguments(struct blp_parser *parser, struct blp_atom *atom);
 bool blp_parser_atom(struct blp_parser *parser, struct blp_atom *atom);
+bool blp_parser_body(struct blp_parser *parser, struct blp_body *body);
 /* `{ rows }` */
 bool blp_parser_table(struct blp_parser *parser, struct blp_table *table);
 

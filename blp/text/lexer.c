@@ -1,4 +1,4 @@
-#include "blp/lexer.h"
+#include "blp/text/lexer.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -34,7 +34,8 @@ static bool starts_variable(const char *text)
 bool blp_is_plain_name(const char *text)
 {
     return text[0] != '\0' && !starts_variable(text) && !isdigit((unsigned char)text[0]) &&
-           text[word_bytes(text)] == '\0' && strcmp(text, "not") != 0;
+           text[word_bytes(text)] == '\0' && strcmp(text, "not") != 0 &&
+           text_find(BLP_AGGREGATE_NAMES, text) < 0;
 }
 
 static void skip(struct blp_lexer *lexer, size_t bytes)
@@ -139,6 +140,7 @@ void blp_lexer_advance(struct blp_lexer *lexer)
     skip_blanks(lexer);
     lexer->place = lexer->next_place;
     buffer_truncate(&lexer->text, 0);
+    lexer->number = 0;
 
     const char *text = lexer->next;
     size_t word = word_bytes(text);

@@ -1,6 +1,6 @@
 /* Tokens of the program language. The lexer always holds the next token. */
-#ifndef BLP_LEXER_H
-#define BLP_LEXER_H
+#ifndef BLP_TEXT_LEXER_H
+#define BLP_TEXT_LEXER_H
 
 #include "base/buffer.h"
 #include "blp/program.h"
@@ -41,10 +41,6 @@ bool blp_lexer_expect(struct blp_lexer *lexer, const char *text);
 void blp_lexer_complain(struct blp_lexer *lexer, const char *wanted);
 
 #define BLP_EXPECTED(lexer, wanted) (blp_lexer_complain(lexer, wanted), false)
-/* Fails with a message that starts "LINE:COLUMN: ". */
-#define BLP_FAIL_AT(error, place, ...)                 \
-    (error_set(error, ERROR_BAD_PROGRAM, __VA_ARGS__), \
-     FAIL_AT(error, "%zu:%zu", (place).line, (place).column))
 
 /* Whether `text` reads back as this symbol without quotes. */
 bool blp_is_plain_name(const char *text);

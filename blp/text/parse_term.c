@@ -1,5 +1,5 @@
 /* Terms and atoms. */
-#include "blp/parser.h"
+#include "blp/text/parser.h"
 
 static bool at_symbol(const struct blp_lexer *lexer)
 {
@@ -66,27 +66,30 @@ bool blp_parser_term(struct blp_parser *parser, struct blp_term *term)
     return true;
 }
 
+bool blp_parser_terms(struct blp_parser *parser, const struct blp_term **terms, size_t *count)
+{
+    struct blp_term list[BLP_MAX_ARITY];
+    *count = 0;
+    do {
+        if (*count == BLP_MAX_ARITY) {
+            return BLP_FAIL_AT(parser->error, parser->lexer.place,
+                               "there may be at most %d arguments", BLP_MAX_ARITY);
+        }
+        if (!blp_parser_term(parser, &list[(*count)++])) {
+            return false;
+        }
+    } while (blp_lexer_accept(&parser->lexer, ","));
+    *terms = arena_copy(parser->arena, list, *count, sizeof *list);
+    return true;
+}
+
 bool blp_parser_arguments(struct blp_parser *parser, struct blp_atom *atom)
 {
     struct blp_lexer *lexer = &parser->lexer;
-    struct blp_term args[BLP_MAX_ARITY];
-    atom->arity = 0;
-    if (blp_lexer_accept(lexer, "(")) {
-        do {
-            if (atom->arity == BLP_MAX_ARITY) {
-                return BLP_FAIL_AT(parser->error, lexer->place,
-                                   "an atom may have at most %d arguments", BLP_MAX_ARITY);
-            }
-            if (!blp_parser_term(parser, &args[atom->arity++])) {
-                return false;
-            }
-        } while (blp_lexer_accept(lexer, ","));
-        if (!blp_lexer_accept(lexer, ")")) {
-            return BLP_EXPECTED(lexer, "',' or ')'");
-        }
-    }
-    atom->args = arena_copy(parser->arena, args, atom->arity, sizeof *args);
-    return true;
+    *atom = (struct blp_atom){.name = atom->name};
+    return !blp_lexer_accept(lexer, "(") ||
+           (blp_parser_terms(parser, &atom->args, &atom->arity) &&
+            (blp_lexer_accept(lexer, ")") || BLP_EXPECTED(lexer, "',' or ')'")));
 }
 
 bool blp_parser_atom(struct blp_parser *parser, struct blp_atom *atom)

@@ -1,0 +1,285 @@
+#include "blp/infer/network.h"
+
+#include "blp/text/print.h"
+
+/* Steps charged for a node or a ground clause, in line with its memory. */
+enum { NODE_STEPS = 8, CYCLE_ATOMS_SHOWN = 6 };
+
+struct builder {
+    struct blp_network *network;
+    struct blp_prover *prover;
+    const struct blp_clause *clause;
+    const struct blp_atom *hidden;
+};
+
+void blp_blame_node(const struct blp_network *network, size_t node, const char *before,
+                    const char *after, enum error_code code, struct error *error)
+{
+    const struct blp_node *blamed = &network->nodes.items[node];
+    struct buffer text = {0};
+    blp_print_atom(&text, &network->atoms.list.items[node], NULL);
+    if (blamed->observed != BLP_NONE) {
+        buffer_puts(&text, " = ");
+        blp_print_term(&text, blp_outcome_value(blamed->predicate, blamed->observed), NULL);
+    }
+    error_set(error, code, "%s%.200s%s", before, text.data, after);
+    buffer_free(&text);
+}
+
+static void refuse_value(struct blp_prover *prover, const struct blp_predicate *predicate,
+                         struct blp_fact fact)
+{
+    struct buffer text = {0};
+    blp_print_fact(&text, &fact);
+    buffer_puts(&text, " is outside its domain ");
+    blp_print_domain(&text, predicate);
+    error_set(prover->error, ERROR_BAD_REQUEST, "%s", text.data);
+    prover->failed = true;
+    buffer_free(&text);
+}
+
+static size_t reach(struct builder *builder, const struct blp_predicate *predicate,
+                    const struct blp_atom *atom)
+{
+    struct blp_network *network = builder->network;
+    size_t node = blp_atoms_add(&network->atoms, atom, &network->arena);
+    if (node < network->nodes.count) {
+        return node;
+    }
+    struct blp_term value = blp_world_value(&builder->prover->world, atom);
+    bool observed = value.kind != BLP_UNKNOWN && atom != builder->hidden;
+    size_t outcome = observed ? blp_outcome_of(predicate, value) : BLP_NONE;
+    VEC_PUSH(&network->nodes, (struct blp_node){.predicate = predicate, .observed = outcome});
+    if (blp_prover_spend(builder->prover, NODE_STEPS) && observed && outcome == BLP_NONE) {
+        refuse_value(builder->prover, predicate, (struct blp_fact){*atom, value});
+    }
+    return node;
+}
+
+static struct blp_parent ground_column(struct builder *builder, const struct blp_literal *literal,
+                                       struct blp_term *bindings)
+{
+    if (!blp_is_random(literal)) {
+        return (struct blp_parent){literal, BLP_NONE,
+                                   blp_subject_value(builder->prover, literal, bindings)};
+    }
+    struct blp_term args[BLP_MAX_ARITY];
+    struct blp_atom atom = blp_atom_resolve(&literal->atom, bindings, args);
+    struct blp_parent parent = {.literal = literal,
+                                .node = reach(builder, literal->predicate, &atom)};
+    size_t observed = builder->network->nodes.items[parent.node].observed;
+    if (observed != BLP_NONE) {
+        parent.value = blp_outcome_value(literal->predicate, observed);
+    }
+    return parent;
+}
+
+static bool add_ground_clause(void *context, struct blp_term *bindings)
+{
+    struct builder *builder = context;
+    struct blp_network *network = builder->network;
+    const struct blp_clause *clause = builder->clause;
+    struct blp_ground_clause ground = {
+        clause, arena_copy(&network->arena, bindings, clause->variable_count, sizeof *bindings),
+        arena_alloc(&network->arena, clause->table.columns, sizeof *ground.parents)};
+    bool random = false;
+    for (size_t i = 0, column = 0; i < clause->body.count; i++) {
+        const struct blp_literal *literal = &clause->body.literals[i];
+        if (literal->is_column) {
+            ground.parents[column++] = ground_column(builder, literal, bindings);
+            random = random || blp_is_random(literal);
+        }
+    }
+    struct blp_term values[BLP_MAX_COLUMNS];
+    if (random || blp_ground_row(network, &ground, NULL, values) != BLP_NO_ROW) {
+        VEC_PUSH(&network->clauses, ground);
+    }
+    return blp_prover_spend(builder->prover, NODE_STEPS);
+}
+
+static void expand(struct builder *builder, size_t node)
+{
+    struct blp_network *network = builder->network;
+    const struct blp_predicate *predicate = network->nodes.items[node].predicate;
+    struct blp_atom atom = network->atoms.list.items[node];
+    size_t first = network->clauses.count;
+    for (size_t i = 0; i < predicate->clauses.count; i++) {
+        builder->clause = predicate->clauses.items[i];
+        blp_prove_clause(builder->prover, builder->clause, &atom, add_ground_clause, builder);
+    }
+    network->nodes.items[node].first = first;
+    network->nodes.items[node].count = network->clauses.count - first;
+}
+
+/* An observed atom without Bayesian parents says nothing about any other, so outside the first
+ * layer, where it is checked, it is left out. */
+static void reach_evidence(struct builder *builder, const struct blp_predicate *predicate)
+{
+    struct blp_term free_args[BLP_MAX_ARITY] = {0};
+    struct blp_atom pattern = {predicate->name, free_args, predicate->arity};
+    for (size_t layer = 0; layer < (predicate->has_parents ? BLP_WORLD_LAYERS : 2); layer++) {
+        if (builder->prover->world.layers[layer] == NULL) {
+            continue;
+        }
+        struct blp_fact_cursor cursor =
+            blp_facts_seek(builder->prover->world.layers[layer], &pattern);
+        for (const struct blp_fact *fact;
+             !builder->prover->failed && (fact = blp_facts_next(&cursor));) {
+            reach(builder, predicate, &fact->atom);
+        }
+    }
+}
+
+/* A node exists if it is observed or has a ground clause whose parents all exist. */
+static void drop_unfounded_clauses(struct blp_network *network, size_t index)
+{
+    struct blp_node *node = &network->nodes.items[index];
+    struct blp_ground_clause *clauses = network->clauses.items;
+    size_t kept = 0;
+    for (size_t i = node->first; i < node->first + node->count; i++) {
+        bool founded = true;
+        for (size_t column = 0; column < clauses[i].clause->table.columns; column++) {
+            size_t parent = clauses[i].parents[column].node;
+            founded = founded &&
+                      !(blp_is_hidden(network, parent) && network->nodes.items[parent].count == 0);
+        }
+        if (founded) {
+            clauses[node->first + kept++] = clauses[i];
+        }
+    }
+    node->count = kept;
+}
+
+struct step_back {
+    size_t node, clause, column;
+};
+
+typedef VEC(struct step_back) trail;
+
+static bool refuse_cycle(const struct blp_network *network, const trail *path, size_t again,
+                         struct error *error)
+{
+    size_t start = 0;
+    while (path->items[start].node != again) {
+        start++;
+    }
+    struct buffer text = {0};
+    for (size_t i = start; i < path->count && i < start + CYCLE_ATOMS_SHOWN; i++) {
+        blp_print_atom(&text, &network->atoms.list.items[path->items[i].node], NULL);
+        buffer_puts(&text,
+                    i + 1 == start + CYCLE_ATOMS_SHOWN ? " depends on ... " : " depends on ");
+    }
+    blp_print_atom(&text, &network->atoms.list.items[again], NULL);
+    error_set(error, ERROR_BAD_PROGRAM, "the support network is cyclic: %s", text.data);
+    buffer_free(&text);
+    return false;
+}
+
+/* The next Bayesian parent of the step's node, or BLP_NONE. */
+static size_t next_parent(const struct blp_network *network, struct step_back *step)
+{
+    const struct blp_node *node = &network->nodes.items[step->node];
+    for (; step->clause < node->count; step->clause++, step->column = 0) {
+        const struct blp_ground_clause *ground =
+            &network->clauses.items[node->first + step->clause];
+        while (step->column < ground->clause->table.columns) {
+            size_t parent = ground->parents[step->column++].node;
+            if (parent != BLP_NONE) {
+                return parent;
+            }
+        }
+    }
+    return BLP_NONE;
+}
+
+/* Visits parents before children, without recursion, since a chain may be long. */
+static bool settle(struct blp_network *network, struct error *error)
+{
+    enum { UNSEEN, OPEN, SETTLED };
+    unsigned char *states = mem_alloc(network->nodes.count, 1);
+    trail path = {0};
+    bool acyclic = true;
+    for (size_t root = 0; acyclic && root < network->nodes.count; root++) {
+        for (size_t node = root; acyclic;) {
+            if (node == BLP_NONE) {
+                node = path.items[--path.count].node;
+                drop_unfounded_clauses(network, node);
+                states[node] = SETTLED;
+            } else if (states[node] == UNSEEN) {
+                states[node] = OPEN;
+                VEC_PUSH(&path, (struct step_back){.node = node});
+            } else if (states[node] == OPEN && path.count > 0) {
+                acyclic = refuse_cycle(network, &path, node, error);
+            }
+            if (path.count == 0) {
+                break;
+            }
+            node = next_parent(network, &path.items[path.count - 1]);
+        }
+    }
+    free(path.items);
+    free(states);
+    return acyclic;
+}
+
+bool blp_network_build(struct blp_network *network, const struct blp_program *program,
+                       struct blp_prover *prover, const struct blp_atom *query, bool hide_query)
+{
+    *network = (struct blp_network){0};
+    struct builder builder = {network, prover, NULL, hide_query ? query : NULL};
+    if (query != NULL) {
+        reach(&builder, blp_program_find(program, query->name, query->arity), query);
+    }
+    for (size_t i = 0; i < program->predicates.count; i++) {
+        if (program->predicates.items[i].kind == BLP_BAYESIAN) {
+            reach_evidence(&builder, &program->predicates.items[i]);
+        }
+    }
+    for (size_t node = 0; node < network->nodes.count; node++) {
+        bool was_sound = !prover->failed;
+        expand(&builder, node);
+        if (prover->failed && was_sound && prover->error->code == ERROR_LIMIT) {
+            struct error cause = *prover->error;
+            blp_blame_node(network, node, "", "", ERROR_LIMIT, prover->error);
+            error_set(prover->error, ERROR_LIMIT, "%s, at %s", cause.message,
+                      prover->error->message);
+        }
+        if (prover->failed) {
+            return false;
+        }
+    }
+    return settle(network, prover->error);
+}
+
+void blp_network_free(struct blp_network *network)
+{
+    arena_free(&network->arena);
+    blp_atoms_free(&network->atoms);
+    free(network->nodes.items);
+    free(network->clauses.items);
+}
+
+bool blp_has_hidden_parent(const struct blp_network *network,
+                           const struct blp_ground_clause *ground)
+{
+    for (size_t column = 0; column < ground->clause->table.columns; column++) {
+        if (blp_is_hidden(network, ground->parents[column].node)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t blp_ground_row(const struct blp_network *network, const struct blp_ground_clause *ground,
+                      const size_t *outcomes, struct blp_term *values)
+{
+    for (size_t column = 0; column < ground->clause->table.columns; column++) {
+        const struct blp_parent *parent = &ground->parents[column];
+        bool assigned = outcomes != NULL && blp_is_hidden(network, parent->node);
+        values[column] = blp_column_value(
+            parent->literal,
+            assigned ? blp_outcome_value(parent->literal->predicate, outcomes[parent->node])
+                     : parent->value);
+    }
+    return blp_table_match(&ground->clause->table, values);
+}

@@ -1,0 +1,14 @@
+/* Answers of the engine as JSON, for the daemon and for blpctl. */
+#ifndef DAEMON_JSON_ANSWER_H
+#define DAEMON_JSON_ANSWER_H
+
+#include "blp/query.h"
+#include "daemon/json/write.h"
+
+/* Both write members into an open object. */
+void posterior_to_json(struct json *json, const struct blp_answer *answer);
+/* Whatever the query asked for: `reasons`, `graphviz`, both or neither. */
+void explanation_to_json(struct json *json, const struct blp_query *query,
+                         const struct blp_answer *answer);
+
+#endif

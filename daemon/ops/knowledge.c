@@ -1,0 +1,83 @@
+/* The assert, retract and query ops. */
+#include "blp/text/parse.h"
+#include "daemon/json/answer.h"
+#include "daemon/json/situation.h"
+#include "daemon/ops/inquiry.h"
+
+/* A bad lasting fact would fail every later score, so it is refused at once. */
+static bool check_values(const struct blp_program *program, const struct situation *changes,
+                         struct error *error)
+{
+    for (size_t i = 0; i < changes->fact_count; i++) {
+        const struct blp_fact *fact = &changes->facts[i];
+        const struct blp_predicate *predicate =
+            blp_program_find(program, fact->atom.name, fact->atom.arity);
+        if (predicate != NULL && predicate->kind == BLP_BAYESIAN &&
+            blp_outcome_of(predicate, fact->value) == SIZE_MAX) {
+            return FAIL(error, ERROR_BAD_REQUEST, "facts: a value of %s is outside its domain",
+                        fact->atom.name.text);
+        }
+        if (i > 0 && blp_atom_equal(&fact->atom, &fact[-1].atom)) {
+            return FAIL(error, ERROR_BAD_REQUEST, "facts: one atom of %s is given two values",
+                        fact->atom.name.text);
+        }
+    }
+    return true;
+}
+
+static bool change_facts(struct request *request, enum entry_kind kind, struct error *error)
+{
+    struct situation changes;
+    if (!situation_from_json(request->json, request->arena, &changes, error)) {
+        return false;
+    }
+    if (json_member(request->json, "facts") == NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"facts\"");
+    }
+    if (kind == ENTRY_ASSERT &&
+        !check_values(request->server->snapshot->assessor.program, &changes, error)) {
+        return false;
+    }
+    request_teach(request, JOB_FACTS, &changes)->kind = kind;
+    return true;
+}
+
+bool op_assert(struct request *request, struct error *error)
+{
+    return change_facts(request, ENTRY_ASSERT, error);
+}
+
+bool op_retract(struct request *request, struct error *error)
+{
+    return change_facts(request, ENTRY_RETRACT, error);
+}
+
+static void reply_with_posterior(struct request *request, const struct inquiry *inquiry)
+{
+    struct json json = reply_begin(request->out, request->tag);
+    posterior_to_json(&json, &inquiry->answer);
+    json_whole(&json, "model", inquiry->snapshot->status.model);
+    explanation_to_json(&json, &inquiry->query, &inquiry->answer);
+    reply_end(&json);
+}
+
+bool op_query(struct request *request, struct error *error)
+{
+    const char *text = NULL;
+    struct situation evidence;
+    struct blp_query query = {0};
+    if (!json_read_text(request->json, "atom", &text, error) ||
+        !inquiry_read_wishes(request->json, &query, error) ||
+        !situation_from_json(request->json, request->arena, &evidence, error)) {
+        return false;
+    }
+    if (text == NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST, "query needs an \"atom\"");
+    }
+    if (!blp_parse_atom(text, request->arena, &query.atom, error)) {
+        error->code = ERROR_BAD_REQUEST;
+        return FAIL_AT(error, "atom");
+    }
+    past_stamp(&request->server->snapshot->assessor.past, &evidence, request->arena);
+    return inquire(request, &evidence, query, reply_with_posterior, error);
+}

@@ -1,0 +1,16 @@
+/* Bookkeeping after a change. Private to learner/. */
+#ifndef LEARNER_STOCK_H
+#define LEARNER_STOCK_H
+
+#include "learner/learner.h"
+
+void stock_choose_threshold(struct learner *learner);
+/* Notes a new structure, and numbers a new model if one is due or `renewed`. */
+struct learner_news stock_take(struct learner *learner, bool renewed);
+/* The clauses with a body that scores come from, an expert's included. */
+size_t stock_clauses(const struct learner *learner);
+
+/* Whether the starting program leaves the column to the learner. In configure.c. */
+bool learner_may_use(const struct learner *learner, const char *column_name);
+
+#endif

@@ -1,0 +1,25 @@
+/* The knowledge base of lasting facts. Snapshots share it, and it is copied only when it changes
+ * while shared. Any thread may hold and release one. */
+#ifndef LEARNER_WORLD_KNOWLEDGE_H
+#define LEARNER_WORLD_KNOWLEDGE_H
+
+#include <stdatomic.h>
+
+#include "base/archive.h"
+#include "blp/logic/facts.h"
+
+struct knowledge {
+    atomic_size_t holders;
+    struct blp_facts facts;
+};
+
+struct knowledge *knowledge_new(void);
+struct knowledge *knowledge_hold(struct knowledge *knowledge);
+void knowledge_release(struct knowledge *knowledge);
+
+/* Both may replace `*knowledge`. */
+void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts, size_t count,
+                      bool retract);
+void knowledge_archive(struct archive *archive, struct knowledge **knowledge);
+
+#endif
