@@ -6,18 +6,21 @@
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    assert(length >= 0);
-
-    size_t room = (size_t)length + 1;
-    buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + room, 1);
-    va_start(arguments, format);
-    vsnprintf(buffer->data + buffer->length, room, format, arguments);
-    va_end(arguments);
-    buffer->length += (size_t)length;
+    /* Most text fits the first guess, which spares formatting it twice. */
+    for (size_t needed = 64;;) {
+        buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + needed, 1);
+        size_t room = buffer->capacity - buffer->length;
+        va_list arguments;
+        va_start(arguments, format);
+        int length = vsnprintf(buffer->data + buffer->length, room, format, arguments);
+        va_end(arguments);
+        assert(length >= 0);
+        needed = (size_t)length + 1;
+        if (needed <= room) {
+            buffer->length += (size_t)length;
+            return;
+        }
+    }
 }
 
 const char *buffer_text(const struct buffer *buffer)

@@ -167,6 +167,14 @@ static void rescore(struct learner *learner, const struct fork *root)
 static void fit_window(struct learner *learner, double sampling_shift)
 {
     struct window *window = &learner->window;
+    /* A feature given up halfway is unknown for the later examples, which would tell their kind. */
+    for (size_t i = 0; i < learner->features.list.count; i++) {
+        const struct feature *feature = &learner->features.list.items[i];
+        if (feature->abandoned) {
+            window_retire(window,
+                          (size_t)(window_column(window, feature->name) - window->columns.items));
+        }
+    }
     for (size_t i = 0; i < window->columns.count; i++) {
         if (window->columns.items[i].bins != NULL) {
             column_recut(&window->columns.items[i], window_size(window), window->seen);

@@ -85,7 +85,7 @@ void features_add(struct features *features, const char *name, const struct star
     struct blp_program *program = feature_compile(start, parts.definition, parts.definition_length);
     if (program != NULL) {
         index_add(&features->names, blp_symbol(name).hash, features->list.count);
-        VEC_PUSH(&features->list, (struct feature){mem_text(name), program, false});
+        VEC_PUSH(&features->list, (struct feature){.name = mem_text(name), .program = program});
     }
 }
 
@@ -125,6 +125,7 @@ void features_archive(struct archive *archive, struct features *features, const 
         if (!archive_require(archive, i < features->list.count)) {
             return;
         }
+        archive_u64(archive, &features->list.items[i].steps);
         archive_bool(archive, &features->list.items[i].abandoned);
     }
 }

@@ -33,6 +33,7 @@ bool feature_is_history(const char *column_name);
 struct feature {
     char *name;
     struct blp_program *program; /* its last clause's one literal is the definition */
+    uint64_t steps;              /* spent on it as a candidate */
     bool abandoned;              /* it proved too costly to compute */
 };
 

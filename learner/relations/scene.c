@@ -7,8 +7,14 @@
 
 /* Early examples are all explored, and later ones now and then. */
 enum { ALWAYS_EXPLORED = 64, EXPLORED_EVERY = 16 };
-/* A feature that the program does not use is given up if it ever takes more steps. */
-enum { CANDIDATE_STEPS = 20000 };
+/* A feature that the program does not use is given up if it takes more steps than this for one
+ * example, or on average once a first allowance is spent. A batch has many more candidates. */
+enum {
+    CANDIDATE_STEPS = 20000,
+    FIRST_ALLOWANCE = 50000,
+    ONLINE_MEAN_STEPS = 1000,
+    BATCH_MEAN_STEPS = 12
+};
 /* Most features that differ only in a constant, or in being a minimum or a maximum. */
 enum { MOST_PER_FIELD = 32 };
 
@@ -118,7 +124,7 @@ static bool read_features(struct reader *reader, enum scene_purpose purpose, str
     bool good = true;
     for (size_t i = 0; i < learner->features.list.count; i++) {
         struct feature *feature = &learner->features.list.items[i];
-        bool used = is_used(learner, feature);
+        bool used = learner->model.clauses.count > 0 && is_used(learner, feature);
         if (!used && (purpose == SCENE_TO_SCORE || feature->abandoned)) {
             continue;
         }
@@ -131,9 +137,12 @@ static bool read_features(struct reader *reader, enum scene_purpose purpose, str
         if (used) {
             steps_left = prover.failed ? 0 : prover.max_steps - prover.steps;
             good = good && (!prover.failed || FAIL(error, cause.code, "%s", cause.message));
-        } else if (prover.failed) {
-            feature->abandoned = true;
-            learner->features.abandoned++;
+        } else {
+            uint64_t mean = purpose == SCENE_TO_FIT ? BATCH_MEAN_STEPS : ONLINE_MEAN_STEPS;
+            feature->steps += prover.steps;
+            feature->abandoned =
+                prover.failed || feature->steps > FIRST_ALLOWANCE + mean * learner->window.seen;
+            learner->features.abandoned += feature->abandoned;
         }
         blp_prover_free(&prover);
     }

@@ -13,7 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("BLPD_BIN", ROOT / "build/checked"))
 DATA = Path(os.environ.get("BLPD_DATA", ROOT.parent / "shared/data"))
-PATIENCE_S = 120
+PATIENCE_S = 40
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is absent (BLPD_DATA)")
 

@@ -145,7 +145,8 @@ def test_fit_finds_a_shared_variable_and_its_output_starts_a_daemon(make_daemon,
 def test_fit_on_the_first_fold_of_each_public_task(tmp_path, task):
     fold = DATA / "relational" / task / "fold1"
     ctl("fit", "--facts", fold / "train_facts.txt", "--pos", fold / "train_pos.txt",
-        "--neg", fold / "train_neg.txt", "--out", tmp_path / "m.blp")
+        "--neg", fold / "train_neg.txt", "--modes", fold.parent / "modes.txt",
+        "--out", tmp_path / "m.blp")
     scores, labels = [], []
     for kind in ("pos", "neg"):
         lines = ctl("predict", tmp_path / "m.blp", "--facts", fold / "test_facts.txt",
