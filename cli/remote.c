@@ -19,6 +19,12 @@ static enum exit_status show_reply(const struct remote_op *op, const cJSON *repl
 enum exit_status remote_run(const struct remote_op *op, const struct arguments *arguments,
                             struct error *error)
 {
+    return remote_run_judged(op, NULL, arguments, error);
+}
+
+enum exit_status remote_run_judged(const struct remote_op *op, bool (*judge)(const cJSON *reply),
+                                   const struct arguments *arguments, struct error *error)
+{
     /* The request comes first, so that a wrong call is reported whether or not a daemon runs. */
     struct client draft = {.descriptor = -1};
     struct json request = client_begin(&draft, op->op);
@@ -34,6 +40,7 @@ enum exit_status remote_run(const struct remote_op *op, const struct arguments *
     cJSON *reply = connected ? client_receive(&client, error) : NULL;
     enum exit_status status =
         reply != NULL ? show_reply(op, reply, wants_json(arguments)) : EXIT_FAILED;
+    status = status == EXIT_DONE && judge != NULL && !judge(reply) ? EXIT_FAILED : status;
     cJSON_Delete(reply);
     client_close(&client);
     return status;

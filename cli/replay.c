@@ -9,6 +9,8 @@
 #include "blp/text/print.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/report.h"
+#include "daemon/json/report.h"
 #include "daemon/json/structure.h"
 #include "daemon/settings.h"
 #include "learner/metrics.h"
@@ -157,6 +159,22 @@ static void write_fields_ever(struct json *json, const struct replay *replay)
     free(names.items);
 }
 
+static void write_report(struct json *json, const char *key, const struct replay *replay)
+{
+    struct report report = learner_report(replay->learner);
+    json_begin_object(json, key);
+    report_to_json(json, &report, 0);
+    json_begin_array(json, "structures");
+    for (size_t i = 0; i < replay->structures.count; i++) {
+        const struct structure_record *record = &replay->structures.items[i];
+        uint64_t end = i + 1 < replay->structures.count ? record[1].born : replay->learned;
+        structure_to_json(json, record, end - record->born);
+    }
+    json_end_array(json);
+    json_end_object(json);
+    report_free(&report);
+}
+
 static void print_json(const struct replay *replay, struct metrics metrics, const char *program)
 {
     struct buffer line = {0};
@@ -174,15 +192,7 @@ static void print_json(const struct replay *replay, struct metrics metrics, cons
     structure_record_free(&current);
     write_fields_ever(&json, replay);
 
-    json_begin_object(&json, "report");
-    json_begin_array(&json, "structures");
-    for (size_t i = 0; i < replay->structures.count; i++) {
-        const struct structure_record *record = &replay->structures.items[i];
-        uint64_t end = i + 1 < replay->structures.count ? record[1].born : replay->learned;
-        structure_to_json(&json, record, end - record->born);
-    }
-    json_end_array(&json);
-    json_end_object(&json);
+    write_report(&json, "report", replay);
     json_end_object(&json);
     command_print_line(&line);
 }
@@ -208,6 +218,14 @@ static void print_plain(const struct replay *replay, struct metrics metrics, con
     print_figure("average precision", metrics.average_precision);
     print_figure("log loss", metrics.log_loss);
     printf("%% %-18s %zu\n", "structure changes", replay->structures.count);
+
+    struct buffer text = {0};
+    write_report(&(struct json){.out = &text}, NULL, replay);
+    cJSON *report = cJSON_Parse(text.data);
+    putchar('\n');
+    report_show(report, "% ");
+    cJSON_Delete(report);
+    buffer_free(&text);
 }
 
 static void print_result(struct replay *replay, bool as_json)

@@ -74,6 +74,22 @@ knowledge:
   # Takes a path, or nothing.
   facts: ''
 
+  # Fields that the learner must never use; a+b forbids using both.
+  # Takes a list of names.
+  forbidden: ''
+
+  # Fields that a ready program must use.
+  # Takes a list of names.
+  required: ''
+
+  # Fields, or field=value, that must not turn out to lower the score.
+  # Takes a list of names.
+  raises: ''
+
+  # Fields, or field=value, that must not turn out to raise it.
+  # Takes a list of names.
+  lowers: ''
+
 alarms:
   # The share of normal situations that may raise an alarm.
   # Takes a number above 0 and at most 1.
@@ -87,6 +103,14 @@ maintenance:
   # Most labelled examples between two maintenance visits.
   # Takes a whole number from 1 to 1000000000000.
   examples: 1000
+
+  # The time between visits. With examples_per_hour, it replaces examples.
+  # Takes a number from 0 to 100000.
+  period_hours: 0
+
+  # The top rate of labelled examples.
+  # Takes a number from 0 to 10000000000.
+  examples_per_hour: 0
 
   # How many such intervals a structure must outlast to count as stable.
   # Takes a number above 0 and at most 1000000.

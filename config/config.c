@@ -1,6 +1,7 @@
 #include "config/config.h"
 
 #include <assert.h>
+#include <math.h>
 
 #include "base/number.h"
 #include "base/text.h"
@@ -42,7 +43,9 @@ bool config_is_section(const char *name)
 
 static void describe_values(const struct key *key, struct buffer *out)
 {
-    if (key->type == KEY_TEXT) {
+    if (key->type == KEY_LIST) {
+        buffer_puts(out, "a list of names");
+    } else if (key->type == KEY_TEXT) {
         buffer_puts(out, key->fallback[0] == '\0' ? "a path, or nothing" : "a path");
     } else if (key->type == KEY_CHOICE) {
         for (size_t i = 0; key->words[i] != NULL; i++) {
@@ -67,6 +70,7 @@ static bool parse_value(const struct key *key, const char *text, void *slot)
 {
     switch (key->type) {
     case KEY_TEXT:
+    case KEY_LIST:
         return (text[0] != '\0' || key->fallback[0] == '\0') &&
                snprintf(slot, CONFIG_TEXT_BYTES, "%s", text) < CONFIG_TEXT_BYTES;
     case KEY_CHOICE:
@@ -136,6 +140,15 @@ bool config_load(struct config *config, const struct config_source *source, stru
             return false;
         }
     }
+    if ((loaded.maintenance.period_hours > 0) != (loaded.maintenance.examples_per_hour > 0)) {
+        return FAIL(
+            error, ERROR_BAD_SETTING,
+            "maintenance.period_hours and maintenance.examples_per_hour must be set together");
+    }
+    if (loaded.maintenance.period_hours > 0) {
+        loaded.maintenance.examples =
+            (uint64_t)ceil(loaded.maintenance.period_hours * loaded.maintenance.examples_per_hour);
+    }
     *config = loaded;
     return true;
 }
@@ -143,7 +156,7 @@ bool config_load(struct config *config, const struct config_source *source, stru
 static void print_value(const struct key *key, const struct config *config, struct buffer *out)
 {
     const void *slot = (const char *)config + key->offset;
-    if (key->type == KEY_TEXT) {
+    if (key->type <= KEY_LIST) {
         buffer_puts(out, slot);
     } else if (key->type == KEY_CHOICE) {
         buffer_puts(out, key->words[*(const int *)slot]);
@@ -173,7 +186,7 @@ void config_keep_fixed(struct config *config, const struct config *running, stru
 
 static void print_scalar(const struct key *key, const struct config *config, struct buffer *out)
 {
-    if (key->type != KEY_TEXT) {
+    if (key->type > KEY_LIST) {
         print_value(key, config, out);
         return;
     }

@@ -23,13 +23,16 @@ struct config {
     } learner;
     struct {
         char facts[CONFIG_TEXT_BYTES];
+        /* Lists, separated by commas. */
+        char forbidden[CONFIG_TEXT_BYTES], required[CONFIG_TEXT_BYTES];
+        char raises[CONFIG_TEXT_BYTES], lowers[CONFIG_TEXT_BYTES];
     } knowledge;
     struct {
         double max_false_rate, max_missed_rate;
     } alarms;
     struct {
         uint64_t examples;
-        double factor;
+        double factor, period_hours, examples_per_hour;
     } maintenance;
     struct {
         uint64_t checkpoint_every;

@@ -46,6 +46,13 @@ const struct key CONFIG_KEYS[] = {
      .help = "Seeds the learner's random choices."},
 
     {KEY(knowledge.facts, KEY_TEXT, ""), .help = "A file of facts for the knowledge base."},
+    {KEY(knowledge.forbidden, KEY_LIST, ""),
+     .help = "Fields that the learner must never use; a+b forbids using both."},
+    {KEY(knowledge.required, KEY_LIST, ""), .help = "Fields that a ready program must use."},
+    {KEY(knowledge.raises, KEY_LIST, ""),
+     .help = "Fields, or field=value, that must not turn out to lower the score."},
+    {KEY(knowledge.lowers, KEY_LIST, ""),
+     .help = "Fields, or field=value, that must not turn out to raise it."},
 
     {KEY(alarms.max_false_rate, KEY_REAL, "0.1"), .least = 0, .above_least = true, .most = 1,
      .help = "The share of normal situations that may raise an alarm."},
@@ -54,6 +61,10 @@ const struct key CONFIG_KEYS[] = {
 
     {KEY(maintenance.examples, KEY_WHOLE, "1000"), .least = 1, .most = 1e12,
      .help = "Most labelled examples between two maintenance visits."},
+    {KEY(maintenance.period_hours, KEY_REAL, "0"), .least = 0, .most = 1e5,
+     .help = "The time between visits. With examples_per_hour, it replaces examples."},
+    {KEY(maintenance.examples_per_hour, KEY_REAL, "0"), .least = 0, .most = 1e10,
+     .help = "The top rate of labelled examples."},
     {KEY(maintenance.factor, KEY_REAL, "3"), .least = 0, .above_least = true, .most = 1e6,
      .help = "How many such intervals a structure must outlast to count as stable."},
 

@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 
-enum key_type { KEY_TEXT, KEY_CHOICE, KEY_WHOLE, KEY_REAL };
+enum key_type { KEY_TEXT, KEY_LIST, KEY_CHOICE, KEY_WHOLE, KEY_REAL };
 
 struct key {
     const char *name;

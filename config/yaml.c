@@ -43,13 +43,29 @@ static bool is_empty(const struct reader *reader)
     return reader->event.type == YAML_SCALAR_EVENT && scalar(reader)[0] == '\0';
 }
 
+static bool read_list(struct reader *reader, const char *name)
+{
+    struct buffer joined = {0};
+    bool good = true;
+    while ((good = next_event(reader)) && reader->event.type == YAML_SCALAR_EVENT) {
+        buffer_printf(&joined, "%s%s", joined.length > 0 ? "," : "", scalar(reader));
+    }
+    good = good &&
+           (reader->event.type == YAML_SEQUENCE_END_EVENT ||
+            FAIL(reader->error, ERROR_BAD_SETTING, "%s takes a list of names", name)) &&
+           config_set(reader->config, name, buffer_text(&joined), reader->error);
+    buffer_free(&joined);
+    return good;
+}
+
 static bool read_setting(struct reader *reader, const char *name)
 {
     const struct key *key = config_find_key(name, reader->error);
     if (key == NULL) {
         return false;
     }
-    if (reader->event.type != YAML_SCALAR_EVENT) {
+    bool list = key->type == KEY_LIST && reader->event.type == YAML_SEQUENCE_START_EVENT;
+    if (!list && reader->event.type != YAML_SCALAR_EVENT) {
         return FAIL(reader->error, ERROR_BAD_SETTING, "%s takes a single value", name);
     }
     size_t *earlier = &reader->set_on_line[key - CONFIG_KEYS];
@@ -58,10 +74,13 @@ static bool read_setting(struct reader *reader, const char *name)
                     *earlier);
     }
     *earlier = reader->line;
+    if (list) {
+        return read_list(reader, name);
+    }
     /* A file that the settings name is looked for beside them. */
     const char *slash = strrchr(reader->path, '/');
-    bool beside =
-        key->fallback[0] == '\0' && slash != NULL && !is_empty(reader) && scalar(reader)[0] != '/';
+    bool beside = key->type == KEY_TEXT && key->fallback[0] == '\0' && slash != NULL &&
+                  !is_empty(reader) && scalar(reader)[0] != '/';
     struct buffer value = {0};
     buffer_printf(&value, "%.*s%s", beside ? (int)(slash + 1 - reader->path) : 0, reader->path,
                   scalar(reader));

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "blp/program.h"
+#include "learner/monitor/domain.h"
 
 enum { LARGEST_FILE = 512 << 20 };
 
@@ -63,16 +64,41 @@ void error_in_file(struct error *error, const char *path)
     error_set(error, error->code, "%.200s:%s%s", path, has_place ? "" : " ", error->message);
 }
 
+/* One line for each name, without the spaces around it or around a + or = in it. */
+static char *domain_text(const struct config *config)
+{
+    const char *lists[] = {[DOMAIN_FORBIDDEN] = config->knowledge.forbidden,
+                           [DOMAIN_REQUIRED] = config->knowledge.required,
+                           [DOMAIN_RAISES] = config->knowledge.raises,
+                           [DOMAIN_LOWERS] = config->knowledge.lowers};
+    struct buffer text = {0};
+    for (size_t kind = 0; kind < COUNT_OF(lists); kind++) {
+        for (const char *at = lists[kind]; *(at += strspn(at, ", \n")) != '\0';
+             buffer_put(&text, '\n')) {
+            buffer_printf(&text, "%zu\t", kind);
+            for (; strchr(",\n", *at) == NULL; at++) {
+                bool padding = *at == ' ' && (strchr("+=,\n", at[strspn(at, " ")]) != NULL ||
+                                              strchr("+=", text.data[text.length - 1]) != NULL);
+                buffer_append(&text, at, padding ? 0 : 1);
+            }
+        }
+    }
+    return buffer_take(&text);
+}
+
 struct learner *learner_for_config(const struct config *config, struct error *error)
 {
     const char *paths[TEXT_KINDS] = {[TEXT_START] = config->learner.start,
                                      [TEXT_FACTS] = config->knowledge.facts,
-                                     [TEXT_MODES] = config->learner.modes};
+                                     [TEXT_MODES] = config->learner.modes,
+                                     [TEXT_DOMAIN] = ""};
     struct learner_settings settings = settings_for_learner(config);
     struct learner *learner = learner_new(&settings);
     for (enum learner_text which = 0; learner != NULL && which < TEXT_KINDS; which++) {
         struct learner_news unused;
-        char *text = paths[which][0] != '\0' ? read_text_file(paths[which], error) : mem_text("");
+        char *text = paths[which][0] != '\0' ? read_text_file(paths[which], error)
+                     : which == TEXT_DOMAIN  ? domain_text(config)
+                                             : mem_text("");
         if (text == NULL ||
             (text[0] != '\0' && !learner_set_text(learner, which, text, &unused, error))) {
             if (text != NULL) {

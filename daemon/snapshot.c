@@ -7,7 +7,8 @@ struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq)
                                 .assessor = learner_assessor(learner),
                                 .settings = *learner_settings(learner),
                                 .status = learner_status(learner),
-                                .structure = learner_structure(learner)};
+                                .structure = learner_structure(learner),
+                                .report = learner_report(learner)};
     return mem_copy(&snapshot, 1, sizeof snapshot);
 }
 
@@ -22,6 +23,7 @@ void snapshot_release(struct snapshot *snapshot)
     if (snapshot != NULL && --snapshot->holders == 0) {
         assessor_free(&snapshot->assessor);
         structure_record_free(&snapshot->structure);
+        report_free(&snapshot->report);
         free(snapshot);
     }
 }

@@ -4,6 +4,7 @@
 #define DAEMON_SNAPSHOT_H
 
 #include "learner/learner.h"
+#include "learner/monitor/report.h"
 
 struct snapshot {
     size_t holders; /* only the loop counts them */
@@ -12,6 +13,7 @@ struct snapshot {
     struct learner_settings settings;
     struct learner_status status;
     struct structure_record structure;
+    struct report report;
 };
 
 struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq);

@@ -76,7 +76,10 @@ static void search_leaf(struct learner *learner, const struct body *body, struct
     for (uint32_t column = 0; scratch->within.count > 1 && column < learner->window.columns.count;
          column++) {
         struct placement placement = {PLACE_AS_LITERAL, .literals = !body_has(body, column)};
-        if (body->count + placement.literals <= learner->settings.max_body) {
+        struct body wider = *body;
+        body_add(&wider, column);
+        if (wider.count <= learner_body_limit(learner) &&
+            domain_allows(&learner->domain, &learner->model, &learner->window, &wider)) {
             struct finding finding = evidence_search(&scratch->histogram, &learner->window, column,
                                                      &scratch->within, false);
             double merit = place_merit(learner, placement, &finding) + LENIENCE;
@@ -114,7 +117,7 @@ static struct fork *grow_clause(struct learner *learner)
         for (size_t i = 0; i < leaves.count; i++) {
             struct leaf *leaf = &leaves.items[i];
             if (isnan(leaf->merit) ||
-                (leaf->merit > 0 && body.count == learner->settings.max_body &&
+                (leaf->merit > 0 && body.count == learner_body_limit(learner) &&
                  !body_has(&body, leaf->finding.test.column))) {
                 search_leaf(learner, &body, leaf);
             }

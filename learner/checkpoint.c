@@ -22,7 +22,10 @@ static void archive_world(struct archive *archive, struct learner *learner)
             archive, start_load(&learner->start, learner->texts[TEXT_START], &unused) &&
                          modes_parse(&learner->modes, learner_text(learner, TEXT_MODES), &unused));
     }
-    knowledge_archive(archive, &learner->knowledge);
+    if (archive_loading(archive)) {
+        domain_parse(&learner->domain, learner_text(learner, TEXT_DOMAIN));
+    }
+    knowledge_archive(archive, learner->knowledge);
     past_archive(archive, &learner->past);
     features_archive(archive, &learner->features, &learner->start);
     probes_archive(archive, &learner->probes, &learner->start);
@@ -56,6 +59,7 @@ static void archive_learner(struct archive *archive, struct learner *learner)
     archive_u64(archive, &learner->simplify_turn);
     consistent_archive(archive, learner);
     structure_archive(archive, &learner->structure, window);
+    monitor_archive(archive, &learner->monitor);
     archive_u64(archive, &learner->model_number);
     archive_u64(archive, &learner->model_frozen_at);
 }

@@ -81,12 +81,16 @@ static void begin_again(struct learner *learner)
     learner->alarm = (struct alarm){0};
     for (uint32_t column = 0; column < window->columns.count; column++) {
         const char *name = window->columns.items[column].name;
+        window->columns.items[column].from_expert = false;
         if (name != NULL && !learner_may_use(learner, name)) {
             window_retire(window, column);
             guard_retire(&learner->guard, column);
         }
     }
     adopt_open_clauses(learner);
+    if (settings_demand_consistency(&learner->settings)) {
+        consistent_adopt(learner);
+    }
     for (uint32_t slot = 0; slot < window_size(window); slot++) {
         double log_odds = model->base.mean;
         for (size_t i = 0; i < model->clauses.count; i++) {
@@ -97,6 +101,22 @@ static void begin_again(struct learner *learner)
     stock_choose_threshold(learner);
 }
 
+/* Declaring such a field as an input would turn the expert's condition into a column. */
+static bool is_a_condition(const struct blp_program *written, struct blp_term name)
+{
+    for (size_t i = 0; written != NULL && i < written->clauses.count; i++) {
+        const struct blp_clause *clause = &written->clauses.items[i];
+        for (size_t j = 0; clause->bayesian && j < clause->body.count; j++) {
+            const struct blp_literal *literal = &clause->body.literals[j];
+            if (literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
+                blp_term_equal(literal->atom.name, name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool learner_may_use(const struct learner *learner, const char *column_name)
 {
     if (feature_name_parse(column_name).definition != NULL) {
@@ -105,7 +125,9 @@ bool learner_may_use(const struct learner *learner, const char *column_name)
     const struct blp_program *written = learner->start.written;
     const struct blp_predicate *known =
         written != NULL ? blp_program_find(written, blp_symbol(column_name), 1) : NULL;
-    return start_head(&learner->start).arity == 1 && (known == NULL || known->kind == BLP_INPUT);
+    return start_head(&learner->start).arity == 1 &&
+           (known != NULL ? known->kind == BLP_INPUT
+                          : !is_a_condition(written, blp_symbol(column_name)));
 }
 
 static bool set_start(struct learner *learner, const char *text, struct error *error)
@@ -152,12 +174,34 @@ static bool set_modes(struct learner *learner, const char *text, struct error *e
     return good;
 }
 
+/* Clauses are kept in order for as long as they are allowed together. */
+static bool set_domain(struct learner *learner, const char *text, struct error *error)
+{
+    (void)error;
+    struct model *model = &learner->model;
+    domain_free(&learner->domain);
+    domain_parse(&learner->domain, text);
+    for (size_t i = 0; i < model->clauses.count;) {
+        struct model earlier = *model;
+        earlier.clauses.count = i;
+        if (domain_allows(&learner->domain, &earlier, &learner->window,
+                          &model->clauses.items[i].body)) {
+            i++;
+        } else {
+            model_drop_clause(model, i, &learner->window);
+            learner->consistent.count = 0;
+        }
+    }
+    return true;
+}
+
 bool learner_set_text(struct learner *learner, enum learner_text which, const char *text,
                       struct learner_news *news, struct error *error)
 {
     if (!(which == TEXT_START   ? set_start
           : which == TEXT_FACTS ? set_facts
-                                : set_modes)(learner, text, error)) {
+          : which == TEXT_MODES ? set_modes
+                                : set_domain)(learner, text, error)) {
         return false;
     }
     free(learner->texts[which]);

@@ -6,13 +6,8 @@
 
 struct blp_program *learner_program(const struct learner *learner)
 {
-    enum table_kind tables = learner->settings.tables;
-    /* Without a clause nothing tells situations apart, so nothing is an alarm. */
-    double threshold = stock_clauses(learner) == 0 ? 1
-                       : tables == TABLES_BINARY   ? 0.5
-                                                   : publish_probability(learner->alarm.log_odds);
     struct publisher publisher = learner_publisher(learner);
-    return publish_program(&publisher, threshold);
+    return publish_program(&publisher, stock_threshold(learner));
 }
 
 struct assessor learner_assessor(const struct learner *learner)

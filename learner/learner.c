@@ -36,6 +36,8 @@ void learner_free(struct learner *learner)
         free(learner->texts[i]);
     }
     start_free(&learner->start);
+    domain_free(&learner->domain);
+    monitor_free(&learner->monitor);
     modes_free(&learner->modes);
     knowledge_release(learner->knowledge);
     past_free(&learner->past);
@@ -87,7 +89,6 @@ static void take_example(struct learner *learner, const struct situation *situat
     if (scene.relational) {
         past_record(&learner->past, situation, LABEL_NONE, window->seen);
     }
-    scene_close(&scene);
     count_label(learner, situation->label, LABEL_NONE);
 
     if (!learner->start.adds_up || settings_demand_consistency(&learner->settings)) {
@@ -96,6 +97,8 @@ static void take_example(struct learner *learner, const struct situation *situat
     } else {
         window_set_log_odds(row, model_learn(&learner->model, window, offset, anomaly));
     }
+    monitor_observe(learner, &scene.stamped, row->probability);
+    scene_close(&scene);
     if (learner->start.adds_up && settings_demand_consistency(&learner->settings)) {
         round_cut_new_columns(learner);
         consistent_learn(learner);
@@ -110,13 +113,17 @@ struct learner_news learner_learn(struct learner *learner, const struct situatio
 {
     assert(situation->label != LABEL_NONE);
     take_example(learner, situation, seq);
-    if (learner->window.seen == learner->round.end) {
+    bool round_ends = learner->window.seen == learner->round.end;
+    if (round_ends) {
         round_finish(learner);
         stock_choose_threshold(learner);
-    } else if (!settings_demand_consistency(&learner->settings)) {
-        return (struct learner_news){0};
     }
-    return stock_take(learner, false);
+    struct learner_news news = {0};
+    if (round_ends || settings_demand_consistency(&learner->settings)) {
+        news = stock_take(learner, false);
+    }
+    news.report = monitor_finish_example(learner);
+    return news;
 }
 
 static void correct_tables(struct learner *learner, const struct situation *situation,

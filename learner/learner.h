@@ -16,6 +16,7 @@ struct learner;
 struct learner_news {
     bool structure; /* see learner_structure */
     bool model;     /* the program as it is now has a new model number */
+    bool report;    /* a maintenance interval has ended */
 };
 
 struct learner *learner_new(const struct learner_settings *settings);
@@ -31,8 +32,9 @@ struct learner_news learner_correct(struct learner *learner, const struct situat
 struct learner_news learner_configure(struct learner *learner,
                                       const struct learner_settings *settings);
 
-/* Files that settings name. Their text is part of the state. The values are stored. */
-enum learner_text { TEXT_START, TEXT_FACTS, TEXT_MODES, TEXT_KINDS };
+/* Files that settings name, and the domain knowledge. Their text is part of the state. The values
+ * are stored. */
+enum learner_text { TEXT_START, TEXT_FACTS, TEXT_MODES, TEXT_DOMAIN, TEXT_KINDS };
 
 /* A new starting program replaces every clause. A new text of facts replaces the old one's facts.
  * On failure nothing changes, and the message starts with the place in the text. */

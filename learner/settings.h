@@ -45,4 +45,10 @@ static inline uint64_t settings_clause_limit(const struct learner_settings *sett
     return settings->tables == TABLES_BINARY ? 1 : settings->max_clauses;
 }
 
+/* The limit on false alarms for kind 0, and on missed ones for kind 1. */
+static inline double settings_rate_limit(const struct learner_settings *settings, size_t kind)
+{
+    return kind == 0 ? settings->max_false_rate : settings->max_missed_rate;
+}
+
 #endif

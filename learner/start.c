@@ -2,8 +2,9 @@
 
 #include "blp/text/parse.h"
 #include "blp/text/print.h"
+#include "learner/window/dictionary.h"
 
-enum { MOST_TARGET_ARGUMENTS = 8, MOST_OPEN_COLUMNS = 6 };
+enum { MOST_TARGET_ARGUMENTS = 8, MOST_OPEN_COLUMNS = 5, MOST_OPEN_CELLS = 50000 };
 
 static bool is_for_target(const struct blp_program *program, const struct blp_clause *clause)
 {
@@ -11,13 +12,69 @@ static bool is_for_target(const struct blp_program *program, const struct blp_cl
            blp_term_equal(clause->head.name, program->target);
 }
 
+static bool has_general_head(const struct blp_clause *clause)
+{
+    bool general = true;
+    for (size_t i = 0; i < clause->head.arity; i++) {
+        general = general && blp_term_equal(clause->head.args[i], blp_variable(i));
+    }
+    return general;
+}
+
+/* What one column of a table tells apart. */
+struct column_use {
+    size_t symbols, numbers;
+    bool skipped; /* some row has _ here and a pattern further on */
+    bool unwieldy;
+};
+
+static struct column_use survey_column(const struct blp_table *table, size_t column)
+{
+    struct column_use use = {0};
+    for (size_t row = 0; row < table->rows; row++) {
+        const struct blp_pattern *patterns = &table->patterns[row * table->columns];
+        const struct blp_pattern *own = &patterns[column];
+        bool symbol = own->kind == BLP_MATCH_VALUE && own->value.kind == BLP_SYMBOL;
+        use.symbols += symbol;
+        use.numbers += own->kind == BLP_MATCH_RANGE ||
+                       (own->kind == BLP_MATCH_VALUE && own->value.kind == BLP_NUMBER);
+        use.unwieldy = use.unwieldy || (symbol && strlen(own->value.text) > CATEGORY_MAX_BYTES);
+        for (size_t later = column + 1; own->kind == BLP_MATCH_ANY && later < table->columns;
+             later++) {
+            use.skipped = use.skipped || patterns[later].kind != BLP_MATCH_ANY;
+        }
+    }
+    return use;
+}
+
+/* The learner's trees test a column as numbers or as categories, and a category that they do not
+ * list goes no further down. One that nothing lists gets the base rate, which must be free to move.
+ */
+static bool fits_a_tree(const struct blp_clause *clause, bool base_is_fixed)
+{
+    const struct blp_table *table = &clause->table;
+    struct blp_term unlisted[BLP_MAX_COLUMNS];
+    double cells = 1;
+    bool fits = true;
+    for (size_t i = 0; i < table->columns; i++) {
+        const struct blp_literal *literal = &clause->body.literals[i];
+        struct column_use use = survey_column(table, i);
+        bool compared = literal->comparison != BLP_BARE;
+        fits = fits && !use.unwieldy &&
+               (compared ? literal->right.kind == BLP_NUMBER
+                         : use.symbols == 0 || (use.numbers == 0 && !use.skipped));
+        cells *= use.skipped || cells > 1 ? (double)(use.symbols + use.numbers + 2) : 1;
+        unlisted[i] = blp_column_value(literal, blp_symbol("\xff"));
+    }
+    return fits && cells <= MOST_OPEN_CELLS &&
+           (!base_is_fixed || table->columns == 0 ||
+            blp_table_match(table, unlisted) == BLP_NO_ROW);
+}
+
 static bool has_open_shape(const struct blp_clause *clause)
 {
     bool open =
-        !clause->pinned && clause->body.count <= MOST_OPEN_COLUMNS && clause->head.arity > 0;
-    for (size_t i = 0; i < clause->head.arity; i++) {
-        open = open && blp_term_equal(clause->head.args[i], blp_variable(i));
-    }
+        !clause->pinned && clause->body.count <= MOST_OPEN_COLUMNS && has_general_head(clause);
     for (size_t i = 0; i < clause->body.count; i++) {
         const struct blp_literal *literal = &clause->body.literals[i];
         bool of_situation = literal->subject == BLP_OF_ATOM && clause->head.arity == 1 &&
@@ -30,7 +87,8 @@ static bool has_open_shape(const struct blp_clause *clause)
 
 bool start_is_open(const struct start *start, const struct blp_clause *clause)
 {
-    return start->adds_up && is_for_target(start->written, clause) && has_open_shape(clause);
+    return start->adds_up && is_for_target(start->written, clause) && has_open_shape(clause) &&
+           fits_a_tree(clause, start->base_is_fixed);
 }
 
 struct blp_atom start_head(const struct start *start)
@@ -88,6 +146,37 @@ struct blp_program *start_extend(const struct start *start, const char *more, bo
     return program;
 }
 
+/* The first clause without a body, or NULL. Sets `reference` and `base_is_fixed`. */
+static const struct blp_clause *find_base(struct start *start, const struct blp_predicate *target)
+{
+    const struct blp_clause *base = NULL;
+    bool any_open = false;
+    for (size_t i = 0; i < target->clauses.count; i++) {
+        const struct blp_clause *clause = target->clauses.items[i];
+        if (clause->body.count == 0 && clause->table.rows > 0) {
+            base = base != NULL ? base : clause;
+            any_open = any_open || start_is_open(start, clause);
+        }
+    }
+    start->reference = base != NULL ? blp_logit(blp_table_row(&base->table, 0)[1]) : 0;
+    start->base_is_fixed = base != NULL && !any_open;
+    return base;
+}
+
+/* An observed child of the target bears on its score, so the engine must be asked. */
+static bool has_children(const struct blp_program *program, const struct blp_predicate *target)
+{
+    for (size_t i = 0; i < program->clauses.count; i++) {
+        const struct blp_body *body = &program->clauses.items[i].body;
+        for (size_t j = 0; j < body->count; j++) {
+            if (body->literals[j].predicate == target) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool check_target(struct start *start, struct error *error)
 {
     struct blp_program *program = start->written;
@@ -102,25 +191,17 @@ static bool check_target(struct start *start, struct error *error)
                            "the target is true or false, and takes no domain");
     }
     start->adds_up = target->rule <= BLP_LOG_ODDS && target->arity > 0;
-    size_t bases = 0;
-    size_t kept = 0;
-    start->base_is_fixed = target->clauses.count > 0;
+    const struct blp_clause *base = find_base(start, target);
+    size_t kept = has_children(program, target);
     for (size_t i = 0; i < target->clauses.count; i++) {
-        const struct blp_clause *clause = target->clauses.items[i];
-        bool open = start_is_open(start, clause);
-        kept += !open;
-        if (clause->body.count == 0 && clause->table.rows > 0) {
-            start->reference =
-                bases++ == 0 ? blp_logit(blp_table_row(&clause->table, 0)[1]) : start->reference;
-            start->base_is_fixed = start->base_is_fixed && !open;
-        }
+        kept += !start_is_open(start, target->clauses.items[i]);
     }
-    start->base_is_fixed = start->base_is_fixed && bases > 0;
-    if (start->adds_up && (fabs(start->reference) > 12 || (kept > 0 && bases == 0))) {
-        return BLP_FAIL_AT(
-            error, target->place,
-            "the target needs a base rate from 0.00001 to 0.99999, such as %s(S) { 0.05 }.",
-            target->name.text);
+    if (start->adds_up &&
+        (fabs(start->reference) > 12 || (kept > 0 && (base == NULL || !has_general_head(base))))) {
+        return BLP_FAIL_AT(error, target->place,
+                           "the target needs a base rate from 0.00001 to 0.99999, such as %s(S) { "
+                           "0.05 }., before any other clause without a body",
+                           target->name.text);
     }
     start->kept = kept > 0 || !start->adds_up ? program : NULL; /* a stand-in, until it is built */
     return true;

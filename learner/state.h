@@ -10,6 +10,8 @@
 #include "learner/learner.h"
 #include "learner/model/model.h"
 #include "learner/model/publish.h"
+#include "learner/monitor/domain.h"
+#include "learner/monitor/monitor.h"
 #include "learner/relations/modes.h"
 #include "learner/search/consistent.h"
 #include "learner/search/evidence.h"
@@ -37,6 +39,7 @@ struct learner {
     char *texts[TEXT_KINDS];
     struct start start;
     modes modes;
+    domain domain;
     struct knowledge *knowledge;
     struct past past;
     struct features features;
@@ -64,6 +67,8 @@ struct learner {
     uint64_t model_number;
     uint64_t model_frozen_at;
 
+    struct monitor monitor;
+
     struct scratch scratch;
 };
 
@@ -71,6 +76,15 @@ static inline struct publisher learner_publisher(const struct learner *learner)
 {
     return (struct publisher){&learner->model, &learner->window, &learner->start,
                               learner->settings.tables};
+}
+
+/* Features bring variables of their own, and a clause has room for only so many. */
+static inline uint64_t learner_body_limit(const struct learner *learner)
+{
+    uint64_t most = learner->features.list.count > 0 ? (BLP_MAX_VARIABLES - BLP_MAX_ARITY - 10) /
+                                                           (learner->settings.max_links + 1)
+                                                     : BLP_MAX_COLUMNS;
+    return learner->settings.max_body < most ? learner->settings.max_body : most;
 }
 
 #endif

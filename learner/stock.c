@@ -14,6 +14,15 @@ size_t stock_clauses(const struct learner *learner)
     return count;
 }
 
+double stock_threshold(const struct learner *learner)
+{
+    /* Without a clause nothing tells situations apart, so nothing is an alarm. */
+    return stock_clauses(learner) == 0 ? 1
+           : learner->settings.tables == TABLES_BINARY
+               ? 0.5
+               : publish_probability(learner->alarm.log_odds);
+}
+
 void stock_choose_threshold(struct learner *learner)
 {
     const struct blp_program *written = learner->start.written;
@@ -40,6 +49,7 @@ struct learner_news stock_take(struct learner *learner, bool renewed)
     if (frozen) {
         learner->model_number++;
         learner->model_frozen_at = now;
+        monitor_new_model(learner, changed, renewed);
     }
     return (struct learner_news){.structure = changed, .model = frozen};
 }

@@ -125,10 +125,11 @@ bool history_read(struct store *store, const struct history_range *range, struct
                                    " WHERE learned BETWEEN ?1 AND ?2",
                                    "number"),
                         span, read_model, start, error));
-    good = good && gather(store, EITHER_END(DECISIONS("NULL"), "learned"),
-                          VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
-                                 WHOLE(range->after)),
-                          read_decision, start, error);
+    good = good &&
+           (range->after == INT64_MAX || gather(store, EITHER_END(DECISIONS("NULL"), "learned"),
+                                                VALUES(WHOLE(range->from), WHOLE(range->to),
+                                                       WHOLE(range->limit), WHOLE(range->after)),
+                                                read_decision, start, error));
     for (size_t i = 0; good && i < history->structures.count; i++) {
         good = record_read_fields(store, &history->structures.items[i].record, error);
     }

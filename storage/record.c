@@ -83,6 +83,10 @@ bool record_write(struct store *store, const struct record *record, struct error
                               WHOLE(record->structure.number), REAL(record->threshold),
                               TEXT(record->bytes.data)),
                        error);
+    case RECORD_REPORT:
+        return sql_run(
+            store, "INSERT OR IGNORE INTO reports VALUES (?, ?, ?)",
+            VALUES(WHOLE(record->learned), WHOLE(store->now_ms), TEXT(record->bytes.data)), error);
     default:
         return write_checkpoint(store, record, error);
     }
@@ -128,6 +132,18 @@ bool record_read_model(struct store *store, uint64_t number, struct record *reco
         return FAIL(error, ERROR_UNKNOWN_MODEL, "there is no model %" PRIu64, number);
     }
     return record_read_fields(store, &record->structure, error);
+}
+
+bool record_read_report(struct store *store, uint64_t learned, struct record *record,
+                        struct error *error)
+{
+    return sql_query(store,
+                     "SELECT 0, report, learned, 0, 0 FROM reports WHERE learned <= ? ORDER BY "
+                     "learned DESC LIMIT 1",
+                     VALUES(WHOLE(learned)), read_record, record, error) &&
+           (record->bytes.length > 2 ||
+            FAIL(error, ERROR_BAD_REQUEST, "no report was stored by %" PRIu64 " examples",
+                 learned));
 }
 
 bool record_read_checkpoint(struct store *store, uint64_t seq, struct record *record,

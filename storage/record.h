@@ -6,7 +6,7 @@
 #include "learner/learner.h"
 #include "storage/store.h"
 
-enum record_kind { RECORD_STRUCTURE, RECORD_MODEL, RECORD_CHECKPOINT };
+enum record_kind { RECORD_STRUCTURE, RECORD_MODEL, RECORD_CHECKPOINT, RECORD_REPORT };
 
 struct record {
     enum record_kind kind;
@@ -14,7 +14,7 @@ struct record {
     uint64_t learned; /* examples, when a model was frozen */
     double threshold;
     struct structure_record structure;
-    struct buffer bytes; /* a model's text, or a checkpoint's state */
+    struct buffer bytes; /* a model's text, a checkpoint's state, or a report as JSON */
 };
 
 /* From the learner as it is now. */
@@ -30,6 +30,9 @@ bool record_write(struct store *store, const struct record *record, struct error
 bool record_read_model(struct store *store, uint64_t number, struct record *record,
                        struct error *error);
 bool record_read_fields(struct store *store, struct structure_record *structure,
+                        struct error *error);
+/* The last report stored by `learned` examples. */
+bool record_read_report(struct store *store, uint64_t learned, struct record *record,
                         struct error *error);
 /* The latest checkpoint before `seq`. Its number stays 0 if there is none. */
 bool record_read_checkpoint(struct store *store, uint64_t seq, struct record *record,

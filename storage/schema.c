@@ -27,7 +27,9 @@ static const char *const MIGRATIONS[] = {
     "  PRIMARY KEY (structure, field)) WITHOUT ROWID;"
     "CREATE TABLE models (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
     "  learned INTEGER NOT NULL, structure INTEGER NOT NULL, threshold REAL NOT NULL,"
-    "  program TEXT NOT NULL);",
+    "  program TEXT NOT NULL);"
+    "CREATE TABLE reports (learned INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
+    "  report TEXT NOT NULL);",
 };
 
 static bool migrate(struct store *store, uint64_t version, struct error *error)

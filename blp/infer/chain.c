@@ -1,4 +1,6 @@
 /* Combining rules as chains: a helper variable carries the result so far from clause to clause. */
+#include <assert.h>
+
 #include "blp/infer/compile.h"
 
 static struct blp_factor *add_connector(struct blp_compiler *compiler, size_t node,
@@ -104,6 +106,7 @@ struct levels {
 
 static size_t level_of(struct levels *levels, const double *state)
 {
+    assert(levels->outcomes > 0);
     size_t at = 0;
     for (size_t same = 0; at < levels->states.count; at += levels->outcomes) {
         for (same = 0; same < levels->outcomes && levels->states.items[at + same] == state[same];) {

@@ -111,13 +111,14 @@ static void expand(struct builder *builder, size_t node)
     network->nodes.items[node].count = network->clauses.count - first;
 }
 
-/* An observed atom without Bayesian parents says nothing about any other, so outside the first
- * layer, where it is checked, it is left out. */
+/* An observed atom without Bayesian parents says nothing about any other. It is reached only to be
+ * checked, and only among a query's own evidence. */
 static void reach_evidence(struct builder *builder, const struct blp_predicate *predicate)
 {
     struct blp_term free_args[BLP_MAX_ARITY] = {0};
     struct blp_atom pattern = {predicate->name, free_args, predicate->arity};
-    for (size_t layer = 0; layer < (predicate->has_parents ? BLP_WORLD_LAYERS : 2); layer++) {
+    size_t layers = predicate->has_parents ? BLP_WORLD_LAYERS : builder->hidden == NULL ? 2 : 0;
+    for (size_t layer = 0; layer < layers; layer++) {
         if (builder->prover->world.layers[layer] == NULL) {
             continue;
         }

@@ -1,5 +1,7 @@
 #include "blp/logic/facts.h"
 
+#include <assert.h>
+
 #include "base/hash.h"
 
 #define NONE UINT32_MAX
@@ -95,6 +97,7 @@ bool blp_facts_assert(struct blp_facts *facts, const struct blp_fact *fact)
         add(facts, fact);
         return true;
     }
+    assert(facts->stored.items != NULL);
     struct blp_term *value = &facts->stored.items[at].fact.value;
     if (blp_term_equal(*value, fact->value)) {
         return false;

@@ -7,8 +7,9 @@
 #include "base/text.h"
 
 /* Longer marks come first, so that `<=` is not read as `<`. */
-static const char *const MARKS[] = {":-", "<=", ">=", "!=", "(", ")", "{", "}", "[", "]",
-                                    ",",  ".",  ":",  "|",  "/", "?", "=", "<", ">"};
+static const char *const MARKS[] = {
+    "<->", "->", "&", "~", ":-", "<=", ">=", "!=", "(", ")", "{", "}",
+    "[",   "]",  ",", ".", ":",  "|",  "/",  "?",  "=", "<", ">"};
 
 /* The length of the run of letters, digits, underscores and printable non-ASCII characters. */
 static size_t word_bytes(const char *text)

@@ -159,6 +159,7 @@ static bool parse_statement(struct blp_parser *parser, struct blp_program *progr
     struct blp_lexer *lexer = &parser->lexer;
     struct blp_clause clause = {.place = lexer->place};
     parser->variable_count = 0;
+    parser->spare = 0;
     if (!blp_parser_name(parser, &clause.head.name)) {
         return false;
     }

@@ -16,7 +16,10 @@ static bool parse_aggregate(struct blp_parser *parser, struct blp_aggregate *agg
                 blp_parser_terms(parser, &aggregate->tuple, &aggregate->width) &&
                 blp_lexer_expect(lexer, ":") && blp_parser_body(parser, &aggregate->body) &&
                 (blp_lexer_accept(lexer, "}") || BLP_EXPECTED(lexer, "',' or '}'"));
-    parser->nesting--;
+    if (--parser->nesting == 0) {
+        parser->spare |= parser->local;
+        parser->local = 0;
+    }
     return good && (aggregate->width == 1 || aggregate->kind == BLP_COUNT ||
                     BLP_FAIL_AT(parser->error, place, "only count takes several variables"));
 }

@@ -53,6 +53,12 @@ bool blp_parser_term(struct blp_parser *parser, struct blp_term *term)
     while (at < parser->variable_count && !blp_lexer_at(lexer, parser->variables[at])) {
         at++;
     }
+    if (blp_lexer_at(lexer, "_") && parser->nesting > 0 &&
+        at < BLP_MAX_VARIABLES + (size_t)(parser->spare != 0)) {
+        at = parser->spare != 0 ? (size_t)__builtin_ctzll(parser->spare) : at;
+        parser->spare &= parser->spare - 1;
+        parser->local |= UINT64_C(1) << at;
+    }
     if (at == BLP_MAX_VARIABLES) {
         return BLP_FAIL_AT(parser->error, lexer->place, "a clause may have at most %d variables",
                            BLP_MAX_VARIABLES);

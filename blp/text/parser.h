@@ -12,7 +12,8 @@ struct blp_parser {
     /* Those of the clause being read. */
     const char *variables[BLP_MAX_VARIABLES];
     size_t variable_count;
-    int nesting; /* of aggregates */
+    uint64_t local, spare; /* each _ inside the open aggregates, and inside earlier ones */
+    int nesting;           /* of aggregates */
 };
 
 bool blp_parser_name(struct blp_parser *parser, struct blp_term *name);

@@ -1,5 +1,6 @@
-/* The model and history ops. */
+/* The model, history and report ops. */
 #include "blp/text/print.h"
+#include "daemon/json/report.h"
 #include "daemon/json/situation.h"
 #include "daemon/ops/request.h"
 #include "daemon/work/recall.h"
@@ -49,5 +50,22 @@ bool op_history(struct request *request, struct error *error)
     range.id = named.id != NULL ? mem_text(named.id) : NULL;
     request_defer(request, JOB_READ_HISTORY)->history =
         (struct history_request){range, request->server->snapshot->status.learned};
+    return true;
+}
+
+bool op_report(struct request *request, struct error *error)
+{
+    const struct report *report = &request->server->snapshot->report;
+    uint64_t at = report->examples;
+    if (!json_read_whole(request->json, "at", &at, error)) {
+        return false;
+    }
+    struct job *job = request_defer(request, JOB_READ_REPORT);
+    job->history = (struct history_request){
+        {.after = INT64_MAX, .limit = MAX_HISTORY_ROWS, .latest = true}, at};
+    if (json_member(request->json, "at") == NULL) {
+        struct json json = reply_begin(&job->reply, request->tag);
+        report_to_json(&json, report, 0);
+    }
     return true;
 }

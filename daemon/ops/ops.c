@@ -21,6 +21,7 @@ static const struct op {
     {"query", op_query, KEYS(SITUATION_KEY_NAMES, "atom", "explain")},
     {"sync", op_sync, NULL},
     {"status", op_status, NULL},
+    {"report", op_report, KEYS("at")},
     {"model", op_model, KEYS("model")},
     {"history", op_history, KEYS("from", "to", "after", "id", "limit")},
 };

@@ -19,7 +19,7 @@ struct request {
 typedef bool op_handler(struct request *request, struct error *error);
 
 op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history, op_assert,
-    op_retract, op_query;
+    op_retract, op_query, op_report;
 
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);

@@ -15,6 +15,7 @@ enum job_kind {
     JOB_FACTS,
     JOB_READ_MODEL,
     JOB_READ_HISTORY,
+    JOB_READ_REPORT, /* its reply has been begun, unless it is for a stored report */
     /* A request: loop -> writer -> learner -> loop, and so behind everything before it. */
     JOB_SYNC,
 

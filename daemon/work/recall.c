@@ -55,15 +55,21 @@ static void write_decision(struct json *json, const struct decision *decision)
     buffer_free(&time);
 }
 
-static void write_history(struct json *json, const struct history *history, uint64_t learned)
+static void write_structures(struct json *json, const struct history *history, uint64_t learned)
 {
     json_begin_array(json, "structures");
     for (size_t i = 0; i < history->structures.count; i++) {
         const struct past_structure *past = &history->structures.items[i];
         uint64_t age = learned > past->record.born ? learned - past->record.born : 0;
-        structure_to_json(json, &past->record, past->current ? age : past->lifetime);
+        structure_to_json(json, &past->record,
+                          past->current || past->lifetime > age ? age : past->lifetime);
     }
     json_end_array(json);
+}
+
+static void write_history(struct json *json, const struct history *history, uint64_t learned)
+{
+    write_structures(json, history, learned);
     json_begin_array(json, "models");
     for (size_t i = 0; i < history->models.count; i++) {
         const struct past_model *model = &history->models.items[i];
@@ -96,10 +102,42 @@ static bool recall_history(struct store *store, struct job *job, struct error *e
     return read;
 }
 
+static bool begin_stored_report(struct store *store, struct job *job, struct error *error)
+{
+    struct record stored = {0};
+    bool found = record_read_report(store, job->history.learned, &stored, error);
+    if (found) {
+        job->history.learned = stored.learned;
+        reply_begin(&job->reply, job->tag);
+        buffer_put(&job->reply, ',');
+        buffer_append(&job->reply, stored.bytes.data + 1,
+                      stored.bytes.length - 2); /* without its braces */
+    }
+    record_free(&stored);
+    return found;
+}
+
+static bool recall_report(struct store *store, struct job *job, struct error *error)
+{
+    struct history history = {0};
+    bool read = job->reply.length > 0 || begin_stored_report(store, job, error);
+    job->history.range.to = job->history.learned;
+    if (read && (read = history_read(store, &job->history.range, &history, error))) {
+        struct json json = {&job->reply, .needs_comma = true};
+        write_structures(&json, &history, job->history.learned);
+        reply_end(&json);
+    }
+    history_free(&history);
+    return read;
+}
+
 void recall_answer(struct store *store, struct job *job)
 {
     struct error error;
-    if (!(job->kind == JOB_READ_MODEL ? recall_model : recall_history)(store, job, &error)) {
+    if (!(job->kind == JOB_READ_MODEL    ? recall_model
+          : job->kind == JOB_READ_REPORT ? recall_report
+                                         : recall_history)(store, job, &error)) {
+        buffer_truncate(&job->reply, 0);
         reply_error(&job->reply, job->tag, &error);
     }
 }

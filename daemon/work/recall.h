@@ -5,7 +5,7 @@
 #include "daemon/json/write.h"
 #include "daemon/work/job.h"
 
-/* Fills the reply of a JOB_READ_MODEL or JOB_READ_HISTORY. */
+/* Fills the reply of a JOB_READ_MODEL, JOB_READ_HISTORY or JOB_READ_REPORT. */
 void recall_answer(struct store *store, struct job *job);
 
 /* The members of a `model` reply. */

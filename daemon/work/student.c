@@ -4,6 +4,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/journal.h"
+#include "daemon/json/report.h"
 #include "daemon/reply.h"
 #include "storage/restore.h"
 
@@ -26,6 +27,17 @@ static void send_news(struct student *student, const struct learner *learner,
     }
     if (news.model) {
         send_record(student, record_model(learner));
+    }
+    if (news.report) {
+        struct report report = learner_report(learner);
+        struct record record = {RECORD_REPORT, .learned = report.examples};
+        struct json json = {.out = &record.bytes};
+        json_begin_object(&json, NULL);
+        report_to_json(&json, &report,
+                       report.examples - 1); /* earlier breaches are in earlier ones */
+        json_end_object(&json);
+        send_record(student, record);
+        report_free(&report);
     }
 }
 

@@ -216,12 +216,22 @@ static void fill_table(struct blp_table *table, struct tabulator *rows)
     free(rows->probabilities.items);
 }
 
+static bool is_taken(const struct window *window, const char *name)
+{
+    bool taken = window_column(window, name) != NULL;
+    for (size_t i = 0; !taken && i < window->columns.count; i++) {
+        const char *column = window->columns.items[i].name;
+        const char *definition = column != NULL ? feature_name_parse(column).definition : NULL;
+        taken = definition != NULL && strstr(definition, name) != NULL;
+    }
+    return taken;
+}
+
 static struct blp_atom choose_head(const struct publisher *publisher, struct buffer *name)
 {
     struct blp_atom head = start_head(publisher->start);
     buffer_puts(name, head.name.text);
-    while (publisher->start->written == NULL &&
-           window_column(publisher->window, name->data) != NULL) {
+    while (publisher->start->written == NULL && is_taken(publisher->window, name->data)) {
         buffer_put(name, '_'); /* a field has the name */
     }
     head.name = blp_symbol(name->data);

@@ -205,7 +205,7 @@ static char *column_name(const struct blp_clause *clause, struct blp_literal lit
     const char *variables[BLP_MAX_VARIABLES];
     char renamed[BLP_MAX_VARIABLES][24];
     for (size_t i = 0; i < clause->variable_count; i++) {
-        snprintf(renamed[i], sizeof renamed[i], "%.1s%zu", clause->variables[i], i);
+        snprintf(renamed[i], sizeof renamed[i], "%.1s_%zu_", clause->variables[i], i);
         bool clashes = clause->variables[i][1] == '\0' && clause->variables[i][0] != '_';
         variables[i] = i < clause->head.arity ? start_variable(clause->head.arity, i)
                        : clashes              ? renamed[i]
@@ -229,7 +229,8 @@ static void adopt_clause(struct learner *learner, const struct blp_clause *claus
     for (size_t i = 0; i < clause->body.count; i++) {
         char *name = column_name(clause, clause->body.literals[i]);
         features_add(&learner->features, name, &learner->start);
-        const struct column *column = window_add_column(&learner->window, name);
+        struct column *column = window_add_column(&learner->window, name);
+        column->from_expert = true;
         converter.columns[i] = (uint32_t)(column - learner->window.columns.items);
         converter.subjects[i] = other_value();
         free(name);

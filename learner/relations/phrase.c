@@ -22,14 +22,15 @@ uint64_t phrase_bind(struct phrase *phrase)
 {
     const struct blp_atom *atom = &phrase->fact->atom;
     const struct blp_atom *head = phrase->plan->head;
+    const struct path *path = phrase->path;
     uint64_t bound = 0;
     for (size_t i = 0; i < atom->arity; i++) {
-        phrase->variables[i] = i == phrase->position ? phrase->path->variable : NULL;
-        for (size_t root = 0; head->arity > 1 && phrase->variables[i] == NULL && root < head->arity;
+        phrase->variables[i] = i == phrase->position ? path->variable : NULL;
+        for (size_t root = 0; head->arity > 1 && i != phrase->position && root < head->arity;
              root++) {
-            bool back =
-                root == phrase->path->root && blp_term_equal(atom->name, phrase->path->last_link);
-            if (!back && blp_term_equal(atom->args[i], head->args[root])) {
+            bool back = root == path->root && blp_term_equal(atom->name, path->last_link);
+            if (!back && phrase->variables[i] == NULL &&
+                blp_term_equal(atom->args[i], head->args[root])) {
                 phrase->variables[i] = start_variable(head->arity, root);
             }
         }

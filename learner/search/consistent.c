@@ -75,14 +75,16 @@ static void find_conflicts(struct cover *cover, const struct consistent *body)
 
 /* A number counts as above or below its middle cut. Returns whether all the candidates together
  * would resolve the conflicts. */
-static bool find_candidates(struct cover *cover, const struct model *model)
+static bool find_candidates(struct cover *cover, const struct learner *learner)
 {
+    const struct model *model = &learner->model;
     for (uint32_t index = 0; index < cover->window->columns.count; index++) {
         const struct column *column = &cover->window->columns.items[index];
         struct test test = {.column = index, .by_value = column->cuts.count == 0};
         test.threshold =
             test.by_value ? 0 : column->origin + column->cuts.at[column->cuts.count / 2];
-        if ((!test.by_value || column->codes != NULL) && !model_uses(model, index)) {
+        if ((!test.by_value || column->codes != NULL) && !model_uses(model, index) &&
+            domain_allows(&learner->domain, model, cover->window, &(struct body){1, {index}})) {
             VEC_PUSH(&cover->candidates, test);
         }
     }
@@ -105,8 +107,8 @@ static bool restore_fit(struct learner *learner, uint32_t slot)
     struct cover cover = {.window = &learner->window, .random = &learner->random, .slot = slot};
     find_conflicts(&cover, body);
     size_t size = 0;
-    if (cover.conflicts.count > 0 && find_candidates(&cover, &learner->model)) {
-        while (cover.ties == 0 && body->count + size < learner->settings.max_body) {
+    if (cover.conflicts.count > 0 && find_candidates(&cover, learner)) {
+        while (cover.ties == 0 && body->count + size < learner_body_limit(learner)) {
             try_subsets(&cover, 0, ++size);
         }
     }
@@ -154,6 +156,20 @@ void consistent_recount(struct learner *learner)
         }
         model_add_clause(model, root);
     }
+}
+
+void consistent_adopt(struct learner *learner)
+{
+    struct consistent *body = &learner->consistent;
+    struct body taken = {0};
+    const struct fork *fork =
+        learner->model.clauses.count > 0 ? learner->model.clauses.items[0].root : NULL;
+    for (; fork != NULL && fork->cells.count > 0; fork = fork->cells.items[0].fork) {
+        if (!body_has(&taken, fork->test.column) && body_add(&taken, fork->test.column)) {
+            body->tests[body->count++] = fork->test;
+        }
+    }
+    consistent_recount(learner);
 }
 
 void consistent_learn(struct learner *learner)

@@ -16,6 +16,8 @@ struct consistent {
 
 /* Takes in the newest example of the window. */
 void consistent_learn(struct learner *learner);
+/* Takes its first body from the first clause of a starting program. */
+void consistent_adopt(struct learner *learner);
 /* Counts the table afresh, after a correction. */
 void consistent_recount(struct learner *learner);
 

@@ -4,8 +4,6 @@
 
 #include "learner/state.h"
 
-enum { CLAUSE_MAX_FORKS = 16 };
-
 static const double SOFT_NATS_PER_LITERAL = 2;
 /* Nats of evidence on the window that a finer table needs, and that a change of structure needs. */
 static const double TABLE_EVIDENCE = 1;
@@ -51,8 +49,13 @@ struct placement place_find(const struct learner *learner, const struct context 
                             struct test test)
 {
     const struct learner_settings *settings = &learner->settings;
-    size_t literals = body_of(context, test).count;
-    bool may_add_clause = literals <= settings->max_body && context->depth < CLAUSE_MAX_FORKS / 2 &&
+    struct body body = body_of(context, test);
+    size_t literals = body.count;
+    if (!domain_allows(&learner->domain, &learner->model, &learner->window, &body)) {
+        return (struct placement){.kind = PLACE_NOWHERE};
+    }
+    bool may_add_clause = literals <= learner_body_limit(learner) &&
+                          context->depth < CLAUSE_MAX_FORKS / 2 &&
                           learner->model.clauses.count < settings_clause_limit(settings);
     struct placement best = {.kind = PLACE_NOWHERE};
     for (size_t i = 0; i < learner->model.clauses.count; i++) {
@@ -70,7 +73,7 @@ struct placement place_find(const struct learner *learner, const struct context 
             has_room(clause)) {
             may_add_clause = false; /* it would be this clause's twin, whose own rows can divide */
         }
-        if (there == NULL && clause->body.count + at.literals <= settings->max_body &&
+        if (there == NULL && clause->body.count + at.literals <= learner_body_limit(learner) &&
             (best.kind == PLACE_NOWHERE || at.kind < best.kind) && has_room(clause)) {
             best = at;
         }

@@ -5,6 +5,8 @@
 #include "learner/learner.h"
 #include "learner/search/evidence.h"
 
+enum { CLAUSE_MAX_FORKS = 16 };
+
 enum placement_kind {
     PLACE_NOWHERE,
     PLACE_IN_TABLE,   /* finer rows over fields that the clause has: no change of structure */

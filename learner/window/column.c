@@ -165,6 +165,7 @@ static void archive_categories(struct archive *archive, struct column *column, s
 void column_archive(struct archive *archive, struct column *column, size_t rows)
 {
     archive_owned_text(archive, &column->name);
+    archive_bool(archive, &column->from_expert);
     archive_u64(archive, &column->last_known);
     if (archive_small(archive, column->bins != NULL, 1)) {
         archive_numbers(archive, column, rows);

@@ -19,7 +19,8 @@ struct reading {
 };
 
 struct column {
-    char *name; /* NULL when the column is vacant */
+    char *name;       /* NULL when the column is vacant */
+    bool from_expert; /* a starting program put it in a clause */
     struct reading reading;
     uint64_t last_known; /* the last example that had a value */
 

@@ -35,16 +35,17 @@ void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts
     }
 }
 
-void knowledge_archive(struct archive *archive, struct knowledge **knowledge)
+void knowledge_archive(struct archive *archive, struct knowledge *knowledge)
 {
-    const struct blp_facts *facts = &(*knowledge)->facts;
+    struct blp_facts *facts = &knowledge->facts;
     size_t count = archive_count(archive, blp_facts_count(facts));
     struct arena scratch = {0};
     for (size_t i = 0; archive_loading(archive) && i < count && !archive->failed; i++) {
         struct blp_fact fact = {0};
         blp_archive_fact(archive, &fact, &scratch);
-        knowledge_change(knowledge, &fact, archive_require(archive, fact.value.kind != BLP_UNKNOWN),
-                         false);
+        if (archive_require(archive, fact.value.kind != BLP_UNKNOWN)) {
+            blp_facts_assert(facts, &fact);
+        }
         arena_reset(&scratch);
     }
     for (size_t i = 0; !archive_loading(archive) && i < facts->stored.count; i++) {

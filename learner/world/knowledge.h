@@ -17,9 +17,10 @@ struct knowledge *knowledge_new(void);
 struct knowledge *knowledge_hold(struct knowledge *knowledge);
 void knowledge_release(struct knowledge *knowledge);
 
-/* Both may replace `*knowledge`. */
+/* It may replace `*knowledge`. */
 void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts, size_t count,
                       bool retract);
-void knowledge_archive(struct archive *archive, struct knowledge **knowledge);
+/* Loads only into one that is not shared. */
+void knowledge_archive(struct archive *archive, struct knowledge *knowledge);
 
 #endif

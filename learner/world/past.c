@@ -185,6 +185,15 @@ void past_record(struct past *past, const struct situation *situation, enum labe
     free(found.items);
 }
 
+uint64_t past_count(const struct past *past)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; past->pages != NULL && i < PAST_PAGES; i++) {
+        count += past->pages[i] != NULL ? past->pages[i]->count : 0;
+    }
+    return count;
+}
+
 struct past past_copy(const struct past *past)
 {
     if (past->pages == NULL) {
@@ -210,19 +219,22 @@ void past_archive(struct archive *archive, struct past *past)
 {
     bool any = archive_small(archive, past->pages != NULL, 1);
     for (size_t at = 0; any && at < PAST_PAGES; at++) {
-        const struct past_page *saved = past->pages != NULL ? past->pages[at] : NULL;
+        struct past_page *page = past->pages != NULL ? past->pages[at] : NULL;
         size_t count =
-            archive_small(archive, saved != NULL ? (unsigned)saved->count : 0, PAGE_ENTITIES);
-        for (size_t i = 0; i < count; i++) {
-            struct past_entry entry = saved != NULL ? saved->entries[i] : (struct past_entry){0};
+            archive_small(archive, page != NULL ? (unsigned)page->count : 0, PAGE_ENTITIES);
+        if (archive_loading(archive) && count > 0) {
+            page = own_page(past, at);
+            page->count = count;
+        }
+        for (size_t i = 0; page != NULL && i < count; i++) {
+            struct past_entry entry = page->entries[i]; /* a copy, since snapshots may be reading */
             archive_array(archive, &entry.key, 1, sizeof entry.key);
             archive_u64(archive, &entry.last_seen);
             archive_u32(archive, &entry.seen);
             archive_u32(archive, &entry.anomalies);
             archive_u32(archive, &entry.recent);
             if (archive_loading(archive)) {
-                struct past_page *page = own_page(past, at);
-                page->entries[page->count++] = entry;
+                page->entries[i] = entry;
             }
         }
     }

@@ -156,3 +156,39 @@ def test_a_bad_start_is_refused(tmp_path, text, cause):
     (tmp_path / "start.blp").write_text(text)
     assert cause in run("blpd", "--check-config", "--set", f"learner.start={tmp_path}/start.blp",
                         status=1).stderr
+
+
+@pytest.mark.parametrize("clauses, data, expected", [
+    ("pinned t(S){0.1}. t(S) | x(S) != nl {true: 0.6}.", {"x": "b"}, 0.6),
+    ("pinned t(S){0.1}. t(S) | x(S) {a: 0.3  _: 0.6}.", {"x": "b"}, 0.6),
+    ("t(S){0.1}. t(S) | x(S) {a: 0.3  _: 0.6}.", {"x": "b"}, 0.6),
+    ("t(S){0.1}. t(S) | x(S), y(S) {a,_: 0.6  _,b: 0.3}.", {"x": "c", "y": "b"}, 0.3),
+    ("t(S){0.1}. t(S) | x(S) {none: 0.6  > 5: 0.3}.", {"x": "none"}, 0.6),
+    ("t(S){0.1}. t(S) | x(S) >= 5 {true: 0.6  ?: 0.3}.", {"x": 5}, 0.6),
+    ("t(S){0.1}. t(S) | count {P : a(S,P), b(P,P1)} {> 0: 0.6}.", {"a": [{"b": [1]}]}, 0.6),
+    ("t(S){0.1}. y2(S) | t(S) {true: 0.9  false: 0.1}.", {"y2": True}, 0.5)])
+def test_a_start_first_scores_as_it_is_written(tmp_path, clauses, data, expected):
+    (tmp_path / "start.blp").write_text(
+        "target t/1. combine t/1 log_odds. input x/1, y/1. " + clauses)
+    ctl("replay", write_jsonl(tmp_path / "a.jsonl", [{"label": True, "data": data}]),
+        "--scores", tmp_path / "scores", "--set", f"learner.start={tmp_path / 'start.blp'}")
+    assert float((tmp_path / "scores").read_text()) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("start, make", [
+    ("target t/1. pinned t(S) {0.1}. pinned t(S) | vip(S) {0.11}.",
+     lambda a, b, c: {"data": {"vip": a and b and c, "other": a}}),
+    ("", lambda *abc: {"facts": ["row(this, %s, %s, %s" % abc + ", k" * 21 + ")"]}),
+    ("", lambda a, b, c: {"data": {"anomalous": 1, "p": {"anomalous_": a, "anomalous": "maybe"}}}),
+    ("", lambda a, b, c: {"data": {"sender": {"id": "s", "times_seen": 4}, "z": a}})])
+def test_awkward_names_never_break_the_printed_program(started, start, make):
+    chance = random.Random(2)
+    situations = []
+    for _ in range(700):
+        truths = [chance.random() < 0.7 for _ in range(3)]
+        words = ["true" if truth else "false" for truth in truths]
+        situations.append({"label": all(truths), **make(*words)})
+    daemon = started(start)
+    daemon.teach(situations)
+    assert daemon.call("model")["fields"]
+    assert "room to ground" not in str(daemon.call("status")["lacks"])

@@ -1,0 +1,110 @@
+#include "cli/report.h"
+
+#include "cli/remote.h"
+
+static void show_intervals(const cJSON *report, const char *key, const char *name,
+                           const char *prefix)
+{
+    const cJSON *rate = json_member(report, key);
+    printf("%sThe live %s rate broke its limit in %.0f of %.0f intervals, and rose in %.0f.\n",
+           prefix, name, reply_number(rate, "intervals_breached"), reply_number(rate, "intervals"),
+           reply_number(rate, "intervals_risen"));
+    const cJSON *breach = NULL;
+    cJSON_ArrayForEach(breach, json_member(report, "breaches")) {
+        if (strcmp(reply_text(breach, "rate"), key) == 0) {
+            printf("%s  examples %.0f to %.0f: up to %.3g\n", prefix, reply_number(breach, "from"),
+                   reply_number(breach, "to"), reply_number(breach, "worst"));
+        }
+    }
+}
+
+static void show_theory(const cJSON *report, const char *prefix)
+{
+    const cJSON *regret = json_member(report, "regret");
+    if (json_member(regret, "best_model") != NULL) {
+        printf("%sRegret against model %.0f, the best in hindsight: %.3f ± %.3f nats an example.\n",
+               prefix, reply_number(regret, "best_model"), reply_number(regret, "per_example"),
+               reply_number(regret, "standard_error"));
+    }
+    const cJSON *phase = json_member(report, "false_predictors");
+    printf("%sFalse predictors over %.0f of %.0f binary fields: 2^%.0f expected.\n", prefix,
+           reply_number(phase, "body"), reply_number(phase, "fields"),
+           reply_number(phase, "expected_log2"));
+    if (json_member(phase, "half_way") != NULL) {
+        printf("%sWith no cap on the body, half of all runs outlive them after %.3g examples.\n",
+               prefix, reply_number(phase, "half_way"));
+    }
+    const cJSON *bound = json_member(report, "bound");
+    printf("%sThe generalisation bound (%.0f entities, k = %.0f, VC dimension at most %.0f) ",
+           prefix, reply_number(bound, "n"), reply_number(bound, "k"), reply_number(bound, "d"));
+    if (cJSON_IsTrue(json_member(bound, "vacuous"))) {
+        printf("is vacuous:\n%s  an error of %g would take %.2g entities.\n", prefix,
+               reply_number(bound, "epsilon"), reply_number(bound, "n_needed"));
+    } else {
+        printf("gives an error over %g a chance of %.2g.\n", reply_number(bound, "epsilon"),
+               reply_number(bound, "tail"));
+    }
+}
+
+void report_show(const cJSON *report, const char *prefix)
+{
+    if (strcmp(reply_text(report, "verdict"), "ready") == 0) {
+        printf("%sREADY: model %.0f can run unattended for the next %.0f examples.\n", prefix,
+               reply_number(report, "candidate"), reply_number(report, "interval"));
+    } else {
+        printf("%sNOT READY: do not leave the model unattended until every check passes.\n",
+               prefix);
+    }
+    printf("%s\n", prefix);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, json_member(report, "checks")) {
+        printf("%s%-8s %-18s ", prefix, reply_text(item, "result"), reply_text(item, "name"));
+        command_print_text(reply_text(item, "detail"));
+        putchar('\n');
+    }
+    printf("%s\n", prefix);
+    show_intervals(report, "false_rate", "false-alarm", prefix);
+    show_intervals(report, "missed_rate", "missed-alarm", prefix);
+    show_theory(report, prefix);
+    cJSON_ArrayForEach(item, json_member(report, "notes")) {
+        printf("%s%s\n", prefix, cJSON_GetStringValue(item));
+    }
+}
+
+static void show(const cJSON *reply)
+{
+    report_show(reply, "");
+}
+
+static bool is_ready(const cJSON *reply)
+{
+    return strcmp(reply_text(reply, "verdict"), "ready") == 0;
+}
+
+static bool build(struct json *request, const struct arguments *arguments, struct error *error)
+{
+    return remote_pass_whole(request, arguments, "at", error);
+}
+
+static enum exit_status run_report(const struct arguments *arguments, struct error *error)
+{
+    return remote_run_judged(&(struct remote_op){"report", build, show},
+                             arguments_get(arguments, "check") != NULL ? is_ready : NULL, arguments,
+                             error);
+}
+
+static const struct option_spec REPORT_OPTIONS[] = {
+    {"check", NULL, "exit with 1 unless the verdict is ready", false},
+    {"at", "N", "the last report that was stored by N examples", false},
+    {0},
+};
+
+const struct command REPORT_COMMAND = {
+    {"report",
+     "",
+     0,
+     0,
+     "Say whether the model can run unattended until the next maintenance.",
+     {REPORT_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    run_report,
+};

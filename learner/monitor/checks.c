@@ -1,0 +1,179 @@
+#include "learner/monitor/checks.h"
+
+#include <inttypes.h>
+
+#include "learner/state.h"
+#include "learner/stock.h"
+
+const char *const CHECK_NAMES[CHECK_COUNT] = {"stable",   "small_hops", "growing_lifetimes",
+                                              "evidence", "false_rate", "missed_rate",
+                                              "knowledge"};
+const char *const CHECK_RESULT_NAMES[] = {"pass", "fail", "unknown"};
+
+enum { LAST_FEW = 3, LARGEST_SMALL_HOP = 2 };
+
+#define SAY(detail, ...) ((detail) != NULL ? buffer_printf(detail, __VA_ARGS__) : (void)0)
+
+static struct check passes_if(bool holds, double figure, double threshold)
+{
+    return (struct check){holds ? CHECK_PASS : CHECK_FAIL, figure, threshold};
+}
+
+static double stable_age(const struct learner *learner)
+{
+    return ceil(learner->settings.maintenance_factor *
+                (double)learner->settings.maintenance_examples);
+}
+
+/* The birth of the structure `back` places before the current one. The empty program's is 0. */
+static double birth(const struct learner *learner, size_t back)
+{
+    const struct monitor *monitor = &learner->monitor;
+    return back < monitor->structures.count
+               ? (double)monitor->structures.items[monitor->structures.count - 1 - back].born
+               : 0;
+}
+
+/* How many of the last few changes are recent enough to count. */
+static size_t recent_changes(const struct learner *learner, size_t most)
+{
+    size_t count = 0;
+    while (count < most && count < learner->monitor.structures.count &&
+           (double)learner->window.seen - birth(learner, count) <= 2 * stable_age(learner)) {
+        count++;
+    }
+    return count;
+}
+
+static struct check check_stable(const struct learner *learner, struct buffer *detail)
+{
+    double age = (double)learner->window.seen - birth(learner, 0);
+    SAY(detail, "unchanged for %.0f examples; needs %.0f", age, stable_age(learner));
+    return passes_if(age >= stable_age(learner), age, stable_age(learner));
+}
+
+static struct check check_hops(const struct learner *learner, struct buffer *detail)
+{
+    const struct monitor *monitor = &learner->monitor;
+    size_t count = recent_changes(learner, LAST_FEW);
+    double largest = 0;
+    for (size_t back = 0; back < count; back++) {
+        largest = fmax(largest,
+                       (double)monitor->structures.items[monitor->structures.count - 1 - back].hop);
+    }
+    if (count == 0) {
+        SAY(detail, "no hop in the last %.0f examples", 2 * stable_age(learner));
+    } else {
+        SAY(detail, "the largest of the last %zu hops was %.0f; may be at most %d", count, largest,
+            LARGEST_SMALL_HOP);
+    }
+    return passes_if(largest <= LARGEST_SMALL_HOP, largest, LARGEST_SMALL_HOP);
+}
+
+/* With up to three lifetimes, the least-squares slope has the sign of the last less the first. */
+static struct check check_lifetimes(const struct learner *learner, struct buffer *detail)
+{
+    size_t ended = recent_changes(learner, LAST_FEW - 1);
+    double age = (double)learner->window.seen - birth(learner, 0);
+    double first = ended > 0 ? birth(learner, ended - 1) - birth(learner, ended) : 0;
+    SAY(detail, "%s", ended > 0 ? "lifetimes were " : "no structure has ended lately, ");
+    for (size_t back = ended; back > 0; back--) {
+        SAY(detail, "%.0f, ", birth(learner, back - 1) - birth(learner, back));
+    }
+    SAY(detail, "and this one is %.0f so far; needs more than %.0f", age, first);
+    return passes_if(age > first, age, first);
+}
+
+static struct check check_evidence(const struct learner *learner, struct buffer *detail)
+{
+    double lacking = 0;
+    struct body named = {0};
+    for (size_t i = 0; i < learner->model.clauses.count; i++) {
+        const struct body *body = &learner->model.clauses.items[i].body;
+        for (size_t j = 0; j < body->count; j++) {
+            const struct column *column = &learner->window.columns.items[body->columns[j]];
+            if (guard_has_cleared(&learner->guard, body->columns[j]) || column->from_expert ||
+                body_has(&named, body->columns[j])) {
+                continue;
+            }
+            body_add(&named, body->columns[j]);
+            SAY(detail, "%s%.*s",
+                lacking == 0 ? "may be chance, having not won the shuffle bet: " : ", ",
+                (int)feature_name_parse(column->name).field_length, column->name);
+            lacking++;
+        }
+    }
+    SAY(detail, "%s", lacking == 0 ? "every learned field has won the shuffle bet" : "");
+    return passes_if(lacking == 0, lacking, 0);
+}
+
+static struct check check_rate(const struct learner *learner, size_t kind, struct buffer *detail)
+{
+    const struct rate *rate = &learner->monitor.rates[kind];
+    const char *trials = kind == 0 ? "normal examples" : "anomalies";
+    double limit = settings_rate_limit(&learner->settings, kind);
+    bool under = (double)rate->errors < limit * (double)rate->trials;
+    struct check check = {rate->trials > 0 && rate_excludes(rate, limit)
+                              ? (under ? CHECK_PASS : CHECK_FAIL)
+                              : CHECK_UNKNOWN,
+                          NAN, limit};
+    if (detail == NULL) {
+        return check;
+    }
+    check.figure = rate->trials > 0 ? rate_bound(rate, true) : NAN;
+    if (rate->trials == 0) {
+        SAY(detail, "no %s since %s", trials,
+            rate->restarts > 0 ? "the rate jumped" : "the candidate was frozen");
+    } else {
+        SAY(detail, "%" PRIu64 " of %" PRIu64 " %s%s, so from %.3g to %.3g; must be under %g",
+            rate->errors, rate->trials, trials, rate->restarts > 0 ? " since the rate jumped" : "",
+            rate_bound(rate, false), check.figure, limit);
+    }
+    uint64_t needed = check.result == CHECK_UNKNOWN ? rate_trials_needed(rate, limit) : 0;
+    if (needed > 0) {
+        SAY(detail, "; needs about %" PRIu64 " more %s%s", needed, trials,
+            rate->trials > 0 ? " at this rate" : ", if none is wrong");
+    } else if (check.result == CHECK_UNKNOWN) {
+        SAY(detail, "; at this rate no amount of data will do");
+    }
+    return check;
+}
+
+static struct check check_knowledge(const struct learner *learner, struct buffer *detail)
+{
+    if (learner->domain.count == 0) {
+        SAY(detail, "no domain knowledge was given, so there is nothing to check against");
+        return passes_if(true, NAN, NAN);
+    }
+    struct buffer faults = {0};
+    struct structure_record structure = learner_structure(learner);
+    domain_check(&learner->domain, &learner->model, &learner->window, structure.fields.items,
+                 structure.fields.count, &faults);
+    bool agrees = faults.length == 0;
+    SAY(detail, "%s", agrees ? "the program agrees with the domain knowledge" : faults.data);
+    structure_record_free(&structure);
+    buffer_free(&faults);
+    return passes_if(agrees, NAN, NAN);
+}
+
+struct check check_run(const struct learner *learner, enum check_kind kind, struct buffer *detail)
+{
+    if (kind != CHECK_KNOWLEDGE && stock_clauses(learner) == 0) {
+        SAY(detail, "there is no clause yet");
+        return (struct check){CHECK_UNKNOWN, NAN, NAN};
+    }
+    switch (kind) {
+    case CHECK_STABLE:
+        return check_stable(learner, detail);
+    case CHECK_SMALL_HOPS:
+        return check_hops(learner, detail);
+    case CHECK_GROWING_LIFETIMES:
+        return check_lifetimes(learner, detail);
+    case CHECK_EVIDENCE:
+        return check_evidence(learner, detail);
+    case CHECK_KNOWLEDGE:
+        return check_knowledge(learner, detail);
+    default:
+        return check_rate(learner, kind == CHECK_MISSED_RATE, detail);
+    }
+}
