@@ -5,9 +5,9 @@
 #include "learner/search/place.h"
 #include "learner/state.h"
 
-enum { SWEEPS = 3 };
+enum { SWEEPS = 4 };
 /* The allowance for each example, and the price of one cell on one row's way. */
-static const double WORK_PER_EXAMPLE = 100;
+static const double WORK_PER_EXAMPLE = 300;
 static const double WORK_PER_LINK = 2 + SWEEPS;
 
 static const double RECENT_SHARE = 0.4;
@@ -40,6 +40,7 @@ struct refit {
     const struct window *window;
     size_t clause; /* the literal being left out */
     uint32_t column;
+    struct cell *spare; /* a second branch of its root, which becomes a clause of its own */
     VEC(struct refit_row) rows;
     VEC(struct refit_cell) cells;
     VEC(struct link) links;
@@ -55,6 +56,19 @@ static struct cell *heaviest_branch(struct fork *fork)
         best = cell->fork != NULL && (best == NULL || cell->mass > best->mass) ? cell : best;
     }
     return best;
+}
+
+/* When the root goes, each of its two branches may know thresholds that the other lacks. */
+static struct cell *spare_branch(struct fork *root, uint32_t column)
+{
+    const struct cell *heir = heaviest_branch(root);
+    for (size_t i = 0; root->test.column == column && root->branches == 2 && i < root->cells.count;
+         i++) {
+        if (root->cells.items[i].fork != NULL && &root->cells.items[i] != heir) {
+            return &root->cells.items[i];
+        }
+    }
+    return NULL;
 }
 
 static struct fork *skip_literal(struct fork *fork, uint32_t column)
@@ -95,6 +109,15 @@ static bool link_layer(struct refit *refit, bool reduced)
     return refit->links.count > before;
 }
 
+static void link_clause(struct refit *refit, struct fork *root, bool reduced)
+{
+    for (size_t i = 0; i < refit->rows.count; i++) {
+        refit->rows.items[i].fork = root;
+    }
+    while (link_layer(refit, reduced)) {
+    }
+}
+
 static void link_program(struct refit *refit, const struct model *model)
 {
     VEC_PUSH(&refit->cells, (struct refit_cell){.precision = model->base_is_fixed ? 1e12 : 1e-3});
@@ -106,11 +129,10 @@ static void link_program(struct refit *refit, const struct model *model)
     }
     VEC_PUSH(&refit->layer_ends, refit->links.count);
     for (size_t clause = 0; clause < model->clauses.count; clause++) {
-        for (size_t i = 0; i < refit->rows.count; i++) {
-            refit->rows.items[i].fork = model->clauses.items[clause].root;
-        }
-        while (link_layer(refit, clause == refit->clause)) {
-        }
+        link_clause(refit, model->clauses.items[clause].root, clause == refit->clause);
+    }
+    if (refit->spare != NULL) {
+        link_clause(refit, refit->spare->fork, true);
     }
 }
 
@@ -191,12 +213,17 @@ static void conclude(struct refit *refit, struct learner *learner, bool removing
     }
     if (removing) {
         struct clause *clause = &model->clauses.items[refit->clause];
+        struct fork *spare = refit->spare != NULL ? fork_detach(clause->root, refit->spare) : NULL;
+        spare = remove_literal(spare, refit->column, &learner->window);
         model_shift_base(model, refit->cells.items[0].change);
         clause->root = remove_literal(clause->root, refit->column, &learner->window);
         if (clause->root == NULL) {
             model_drop_clause(model, refit->clause, &learner->window);
         } else {
             clause_find_body(clause);
+        }
+        if (spare != NULL) {
+            model_add_clause(model, spare);
         }
     }
     free(refit->rows.items);
@@ -251,7 +278,13 @@ void simplify_program(struct learner *learner)
         return;
     }
     struct refit refit = {.window = window};
-    pick_literal(&refit, &learner->model, learner->simplify_turn++);
+    uint64_t turn = learner->simplify_turn++;
+    pick_literal(&refit, &learner->model, turn);
+    /* Keeping both branches costs a clause, so it is tried only every other time. */
+    if (hash_mix(turn) % 2 == 0 &&
+        learner->model.clauses.count < settings_clause_limit(&learner->settings)) {
+        refit.spare = spare_branch(learner->model.clauses.items[refit.clause].root, refit.column);
+    }
     double mass = pick_rows(&refit, &learner->scratch.all);
     link_program(&refit, &learner->model);
     learner->simplify_credit -= WORK_PER_LINK * (double)refit.links.count;
