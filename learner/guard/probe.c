@@ -211,8 +211,10 @@ double probe_bet(const struct probe *probe, uint64_t seed)
             excess += items[order[end].at].anomaly - rate;
             varies = varies || items[order[end].at].number != items[order[first].at].number;
         }
-        /* An entity counts as an anomaly if it met more than its share of them. */
-        struct observation summary = items[order[first].at];
+        /* An entity counts as an anomaly if it met more than its share of them. Its value is drawn
+         * at random, since the first of a sorted list would give away the list's length. */
+        struct observation summary =
+            items[order[first + hash_mix(order[first].key) % (end - first)].at];
         summary.anomaly = excess > 0;
         add_row(&among, summary, 0);
         for (size_t i = first; varies && i < end; i++) {

@@ -4,7 +4,8 @@
 #include "learner/relations/phrase.h"
 #include "learner/world/past.h"
 
-/* A link that fans out wider is a hub, and too costly to follow for every situation. */
+/* In the knowledge base, a link that fans out wider is a hub, and too costly to follow for every
+ * situation. Within the situation it is followed, though only so many members are looked at. */
 enum { WIDEST_FAN = 256, MEMBERS_FOLLOWED = 2, MOST_FACTS_MET = 4000 };
 
 struct explorer {
@@ -81,13 +82,10 @@ static void generalise_slot(struct explorer *explorer, const struct phrase *phra
     if (standing != HAS_FACTS || is_value) {
         phrase_offer_value(phrase, slot, number && standing == NOT_A_SUBJECT);
     }
-    if (standing == NOT_A_SUBJECT) {
-        return;
-    }
-    if (!is_value && !phrase->single) {
+    if (!is_value && !phrase->single && (standing != NOT_A_SUBJECT || fact->atom.arity == 2)) {
         phrase_offer_members(phrase, slot);
     }
-    if (follow && phrase->path->links < plan->max_links) {
+    if (standing != NOT_A_SUBJECT && follow && phrase->path->links < plan->max_links) {
         struct path further = phrase_follow(phrase, slot);
         visit(explorer, &further, term);
         path_free(&further);
@@ -127,7 +125,9 @@ static void visit_pattern(struct explorer *explorer, struct phrase phrase,
     matches found = {0};
     find_matches(layer, pattern, &found);
     phrase.single = found.count == 1;
-    for (size_t i = 0; found.count <= WIDEST_FAN && i < found.count; i++) {
+    const struct blp_world *world = explorer->plan->world;
+    bool hub = found.count > WIDEST_FAN && layer != world->layers[0] && layer != world->layers[1];
+    for (size_t i = 0; !hub && i < found.count; i++) {
         phrase.fact = found.items[i];
         generalise(explorer, &phrase, i < MEMBERS_FOLLOWED);
     }

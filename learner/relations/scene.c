@@ -117,6 +117,12 @@ static bool is_used(const struct learner *learner, const struct feature *feature
            model_uses(&learner->model, (uint32_t)(column - learner->window.columns.items));
 }
 
+/* Reading the situation itself, however large, is not held against a candidate. */
+static uint64_t free_steps(const struct scene *scene)
+{
+    return 4 * (blp_facts_count(&scene->view.data) + blp_facts_count(&scene->view.facts));
+}
+
 static bool read_features(struct reader *reader, enum scene_purpose purpose, struct error *error)
 {
     struct learner *learner = reader->learner;
@@ -130,8 +136,9 @@ static bool read_features(struct reader *reader, enum scene_purpose purpose, str
         }
         struct error cause;
         struct blp_prover prover = {
-            reader->scene->world, used ? learner->settings.limits.steps : CANDIDATE_STEPS, &cause,
-            .steps = used ? learner->settings.limits.steps - steps_left : 0};
+            reader->scene->world,
+            used ? learner->settings.limits.steps : CANDIDATE_STEPS + free_steps(reader->scene),
+            &cause, .steps = used ? learner->settings.limits.steps - steps_left : 0};
         struct blp_term value = feature_value(feature, &prover, &reader->scene->head);
         keep(reader, feature->name, prover.failed ? (struct blp_term){0} : value);
         if (used) {
@@ -139,7 +146,9 @@ static bool read_features(struct reader *reader, enum scene_purpose purpose, str
             good = good && (!prover.failed || FAIL(error, cause.code, "%s", cause.message));
         } else {
             uint64_t mean = purpose == SCENE_TO_FIT ? BATCH_MEAN_STEPS : ONLINE_MEAN_STEPS;
-            feature->steps += prover.steps;
+            feature->steps += prover.steps > free_steps(reader->scene)
+                                  ? prover.steps - free_steps(reader->scene)
+                                  : 0;
             feature->abandoned =
                 prover.failed || feature->steps > FIRST_ALLOWANCE + mean * learner->window.seen;
             learner->features.abandoned += feature->abandoned;

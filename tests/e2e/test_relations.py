@@ -88,6 +88,23 @@ def test_facts_and_the_knowledge_base_are_one_view(replay, tmp_path):
     assert "licence" not in result["fields_ever"]
 
 
+def test_a_relation_with_hundreds_of_members_is_learned_from(replay):
+    chance = random.Random(6)
+    labels = [chance.random() < 0.4 for _ in range(120)]
+    situations = [{"label": label, "data": {"readings": list(range(300 + 50 * label))}}
+                  for label in labels]
+    assert replay(situations)[0]["fields"] == ["readings"]
+
+
+def test_a_sorted_list_does_not_give_its_length_away_as_a_value(replay):
+    chance = random.Random(7)
+    sizes = [chance.randrange(1, 9) for _ in range(1500)]
+    situations = [{"label": chance.random() < size / 9,
+                   "data": {"junk": sorted(chance.random() for _ in range(size))}} for size in sizes]
+    program = replay(situations)[0]["program"]
+    assert "count {" in program and "min {" not in program and "max {" not in program
+
+
 def test_no_later_label_reaches_an_example(daemon):
     """Each sender comes twice with one label, but the labels arrive in reverse. Were history read
     when the label came, the first situation's would give its label away."""
