@@ -25,16 +25,14 @@ uint64_t phrase_bind(struct phrase *phrase)
     const struct path *path = phrase->path;
     uint64_t bound = 0;
     for (size_t i = 0; i < atom->arity; i++) {
-        phrase->variables[i] = i == phrase->position ? path->variable : NULL;
-        for (size_t root = 0; head->arity > 1 && i != phrase->position && root < head->arity;
-             root++) {
+        bool is_bound = i == phrase->position;
+        phrase->variables[i] = is_bound ? path->variable : NULL;
+        for (size_t root = 0; head->arity > 1 && !is_bound && root < head->arity; root++) {
             bool back = root == path->root && blp_term_equal(atom->name, path->last_link);
-            if (!back && phrase->variables[i] == NULL &&
-                blp_term_equal(atom->args[i], head->args[root])) {
-                phrase->variables[i] = start_variable(head->arity, root);
-            }
+            is_bound = !back && blp_term_equal(atom->args[i], head->args[root]);
+            phrase->variables[i] = is_bound ? start_variable(head->arity, root) : NULL;
         }
-        bound |= phrase->variables[i] != NULL ? UINT64_C(1) << i : 0;
+        bound |= is_bound ? UINT64_C(1) << i : 0;
     }
     return bound;
 }
