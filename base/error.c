@@ -40,6 +40,7 @@ const char *error_code_name(enum error_code code)
         [ERROR_UNKNOWN_ID] = "unknown_id",
         [ERROR_UNKNOWN_MODEL] = "unknown_model",
         [ERROR_IMPOSSIBLE] = "impossible_evidence",
+        [ERROR_NOT_READY] = "not_ready",
         [ERROR_CONFLICT] = "conflict",
         [ERROR_LIMIT] = "limit",
         [ERROR_IO] = "io",

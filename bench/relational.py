@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TASKS = Path(os.environ.get("BLPD_DATA", ROOT.parent / "shared/data")) / "relational"
-# SRLBoost's RDN-Boost, 10 trees of depth 3: mean ROC AUC, and CPU seconds a fold on another machine.
+# SRLBoost's RDN-Boost, 10 trees of depth 3: mean ROC AUC, and CPU seconds a fold as recorded.
 PEER = {"uwcse": (0.983, 21), "imdb": (0.997, 9), "mutagenesis": (0.946, 68),
         "caviar": (0.972, 47), "financial": (0.825, 14)}
 

@@ -80,9 +80,27 @@ static void show_decisions(const cJSON *decisions)
     }
 }
 
+static void show_approvals(const cJSON *approvals)
+{
+    const cJSON *row = NULL;
+    cJSON_ArrayForEach(row, approvals) {
+        printf("%s%s %s%s by ", row == approvals->child ? "\n" : "", reply_text(row, "at"),
+               cJSON_IsTrue(json_member(row, "forced")) ? "forced " : "",
+               reply_text(row, "action"));
+        command_print_text(reply_text(row, "by"));
+        if (json_member(row, "model") != NULL) {
+            printf(", model %.0f", reply_number(row, "model"));
+        }
+        fputs(reply_text(row, "note")[0] != '\0' ? ": " : "", stdout);
+        command_print_text(reply_text(row, "note"));
+        putchar('\n');
+    }
+}
+
 static void show_history(const cJSON *reply)
 {
     show_structures(json_member(reply, "structures"));
+    show_approvals(json_member(reply, "approvals"));
     if (cJSON_GetArraySize(json_member(reply, "decisions")) > 0) {
         show_decisions(json_member(reply, "decisions"));
     }
@@ -146,7 +164,7 @@ const struct command HISTORY_COMMAND = {
      "",
      0,
      0,
-     "List changes of structure and logged decisions.",
+     "List changes of structure, approvals and logged decisions.",
      {HISTORY_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     run_history,
 };

@@ -18,6 +18,30 @@ static void show_intervals(const cJSON *report, const char *key, const char *nam
     }
 }
 
+static void show_bounds(const cJSON *owner, const char *name, double model, const char *prefix)
+{
+    const cJSON *false_rate = json_member(owner, "false_rate");
+    const cJSON *missed_rate = json_member(owner, "missed_rate");
+    printf("%s  %-9s model %-5.0f false %.3f to %.3f, missed %.3f to %.3f\n", prefix, name, model,
+           reply_number(false_rate, "lower"), reply_number(false_rate, "upper"),
+           reply_number(missed_rate, "lower"), reply_number(missed_rate, "upper"));
+}
+
+static void show_approved(const cJSON *report, const char *prefix)
+{
+    const cJSON *approved = json_member(report, "approved");
+    if (approved == NULL) {
+        return;
+    }
+    printf("%sThe approval is %.0f examples old%s.\n", prefix, reply_number(approved, "age"),
+           cJSON_IsTrue(json_member(approved, "stale")) ? ", which is over one interval: RENEW IT"
+                                                        : "");
+    show_bounds(approved, "approved", reply_number(approved, "model"), prefix);
+    if (json_member(report, "candidate") != NULL) {
+        show_bounds(report, "candidate", reply_number(report, "candidate"), prefix);
+    }
+}
+
 static void show_theory(const cJSON *report, const char *prefix)
 {
     const cJSON *regret = json_member(report, "regret");
@@ -63,6 +87,7 @@ void report_show(const cJSON *report, const char *prefix)
         putchar('\n');
     }
     printf("%s\n", prefix);
+    show_approved(report, prefix);
     show_intervals(report, "false_rate", "false-alarm", prefix);
     show_intervals(report, "missed_rate", "missed-alarm", prefix);
     show_theory(report, prefix);

@@ -12,6 +12,10 @@ database: 'blpd.db'
 # Takes error, warning, notice or info.
 log_level: info
 
+# approved serves the approved model once there is one; latest always the live one.
+# Takes approved or latest.
+serve: approved
+
 learner:
   # guarded admits a field once it has won the shuffle bet; greedy climbs likelihood.
   # Takes guarded or greedy.

@@ -15,6 +15,7 @@ struct config {
     char socket[CONFIG_TEXT_BYTES];
     char database[CONFIG_TEXT_BYTES];
     int log_level;
+    int serve_latest;
     struct {
         int admission, cpt, penalty;
         char start[CONFIG_TEXT_BYTES], modes[CONFIG_TEXT_BYTES];

@@ -17,6 +17,10 @@ const struct key CONFIG_KEYS[] = {
     {KEY(log_level, KEY_CHOICE, "info"), WORDS("error", "warning", "notice", "info"),
      .help = "The least important messages to log."},
 
+    {"serve", offsetof(struct config, serve_latest), "approved", .type = KEY_CHOICE,
+     WORDS("approved", "latest"),
+     .help = "approved serves the approved model once there is one; latest always the live one."},
+
     {KEY(learner.admission, KEY_CHOICE, "guarded"), WORDS("guarded", "greedy"),
      .help = "guarded admits a field once it has won the shuffle bet; greedy climbs likelihood."},
     {KEY(learner.alpha, KEY_REAL, "0.05"), .least = 0, .above_least = true, .most = 1,

@@ -5,6 +5,7 @@ struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq)
     struct snapshot snapshot = {.holders = 1,
                                 .seq = seq,
                                 .assessor = learner_assessor(learner),
+                                .approved = learner_approved(learner),
                                 .settings = *learner_settings(learner),
                                 .status = learner_status(learner),
                                 .structure = learner_structure(learner),
@@ -23,12 +24,21 @@ void snapshot_release(struct snapshot *snapshot)
     if (snapshot != NULL && --snapshot->holders == 0) {
         assessor_free(&snapshot->assessor);
         structure_record_free(&snapshot->structure);
+        approved_release(snapshot->approved);
         report_free(&snapshot->report);
         free(snapshot);
     }
 }
 
-const char *snapshot_stage(const struct snapshot *snapshot)
+struct service snapshot_service(const struct snapshot *snapshot, bool latest)
 {
-    return snapshot->status.clauses == 0 ? "learning" : "provisional";
+    if (latest || snapshot->approved == NULL) {
+        return (struct service){snapshot->assessor, snapshot->status.model,
+                                snapshot->status.clauses == 0 ? "learning" : "provisional"};
+    }
+    const struct frozen *model = &snapshot->approved->model;
+    return (struct service){
+        {model->program, model->scorer, snapshot->assessor.knowledge, snapshot->assessor.past},
+        model->number,
+        "approved"};
 }

@@ -10,6 +10,7 @@ struct snapshot {
     size_t holders; /* only the loop counts them */
     uint64_t seq;   /* of the last entry that it reflects */
     struct assessor assessor;
+    struct approved *approved; /* NULL for none */
     struct learner_settings settings;
     struct learner_status status;
     struct structure_record structure;
@@ -20,7 +21,14 @@ struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq);
 struct snapshot *snapshot_hold(struct snapshot *snapshot);
 void snapshot_release(struct snapshot *snapshot);
 
-/* "learning" until there is a clause, then "provisional". */
-const char *snapshot_stage(const struct snapshot *snapshot);
+/* One of a snapshot's programs, with its world. It borrows from the snapshot. */
+struct service {
+    struct assessor assessor;
+    uint64_t model;
+    const char *stage; /* "learning" until there is a clause, then "provisional"; or "approved" */
+};
+
+/* The approved model, unless there is none or the `latest` is wanted. */
+struct service snapshot_service(const struct snapshot *snapshot, bool latest);
 
 #endif

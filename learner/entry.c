@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "learner/monitor/approved.h"
+
 struct entry entry_for_settings(struct learner_settings settings)
 {
     struct entry entry = {.kind = ENTRY_SETTINGS};
@@ -15,6 +17,15 @@ struct entry entry_for_text(enum learner_text which, const char *text)
     struct entry entry = {.kind = ENTRY_TEXT};
     buffer_put(&entry.body, (char)which);
     buffer_puts(&entry.body, text);
+    return entry;
+}
+
+struct entry entry_for_approval(uint64_t model, const char *program)
+{
+    struct entry entry = {.kind = ENTRY_APPROVAL};
+    struct archive archive = archive_saver(&entry.body);
+    archive_u64(&archive, &model);
+    archive_text(&archive, program);
     return entry;
 }
 
@@ -35,6 +46,15 @@ static bool apply_settings(const struct entry *entry, struct learner *learner,
         *news = learner_configure(learner, &settings);
     }
     return !archive.failed;
+}
+
+static bool apply_approval(const struct entry *entry, struct learner *learner, struct error *error)
+{
+    uint64_t model = 0;
+    struct archive archive = archive_loader(entry->body.data, entry->body.length);
+    archive_u64(&archive, &model);
+    const char *program = archive_text(&archive, NULL);
+    return program != NULL && learner_approve(learner, model, program, error);
 }
 
 static bool apply_label(const struct entry *entry, struct learner *learner, struct arena *scratch,
@@ -69,6 +89,8 @@ bool entry_apply(const struct entry *entry, struct learner *learner, struct aren
         const char *body = buffer_text(&entry->body);
         applied = entry->body.length > 0 && (unsigned char)body[0] < TEXT_KINDS &&
                   learner_set_text(learner, (enum learner_text)body[0], body + 1, news, error);
+    } else if (entry->kind == ENTRY_APPROVAL) {
+        applied = apply_approval(entry, learner, error);
     } else if (entry->kind == ENTRY_SETTINGS) {
         applied = apply_settings(entry, learner, news);
     } else if (entry->kind == ENTRY_EXAMPLE || entry->kind == ENTRY_CORRECTION) {

@@ -11,21 +11,25 @@ enum entry_kind {
     ENTRY_SETTINGS = 3,
     ENTRY_ASSERT = 4,
     ENTRY_RETRACT = 5,
-    ENTRY_TEXT = 6
+    ENTRY_TEXT = 6,
+    ENTRY_APPROVAL = 7
 };
 
 struct entry {
     uint64_t seq;
     enum entry_kind kind;
-    char *id;           /* may be NULL */
-    enum label label;   /* for a correction, the new one */
-    enum label was;     /* for a correction, the old one */
-    uint64_t corrects;  /* the seq of the example */
-    struct buffer body; /* an encoded situation, which may be only facts; settings; or a text */
+    char *id;          /* may be NULL */
+    enum label label;  /* for a correction, the new one */
+    enum label was;    /* for a correction, the old one */
+    uint64_t corrects; /* the seq of the example */
+    struct buffer
+        body; /* an encoded situation, which may be only facts; settings; a text; or a model */
 };
 
 struct entry entry_for_settings(struct learner_settings settings);
 struct entry entry_for_text(enum learner_text which, const char *text);
+/* An empty program takes the approval away. */
+struct entry entry_for_approval(uint64_t model, const char *program);
 void entry_free(struct entry *entry);
 
 /* Fails only if the entry is damaged. `scratch` is reset. */

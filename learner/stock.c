@@ -32,8 +32,8 @@ void stock_choose_threshold(struct learner *learner)
                  learner->settings.max_missed_rate, first_guess);
 }
 
-/* A model is frozen for every structure, and again whenever its tables have aged: after a
- * maintenance interval or an eighth of the history, whichever is longer. */
+/* A model is frozen for every structure, one maintenance interval later, and from then on after an
+ * interval or an eighth of the history, whichever is longer. */
 struct learner_news stock_take(struct learner *learner, bool renewed)
 {
     uint64_t now = learner->window.seen;
@@ -44,8 +44,9 @@ struct learner_news stock_take(struct learner *learner, bool renewed)
         stock_choose_threshold(learner);
     }
     uint64_t age = now - learner->model_frozen_at;
-    bool frozen =
-        changed || renewed || (age >= learner->settings.maintenance_examples && age >= now / 8);
+    bool frozen = changed || renewed ||
+                  (age >= learner->settings.maintenance_examples &&
+                   (age >= now / 8 || monitor_candidate_is_newborn(&learner->monitor)));
     if (frozen) {
         learner->model_number++;
         learner->model_frozen_at = now;

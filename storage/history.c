@@ -114,17 +114,19 @@ bool history_read(struct store *store, const struct history_range *range, struct
     }
     const struct sql_value *span =
         VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit));
-    bool good = range->only_decisions ||
-                (gather(store,
-                        EITHER_END("SELECT number, born, size, hop, lifetime FROM structures"
-                                   " WHERE born BETWEEN ?1 AND ?2",
-                                   "number"),
-                        span, read_structure, start, error) &&
-                 gather(store,
-                        EITHER_END("SELECT number, learned, structure, threshold FROM models"
-                                   " WHERE learned BETWEEN ?1 AND ?2",
-                                   "number"),
-                        span, read_model, start, error));
+    bool good =
+        range->only_decisions ||
+        (gather(store,
+                EITHER_END("SELECT number, born, size, hop, lifetime FROM structures"
+                           " WHERE born BETWEEN ?1 AND ?2",
+                           "number"),
+                span, read_structure, start, error) &&
+         gather(store,
+                EITHER_END("SELECT number, learned, structure, threshold FROM models"
+                           " WHERE learned BETWEEN ?1 AND ?2",
+                           "number"),
+                span, read_model, start, error) &&
+         approvals_read(store, range->from, range->to, range->limit, &history->approvals, error));
     good = good &&
            (range->after == INT64_MAX || gather(store, EITHER_END(DECISIONS("NULL"), "learned"),
                                                 VALUES(WHOLE(range->from), WHOLE(range->to),
@@ -144,6 +146,10 @@ void history_free(struct history *history)
     for (size_t i = 0; i < history->decisions.count; i++) {
         decision_free(&history->decisions.items[i]);
     }
+    for (size_t i = 0; i < history->approvals.count; i++) {
+        approval_free(&history->approvals.items[i]);
+    }
+    free(history->approvals.items);
     free(history->structures.items);
     free(history->models.items);
     free(history->decisions.items);

@@ -3,6 +3,7 @@
 #define STORAGE_HISTORY_H
 
 #include "learner/learner.h"
+#include "storage/approval.h"
 #include "storage/store.h"
 
 /* A score that was given for a situation with an id. */
@@ -45,6 +46,7 @@ struct history {
     VEC(struct past_structure) structures;
     VEC(struct past_model) models;
     VEC(struct decision) decisions; /* with their bodies only when the range has an id */
+    approvals approvals;            /* always the latest of the range */
     bool more;
 };
 

@@ -29,7 +29,11 @@ static const char *const MIGRATIONS[] = {
     "  learned INTEGER NOT NULL, structure INTEGER NOT NULL, threshold REAL NOT NULL,"
     "  program TEXT NOT NULL);"
     "CREATE TABLE reports (learned INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
-    "  report TEXT NOT NULL);",
+    "  report TEXT NOT NULL);"
+    "CREATE TABLE approvals (seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
+    "  learned INTEGER NOT NULL, is_rollback INTEGER NOT NULL, forced INTEGER NOT NULL,"
+    "  model INTEGER NOT NULL, top INTEGER NOT NULL, beneath INTEGER NOT NULL,"
+    "  person TEXT NOT NULL, note TEXT NOT NULL, report TEXT NOT NULL);",
 };
 
 static bool migrate(struct store *store, uint64_t version, struct error *error)

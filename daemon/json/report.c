@@ -31,7 +31,9 @@ static void write_checks(struct json *json, const struct report *report)
     json_end_array(json);
 }
 
-static void write_rate(struct json *json, const char *key, const struct reported_rate *rate)
+/* `live` may be NULL. */
+static void write_rate(struct json *json, const char *key, const struct reported_rate *rate,
+                       const struct interval_rates *live)
 {
     json_begin_object(json, key);
     json_whole(json, "errors", rate->errors);
@@ -43,9 +45,27 @@ static void write_rate(struct json *json, const char *key, const struct reported
     json_number(json, "confidence", 1 - RATE_DELTA);
     json_number(json, "limit", rate->limit);
     json_whole(json, "restarts", rate->restarts);
-    json_whole(json, "intervals", rate->live.measured);
-    json_whole(json, "intervals_breached", rate->live.breached);
-    json_whole(json, "intervals_risen", rate->live.rises);
+    if (live != NULL) {
+        json_whole(json, "intervals", live->measured);
+        json_whole(json, "intervals_breached", live->breached);
+        json_whole(json, "intervals_risen", live->rises);
+    }
+    json_end_object(json);
+}
+
+static void write_approved(struct json *json, const struct report *report)
+{
+    if (!report->has_approved) {
+        json_text(json, "approved", NULL);
+        return;
+    }
+    uint64_t age = report->examples - report->approved_at;
+    json_begin_object(json, "approved");
+    json_whole(json, "model", report->approved);
+    json_whole(json, "age", age);
+    json_bool(json, "stale", age > report->interval);
+    write_rate(json, "false_rate", &report->approved_rates[0], NULL);
+    write_rate(json, "missed_rate", &report->approved_rates[1], NULL);
     json_end_object(json);
 }
 
@@ -103,8 +123,9 @@ void report_to_json(struct json *json, const struct report *report, uint64_t sin
     whole_or_null(json, "first_rules_pass", report->first_rules_pass, report->first_rules_pass > 0);
     whole_or_null(json, "first_ready", report->first_ready, report->first_ready > 0);
     write_checks(json, report);
-    write_rate(json, "false_rate", &report->rates[0]);
-    write_rate(json, "missed_rate", &report->rates[1]);
+    write_rate(json, "false_rate", &report->rates[0], &report->live[0]);
+    write_rate(json, "missed_rate", &report->rates[1], &report->live[1]);
+    write_approved(json, report);
     write_breaches(json, report, since);
     write_theory(json, report);
     json_begin_array(json, "notes");

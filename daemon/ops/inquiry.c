@@ -29,7 +29,7 @@ bool inquiry_read_wishes(const cJSON *json, struct blp_query *query, struct erro
 
 static bool ask(struct inquiry *inquiry, struct arena *arena, struct error *error)
 {
-    return assessor_ask(&inquiry->snapshot->assessor, &inquiry->situation, inquiry->query,
+    return assessor_ask(&inquiry->service.assessor, &inquiry->situation, inquiry->query,
                         &inquiry->answer, arena, error);
 }
 
@@ -78,7 +78,8 @@ static void send_errand(struct request *request, const struct inquiry *inquiry,
     errand->work.data = errand;
     errand->job = request_defer(request, JOB_INQUIRY);
     errand->conclude = conclude;
-    errand->inquiry = (struct inquiry){snapshot_hold(inquiry->snapshot), .query = inquiry->query};
+    errand->inquiry = (struct inquiry){snapshot_hold(inquiry->snapshot), inquiry->service,
+                                       .query = inquiry->query};
     errand->inquiry.query.limits = inquiry->snapshot->settings.limits;
 
     const struct situation *original = &inquiry->situation;
@@ -99,10 +100,10 @@ static void send_errand(struct request *request, const struct inquiry *inquiry,
     uv_queue_work(&request->server->loop, &errand->work, run_errand, finish_errand);
 }
 
-bool inquire(struct request *request, const struct situation *situation, struct blp_query query,
-             inquiry_conclusion *conclude, struct error *error)
+bool inquire(struct request *request, struct service service, const struct situation *situation,
+             struct blp_query query, inquiry_conclusion *conclude, struct error *error)
 {
-    struct inquiry inquiry = {request->server->snapshot, *situation, .query = query};
+    struct inquiry inquiry = {request->server->snapshot, service, *situation, .query = query};
     struct blp_limits allowed = inquiry.snapshot->settings.limits;
     inquiry.query.limits =
         (struct blp_limits){allowed.steps < QUICK.steps ? allowed.steps : QUICK.steps,

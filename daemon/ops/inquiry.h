@@ -7,6 +7,7 @@
 
 struct inquiry {
     struct snapshot *snapshot;
+    struct service service;
     struct situation situation;
     struct blp_query query;
     struct blp_answer answer;
@@ -18,7 +19,8 @@ typedef void inquiry_conclusion(struct request *request, const struct inquiry *i
 /* Reads `explain` into the query's wishes. */
 bool inquiry_read_wishes(const cJSON *json, struct blp_query *query, struct error *error);
 
-bool inquire(struct request *request, const struct situation *situation, struct blp_query query,
-             inquiry_conclusion *conclude, struct error *error);
+/* `service` is from the server's present snapshot. */
+bool inquire(struct request *request, struct service service, const struct situation *situation,
+             struct blp_query query, inquiry_conclusion *conclude, struct error *error);
 
 #endif

@@ -56,7 +56,7 @@ static void reply_with_posterior(struct request *request, const struct inquiry *
 {
     struct json json = reply_begin(request->out, request->tag);
     posterior_to_json(&json, &inquiry->answer);
-    json_whole(&json, "model", inquiry->snapshot->status.model);
+    json_whole(&json, "model", inquiry->service.model);
     explanation_to_json(&json, &inquiry->query, &inquiry->answer);
     reply_end(&json);
 }
@@ -79,5 +79,6 @@ bool op_query(struct request *request, struct error *error)
         return FAIL_AT(error, "atom");
     }
     past_stamp(&request->server->snapshot->assessor.past, &evidence, request->arena);
-    return inquire(request, &evidence, query, reply_with_posterior, error);
+    return inquire(request, request_service(request), &evidence, query, reply_with_posterior,
+                   error);
 }

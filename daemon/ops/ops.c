@@ -22,6 +22,8 @@ static const struct op {
     {"sync", op_sync, NULL},
     {"status", op_status, NULL},
     {"report", op_report, KEYS("at")},
+    {"approve", op_approve, KEYS("by", "note", "model", "force")},
+    {"rollback", op_rollback, KEYS("by", "note")},
     {"model", op_model, KEYS("model")},
     {"history", op_history, KEYS("from", "to", "after", "id", "limit")},
 };

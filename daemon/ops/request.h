@@ -19,7 +19,7 @@ struct request {
 typedef bool op_handler(struct request *request, struct error *error);
 
 op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history, op_assert,
-    op_retract, op_query, op_report;
+    op_retract, op_query, op_report, op_approve, op_rollback;
 
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);
@@ -27,5 +27,11 @@ struct job *request_defer(struct request *request, enum job_kind kind);
 /* Defers an entry made from the situation, counting it against the learner's backlog. */
 struct entry *request_teach(struct request *request, enum job_kind kind,
                             const struct situation *situation);
+
+/* The program that scores and queries come from. */
+static inline struct service request_service(const struct request *request)
+{
+    return snapshot_service(request->server->snapshot, request->server->config.serve_latest);
+}
 
 #endif

@@ -89,13 +89,14 @@ bool op_status(struct request *request, struct error *error)
     const struct snapshot *snapshot = server->snapshot;
     const struct learner_status *status = &snapshot->status;
     struct json json = reply_begin(request->out, request->tag);
-    json_text(&json, "status", snapshot_stage(snapshot));
+    struct service service = request_service(request);
+    json_text(&json, "status", service.stage);
     json_whole(&json, "examples", status->examples);
     json_whole(&json, "anomalies", status->anomalies);
     json_whole(&json, "lag", server->pipeline.stored_seq - snapshot->seq);
-    json_whole(&json, "model", status->model);
+    json_whole(&json, "model", service.model);
     json_whole(&json, "clauses", status->clauses);
-    json_number(&json, "threshold", snapshot->assessor.program->threshold);
+    json_number(&json, "threshold", service.assessor.program->threshold);
     json_whole(&json, "fields_seen", status->fields_seen);
     json_whole(&json, "fields_cleared", status->fields_cleared);
     json_whole(&json, "facts", status->facts);

@@ -32,7 +32,8 @@ bool op_learn(struct request *request, struct error *error)
     }
     /* What could not be scored is refused now, rather than learned in part. */
     if (!assessor_is_fast(&request->server->snapshot->assessor, &situation)) {
-        return inquire(request, &situation, (struct blp_query){0}, teach_checked, error);
+        return inquire(request, snapshot_service(request->server->snapshot, true), &situation,
+                       (struct blp_query){0}, teach_checked, error);
     }
     request_teach(request, JOB_LEARN, &situation);
     return true;

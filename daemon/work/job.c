@@ -13,6 +13,7 @@ void job_free(struct job *job)
     case JOB_LEARN:
     case JOB_LABEL:
     case JOB_FACTS:
+    case JOB_APPROVAL:
     case JOB_SETTINGS:
     case JOB_LESSON:
         entry_free(&job->entry);
@@ -31,6 +32,10 @@ void job_free(struct job *job)
         break;
     default:
         break;
+    }
+    if (job->approval != NULL) {
+        approval_free(job->approval);
+        free(job->approval);
     }
     free(job->tag);
     buffer_free(&job->reply);

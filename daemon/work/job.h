@@ -16,8 +16,9 @@ enum job_kind {
     JOB_READ_MODEL,
     JOB_READ_HISTORY,
     JOB_READ_REPORT, /* its reply has been begun, unless it is for a stored report */
-    /* A request: loop -> writer -> learner -> loop, and so behind everything before it. */
+    /* Requests: loop -> writer -> learner -> loop, and so behind everything before them. */
     JOB_SYNC,
+    JOB_APPROVAL,
 
     /* A request: loop -> thread pool -> loop. */
     JOB_INQUIRY,
@@ -47,6 +48,7 @@ struct job {
     struct buffer reply;
 
     enum log_result result;
+    struct approval *approval; /* of JOB_APPROVAL, beside its entry */
     union {
         struct entry entry;
         struct decision decision;

@@ -67,9 +67,32 @@ static void write_structures(struct json *json, const struct history *history, u
     json_end_array(json);
 }
 
+static void write_approvals(struct json *json, const approvals *list)
+{
+    struct buffer time = {0};
+    json_begin_array(json, "approvals");
+    for (size_t i = 0; i < list->count; i++) {
+        const struct approval *approval = &list->items[i];
+        buffer_truncate(&time, 0);
+        timestamp_print(&time, approval->at_s);
+        json_begin_object(json, NULL);
+        json_text(json, "action", approval->is_rollback ? "rollback" : "approve");
+        json_number(json, "model", approval->has_model ? (double)approval->model : NAN);
+        json_text(json, "by", approval->by);
+        json_text(json, "note", approval->note);
+        json_text(json, "at", time.data);
+        json_whole(json, "examples", approval->learned);
+        json_bool(json, "forced", approval->forced);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    buffer_free(&time);
+}
+
 static void write_history(struct json *json, const struct history *history, uint64_t learned)
 {
     write_structures(json, history, learned);
+    write_approvals(json, &history->approvals);
     json_begin_array(json, "models");
     for (size_t i = 0; i < history->models.count; i++) {
         const struct past_model *model = &history->models.items[i];

@@ -133,9 +133,11 @@ static void take_lesson(struct student *student, const struct job *job)
 static void answer_sync(struct student *student, struct job *job)
 {
     send_snapshot(student);
-    struct json json = reply_begin(&job->reply, job->tag);
-    json_whole(&json, "examples", learner_status(student->learner).examples);
-    reply_end(&json);
+    if (job->kind == JOB_SYNC) { /* an approval has its reply already */
+        struct json json = reply_begin(&job->reply, job->tag);
+        json_whole(&json, "examples", learner_status(student->learner).examples);
+        reply_end(&json);
+    }
     mailbox_post_one(&student->pipeline->loop, job);
 }
 
@@ -164,7 +166,7 @@ void student_run(void *context)
             jobs_free(&jobs);
             return;
         }
-        if (job != NULL && job->kind == JOB_SYNC) {
+        if (job != NULL && job->kind != JOB_LESSON) {
             answer_sync(student, job);
         } else if (job != NULL) {
             take_lesson(student, job);

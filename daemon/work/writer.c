@@ -11,9 +11,14 @@ static bool is_checkpoint(const struct job *job)
     return job->kind == JOB_RECORD && job->record.kind == RECORD_CHECKPOINT;
 }
 
+static bool awaits_the_disk(const struct job *job)
+{
+    return job_teaches(job) || job->kind == JOB_APPROVAL;
+}
+
 static bool writes(const struct job *job)
 {
-    return job_teaches(job) || job->kind == JOB_DECISION || job->kind == JOB_SETTINGS ||
+    return awaits_the_disk(job) || job->kind == JOB_DECISION || job->kind == JOB_SETTINGS ||
            job->kind == JOB_RECORD;
 }
 
@@ -30,6 +35,9 @@ static bool write_job(struct store *store, struct job *job, struct error *error)
         job->result = (job->kind == JOB_LEARN   ? log_add_example
                        : job->kind == JOB_LABEL ? log_add_label
                                                 : log_append)(store, &job->entry, error);
+    }
+    if (job->kind == JOB_APPROVAL) {
+        job->result = approval_write(store, job->approval, &job->entry, error);
     }
     if (job->result != LOG_FAILED) {
         return true;
@@ -120,22 +128,27 @@ static void acknowledge(struct writer *writer, struct job *job, const struct err
     } else if (job->result != LOG_FAILED) {
         struct json json = reply_begin(&job->reply, job->tag);
         json_whole(&json, "seq", job->entry.seq);
+        if (job->approval != NULL) {
+            json_number(&json, "model",
+                        job->approval->has_model ? (double)job->approval->model : NAN);
+        }
         if (job->result == LOG_REPEATED) {
             json_bool(&json, "duplicate", true);
         }
         reply_end(&json);
     }
-    if (failure == NULL && job->result == LOG_ADDED) {
+    bool added = failure == NULL && job->result == LOG_ADDED;
+    if (added) {
         pass_to_learner(writer, job, outbox);
     } else {
         writer->pipeline->lesson_backlog -= job->charge;
     }
-    jobs_push(&outbox->loop, job);
+    jobs_push(added && job->kind == JOB_APPROVAL ? &outbox->learner : &outbox->loop, job);
 }
 
 static bool must_be_retried(const struct job *job)
 {
-    return writes(job) && !job_teaches(job) && !is_checkpoint(job);
+    return writes(job) && !awaits_the_disk(job) && !is_checkpoint(job);
 }
 
 static void route(struct writer *writer, struct job *job, const struct error *failure,
@@ -143,7 +156,7 @@ static void route(struct writer *writer, struct job *job, const struct error *fa
 {
     if (failure != NULL && must_be_retried(job)) {
         jobs_push(&writer->unwritten, job);
-    } else if (job_teaches(job)) {
+    } else if (awaits_the_disk(job)) {
         acknowledge(writer, job, failure, outbox);
     } else if (job->kind == JOB_SYNC || job->kind == JOB_STOP) {
         jobs_push(&outbox->learner, job);

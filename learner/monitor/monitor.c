@@ -4,6 +4,15 @@
 #include "learner/state.h"
 #include "learner/stock.h"
 
+/* A situation that the model cannot score raises no alarm. */
+static void measure(const struct frozen *model, struct rate *rates, const struct learner *learner,
+                    const struct situation *situation)
+{
+    bool anomaly = situation->label == LABEL_ANOMALY;
+    bool alarm = frozen_score(model, learner, situation) >= model->program->threshold;
+    rate_observe(&rates[anomaly], alarm != anomaly);
+}
+
 void monitor_observe(struct learner *learner, const struct situation *situation, double p)
 {
     struct monitor *monitor = &learner->monitor;
@@ -12,18 +21,24 @@ void monitor_observe(struct learner *learner, const struct situation *situation,
     monitor->live[anomaly].trials++;
     monitor->live[anomaly].errors += (p >= stock_threshold(learner)) != anomaly;
     if (monitor->candidate.program != NULL) {
-        /* A situation that it cannot score raises no alarm. */
-        bool alarm = frozen_score(&monitor->candidate, learner, situation) >=
-                     monitor->candidate.program->threshold;
-        rate_observe(&monitor->rates[anomaly], alarm != anomaly);
+        measure(&monitor->candidate, monitor->rates, learner, situation);
+    }
+    if (monitor->approved != NULL) {
+        measure(&monitor->approved->model, monitor->approved_rates, learner, situation);
     }
 }
 
-/* A candidate is kept while its bounds may yet close under both limits. */
+bool monitor_candidate_is_newborn(const struct monitor *monitor)
+{
+    return monitor->candidate.program != NULL && monitor->structures.count > 0 &&
+           monitor->candidate.born == monitor->structures.items[monitor->structures.count - 1].born;
+}
+
+/* A settled candidate is kept while its bounds may yet close under both limits. */
 static bool is_promising(const struct learner *learner)
 {
     const struct monitor *monitor = &learner->monitor;
-    bool promising = monitor->candidate.program != NULL;
+    bool promising = monitor->candidate.program != NULL && !monitor_candidate_is_newborn(monitor);
     for (size_t kind = 0; kind < 2; kind++) {
         const struct rate *rate = &monitor->rates[kind];
         promising =
@@ -117,6 +132,7 @@ void monitor_free(struct monitor *monitor)
 {
     free(monitor->structures.items);
     frozen_free(&monitor->candidate);
+    approved_release(monitor->approved);
     free(monitor->breaches.items);
     regret_free(&monitor->regret);
 }
@@ -130,9 +146,11 @@ void monitor_archive(struct archive *archive, struct monitor *monitor)
         archive_u64(archive, &monitor->structures.items[i].hop);
     }
     frozen_archive(archive, &monitor->candidate);
+    approved_archive(archive, &monitor->approved);
     for (size_t kind = 0; kind < 2; kind++) {
         struct interval_rates *live = &monitor->live[kind];
         rate_archive(archive, &monitor->rates[kind]);
+        rate_archive(archive, &monitor->approved_rates[kind]);
         archive_u64(archive, &live->trials);
         archive_u64(archive, &live->errors);
         archive_double(archive, &live->last);

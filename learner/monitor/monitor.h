@@ -4,6 +4,7 @@
 #ifndef LEARNER_MONITOR_MONITOR_H
 #define LEARNER_MONITOR_MONITOR_H
 
+#include "learner/monitor/approved.h"
 #include "learner/monitor/rate.h"
 #include "learner/monitor/regret.h"
 
@@ -30,7 +31,9 @@ struct interval_rates {
 struct monitor {
     VEC(struct monitored_structure) structures; /* the latest few, oldest first */
     struct frozen candidate;
-    struct rate rates[2]; /* the candidate's false alarms, and missed ones */
+    struct rate rates[2];      /* the candidate's false alarms, and missed ones */
+    struct approved *approved; /* NULL for none */
+    struct rate approved_rates[2];
     uint64_t interval_start;
     struct interval_rates live[2];
     VEC(struct breach) breaches; /* the latest */
@@ -46,6 +49,9 @@ void monitor_observe(struct learner *learner, const struct situation *situation,
 void monitor_new_model(struct learner *learner, bool new_structure, bool renewed);
 /* After each example. Returns whether a maintenance interval has ended. */
 bool monitor_finish_example(struct learner *learner);
+
+/* Whether the candidate was frozen at its structure's birth, before its tables had settled. */
+bool monitor_candidate_is_newborn(const struct monitor *monitor);
 
 void monitor_free(struct monitor *monitor);
 void monitor_archive(struct archive *archive, struct monitor *monitor);

@@ -45,6 +45,13 @@ static void add_bound(struct report *report, const struct learner *learner)
     report->entities_needed = vc_entities_needed(k, d, REPORT_EPSILON, REPORT_DELTA);
 }
 
+static struct reported_rate report_rate(const struct rate *rate, double limit)
+{
+    return (struct reported_rate){rate->trials,           rate->errors,
+                                  rate->restarts,         rate_bound(rate, false),
+                                  rate_bound(rate, true), limit};
+}
+
 struct report learner_report(const struct learner *learner)
 {
     const struct monitor *monitor = &learner->monitor;
@@ -63,12 +70,15 @@ struct report learner_report(const struct learner *learner)
         report.ready = report.ready && report.checks[kind].result == CHECK_PASS;
     }
     for (size_t kind = 0; kind < 2; kind++) {
-        const struct rate *rate = &monitor->rates[kind];
-        report.rates[kind] = (struct reported_rate){
-            rate->trials,           rate->errors,
-            rate->restarts,         rate_bound(rate, false),
-            rate_bound(rate, true), settings_rate_limit(&learner->settings, kind),
-            monitor->live[kind]};
+        double limit = settings_rate_limit(&learner->settings, kind);
+        report.rates[kind] = report_rate(&monitor->rates[kind], limit);
+        report.approved_rates[kind] = report_rate(&monitor->approved_rates[kind], limit);
+        report.live[kind] = monitor->live[kind];
+    }
+    if (monitor->approved != NULL) {
+        report.has_approved = true;
+        report.approved = monitor->approved->model.number;
+        report.approved_at = monitor->approved->model.born;
     }
     for (size_t i = 0; i < monitor->breaches.count; i++) {
         VEC_PUSH(&report.breaches, monitor->breaches.items[i]);

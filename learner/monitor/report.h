@@ -9,7 +9,6 @@
 struct reported_rate {
     uint64_t trials, errors, restarts;
     double lower, upper, limit;
-    struct interval_rates live;
 };
 
 struct report {
@@ -22,6 +21,10 @@ struct report {
     char *details[CHECK_COUNT];
 
     struct reported_rate rates[2]; /* false, missed */
+    struct interval_rates live[2];
+    bool has_approved;
+    uint64_t approved, approved_at;
+    struct reported_rate approved_rates[2];
     VEC(struct breach) breaches;
     struct regret_figure regret; /* of no examples until it has been measured */
 

@@ -98,7 +98,8 @@ class Client:
         return reply["error"]
 
     def pipeline(self, requests):
-        sender = threading.Thread(target=self.socket.sendall, args=[b"".join(map(encode, requests))])
+        sender = threading.Thread(target=self.socket.sendall,
+                                  args=[b"".join(map(encode, requests))])
         sender.start()
         replies = [self.reply() for _ in requests]
         sender.join()

@@ -85,7 +85,8 @@ def test_csv_json_and_json_lines_give_one_program(tmp_path):
              for (port, kg, gap), s in zip(rows, situations)]
     (tmp_path / "a.csv").write_text("\ufeffport,note,kg,verdict\r\n" + "".join(lines))
     (tmp_path / "a.json").write_text(json.dumps(situations, indent=1))
-    expected = ctl_json("replay", write_jsonl(tmp_path / "a.jsonl", situations), "--category", "port")
+    write_jsonl(tmp_path / "a.jsonl", situations)
+    expected = ctl_json("replay", tmp_path / "a.jsonl", "--category", "port")
     assert expected["fields"] == ["kg", "port"] and "'3'" in expected["program"]
     assert ctl_json("replay", tmp_path / "a.json", "--category", "port") == expected
     assert ctl_json("replay", tmp_path / "a.csv", "--category", "port", "--ignore", "note",
@@ -145,8 +146,9 @@ def test_send_shows_progress_only_on_a_terminal(daemon, tmp_path):
 
 @needs_data
 @pytest.mark.parametrize("name, rows, positives, auc", [
-    ("customs", 54_000, 11_653, 0.70), ("scms", 10_324, 1186, 0.8), ("occupancy", 20_560, 4750, 0.95),
-    ("skab", 37_401, 13_067, 0.95), ("nslkdd", 47_736, 24_576, 0.95), ("elec2", 45_312, 19_237, 0.9),
+    ("customs", 54_000, 11_653, 0.70), ("scms", 10_324, 1186, 0.8),
+    ("occupancy", 20_560, 4750, 0.95), ("skab", 37_401, 13_067, 0.95),
+    ("nslkdd", 47_736, 24_576, 0.95), ("elec2", 45_312, 19_237, 0.9),
     ("ai4i", 10_000, 339, 0.9), ("mammography", 11_183, 260, 0.85)])
 def test_replay_on_the_public_streams(name, rows, positives, auc):
     result = ctl_json("replay", *stream_arguments(name))

@@ -18,7 +18,8 @@ def sql(daemon, statement):
 
 
 def refused_start(daemon, db=None, socket=None):
-    return run("blpd", "--db", db or daemon.db, "--socket", socket or daemon.socket, status=1).stderr
+    return run("blpd", "--db", db or daemon.db, "--socket", socket or daemon.socket,
+               status=1).stderr
 
 
 def send_until_killed(daemon, situations, acknowledgements):

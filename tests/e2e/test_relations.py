@@ -100,7 +100,8 @@ def test_a_sorted_list_does_not_give_its_length_away_as_a_value(replay):
     chance = random.Random(7)
     sizes = [chance.randrange(1, 9) for _ in range(1500)]
     situations = [{"label": chance.random() < size / 9,
-                   "data": {"junk": sorted(chance.random() for _ in range(size))}} for size in sizes]
+                   "data": {"junk": sorted(chance.random() for _ in range(size))}}
+                  for size in sizes]
     program = replay(situations)[0]["program"]
     assert "count {" in program and "min {" not in program and "max {" not in program
 
@@ -144,7 +145,8 @@ def test_fit_finds_a_shared_variable_and_its_output_starts_a_daemon(make_daemon,
               if (f"s{i}", f"t{j}") not in pairs]
     files = {"facts": facts, "pos": "".join(f"advises({a}, {b}).\n" for a, b in pairs),
              "neg": "".join(f"advises({a}, {b}).\n" for a, b in others),
-             "new": "wrote(x, u). wrote(x, v). wrote(y, w).", "ask": "advises(u, v). advises(u, w)."}
+             "new": "wrote(x, u). wrote(x, v). wrote(y, w).",
+             "ask": "advises(u, v). advises(u, w)."}
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     ctl("fit", "--facts", "facts", "--pos", "pos", "--neg", "neg", "--out", "m.blp", cwd=tmp_path)

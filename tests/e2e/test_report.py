@@ -147,5 +147,6 @@ def test_too_many_fragments_are_sampled_with_a_stated_error(tmp_path):
     assert not result["exact"] and result["error"] < 0.01
     assert result["probability"] == pytest.approx(1 - math.comb(750, 4) / math.comb(1000, 4),
                                                   abs=result["error"])
-    refusal = ctl("fragments", tmp_path / "f.pl", "--formula", "sm(X)", "--k", 1, "--json", status=1)
+    refusal = ctl("fragments", tmp_path / "f.pl", "--formula", "sm(X)", "--k", 1, "--json",
+                  status=1)
     assert "not closed" in json.loads(refusal.stdout)["error"]["message"]

@@ -1,0 +1,30 @@
+/* The record of approvals and rollbacks. Approvals form a stack, which a rollback pops. */
+#ifndef STORAGE_APPROVAL_H
+#define STORAGE_APPROVAL_H
+
+#include "storage/log.h"
+
+struct approval {
+    bool is_rollback;
+    bool forced;
+    char *by, *note;
+    bool has_model; /* false after rolling back the first approval */
+    uint64_t model;
+    uint64_t learned;     /* examples, when it was asked for */
+    struct buffer report; /* as JSON, as it stood then; not read back in lists */
+
+    uint64_t seq; /* these two are set when it is read */
+    double at_s;
+};
+
+typedef VEC(struct approval) approvals;
+
+/* Appends it to the log and the record. Fills in `entry`, and a rollback's model. */
+enum log_result approval_write(struct store *store, struct approval *approval, struct entry *entry,
+                               struct error *error);
+/* The latest `limit` from `from` to `to` examples, oldest first. */
+bool approvals_read(struct store *store, uint64_t from, uint64_t to, uint64_t limit,
+                    approvals *list, struct error *error);
+void approval_free(struct approval *approval);
+
+#endif
