@@ -44,8 +44,13 @@ static double query_s(int neighbours)
 
 int main(void)
 {
-    double few = query_s(50);
-    double many = query_s(500);
+    /* The best of several rounds, taken in turn, so that a busy moment spoils neither. */
+    double few = INFINITY;
+    double many = INFINITY;
+    for (int round = 0; round < 5; round++) {
+        few = fmin(few, query_s(50));
+        many = fmin(many, query_s(500));
+    }
     printf("50 neighbours: %.3f ms\n500 neighbours: %.3f ms, which is %.1f times as long\n",
            few * 1e3, many * 1e3, many / few);
     return 0;

@@ -63,7 +63,7 @@ static bool resolve_body(const struct checker *checker, const struct blp_body *b
 static bool resolve_literal(const struct checker *checker, struct blp_literal *literal,
                             uint64_t outer, bool has_table)
 {
-    /* In `ann != X`, the name is a constant unless it is a predicate. */
+    /* In `north != X`, the name is a constant unless it is a predicate. */
     if (literal->subject == BLP_OF_ATOM && literal->atom.arity == 0 &&
         literal->right.kind == BLP_VARIABLE &&
         blp_program_find(checker->program, literal->atom.name, 0) == NULL) {

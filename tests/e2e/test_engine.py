@@ -138,9 +138,9 @@ def test_bif_tables_defaults_and_errors(program):
 
 def test_the_worked_examples():
     blood = EXAMPLES / "bloodtype.blp"
-    assert posterior(blood, "bloodtype(gwenn)") == pytest.approx(  # Hardy and Weinberg
+    assert posterior(blood, "bloodtype(child)") == pytest.approx(  # Hardy and Weinberg
         {"a": 0.45, "b": 0.13, "ab": 0.06, "o": 0.36})
-    assert posterior(blood, "bloodtype(dorothy)", "bloodtype(ann)=ab", "bloodtype(brian)=o") == (
+    assert posterior(blood, "bloodtype(mum)", "bloodtype(granny)=ab", "bloodtype(grandpa)=o") == (
         pytest.approx({"a": 0.5, "b": 0.5, "ab": 0, "o": 0}))
 
     def calls(burglary):
