@@ -123,6 +123,19 @@ static uint64_t free_steps(const struct scene *scene)
     return 4 * (blp_facts_count(&scene->view.data) + blp_facts_count(&scene->view.facts));
 }
 
+/* A candidate that costs too much, once or on average, is abandoned. */
+static void charge_candidate(struct reader *reader, struct feature *feature,
+                             const struct blp_prover *prover, enum scene_purpose purpose)
+{
+    struct learner *learner = reader->learner;
+    uint64_t mean = purpose == SCENE_TO_FIT ? BATCH_MEAN_STEPS : ONLINE_MEAN_STEPS;
+    uint64_t uncharged = free_steps(reader->scene);
+    feature->steps += prover->steps > uncharged ? prover->steps - uncharged : 0;
+    feature->abandoned =
+        prover->failed || feature->steps > FIRST_ALLOWANCE + mean * learner->window.seen;
+    learner->features.abandoned += feature->abandoned;
+}
+
 static bool read_features(struct reader *reader, enum scene_purpose purpose, struct error *error)
 {
     struct learner *learner = reader->learner;
@@ -145,13 +158,7 @@ static bool read_features(struct reader *reader, enum scene_purpose purpose, str
             steps_left = prover.failed ? 0 : prover.max_steps - prover.steps;
             good = good && (!prover.failed || FAIL(error, cause.code, "%s", cause.message));
         } else {
-            uint64_t mean = purpose == SCENE_TO_FIT ? BATCH_MEAN_STEPS : ONLINE_MEAN_STEPS;
-            feature->steps += prover.steps > free_steps(reader->scene)
-                                  ? prover.steps - free_steps(reader->scene)
-                                  : 0;
-            feature->abandoned =
-                prover.failed || feature->steps > FIRST_ALLOWANCE + mean * learner->window.seen;
-            learner->features.abandoned += feature->abandoned;
+            charge_candidate(reader, feature, &prover, purpose);
         }
         blp_prover_free(&prover);
     }
