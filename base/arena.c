@@ -27,7 +27,7 @@ static void *take(struct arena *arena, size_t count, size_t size)
         size_t room = block == NULL ? FIRST_BLOCK_BYTES : 2 * block->size;
         room = room > LARGEST_BLOCK_BYTES ? LARGEST_BLOCK_BYTES : room;
         room = room < bytes ? bytes : room;
-        block = mem_grow(NULL, &(size_t){0}, sizeof *block + room, 1); /* not zeroed */
+        block = mem_alloc_unzeroed(sizeof *block + room);
         block->older = arena->newest;
         block->size = room;
         arena->newest = block;

@@ -19,6 +19,11 @@ void *mem_alloc(size_t count, size_t size)
     return or_abort(count > 0 && size > 0 ? calloc(count, size) : calloc(1, 1));
 }
 
+void *mem_alloc_unzeroed(size_t bytes)
+{
+    return or_abort(malloc(bytes > 0 ? bytes : 1));
+}
+
 void *mem_copy(const void *source, size_t count, size_t size)
 {
     void *copy = mem_alloc(count, size);
