@@ -8,13 +8,12 @@ import json
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+from locations import BLPCTL, ROOT
+
 sys.path.append(str(ROOT / "tests/e2e"))
 worlds: Any = importlib.import_module("worlds")
-BLPCTL = Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "build/release") / "blpctl"
 
 
 def replay(world: Any, rows: int, seed: int) -> tuple[Any, float]:

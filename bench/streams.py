@@ -5,14 +5,12 @@ Usage: bench/streams.py [BUILD_FOLDER]
 """
 import csv
 import json
-import os
 import subprocess
-import sys
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-STREAMS = Path(os.environ.get("BLPD_DATA", ROOT.parent / "shared/data")) / "streams"
+from locations import BLPCTL, DATA
+
+STREAMS = DATA / "streams"
 
 
 def best_online_loss(stream: str) -> float:
@@ -23,9 +21,9 @@ def best_online_loss(stream: str) -> float:
                    and (row["peer"] == "vw" or row["peer"].startswith("river")))
 
 
-def replay(blpctl: Path, stream: str, spec: dict[str, Any]) -> Any:
+def replay(stream: str, spec: dict[str, Any]) -> Any:
     return json.loads(subprocess.check_output([
-        blpctl, "replay", STREAMS / f"{stream}.csv", "--json", "--label", spec["label"],
+        BLPCTL, "replay", STREAMS / f"{stream}.csv", "--json", "--label", spec["label"],
         "--ignore", ",".join(spec["ignore"]), "--category", ",".join(spec["category"])]))
 
 
@@ -33,11 +31,10 @@ def main() -> None:
     if not STREAMS.is_dir():
         print(f"Skipped: there is no {STREAMS}; set BLPD_DATA.")
         return
-    blpctl = Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "build/release") / "blpctl"
     print("| Stream | ROC AUC | Log loss | Over the best online peer's | Clauses |")
     print("|---|---|---|---|---|")
     for stream, spec in json.loads((STREAMS / "manifest.json").read_text()).items():
-        result = replay(blpctl, stream, spec)
+        result = replay(stream, spec)
         clauses = sum(line.endswith(" {") for line in result["program"].splitlines())
         print(f"| {stream} | {result['auc']:.3f} | {result['log_loss']:.4f} "
               f"| {result['log_loss'] / best_online_loss(stream):.2f} | {clauses} |")
