@@ -34,6 +34,7 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(cjson REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
+pkg_check_modules(httpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # One library for each folder. What it links to is what it may use.
@@ -49,7 +50,8 @@ add_layer(blp base)
 add_layer(learner blp)
 add_layer(config base PkgConfig::yaml)
 add_layer(storage learner PkgConfig::sqlite)
-add_layer(daemon storage config PkgConfig::cjson PkgConfig::uv PkgConfig::systemd Threads::Threads)
+add_layer(daemon storage config PkgConfig::cjson PkgConfig::uv PkgConfig::systemd
+          PkgConfig::httpd Threads::Threads)
 add_layer(cli daemon ${CSV_LIBRARY})
 
 add_executable(blpd daemon/main.c)
@@ -61,6 +63,7 @@ include(GNUInstallDirs)
 install(TARGETS blpd blpctl)
 install(FILES config/blpd.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/blpd)
 add_subdirectory(systemd)
+add_subdirectory(docs)
 
 if(BLPD_TESTS)
   enable_testing()

@@ -4,7 +4,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "arrays are stored in memory order");
 
-static const unsigned char *take(struct archive *archive, size_t length)
+const unsigned char *archive_take(struct archive *archive, size_t length)
 {
     if (!archive_require(archive, length <= archive->remaining)) {
         return NULL;
@@ -23,7 +23,7 @@ void archive_array(struct archive *archive, void *items, size_t count, size_t si
         buffer_append(archive->out, items, count * size);
         return;
     }
-    const unsigned char *bytes = take(archive, count * size);
+    const unsigned char *bytes = archive_take(archive, count * size);
     if (bytes != NULL) {
         memcpy(items, bytes, count * size);
     } else {
@@ -43,7 +43,7 @@ static uint64_t whole(struct archive *archive, uint64_t value, uint64_t most)
     }
     value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
-        const unsigned char *byte = take(archive, 1);
+        const unsigned char *byte = archive_take(archive, 1);
         if (byte == NULL) {
             break;
         }
@@ -99,7 +99,7 @@ const char *archive_text(struct archive *archive, const char *text)
         buffer_append(archive->out, text, text != NULL ? size : 0);
         return text;
     }
-    const char *bytes = (const char *)take(archive, size);
+    const char *bytes = (const char *)archive_take(archive, size);
     bool terminated = bytes != NULL && strnlen(bytes, size) == size - 1;
     return archive_require(archive, terminated) ? bytes : NULL;
 }

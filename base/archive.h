@@ -42,6 +42,8 @@ static inline bool archive_require(struct archive *archive, bool holds)
     return !archive->failed;
 }
 
+/* Skips over bytes while loading, and returns them, or NULL. */
+const unsigned char *archive_take(struct archive *archive, size_t length);
 void archive_array(struct archive *archive, void *items, size_t count, size_t size);
 void archive_u64(struct archive *archive, uint64_t *value);
 void archive_u32(struct archive *archive, uint32_t *value);

@@ -39,6 +39,8 @@ const char *error_code_name(enum error_code code)
         [ERROR_UNKNOWN_OP] = "unknown_op",
         [ERROR_UNKNOWN_ID] = "unknown_id",
         [ERROR_UNKNOWN_MODEL] = "unknown_model",
+        [ERROR_UNAUTHORIZED] = "unauthorized",
+        [ERROR_FORBIDDEN] = "forbidden",
         [ERROR_IMPOSSIBLE] = "impossible_evidence",
         [ERROR_NOT_READY] = "not_ready",
         [ERROR_CONFLICT] = "conflict",

@@ -13,6 +13,8 @@ enum error_code {
     ERROR_UNKNOWN_OP,
     ERROR_UNKNOWN_ID,
     ERROR_UNKNOWN_MODEL,
+    ERROR_UNAUTHORIZED,
+    ERROR_FORBIDDEN,
     ERROR_IMPOSSIBLE,
     ERROR_NOT_READY,
     ERROR_CONFLICT,
@@ -21,6 +23,8 @@ enum error_code {
     ERROR_DISK_FULL,
     ERROR_DAMAGED,
 };
+
+#define ERROR_CODES (ERROR_DAMAGED + 1)
 
 struct error {
     enum error_code code;

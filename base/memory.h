@@ -43,6 +43,11 @@ static inline void *mem_reserve(void *items, size_t *capacity, size_t needed, si
 #define VEC_PUSH(vec, ...) \
     (VEC_RESERVE(vec, (vec)->count + 1), (vec)->items[(vec)->count] = (__VA_ARGS__), (vec)->count++)
 
+/* Fills an empty vector. */
+#define VEC_COPY(vec, source)                                                       \
+    ((vec)->items = mem_copy((source)->items, (source)->count, VEC_ITEM_SIZE(vec)), \
+     (vec)->capacity = (vec)->count = (source)->count)
+
 #define VEC_SORT(vec, compare) mem_sort((vec)->items, (vec)->count, VEC_ITEM_SIZE(vec), compare)
 
 /* Keeps the order of the rest. */

@@ -56,6 +56,13 @@ size_t text_bom_bytes(const char *text, size_t length)
     return length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
+bool text_turns_direction(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    return bytes[0] == 0xe2 && ((bytes[1] == 0x80 && bytes[2] >= 0xaa && bytes[2] <= 0xae) ||
+                                (bytes[1] == 0x81 && bytes[2] >= 0xa6 && bytes[2] <= 0xa9));
+}
+
 void text_make_printable(char *text)
 {
     size_t length = strlen(text);
@@ -63,7 +70,7 @@ void text_make_printable(char *text)
         size_t bytes = text_character_bytes(text + at, length - at);
         unsigned char lead = (unsigned char)text[at];
         bool upper_control = bytes == 2 && lead == 0xc2 && (unsigned char)text[at + 1] < 0xa0;
-        if (bytes == 0 || iscntrl(lead) || upper_control) {
+        if (bytes == 0 || iscntrl(lead) || upper_control || text_turns_direction(text + at)) {
             text[at] = '?';
             bytes = 1;
         }

@@ -13,6 +13,8 @@ size_t text_valid_bytes(const char *text, size_t length);
 size_t text_characters(const char *text, size_t length);
 /* 3 when the text starts with a byte-order mark, else 0. */
 size_t text_bom_bytes(const char *text, size_t length);
+/* Whether it starts with U+202A to U+202E or U+2066 to U+2069, which reorder the rest of a line. */
+bool text_turns_direction(const char *text);
 /* Replaces control characters and malformed bytes by '?'. */
 void text_make_printable(char *text);
 

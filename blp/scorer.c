@@ -1,6 +1,7 @@
 #include "blp/scorer.h"
 
 #include "blp/logic/prove.h"
+#include "blp/text/print.h"
 
 struct compiled_clause {
     const struct blp_clause *clause;
@@ -9,6 +10,7 @@ struct compiled_clause {
 
 struct blp_scorer {
     struct arena arena;
+    const struct blp_clause *base;
     double base_log_odds;
     VEC(struct compiled_clause) clauses;
 };
@@ -44,20 +46,19 @@ struct blp_scorer *blp_scorer_new(const struct blp_program *program)
 {
     const struct blp_predicate *target = blp_program_find(program, program->target, 1);
     struct blp_scorer *scorer = mem_alloc(1, sizeof *scorer);
-    bool has_base = false;
     bool flat = target != NULL && target->rule == BLP_LOG_ODDS && target->domain == NULL &&
                 blp_facts_count(&program->facts) == 0;
     for (size_t i = 0; flat && i < program->clauses.count; i++) {
         const struct blp_clause *clause = &program->clauses.items[i];
         flat = is_flat(program, clause);
-        if (has_base || clause->body.count > 0 || clause->table.rows == 0) {
+        if (scorer->base != NULL || clause->body.count > 0 || clause->table.rows == 0) {
             VEC_PUSH(&scorer->clauses, (struct compiled_clause){.clause = clause});
         } else {
             scorer->base_log_odds = blp_logit(blp_table_row(&clause->table, 0)[1]);
-            has_base = true;
+            scorer->base = clause;
         }
     }
-    if (!flat || !has_base || isinf(scorer->base_log_odds)) {
+    if (!flat || scorer->base == NULL || isinf(scorer->base_log_odds)) {
         blp_scorer_free(scorer);
         return NULL;
     }
@@ -92,4 +93,35 @@ double blp_scorer_score(const struct blp_scorer *scorer, blp_input_reader *read,
         log_odds += row != BLP_NO_ROW ? compiled->shifts[row] : 0;
     }
     return blp_sigmoid(log_odds);
+}
+
+void blp_scorer_explain(const struct blp_scorer *scorer, blp_input_reader *read,
+                        const void *situation, blp_reason_reader *note, void *context)
+{
+    struct buffer text = {0};
+    struct blp_term values[BLP_MAX_COLUMNS];
+    blp_print_term(&text, scorer->base->head.name, NULL);
+    buffer_puts(&text, "(this)");
+    size_t head = text.length;
+    note(context, &(struct blp_reason){text.data, blp_table_row(&scorer->base->table, 0)[1],
+                                       scorer->base_log_odds});
+    for (size_t i = 0; i < scorer->clauses.count; i++) {
+        const struct blp_clause *clause = scorer->clauses.items[i].clause;
+        buffer_truncate(&text, head);
+        for (size_t column = 0; column < clause->body.count; column++) {
+            const struct blp_literal *literal = &clause->body.literals[column];
+            struct blp_term subject = read(situation, literal->atom.name.text);
+            values[column] = blp_column_value(literal, subject);
+            buffer_puts(&text, column == 0 ? " | " : ", ");
+            blp_print_term(&text, literal->atom.name, NULL);
+            buffer_puts(&text, "(this) = ");
+            blp_print_term(&text, subject, NULL);
+        }
+        size_t row = blp_table_match(&clause->table, values);
+        if (row != BLP_NO_ROW) {
+            note(context, &(struct blp_reason){text.data, blp_table_row(&clause->table, row)[1],
+                                               scorer->clauses.items[i].shifts[row]});
+        }
+    }
+    buffer_free(&text);
 }

@@ -6,6 +6,7 @@
 #define BLP_SCORER_H
 
 #include "blp/program.h"
+#include "blp/query.h"
 
 struct blp_scorer;
 
@@ -19,5 +20,11 @@ void blp_scorer_free(struct blp_scorer *scorer);
 /* NaN if one row is certain that the target is true and another that it is false. */
 double blp_scorer_score(const struct blp_scorer *scorer, blp_input_reader *read,
                         const void *situation);
+
+/* The reason's text lasts only for the call. */
+typedef void blp_reason_reader(void *context, const struct blp_reason *reason);
+/* The reasons that blp_ask would give, but with the situation named `this`. */
+void blp_scorer_explain(const struct blp_scorer *scorer, blp_input_reader *read,
+                        const void *situation, blp_reason_reader *note, void *context);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "cli/command.h"
 #include "cli/programs.h"
-#include "daemon/json/report.h"
+#include "daemon/report/json.h"
 #include "learner/monitor/fragments.h"
 
 /* Leaves `value` alone when the option is absent. */

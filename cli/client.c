@@ -9,6 +9,7 @@
 
 const struct option_spec CLIENT_OPTIONS[] = {
     {"socket", "PATH", "default: $BLPD_SOCKET, ./blpd.sock or /run/blpd/blpd.sock", false},
+    {"detector", "NAME", "the anomaly type (default: the first)", false},
     {0},
 };
 
@@ -24,7 +25,8 @@ static const char *socket_path(const struct arguments *arguments)
 
 bool client_open(struct client *client, const struct arguments *arguments, struct error *error)
 {
-    *client = (struct client){.descriptor = socket_connect(socket_path(arguments), error)};
+    *client = (struct client){.descriptor = socket_connect(socket_path(arguments), error),
+                              .detector = arguments_get(arguments, "detector")};
     buffer_puts(&client->in, "");
     return client->descriptor >= 0;
 }
@@ -43,6 +45,9 @@ struct json client_begin(struct client *client, const char *op)
     struct json request = {.out = &client->out};
     json_begin_object(&request, NULL);
     json_text(&request, "op", op);
+    if (client->detector != NULL) {
+        json_text(&request, "detector", client->detector);
+    }
     return request;
 }
 
@@ -100,8 +105,19 @@ cJSON *client_receive(struct client *client, struct error *error)
     *end = '\0';
     client->taken += (size_t)(end - line) + 1;
     cJSON *reply = cJSON_Parse(line);
-    if (!cJSON_IsBool(json_member(reply, "ok"))) {
+    if (!cJSON_IsBool(json_member(reply, "ok")) && json_member(reply, "event") == NULL) {
         error_set(error, ERROR_IO, "this is not blpd's socket: it replied \"%.40s\"", line);
+        cJSON_Delete(reply);
+        return NULL;
+    }
+    return reply;
+}
+
+cJSON *client_receive_success(struct client *client, struct error *error)
+{
+    cJSON *reply = client_receive(client, error);
+    if (reply != NULL && reply_refusal(reply) != NULL) {
+        error_set(error, ERROR_IO, "%s", reply_refusal(reply));
         cJSON_Delete(reply);
         return NULL;
     }
@@ -113,16 +129,4 @@ const char *reply_refusal(const cJSON *reply)
     return cJSON_IsTrue(json_member(reply, "ok"))
                ? NULL
                : reply_text(json_member(reply, "error"), "message");
-}
-
-double reply_number(const cJSON *reply, const char *key)
-{
-    const cJSON *member = json_member(reply, key);
-    return cJSON_IsNumber(member) ? member->valuedouble : 0;
-}
-
-const char *reply_text(const cJSON *reply, const char *key)
-{
-    const cJSON *member = json_member(reply, key);
-    return cJSON_IsString(member) ? member->valuestring : "";
 }

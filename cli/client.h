@@ -9,13 +9,14 @@
 
 struct client {
     int descriptor;
-    struct buffer out; /* those before `sent` have gone */
+    const char *detector; /* NULL for the first */
+    struct buffer out;    /* those before `sent` have gone */
     size_t sent;
     struct buffer in; /* those before `taken` have been parsed */
     size_t taken;
 };
 
-/* --socket */
+/* --socket and --detector */
 extern const struct option_spec CLIENT_OPTIONS[];
 
 /* Close it even on failure. */
@@ -28,13 +29,12 @@ void client_end(struct json *request);
 /* Sends what the socket will take without waiting. */
 void client_flush(struct client *client);
 
-/* Waits for the next reply, which may be a refusal. The caller deletes it. */
+/* Waits for the next event or reply, which may be a refusal. The caller deletes it. */
 cJSON *client_receive(struct client *client, struct error *error);
+/* The same, but a refusal is a failure. */
+cJSON *client_receive_success(struct client *client, struct error *error);
+
 /* NULL if the reply is a success, and otherwise its message. */
 const char *reply_refusal(const cJSON *reply);
-
-/* A reply's members, or 0 and "" where they are missing. */
-double reply_number(const cJSON *reply, const char *key);
-const char *reply_text(const cJSON *reply, const char *key);
 
 #endif

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include <errno.h>
+
 #include "base/text.h"
 
 const struct option_spec OUTPUT_OPTIONS[] = {
@@ -10,7 +12,7 @@ const struct option_spec OUTPUT_OPTIONS[] = {
 bool command_settings(const struct arguments *arguments, struct config *config, struct error *error)
 {
     struct config_source source = arguments_config_source(arguments);
-    bool loaded = config_load(config, &source, error);
+    bool loaded = config_load(config, &source, arguments_get(arguments, "detector"), error);
     free(source.assignments.items);
     return loaded;
 }
@@ -36,4 +38,13 @@ bool command_require(const struct arguments *arguments, const char *const *names
         names++;
     }
     return *names == NULL || FAIL(error, ERROR_BAD_REQUEST, "--%s is required", *names);
+}
+
+bool command_save(const char *path, const struct buffer *text, struct error *error)
+{
+    FILE *file = strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;
+    bool written = file != NULL && fputs(buffer_text(text), file) >= 0;
+    written = (file == NULL || file == stdout || fclose(file) == 0) && written;
+    return written || FAIL(error, ERROR_IO, "cannot write %s: %s",
+                           file != stdout ? path : "the output", strerror(errno));
 }

@@ -18,7 +18,7 @@ static inline bool wants_json(const struct arguments *arguments)
     return arguments_get(arguments, "json") != NULL;
 }
 
-/* Loads the settings that --config and --set give. */
+/* Loads the settings that --config, --set and --detector give. */
 bool command_settings(const struct arguments *arguments, struct config *config,
                       struct error *error);
 /* Fails unless every option in the list, which ends in NULL, was given. */
@@ -26,6 +26,8 @@ bool command_require(const struct arguments *arguments, const char *const *names
                      struct error *error);
 /* Writes the text and a newline to standard output, and frees it. */
 void command_print_line(struct buffer *text);
+/* Writes to a file, or to standard output if `path` is "-". */
+bool command_save(const char *path, const struct buffer *text, struct error *error);
 /* Writes users' text to standard output, with nothing that a terminal would obey. */
 void command_print_text(const char *text);
 
@@ -33,6 +35,9 @@ extern const struct command SCORE_COMMAND, LEARN_COMMAND, LABEL_COMMAND, SYNC_CO
     STATUS_COMMAND, MODEL_COMMAND, HISTORY_COMMAND, SEND_COMMAND, REPLAY_COMMAND, SIMULATE_COMMAND,
     QUERY_COMMAND, ASSERT_COMMAND, RETRACT_COMMAND, ESTIMATE_COMMAND, FIT_COMMAND, PREDICT_COMMAND,
     REPORT_COMMAND, BOUND_COMMAND, FRAGMENTS_COMMAND, EXPERIMENT_COMMAND, APPROVE_COMMAND,
-    ROLLBACK_COMMAND;
+    ROLLBACK_COMMAND, SUBSCRIBE_COMMAND, BACKUP_COMMAND, RESTORE_COMMAND, FORGET_COMMAND;
+
+extern const struct command *const COMMANDS[];
+extern const size_t COMMAND_COUNT;
 
 #endif

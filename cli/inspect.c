@@ -1,12 +1,20 @@
 /* blpctl status, model and history. */
 #include "base/number.h"
+#include "cli/export.h"
 #include "cli/remote.h"
 
 static void show_status(const cJSON *reply)
 {
+    if (cJSON_GetArraySize(json_member(reply, "detectors")) > 1) {
+        printf("detector   %s, of ", reply_text(reply, "detector"));
+        remote_show_list(json_member(reply, "detectors"));
+        putchar('\n');
+    }
     printf("status     %s\n", reply_text(reply, "status"));
     printf("examples   %.0f, of which %.0f anomalies\n", reply_number(reply, "examples"),
            reply_number(reply, "anomalies"));
+    printf("verdict    %s\n",
+           strcmp(reply_text(reply, "verdict"), "ready") == 0 ? "ready" : "not ready");
     printf("lag        %.0f\n", reply_number(reply, "lag"));
     printf("model      %.0f\n", reply_number(reply, "model"));
     printf("clauses    %.0f\n", reply_number(reply, "clauses"));
@@ -62,21 +70,38 @@ static void show_structures(const cJSON *structures)
     }
 }
 
+static void show_grounds(const cJSON *decision)
+{
+    struct buffer input = {0};
+    json_copy(&(struct json){.out = &input}, NULL, json_member(decision, "situation"));
+    printf("\nthreshold  %.4g\ninput      ", reply_number(decision, "threshold"));
+    command_print_text(input.data);
+    putchar('\n');
+    remote_show_explanation(decision);
+    fputs(decision->next != NULL ? "\n" : "", stdout);
+    buffer_free(&input);
+}
+
 static void show_decisions(const cJSON *decisions)
 {
-    printf("\n%9s %-24s %6s %9s %-5s %-7s  %s\n", "decision", "at", "model", "p", "alarm", "label",
+    printf("%9s %-24s %6s %9s %-5s %-7s  %s\n", "decision", "at", "model", "p", "alarm", "label",
            "id");
     const cJSON *row = NULL;
     cJSON_ArrayForEach(row, decisions) {
         const cJSON *label = json_member(row, "label");
         printf("%9.0f %-24s %6.0f %9.4g %-5s %-7s  ", reply_number(row, "decision"),
                reply_text(row, "at"), reply_number(row, "model"), reply_number(row, "p"),
-               cJSON_IsTrue(json_member(row, "alarm")) ? "yes" : "no",
+               cJSON_IsTrue(json_member(row, "alarm"))   ? "yes"
+               : cJSON_IsTrue(json_member(row, "audit")) ? "audit"
+                                                         : "no",
                label == NULL         ? "-"
                : cJSON_IsTrue(label) ? "anomaly"
                                      : "normal");
         command_print_text(reply_text(row, "id"));
         putchar('\n');
+        if (json_member(row, "situation") != NULL) {
+            show_grounds(row);
+        }
     }
 }
 
@@ -84,7 +109,8 @@ static void show_approvals(const cJSON *approvals)
 {
     const cJSON *row = NULL;
     cJSON_ArrayForEach(row, approvals) {
-        printf("%s%s %s%s by ", row == approvals->child ? "\n" : "", reply_text(row, "at"),
+        printf("%s%s entry %.0f: %s%s by ", row == approvals->child ? "\n" : "",
+               reply_text(row, "at"), reply_number(row, "seq"),
                cJSON_IsTrue(json_member(row, "forced")) ? "forced " : "",
                reply_text(row, "action"));
         command_print_text(reply_text(row, "by"));
@@ -99,10 +125,17 @@ static void show_approvals(const cJSON *approvals)
 
 static void show_history(const cJSON *reply)
 {
-    show_structures(json_member(reply, "structures"));
+    bool any_structure = cJSON_GetArraySize(json_member(reply, "structures")) > 0;
+    bool any_approval = cJSON_GetArraySize(json_member(reply, "approvals")) > 0;
+    if (any_structure) {
+        show_structures(json_member(reply, "structures"));
+    }
     show_approvals(json_member(reply, "approvals"));
     if (cJSON_GetArraySize(json_member(reply, "decisions")) > 0) {
+        fputs(any_structure || any_approval ? "\n" : "", stdout);
         show_decisions(json_member(reply, "decisions"));
+    } else if (!any_structure && !any_approval) {
+        puts("There is no structure, approval or decision to show.");
     }
     if (cJSON_IsTrue(json_member(reply, "more"))) {
         puts("\nThere is more: narrow the range or raise --limit.");
@@ -121,6 +154,9 @@ static enum exit_status run_model(const struct arguments *arguments, struct erro
 
 static enum exit_status run_history(const struct arguments *arguments, struct error *error)
 {
+    if (arguments_get(arguments, "csv") != NULL) {
+        return export_decisions(arguments, error);
+    }
     return remote_run(&(struct remote_op){"history", build_history, show_history}, arguments,
                       error);
 }
@@ -133,9 +169,10 @@ static const struct option_spec MODEL_OPTIONS[] = {
 static const struct option_spec HISTORY_OPTIONS[] = {
     {"from", "N", "start when N examples had been learned (default: show the latest)", false},
     {"to", "N", "end when N examples had been learned", false},
-    {"id", "ID", "only the decisions about this situation", false},
+    {"id", "ID", "the decisions about this situation, with their input and reasons", false},
     {"after", "DECISION", "only later decisions", false},
     {"limit", "N", "most rows of each kind (default: 1000)", false},
+    {"csv", NULL, "export every decision in the range as CSV", false},
     {0},
 };
 

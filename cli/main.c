@@ -5,20 +5,12 @@
 #include "cli/command.h"
 #include "daemon/reply.h"
 
-static const struct command *const COMMANDS[] = {
-    &SCORE_COMMAND,  &LEARN_COMMAND,     &LABEL_COMMAND,    &SYNC_COMMAND,     &STATUS_COMMAND,
-    &MODEL_COMMAND,  &REPORT_COMMAND,    &APPROVE_COMMAND,  &ROLLBACK_COMMAND, &HISTORY_COMMAND,
-    &ASSERT_COMMAND, &RETRACT_COMMAND,   &QUERY_COMMAND,    &SEND_COMMAND,     &REPLAY_COMMAND,
-    &FIT_COMMAND,    &PREDICT_COMMAND,   &ESTIMATE_COMMAND, &SIMULATE_COMMAND, &EXPERIMENT_COMMAND,
-    &BOUND_COMMAND,  &FRAGMENTS_COMMAND,
-};
-
 static void print_overview(FILE *out)
 {
     fputs("Usage: blpctl COMMAND [OPTION]...\n"
           "Talks to blpd, or runs its learner on a file.\n\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
         const struct usage *usage = &COMMANDS[i]->usage;
         fprintf(out, "  %-11s %.*s\n", usage->name, (int)strcspn(usage->summary, "\n"),
                 usage->summary);
@@ -31,22 +23,29 @@ static void print_overview(FILE *out)
 static const struct command *find_command(const char *name)
 {
     struct nearest_name nearest = {.wanted = name};
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
         if (strcmp(COMMANDS[i]->usage.name, name) == 0) {
             return COMMANDS[i];
         }
         nearest_offer(&nearest, COMMANDS[i]->usage.name);
     }
-    fprintf(stderr, "blpctl: unknown command \"%s\"; the nearest is %s\n", name, nearest.best);
+    struct error error;
+    error_set(&error, ERROR_BAD_REQUEST, "unknown command \"%.80s\"; the nearest is %s", name,
+              nearest.best);
+    fprintf(stderr, "blpctl: %s\n", error.message);
     return NULL;
 }
 
-/* Moves the command's name to the front, so that --socket and --json may come before it. */
+/* Moves the command's name to the front, so that --socket, --detector and --json may come before
+ * it. */
 static void bring_name_forward(char **words)
 {
     size_t at = 0;
     while (words[at] != NULL && strncmp(words[at], "--", 2) == 0) {
-        at += strcmp(words[at], "--socket") == 0 && words[at + 1] != NULL ? 2 : 1;
+        at += (strcmp(words[at], "--socket") == 0 || strcmp(words[at], "--detector") == 0) &&
+                      words[at + 1] != NULL
+                  ? 2
+                  : 1;
     }
     char *name = words[at];
     if (name != NULL) {

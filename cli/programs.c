@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "blp/text/print.h"
+#include "cli/command.h"
 #include "daemon/settings.h"
 
 struct blp_program *load_program(const char *path, struct error *error)
@@ -51,10 +52,7 @@ bool save_program(const struct blp_program *program, const char *path, struct er
 {
     struct buffer text = {0};
     blp_print_program(&text, program);
-    FILE *file = path != NULL ? fopen(path, "we") : stdout;
-    bool written = file != NULL && fputs(buffer_text(&text), file) >= 0;
-    written = (file == NULL || file == stdout || fclose(file) == 0) && written;
+    bool saved = command_save(path != NULL ? path : "-", &text, error);
     buffer_free(&text);
-    return written || FAIL(error, ERROR_IO, "cannot write %s: %s",
-                           path != NULL ? path : "the program", strerror(errno));
+    return saved;
 }

@@ -1,12 +1,17 @@
 #include "cli/remote.h"
 
+void remote_show_json(const cJSON *reply)
+{
+    struct buffer line = {0};
+    json_copy(&(struct json){.out = &line}, NULL, reply);
+    command_print_line(&line);
+}
+
 static enum exit_status show_reply(const struct remote_op *op, const cJSON *reply, bool as_json)
 {
     const char *refusal = reply_refusal(reply);
     if (as_json) {
-        struct buffer line = {0};
-        json_copy(&(struct json){.out = &line}, NULL, reply);
-        command_print_line(&line);
+        remote_show_json(reply);
     } else if (refusal == NULL) {
         op->show(reply);
     }
@@ -22,11 +27,11 @@ enum exit_status remote_run(const struct remote_op *op, const struct arguments *
     return remote_run_judged(op, NULL, arguments, error);
 }
 
-enum exit_status remote_run_judged(const struct remote_op *op, bool (*judge)(const cJSON *reply),
+enum exit_status remote_run_judged(const struct remote_op *op, remote_judge *judge,
                                    const struct arguments *arguments, struct error *error)
 {
     /* The request comes first, so that a wrong call is reported whether or not a daemon runs. */
-    struct client draft = {.descriptor = -1};
+    struct client draft = {.descriptor = -1, .detector = arguments_get(arguments, "detector")};
     struct json request = client_begin(&draft, op->op);
     if (op->build != NULL && !op->build(&request, arguments, error)) {
         client_close(&draft);
@@ -40,7 +45,8 @@ enum exit_status remote_run_judged(const struct remote_op *op, bool (*judge)(con
     cJSON *reply = connected ? client_receive(&client, error) : NULL;
     enum exit_status status =
         reply != NULL ? show_reply(op, reply, wants_json(arguments)) : EXIT_FAILED;
-    status = status == EXIT_DONE && judge != NULL && !judge(reply) ? EXIT_FAILED : status;
+    status = status == EXIT_DONE && judge != NULL && !judge(reply, arguments, error) ? EXIT_FAILED
+                                                                                     : status;
     cJSON_Delete(reply);
     client_close(&client);
     return status;
@@ -103,7 +109,9 @@ void remote_show_explanation(const cJSON *reply)
         } else {
             printf("%9s", "");
         }
-        printf(" %9.4g  %s\n", reply_number(reason, "p"), reply_text(reason, "clause"));
+        printf(" %9.4g  ", reply_number(reason, "p"));
+        command_print_text(reply_text(reason, "clause"));
+        putchar('\n');
     }
 }
 

@@ -16,8 +16,10 @@ struct remote_op {
 enum exit_status remote_run(const struct remote_op *op, const struct arguments *arguments,
                             struct error *error);
 
+typedef bool remote_judge(const cJSON *reply, const struct arguments *arguments,
+                          struct error *error);
 /* The same, but it also fails if `judge`, unless NULL, does not like the reply. */
-enum exit_status remote_run_judged(const struct remote_op *op, bool (*judge)(const cJSON *reply),
+enum exit_status remote_run_judged(const struct remote_op *op, remote_judge *judge,
                                    const struct arguments *arguments, struct error *error);
 
 /* Copies an option to the member of the same name, if it was given. */
@@ -25,6 +27,7 @@ bool remote_pass_whole(struct json *request, const struct arguments *arguments, 
                        struct error *error);
 void remote_pass_text(struct json *request, const struct arguments *arguments, const char *name);
 
+void remote_show_json(const cJSON *reply);
 /* Prints an array of strings, separated by commas. */
 void remote_show_list(const cJSON *list);
 

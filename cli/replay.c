@@ -10,8 +10,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "daemon/json/report.h"
-#include "daemon/json/structure.h"
+#include "daemon/report/json.h"
 #include "daemon/settings.h"
 #include "learner/metrics.h"
 
@@ -38,14 +37,27 @@ struct replay {
     uint64_t repeats;
     uint64_t learned;
     VEC(struct outcome) outcomes;
-    VEC(struct structure_record) structures;
+    const char *detector;
+    struct history history; /* only its structures */
 };
+
+static void note_structure(struct replay *replay)
+{
+    struct past_structure next = {learner_structure(replay->learner), .current = true};
+    if (replay->history.structures.count > 0) {
+        struct past_structure *last =
+            &replay->history.structures.items[replay->history.structures.count - 1];
+        last->current = false;
+        last->lifetime = next.record.born - last->record.born;
+    }
+    VEC_PUSH(&replay->history.structures, next);
+}
 
 static void learn(struct replay *replay, const struct situation *situation)
 {
     if (situation->label != LABEL_NONE &&
         learner_learn(replay->learner, situation, ++replay->learned).structure) {
-        VEC_PUSH(&replay->structures, learner_structure(replay->learner));
+        note_structure(replay);
     }
 }
 
@@ -142,8 +154,8 @@ static bool take_rows(struct replay *replay, struct error *error)
 static void write_fields_ever(struct json *json, const struct replay *replay)
 {
     VEC(char *) names = {0};
-    for (size_t i = 0; i < replay->structures.count; i++) {
-        const struct structure_record *record = &replay->structures.items[i];
+    for (size_t i = 0; i < replay->history.structures.count; i++) {
+        const struct structure_record *record = &replay->history.structures.items[i].record;
         for (size_t j = 0; j < record->fields.count; j++) {
             VEC_PUSH(&names, record->fields.items[j]);
         }
@@ -163,16 +175,26 @@ static void write_report(struct json *json, const char *key, const struct replay
 {
     struct report report = learner_report(replay->learner);
     json_begin_object(json, key);
-    report_to_json(json, &report, 0);
-    json_begin_array(json, "structures");
-    for (size_t i = 0; i < replay->structures.count; i++) {
-        const struct structure_record *record = &replay->structures.items[i];
-        uint64_t end = i + 1 < replay->structures.count ? record[1].born : replay->learned;
-        structure_to_json(json, record, end - record->born);
-    }
-    json_end_array(json);
+    report_to_json(json, &(struct dossier){&report, replay->detector, .history = &replay->history});
     json_end_object(json);
     report_free(&report);
+}
+
+static cJSON *make_report(const struct replay *replay)
+{
+    struct buffer text = {0};
+    write_report(&(struct json){.out = &text}, NULL, replay);
+    cJSON *report = cJSON_Parse(text.data);
+    buffer_free(&text);
+    return report;
+}
+
+static bool save_page(const struct replay *replay, const char *path, struct error *error)
+{
+    cJSON *report = path != NULL ? make_report(replay) : NULL;
+    bool saved = path == NULL || report_save_page(report, path, error);
+    cJSON_Delete(report);
+    return saved;
 }
 
 static void print_json(const struct replay *replay, struct metrics metrics, const char *program)
@@ -217,15 +239,12 @@ static void print_plain(const struct replay *replay, struct metrics metrics, con
     print_figure("ROC AUC", metrics.auc);
     print_figure("average precision", metrics.average_precision);
     print_figure("log loss", metrics.log_loss);
-    printf("%% %-18s %zu\n", "structure changes", replay->structures.count);
+    printf("%% %-18s %zu\n", "structure changes", replay->history.structures.count);
 
-    struct buffer text = {0};
-    write_report(&(struct json){.out = &text}, NULL, replay);
-    cJSON *report = cJSON_Parse(text.data);
+    cJSON *report = make_report(replay);
     putchar('\n');
     report_show(report, "% ");
     cJSON_Delete(report);
-    buffer_free(&text);
 }
 
 static void print_result(struct replay *replay, bool as_json)
@@ -239,14 +258,20 @@ static void print_result(struct replay *replay, bool as_json)
     blp_program_free(program);
 }
 
-static bool open_scores(struct replay *replay, const char *path, struct error *error)
+static bool spares_the_input(const struct replay *replay, const struct arguments *arguments,
+                             const char *option, struct error *error)
 {
+    const char *path = arguments_get(arguments, option);
     struct stat in;
     struct stat out;
-    if (path != NULL && fstat(replay->source.input.descriptor, &in) == 0 && stat(path, &out) == 0 &&
-        S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
-        return FAIL(error, ERROR_IO, "--scores would overwrite the file being replayed");
-    }
+    bool same = path != NULL && fstat(replay->source.input.descriptor, &in) == 0 &&
+                stat(path, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
+                in.st_ino == out.st_ino;
+    return !same || FAIL(error, ERROR_IO, "--%s would overwrite the file being replayed", option);
+}
+
+static bool open_scores(struct replay *replay, const char *path, struct error *error)
+{
     return path == NULL || (replay->scores = fopen(path, "we")) != NULL ||
            FAIL(error, ERROR_IO, "cannot write %s: %s", path, strerror(errno));
 }
@@ -259,11 +284,9 @@ static void replay_free(struct replay *replay)
         free(replay->delayed.items[i].id);
         buffer_free(&replay->delayed.items[i].bytes);
     }
-    for (size_t i = 0; i < replay->structures.count; i++) {
-        structure_record_free(&replay->structures.items[i]);
-    }
+    history_free(&replay->history);
     free(replay->delayed.items);
-    free(replay->structures.items);
+
     free(replay->ids.items);
     index_free(&replay->id_index);
     free(replay->outcomes.items);
@@ -281,12 +304,16 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
         return EXIT_FAILED;
     }
     if (learner_status(replay.learner).clauses > 0) {
-        VEC_PUSH(&replay.structures, learner_structure(replay.learner));
+        note_structure(&replay);
     }
+    replay.detector = config.name;
     const char *scores = arguments_get(arguments, "scores");
     bool good = source_open(&replay.source, arguments->operands.items[0], arguments,
                             config.limits.line_bytes, true, error) &&
-                open_scores(&replay, scores, error) && take_rows(&replay, error);
+                spares_the_input(&replay, arguments, "scores", error) &&
+                spares_the_input(&replay, arguments, "html", error) &&
+                open_scores(&replay, scores, error) && take_rows(&replay, error) &&
+                save_page(&replay, arguments_get(arguments, "html"), error);
     if (replay.scores != NULL && (ferror(replay.scores) | fclose(replay.scores)) != 0 && good) {
         good = FAIL(error, ERROR_IO, "cannot write %s: %s", scores, strerror(errno));
     }
@@ -299,6 +326,8 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
 
 static const struct option_spec REPLAY_OPTIONS[] = {
     {"scores", "OUT", "write one probability a row to this file", false},
+    {"html", "OUT", "write the report as a page to this file", false},
+    {"detector", "NAME", "whose settings to use (default: the first)", false},
     {"delay", "N", "hold each label back N rows", false},
     {0},
 };

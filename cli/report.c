@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/remote.h"
+#include "daemon/report/page/page.h"
 
 static void show_intervals(const cJSON *report, const char *key, const char *name,
                            const char *prefix)
@@ -42,6 +43,36 @@ static void show_approved(const cJSON *report, const char *prefix)
     }
 }
 
+static void show_faults(const cJSON *report, const char *prefix)
+{
+    const cJSON *fault = NULL;
+    cJSON_ArrayForEach(fault, json_member(report, "faults")) {
+        printf("%sFIELD %s for %.0f examples%s: ", prefix, reply_text(fault, "fault"),
+               reply_number(fault, "examples"),
+               cJSON_IsTrue(json_member(fault, "used")) ? ", and in use" : "");
+        command_print_text(reply_text(fault, "field"));
+        putchar('\n');
+    }
+}
+
+static void show_load(const cJSON *load, const char *prefix)
+{
+    if (json_member(load, "candidate_share") != NULL &&
+        json_member(load, "candidate_precision") != NULL) {
+        printf("%sThe candidate alarms on %.3g%% of situations, and %.3g%% of its alarms were "
+               "anomalies.\n",
+               prefix, 100 * reply_number(load, "candidate_share"),
+               100 * reply_number(load, "candidate_precision"));
+    }
+    const cJSON *days = json_member(load, "days");
+    const cJSON *day = cJSON_GetArrayItem(days, cJSON_GetArraySize(days) - 1);
+    if (day != NULL) {
+        printf("%sOn %s: %.0f scored, %.0f alarms, %.0f audits.\n", prefix, reply_text(day, "day"),
+               reply_number(day, "scored"), reply_number(day, "alarms"),
+               reply_number(day, "audits"));
+    }
+}
+
 static void show_theory(const cJSON *report, const char *prefix)
 {
     const cJSON *regret = json_member(report, "regret");
@@ -79,15 +110,20 @@ void report_show(const cJSON *report, const char *prefix)
         printf("%sNOT READY: do not leave the model unattended until every check passes.\n",
                prefix);
     }
-    printf("%s\n", prefix);
     const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, json_member(report, "advice")) {
+        printf("%s- %s\n", prefix, cJSON_GetStringValue(item));
+    }
+    printf("%s\n", prefix);
     cJSON_ArrayForEach(item, json_member(report, "checks")) {
         printf("%s%-8s %-18s ", prefix, reply_text(item, "result"), reply_text(item, "name"));
         command_print_text(reply_text(item, "detail"));
         putchar('\n');
     }
     printf("%s\n", prefix);
+    show_faults(report, prefix);
     show_approved(report, prefix);
+    show_load(json_member(report, "load"), prefix);
     show_intervals(report, "false_rate", "false-alarm", prefix);
     show_intervals(report, "missed_rate", "missed-alarm", prefix);
     show_theory(report, prefix);
@@ -101,34 +137,67 @@ static void show(const cJSON *reply)
     report_show(reply, "");
 }
 
-static bool is_ready(const cJSON *reply)
+static void show_page(const cJSON *reply)
 {
-    return strcmp(reply_text(reply, "verdict"), "ready") == 0;
+    struct buffer page = {0};
+    page_write(&page, reply);
+    fputs(page.data, stdout);
+    buffer_free(&page);
+}
+
+bool report_save_page(const cJSON *report, const char *path, struct error *error)
+{
+    struct buffer page = {0};
+    page_write(&page, report);
+    bool saved = command_save(path, &page, error);
+    buffer_free(&page);
+    return saved;
+}
+
+static bool conclude(const cJSON *reply, const struct arguments *arguments, struct error *error)
+{
+    return (arguments->operands.count == 0 ||
+            report_save_page(reply, arguments->operands.items[0], error)) &&
+           (arguments_get(arguments, "check") == NULL ||
+            strcmp(reply_text(reply, "verdict"), "ready") == 0);
 }
 
 static bool build(struct json *request, const struct arguments *arguments, struct error *error)
 {
-    return remote_pass_whole(request, arguments, "at", error);
+    if (arguments->operands.count > 0 && arguments_get(arguments, "html") == NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST, "a file is written only with --html");
+    }
+    return remote_pass_whole(request, arguments, "at", error) &&
+           remote_pass_whole(request, arguments, "approval", error);
+}
+
+static void show_nothing(const cJSON *reply)
+{
+    (void)reply;
 }
 
 static enum exit_status run_report(const struct arguments *arguments, struct error *error)
 {
-    return remote_run_judged(&(struct remote_op){"report", build, show},
-                             arguments_get(arguments, "check") != NULL ? is_ready : NULL, arguments,
-                             error);
+    struct remote_op op = {"report", build,
+                           arguments_get(arguments, "html") == NULL ? show
+                           : arguments->operands.count == 0         ? show_page
+                                                                    : show_nothing};
+    return remote_run_judged(&op, conclude, arguments, error);
 }
 
 static const struct option_spec REPORT_OPTIONS[] = {
+    {"html", NULL, "write the report as a page, to OUT or to standard output", false},
     {"check", NULL, "exit with 1 unless the verdict is ready", false},
     {"at", "N", "the last report that was stored by N examples", false},
+    {"approval", "ENTRY", "the report that was seen at that approval or rollback", false},
     {0},
 };
 
 const struct command REPORT_COMMAND = {
     {"report",
-     "",
+     "[OUT]",
      0,
-     0,
+     1,
      "Say whether the model can run unattended until the next maintenance.",
      {REPORT_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     run_report,

@@ -30,7 +30,8 @@ static bool take_reply(struct sender *sender, struct error *error)
     const char *refusal = reply_refusal(reply);
     const char *code = reply_text(json_member(reply, "error"), "code");
     bool stuck = strcmp(code, error_code_name(ERROR_DISK_FULL)) == 0 ||
-                 strcmp(code, error_code_name(ERROR_IO)) == 0;
+                 strcmp(code, error_code_name(ERROR_IO)) == 0 ||
+                 strcmp(code, error_code_name(ERROR_FORBIDDEN)) == 0;
     sender->duplicates += cJSON_IsTrue(json_member(reply, "duplicate")) != 0;
     sender->refused += refusal != NULL;
     if (stuck) {
@@ -77,9 +78,8 @@ static bool synchronise(struct sender *sender, struct error *error)
 {
     struct json request = client_begin(&sender->client, "sync");
     client_end(&request);
-    cJSON *reply = client_receive(&sender->client, error);
-    bool good = reply != NULL &&
-                (reply_refusal(reply) == NULL || FAIL(error, ERROR_IO, "%s", reply_refusal(reply)));
+    cJSON *reply = client_receive_success(&sender->client, error);
+    bool good = reply != NULL;
     sender->examples = reply_number(reply, "examples");
     cJSON_Delete(reply);
     return good;
@@ -154,7 +154,10 @@ static bool check_options(const struct source *source, const char *path,
 static enum exit_status run_send(const struct arguments *arguments, struct error *error)
 {
     struct config config;
-    if (!command_settings(arguments, &config, error)) {
+    struct config_source source = arguments_config_source(arguments);
+    bool loaded = config_load(&config, &source, NULL, error); /* --detector names the daemon's */
+    free(source.assignments.items);
+    if (!loaded) {
         return EXIT_WRONG_CALL;
     }
     struct sender sender = {.client.descriptor = -1, .progress = progress_begin()};

@@ -4,7 +4,7 @@
 #ifndef CONFIG_ARGUMENTS_H
 #define CONFIG_ARGUMENTS_H
 
-#include "config/config.h"
+#include "config/setup.h"
 
 enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_WRONG_CALL };
 

@@ -12,6 +12,10 @@ database: 'blpd.db'
 # Takes error, warning, notice or info.
 log_level: info
 
+# The anomaly types to learn, each with its own labels. With none, there is one: default.
+# Takes a list of names. A change needs a restart.
+detectors: ''
+
 # approved serves the approved model once there is one; latest always the live one.
 # Takes approved or latest.
 serve: approved
@@ -103,6 +107,18 @@ alarms:
   # Takes a number above 0 and at most 1.
   max_missed_rate: 0.1
 
+  # The share of all situations that may raise an alarm. It overrides the missed rate.
+  # Takes a number above 0 and at most 1.
+  budget: 1
+
+  # The share of quiet situations to mark, at random, for inspection.
+  # Takes a number from 0 to 1.
+  audit_share: 0
+
+  # Seeds that choice. With 0, the seed is a secret of the database.
+  # Takes a whole number from 0 to 9007199254740992.
+  audit_seed: 0
+
 maintenance:
   # Most labelled examples between two maintenance visits.
   # Takes a whole number from 1 to 1000000000000.
@@ -124,6 +140,60 @@ storage:
   # Log entries between checkpoints, and so the most that a restart replays.
   # Takes a whole number from 1 to 1000000000.
   checkpoint_every: 50000
+
+  # Most log entries to keep, or 0 for all. Older labels cannot be corrected.
+  # Takes a whole number from 0 to 1e+15.
+  keep_entries: 2000000
+
+  # Most decisions to keep, or 0 for all. Older ones cannot be labelled.
+  # Takes a whole number from 0 to 1e+15.
+  keep_decisions: 1000000
+
+  # Most days to keep entries and decisions, or 0 for no limit.
+  # Takes a number from 0 to 100000.
+  keep_days: 0
+
+  # The size at which the oldest entries and decisions make room, or 0 for no limit.
+  # Takes a whole number from 0 to 1000000000.
+  keep_megabytes: 0
+
+  # Most structures, models and reports to keep for each detector, or 0 for all.
+  # Takes a whole number from 0 to 1e+15.
+  keep_history: 2000
+
+  # Where backups go. With none, it is "backups" beside the database.
+  # Takes a path, or nothing.
+  backup_folder: ''
+
+roles:
+  # Who may score: users, @groups, or * for all who can open the socket.
+  # Takes a list of names.
+  score: '*'
+
+  # Who may learn, label, assert and retract.
+  # Takes a list of names.
+  label: ''
+
+  # Who may read programs, reasons, reports, history and events.
+  # Takes a list of names.
+  read: ''
+
+  # Who may do everything, beside root and the daemon's own user.
+  # Takes a list of names.
+  admin: ''
+
+http:
+  # Where to serve HTTP. Beyond loopback it needs http.tokens.
+  # Takes HOST:PORT, or nothing. A change needs a restart.
+  listen: ''
+
+  # A file with a line of NAME ROLE[,ROLE]... TOKEN for each HTTP client.
+  # Takes a path, or nothing.
+  tokens: ''
+
+  # Names that clients may use for this host, beside localhost and its address.
+  # Takes a list of names.
+  hosts: ''
 
 limits:
   # The longest request, or row of a file.

@@ -30,6 +30,22 @@ const struct key *config_find_key(const char *name, struct error *error)
     return NULL;
 }
 
+bool key_is_per_detector(const struct key *key)
+{
+    static const char *const prefixes[] = {"serve",
+                                           "learner.",
+                                           "knowledge.",
+                                           "alarms.",
+                                           "maintenance.",
+                                           "limits.grounding_steps",
+                                           "limits.inference_cells"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        found = found || strncmp(key->name, prefixes[i], strlen(prefixes[i])) == 0;
+    }
+    return found;
+}
+
 bool config_is_section(const char *name)
 {
     size_t length = strlen(name);
@@ -41,10 +57,12 @@ bool config_is_section(const char *name)
     return false;
 }
 
-static void describe_values(const struct key *key, struct buffer *out)
+void key_describe_values(const struct key *key, struct buffer *out)
 {
     if (key->type == KEY_LIST) {
         buffer_puts(out, "a list of names");
+    } else if (key->type == KEY_ADDRESS) {
+        buffer_puts(out, "HOST:PORT, or nothing");
     } else if (key->type == KEY_TEXT) {
         buffer_puts(out, key->fallback[0] == '\0' ? "a path, or nothing" : "a path");
     } else if (key->type == KEY_CHOICE) {
@@ -70,8 +88,9 @@ static bool parse_value(const struct key *key, const char *text, void *slot)
 {
     switch (key->type) {
     case KEY_TEXT:
+    case KEY_ADDRESS:
     case KEY_LIST:
-        return (text[0] != '\0' || key->fallback[0] == '\0') &&
+        return (text[0] != '\0' || key->fallback[0] == '\0' || key->type == KEY_LIST) &&
                snprintf(slot, CONFIG_TEXT_BYTES, "%s", text) < CONFIG_TEXT_BYTES;
     case KEY_CHOICE:
         *(int *)slot = text_find(key->words, text);
@@ -95,7 +114,7 @@ bool config_set(struct config *config, const char *name, const char *value, stru
         return true;
     }
     struct buffer wanted = {0};
-    describe_values(key, &wanted);
+    key_describe_values(key, &wanted);
     bool choice = key->type == KEY_CHOICE;
     error_set(error, ERROR_BAD_SETTING, "%s must be %s, not \"%.80s\"%s%s", name, wanted.data,
               value, choice ? "; the nearest is " : "",
@@ -116,41 +135,17 @@ struct config config_defaults(void)
     return config;
 }
 
-static bool assign(struct config *config, const char *assignment, struct error *error)
+bool config_list_next(const char **list, char *name)
 {
-    char *key = mem_text(assignment);
-    char *value = strchr(key, '=');
-    if (value != NULL) {
-        *value++ = '\0';
+    *list += strspn(*list, ", \n");
+    size_t length = strcspn(*list, ",\n");
+    memcpy(name, *list, length);
+    *list += length;
+    while (length > 0 && name[length - 1] == ' ') {
+        length--;
     }
-    bool good = value != NULL ? config_set(config, key, value, error)
-                              : FAIL(error, ERROR_BAD_SETTING, "expected KEY=VALUE");
-    free(key);
-    return good || FAIL_AT(error, "--set %.80s", assignment);
-}
-
-bool config_load(struct config *config, const struct config_source *source, struct error *error)
-{
-    struct config loaded = config_defaults();
-    if (source->path != NULL && !config_read_yaml(&loaded, source->path, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < source->assignments.count; i++) {
-        if (!assign(&loaded, source->assignments.items[i], error)) {
-            return false;
-        }
-    }
-    if ((loaded.maintenance.period_hours > 0) != (loaded.maintenance.examples_per_hour > 0)) {
-        return FAIL(
-            error, ERROR_BAD_SETTING,
-            "maintenance.period_hours and maintenance.examples_per_hour must be set together");
-    }
-    if (loaded.maintenance.period_hours > 0) {
-        loaded.maintenance.examples =
-            (uint64_t)ceil(loaded.maintenance.period_hours * loaded.maintenance.examples_per_hour);
-    }
-    *config = loaded;
-    return true;
+    name[length] = '\0';
+    return length > 0;
 }
 
 static void print_value(const struct key *key, const struct config *config, struct buffer *out)
@@ -167,34 +162,66 @@ static void print_value(const struct key *key, const struct config *config, stru
     }
 }
 
+static bool differs(const struct key *key, const struct config *left, const struct config *right)
+{
+    struct buffer first = {0};
+    struct buffer second = {0};
+    print_value(key, left, &first);
+    print_value(key, right, &second);
+    bool different = strcmp(first.data, second.data) != 0;
+    buffer_free(&first);
+    buffer_free(&second);
+    return different;
+}
+
 void config_keep_fixed(struct config *config, const struct config *running, struct buffer *names)
 {
     for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
         const struct key *key = &CONFIG_KEYS[i];
-        struct buffer old = {0};
-        struct buffer new = {0};
-        print_value(key, running, &old);
-        print_value(key, config, &new);
-        if (key->needs_restart && strcmp(old.data, new.data) != 0) {
+        if (key->needs_restart && differs(key, config, running)) {
+            struct buffer old = {0};
+            print_value(key, running, &old);
             parse_value(key, old.data, (char *)config + key->offset);
             buffer_printf(names, "%s%s", names->length > 0 ? ", " : "", key->name);
+            buffer_free(&old);
         }
-        buffer_free(&old);
-        buffer_free(&new);
     }
+}
+
+static void print_quoted(const char *text, struct buffer *out)
+{
+    buffer_put(out, '\'');
+    for (; *text != '\0'; text++) {
+        buffer_append(out, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
+    }
+    buffer_put(out, '\'');
 }
 
 static void print_scalar(const struct key *key, const struct config *config, struct buffer *out)
 {
     if (key->type > KEY_LIST) {
         print_value(key, config, out);
-        return;
+    } else {
+        print_quoted((const char *)config + key->offset, out);
     }
-    buffer_put(out, '\'');
-    for (const char *at = (const char *)config + key->offset; *at != '\0'; at++) {
-        buffer_append(out, *at == '\'' ? "''" : at, *at == '\'' ? 2 : 1);
+}
+
+void config_print_differences(const struct config *detector, const struct config *common,
+                              struct buffer *out)
+{
+    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
+        const struct key *key = &CONFIG_KEYS[i];
+        if (key_is_per_detector(key) && differs(key, detector, common)) {
+            struct buffer name = {0};
+            buffer_printf(&name, "detectors.%s.%s", detector->name, key->name);
+            buffer_put(out, '\n');
+            print_quoted(name.data, out);
+            buffer_puts(out, ": ");
+            print_scalar(key, detector, out);
+            buffer_put(out, '\n');
+            buffer_free(&name);
+        }
     }
-    buffer_put(out, '\'');
 }
 
 void config_print(const struct config *config, struct buffer *out)
@@ -210,7 +237,7 @@ void config_print(const struct config *config, struct buffer *out)
             buffer_printf(out, "%.*s:\n", (int)prefix - 1, key->name);
         }
         buffer_printf(out, "%s# %s\n%s# Takes ", indent, key->help, indent);
-        describe_values(key, out);
+        key_describe_values(key, out);
         buffer_printf(out, ".%s\n%s%s: ", key->needs_restart ? " A change needs a restart." : "",
                       indent, leaf);
         print_scalar(key, config, out);

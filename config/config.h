@@ -8,10 +8,12 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-enum { CONFIG_TEXT_BYTES = 1024 };
+enum { CONFIG_TEXT_BYTES = 1024, DETECTOR_NAME_BYTES = 64 };
 
 /* A plain value. A choice is its position among the key's words. */
 struct config {
+    char name[DETECTOR_NAME_BYTES]; /* of the detector that these are for, or "" */
+    char detectors[CONFIG_TEXT_BYTES];
     char socket[CONFIG_TEXT_BYTES];
     char database[CONFIG_TEXT_BYTES];
     int log_level;
@@ -29,36 +31,40 @@ struct config {
         char raises[CONFIG_TEXT_BYTES], lowers[CONFIG_TEXT_BYTES];
     } knowledge;
     struct {
-        double max_false_rate, max_missed_rate;
+        double max_false_rate, max_missed_rate, budget, audit_share;
+        uint64_t audit_seed;
     } alarms;
     struct {
         uint64_t examples;
         double factor, period_hours, examples_per_hour;
     } maintenance;
     struct {
-        uint64_t checkpoint_every;
+        uint64_t checkpoint_every, keep_entries, keep_decisions, keep_history, keep_megabytes;
+        double keep_days;
+        char backup_folder[CONFIG_TEXT_BYTES];
     } storage;
+    struct {
+        char score[CONFIG_TEXT_BYTES], label[CONFIG_TEXT_BYTES], read[CONFIG_TEXT_BYTES],
+            admin[CONFIG_TEXT_BYTES];
+    } roles;
+    struct {
+        char listen[CONFIG_TEXT_BYTES], tokens[CONFIG_TEXT_BYTES], hosts[CONFIG_TEXT_BYTES];
+    } http;
     struct {
         uint64_t line_bytes, connections, grounding_steps, inference_cells;
     } limits;
 };
 
-/* Where settings come from, each overriding the last: the defaults, a file, then assignments. */
-struct config_source {
-    const char *path;              /* NULL for none */
-    VEC(const char *) assignments; /* KEY=VALUE */
-};
-
 struct config config_defaults(void);
 /* Leaves `config` unchanged on failure. */
-bool config_load(struct config *config, const struct config_source *source, struct error *error);
 bool config_set(struct config *config, const char *key, const char *value, struct error *error);
 
 /* Gives back their running values to keys that only a restart can change, and lists the ones that
  * differed. */
 void config_keep_fixed(struct config *config, const struct config *running, struct buffer *names);
 
-/* Appends the settings as annotated YAML. */
-void config_print(const struct config *config, struct buffer *out);
+/* Copies the list's next name, without the spaces around it, and moves past it. `name` has
+ * CONFIG_TEXT_BYTES. False at the end. */
+bool config_list_next(const char **list, char *name);
 
 #endif

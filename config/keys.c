@@ -17,6 +17,9 @@ const struct key CONFIG_KEYS[] = {
     {KEY(log_level, KEY_CHOICE, "info"), WORDS("error", "warning", "notice", "info"),
      .help = "The least important messages to log."},
 
+    {KEY(detectors, KEY_LIST, ""), .needs_restart = true,
+     .help =
+         "The anomaly types to learn, each with its own labels. With none, there is one: default."},
     {"serve", offsetof(struct config, serve_latest), "approved", .type = KEY_CHOICE,
      WORDS("approved", "latest"),
      .help = "approved serves the approved model once there is one; latest always the live one."},
@@ -63,6 +66,13 @@ const struct key CONFIG_KEYS[] = {
     {KEY(alarms.max_missed_rate, KEY_REAL, "0.1"), .least = 0, .above_least = true, .most = 1,
      .help = "The share of anomalies that may pass without one."},
 
+    {KEY(alarms.budget, KEY_REAL, "1"), .least = 0, .above_least = true, .most = 1,
+     .help = "The share of all situations that may raise an alarm. It overrides the missed rate."},
+    {KEY(alarms.audit_share, KEY_REAL, "0"), .least = 0, .most = 1,
+     .help = "The share of quiet situations to mark, at random, for inspection."},
+    {KEY(alarms.audit_seed, KEY_WHOLE, "0"), .least = 0, .most = 9007199254740992.0,
+     .help = "Seeds that choice. With 0, the seed is a secret of the database."},
+
     {KEY(maintenance.examples, KEY_WHOLE, "1000"), .least = 1, .most = 1e12,
      .help = "Most labelled examples between two maintenance visits."},
     {KEY(maintenance.period_hours, KEY_REAL, "0"), .least = 0, .most = 1e5,
@@ -74,6 +84,34 @@ const struct key CONFIG_KEYS[] = {
 
     {KEY(storage.checkpoint_every, KEY_WHOLE, "50000"), .least = 1, .most = 1e9,
      .help = "Log entries between checkpoints, and so the most that a restart replays."},
+
+    {KEY(storage.keep_entries, KEY_WHOLE, "2000000"), .least = 0, .most = 1e15,
+     .help = "Most log entries to keep, or 0 for all. Older labels cannot be corrected."},
+    {KEY(storage.keep_decisions, KEY_WHOLE, "1000000"), .least = 0, .most = 1e15,
+     .help = "Most decisions to keep, or 0 for all. Older ones cannot be labelled."},
+    {KEY(storage.keep_days, KEY_REAL, "0"), .least = 0, .most = 1e5,
+     .help = "Most days to keep entries and decisions, or 0 for no limit."},
+    {KEY(storage.keep_megabytes, KEY_WHOLE, "0"), .least = 0, .most = 1e9,
+     .help = "The size at which the oldest entries and decisions make room, or 0 for no limit."},
+    {KEY(storage.keep_history, KEY_WHOLE, "2000"), .least = 0, .most = 1e15,
+     .help = "Most structures, models and reports to keep for each detector, or 0 for all."},
+    {KEY(storage.backup_folder, KEY_TEXT, ""),
+     .help = "Where backups go. With none, it is \"backups\" beside the database."},
+
+    {KEY(roles.score, KEY_LIST, "*"),
+     .help = "Who may score: users, @groups, or * for all who can open the socket."},
+    {KEY(roles.label, KEY_LIST, ""), .help = "Who may learn, label, assert and retract."},
+    {KEY(roles.read, KEY_LIST, ""),
+     .help = "Who may read programs, reasons, reports, history and events."},
+    {KEY(roles.admin, KEY_LIST, ""),
+     .help = "Who may do everything, beside root and the daemon's own user."},
+
+    {KEY(http.listen, KEY_ADDRESS, ""), .needs_restart = true,
+     .help = "Where to serve HTTP. Beyond loopback it needs http.tokens."},
+    {KEY(http.tokens, KEY_TEXT, ""),
+     .help = "A file with a line of NAME ROLE[,ROLE]... TOKEN for each HTTP client."},
+    {KEY(http.hosts, KEY_LIST, ""),
+     .help = "Names that clients may use for this host, beside localhost and its address."},
 
     {KEY(limits.line_bytes, KEY_WHOLE, "1048576"), .least = 1024, .most = 268435456,
      .help = "The longest request, or row of a file."},

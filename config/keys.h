@@ -1,10 +1,10 @@
-/* The table of keys. Private to config/. */
+/* The table of keys, for config/ and the manual. */
 #ifndef CONFIG_KEYS_H
 #define CONFIG_KEYS_H
 
 #include "config/config.h"
 
-enum key_type { KEY_TEXT, KEY_LIST, KEY_CHOICE, KEY_WHOLE, KEY_REAL };
+enum key_type { KEY_TEXT, KEY_ADDRESS, KEY_LIST, KEY_CHOICE, KEY_WHOLE, KEY_REAL };
 
 struct key {
     const char *name;
@@ -27,6 +27,14 @@ const struct key *config_find_key(const char *name, struct error *error);
 /* Whether some key starts with this name and a dot. */
 bool config_is_section(const char *name);
 
-bool config_read_yaml(struct config *config, const char *path, struct error *error);
+bool key_is_per_detector(const struct key *key);
+/* Appends what the key takes, such as "a number from 0 to 1". */
+void key_describe_values(const struct key *key, struct buffer *out);
+
+/* Appends annotated YAML. */
+void config_print(const struct config *config, struct buffer *out);
+/* Appends a line for each setting in which a detector differs from the common ones. */
+void config_print_differences(const struct config *detector, const struct config *common,
+                              struct buffer *out);
 
 #endif

@@ -2,17 +2,22 @@
 #include <errno.h>
 #include <yaml.h>
 
-#include "config/keys.h"
+#include "config/draft.h"
 
 enum { DEEPEST_SECTION = 4 };
+
+struct earlier_setting {
+    char *name;
+    size_t line;
+};
 
 struct reader {
     yaml_parser_t parser;
     yaml_event_t event;
     size_t line; /* to blame */
     const char *path;
-    struct config *config;
-    size_t *set_on_line; /* by key */
+    struct draft *draft;
+    VEC(struct earlier_setting) earlier;
     struct error *error;
 };
 
@@ -53,14 +58,14 @@ static bool read_list(struct reader *reader, const char *name)
     good = good &&
            (reader->event.type == YAML_SEQUENCE_END_EVENT ||
             FAIL(reader->error, ERROR_BAD_SETTING, "%s takes a list of names", name)) &&
-           config_set(reader->config, name, buffer_text(&joined), reader->error);
+           draft_set(reader->draft, name, buffer_text(&joined), reader->error);
     buffer_free(&joined);
     return good;
 }
 
 static bool read_setting(struct reader *reader, const char *name)
 {
-    const struct key *key = config_find_key(name, reader->error);
+    const struct key *key = draft_find_key(name, reader->error);
     if (key == NULL) {
         return false;
     }
@@ -68,12 +73,13 @@ static bool read_setting(struct reader *reader, const char *name)
     if (!list && reader->event.type != YAML_SCALAR_EVENT) {
         return FAIL(reader->error, ERROR_BAD_SETTING, "%s takes a single value", name);
     }
-    size_t *earlier = &reader->set_on_line[key - CONFIG_KEYS];
-    if (*earlier > 0) {
-        return FAIL(reader->error, ERROR_BAD_SETTING, "%s is already set on line %zu", name,
-                    *earlier);
+    for (size_t i = 0; i < reader->earlier.count; i++) {
+        if (strcmp(reader->earlier.items[i].name, name) == 0) {
+            return FAIL(reader->error, ERROR_BAD_SETTING, "%s is already set on line %zu", name,
+                        reader->earlier.items[i].line);
+        }
     }
-    *earlier = reader->line;
+    VEC_PUSH(&reader->earlier, (struct earlier_setting){mem_text(name), reader->line});
     if (list) {
         return read_list(reader, name);
     }
@@ -84,7 +90,7 @@ static bool read_setting(struct reader *reader, const char *name)
     struct buffer value = {0};
     buffer_printf(&value, "%.*s%s", beside ? (int)(slash + 1 - reader->path) : 0, reader->path,
                   scalar(reader));
-    bool good = config_set(reader->config, name, value.data, reader->error);
+    bool good = draft_set(reader->draft, name, value.data, reader->error);
     buffer_free(&value);
     return good;
 }
@@ -98,7 +104,14 @@ static bool read_value(struct reader *reader, struct buffer *name, int depth)
         return false;
     }
     reader->line = line;
-    bool section = config_is_section(name->data);
+    const char *own = draft_own_name(name->data);
+    bool declares = own != NULL && own[0] == '\0';
+    bool section =
+        declares || config_is_section(own != NULL ? own : name->data) ||
+        (strcmp(name->data, "detectors") == 0 && reader->event.type == YAML_MAPPING_START_EVENT);
+    if (declares && !draft_declare(reader->draft, strchr(name->data, '.') + 1, reader->error)) {
+        return false;
+    }
     if (reader->event.type != YAML_MAPPING_START_EVENT || depth == DEEPEST_SECTION) {
         return !section ? read_setting(reader, name->data)
                         : is_empty(reader) ||
@@ -152,14 +165,14 @@ static bool read_stream(struct reader *reader, struct buffer *name)
     return false;
 }
 
-bool config_read_yaml(struct config *config, const char *path, struct error *error)
+bool draft_read_yaml(struct draft *draft, const char *path, struct error *error)
 {
     FILE *file = fopen(path, "rbe");
     if (file == NULL) {
         return FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
     }
-    struct reader reader = {.path = path, .config = config, .error = error};
-    reader.set_on_line = mem_alloc(CONFIG_KEY_COUNT, sizeof *reader.set_on_line);
+    struct reader reader = {.path = path, .draft = draft, .error = error};
+
     if (!yaml_parser_initialize(&reader.parser)) {
         abort();
     }
@@ -170,7 +183,10 @@ bool config_read_yaml(struct config *config, const char *path, struct error *err
     buffer_free(&name);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
-    free(reader.set_on_line);
+    for (size_t i = 0; i < reader.earlier.count; i++) {
+        free(reader.earlier.items[i].name);
+    }
+    free(reader.earlier.items);
     fclose(file);
     return good;
 }

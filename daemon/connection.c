@@ -1,6 +1,7 @@
 #include "daemon/connection.h"
 
 #include <inttypes.h>
+#include <poll.h>
 
 #include "daemon/ops/ops.h"
 #include "daemon/reply.h"
@@ -9,12 +10,13 @@ enum {
     REQUESTS_PER_TURN = 64,
     MAX_AWAITED_REPLIES = 2048,
     MAX_UNSENT_BYTES = 4 << 20,
-    MAX_LESSON_BACKLOG_BYTES = 8 << 20,
+
     IDLE_BUFFER_BYTES = 256 << 10,
 };
 
 /* The place of a reply that a worker is preparing. */
 struct slot {
+    struct awaiter awaiter; /* first, so that it leads to the slot */
     struct slot *next;
     struct connection *connection; /* NULL once that has closed */
     bool filled;
@@ -25,6 +27,7 @@ struct slot {
 struct connection {
     uv_pipe_t pipe;
     struct server *server;
+    struct caller caller;
     bool reading;
     bool ended;   /* the client will send no more */
     bool waiting; /* for a turn */
@@ -39,6 +42,13 @@ struct connection {
     size_t held_bytes; /* in slots */
     bool blocked;      /* until every slot is filled */
     bool taught;       /* its last request added to the learner's backlog */
+
+    bool logged; /* or to that of decisions */
+
+    struct interests interests;
+    bool subscribed;
+    uint64_t events_dropped;
+    struct buffer events; /* that wait for the end of the reply being written */
 
     struct buffer out, sending;
     uv_write_t write;
@@ -73,7 +83,9 @@ static void on_closed(uv_handle_t *handle)
             slot_free(slot);
         }
     }
+    connection->server->subscribers -= connection->subscribed;
     server_forget(connection->server, connection);
+    buffer_free(&connection->events);
     buffer_free(&connection->in);
     buffer_free(&connection->out);
     buffer_free(&connection->sending);
@@ -87,8 +99,9 @@ void connection_close(struct connection *connection)
     }
 }
 
-void slot_fill(struct slot *slot, struct buffer *reply)
+static void slot_fill(struct awaiter *awaiter, struct buffer *reply)
 {
+    struct slot *slot = (struct slot *)awaiter;
     struct connection *connection = slot->connection;
     if (connection == NULL) {
         slot_free(slot);
@@ -111,16 +124,20 @@ void slot_fill(struct slot *slot, struct buffer *reply)
 
 static void await_reply(struct connection *connection, struct job *job)
 {
-    job->slot = mem_alloc(1, sizeof *job->slot);
-    job->slot->connection = connection;
-    *(connection->first != NULL ? &connection->last->next : &connection->first) = job->slot;
-    connection->last = job->slot;
+    struct slot *slot = mem_alloc(1, sizeof *slot);
+    *slot = (struct slot){.awaiter = {slot_fill}, .connection = connection};
+    *(connection->first != NULL ? &connection->last->next : &connection->first) = slot;
+    connection->last = slot;
     connection->awaited++;
     /* What follows a sync or an inquiry may depend on it, and reads may have very long replies. */
     connection->blocked = !job_teaches(job);
-    if (job->kind != JOB_INQUIRY) {
-        jobs_push(&connection->server->for_writer, job);
-    }
+    server_submit(connection->server, job, &slot->awaiter);
+}
+
+/* Where a line goes that is ready now. */
+static struct buffer *tail_of(struct connection *connection)
+{
+    return connection->first != NULL ? &connection->last->following : &connection->out;
 }
 
 /* `line` is NULL for one that was too long. */
@@ -128,11 +145,12 @@ static void handle_line(struct connection *connection, const char *line, size_t 
 {
     struct server *server = connection->server;
     bool behind = connection->first != NULL;
-    struct buffer *out = behind ? &connection->last->following : &connection->out;
+    struct buffer *out = tail_of(connection);
     size_t before = out->length;
+    const struct job *last_for_writer = server->for_writer.last;
     struct job *job = NULL;
     if (line != NULL) {
-        job = ops_handle(server, line, length, out);
+        job = ops_handle(server, &connection->caller, line, length, out);
     } else {
         struct error error;
         error_set(&error, ERROR_LIMIT,
@@ -141,6 +159,7 @@ static void handle_line(struct connection *connection, const char *line, size_t 
         reply_error(out, NULL, &error);
     }
     connection->held_bytes += behind ? out->length - before : 0;
+    connection->logged = job == NULL && server->for_writer.last != last_for_writer;
     connection->taught = job != NULL && job->charge > 0;
     if (job != NULL) {
         await_reply(connection, job);
@@ -168,13 +187,38 @@ static bool take_line(struct connection *connection)
     return true;
 }
 
+static size_t unsent_bytes(const struct connection *connection)
+{
+    return connection->out.length + connection->sending.length + connection->held_bytes +
+           connection->events.length;
+}
+
 static bool has_room(const struct connection *connection)
 {
     const struct server *server = connection->server;
-    size_t unsent = connection->out.length + connection->sending.length + connection->held_bytes;
     return server->phase == SERVER_RUNNING && !connection->blocked &&
-           connection->awaited < MAX_AWAITED_REPLIES && unsent < MAX_UNSENT_BYTES &&
+           connection->awaited < MAX_AWAITED_REPLIES &&
+           unsent_bytes(connection) < MAX_UNSENT_BYTES &&
            (!connection->taught || server->pipeline.lesson_backlog < MAX_LESSON_BACKLOG_BYTES);
+}
+
+/* A client that pipelines scores with ids is slowed to the disk's pace, so that none is lost. One
+ * that waits for each reply has no next line yet, and is never held up. */
+static bool outruns_the_disk(const struct connection *connection)
+{
+    struct pipeline *pipeline = &connection->server->pipeline;
+    if (!connection->logged || connection->taken == connection->in.length ||
+        pipeline->decision_backlog < EASY_DECISION_BACKLOG_BYTES) {
+        return false;
+    }
+    pipeline->decisions_awaited =
+        true; /* before the second look, so that the bell cannot be missed */
+    return pipeline->decision_backlog >= EASY_DECISION_BACKLOG_BYTES && !pipeline->store_failing;
+}
+
+static bool may_proceed(const struct connection *connection)
+{
+    return has_room(connection) && !outruns_the_disk(connection);
 }
 
 static void empty(struct buffer *buffer)
@@ -252,6 +296,20 @@ static void on_busy(uv_idle_t *idle)
     connections_serve(idle->loop->data);
 }
 
+static void queue_events(struct connection *connection)
+{
+    if (connection->events_dropped > 0 && unsent_bytes(connection) < MAX_UNSENT_BYTES / 2) {
+        buffer_printf(&connection->events, "{\"event\":\"dropped\",\"count\":%" PRIu64 "}\n",
+                      connection->events_dropped);
+        connection->events_dropped = 0;
+    }
+    if (connection->events.length > 0) {
+        connection->held_bytes += connection->first != NULL ? connection->events.length : 0;
+        buffer_append(tail_of(connection), connection->events.data, connection->events.length);
+        empty(&connection->events);
+    }
+}
+
 static void serve(struct connection *connection)
 {
     struct server *server = connection->server;
@@ -259,20 +317,20 @@ static void serve(struct connection *connection)
         return;
     }
     bool hungry = false;
-    for (int turn = 0; turn < REQUESTS_PER_TURN && !hungry && has_room(connection); turn++) {
+    for (int turn = 0; turn < REQUESTS_PER_TURN && !hungry && may_proceed(connection); turn++) {
         hungry = !take_line(connection);
     }
-    if (server->for_writer.first != NULL) {
-        mailbox_post(&server->pipeline.writer, &server->for_writer);
-    }
+    server_post(server);
+    queue_events(connection);
     connection->waiting = !hungry;
-    if (!hungry && has_room(connection)) {
+    if (!hungry && may_proceed(connection)) {
         uv_idle_start(&server->busy, on_busy);
     }
     set_reading(connection, hungry && !connection->ended);
     flush(connection);
 
-    bool over = server->phase == SERVER_FLUSHING || (hungry && connection->ended);
+    bool over = server->phase == SERVER_FLUSHING ||
+                (hungry && connection->ended && !connection->subscribed);
     if (over && connection->first == NULL && connection->sending.length == 0) {
         connection_close(connection);
     }
@@ -284,6 +342,66 @@ void connections_serve(struct server *server)
         struct connection *connection = server->connections.items[i];
         if (connection->waiting || server->phase == SERVER_FLUSHING) {
             serve(connection);
+        }
+    }
+}
+
+static int descriptor_of(const struct connection *connection)
+{
+    uv_os_fd_t descriptor = -1;
+    uv_fileno((const uv_handle_t *)&connection->pipe, &descriptor);
+    return descriptor;
+}
+
+void connections_review_roles(struct server *server)
+{
+    for (size_t i = 0; i < server->connections.count; i++) {
+        struct connection *connection = server->connections.items[i];
+        grants_apply(&server->grants, descriptor_of(connection), &connection->caller);
+        if (connection->subscribed && !(connection->caller.roles & role_grants(MAY_READ))) {
+            connection_close(connection);
+        }
+    }
+}
+
+void connection_subscribe(struct connection *connection, uint32_t detector, unsigned topics)
+{
+    uint64_t any = 0;
+    for (size_t topic = 0; topic < TOPIC_COUNT; topic++) {
+        uint64_t *detectors = &connection->interests.detectors[topic];
+        *detectors = (*detectors & ~(UINT64_C(1) << detector)) | (uint64_t)(topics >> topic & 1)
+                                                                     << detector;
+        any |= *detectors;
+    }
+    connection->server->subscribers += (size_t)((any != 0) - connection->subscribed);
+    connection->subscribed = any != 0;
+}
+
+void connections_publish(struct server *server, enum topic topic, uint32_t detector,
+                         const struct buffer *line)
+{
+    for (size_t i = 0; server->subscribers > 0 && i < server->connections.count; i++) {
+        struct connection *connection = server->connections.items[i];
+        if (!(connection->interests.detectors[topic] >> detector & 1)) {
+            continue;
+        }
+        if (connection->events_dropped > 0 || unsent_bytes(connection) >= MAX_UNSENT_BYTES) {
+            connection->events_dropped++;
+        } else {
+            buffer_append(&connection->events, line->data, line->length);
+            connection->waiting = true;
+            uv_idle_start(&server->busy, on_busy);
+        }
+    }
+}
+
+void connections_drop_departed(struct server *server)
+{
+    for (size_t i = 0; i < server->connections.count; i++) {
+        struct connection *connection = server->connections.items[i];
+        struct pollfd hang_up = {.fd = descriptor_of(connection)};
+        if (connection->subscribed && connection->ended && poll(&hang_up, 1, 0) > 0) {
+            connection_close(connection);
         }
     }
 }
@@ -303,5 +421,7 @@ void connection_accept(struct server *server, uv_stream_t *listener, const struc
         flush(connection); /* a new socket takes one line at once */
         connection_close(connection);
     }
+    connection->caller.connection = connection;
+    grants_apply(&server->grants, descriptor_of(connection), &connection->caller);
     serve(connection);
 }

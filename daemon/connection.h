@@ -5,6 +5,7 @@
 #ifndef DAEMON_CONNECTION_H
 #define DAEMON_CONNECTION_H
 
+#include "daemon/events.h"
 #include "daemon/server.h"
 
 /* With a `refusal`, the client gets that one line and is closed. */
@@ -15,7 +16,16 @@ void connection_close(struct connection *connection);
 /* Gives a turn to every connection that is waiting for something. */
 void connections_serve(struct server *server);
 
-/* Takes over a worker's reply. The slot's connection may have closed meanwhile. */
-void slot_fill(struct slot *slot, struct buffer *reply);
+/* Gives each connection the roles that the settings now grant it. */
+void connections_review_roles(struct server *server);
+
+/* Replaces the topics, a bit for each, that the connection hears of for one detector. */
+void connection_subscribe(struct connection *connection, uint32_t detector, unsigned topics);
+/* Queues an event for its subscribers. One that has too much unread loses it, and is told so later.
+ */
+void connections_publish(struct server *server, enum topic topic, uint32_t detector,
+                         const struct buffer *line);
+/* A subscriber that has finished sending is not read, so its leaving must be looked for. */
+void connections_drop_departed(struct server *server);
 
 #endif

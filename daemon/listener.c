@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "daemon/connection.h"
+#include "daemon/http/address.h"
+#include "daemon/http/http.h"
 #include "daemon/journal.h"
 #include "daemon/socket.h"
 
@@ -17,8 +19,9 @@ static uint64_t connection_limit(const struct server *server)
 {
     struct rlimit files;
     uint64_t limit = server->config.limits.connections;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < limit + RESERVED_DESCRIPTORS) {
-        return files.rlim_cur > RESERVED_DESCRIPTORS ? files.rlim_cur - RESERVED_DESCRIPTORS : 1;
+    uint64_t reserved = RESERVED_DESCRIPTORS + (server->http != NULL ? HTTP_MAX_CLIENTS : 0);
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < limit + reserved) {
+        return files.rlim_cur > reserved ? files.rlim_cur - reserved : 1;
     }
     return limit;
 }
@@ -58,24 +61,41 @@ static bool listen_on(struct server *server, int descriptor, struct error *error
     return status == 0 || FAIL(error, ERROR_IO, "cannot listen: %s", uv_strerror(status));
 }
 
+static bool adopt_passed(struct server *server, int descriptor, struct error *error)
+{
+    if (sd_is_socket_unix(descriptor, SOCK_STREAM, 1, NULL, 0) > 0) {
+        return listen_on(server, descriptor, error);
+    }
+    if (server->http == NULL && sd_is_socket_inet(descriptor, 0, SOCK_STREAM, 1, 0) > 0) {
+        return http_open(server, descriptor, error);
+    }
+    return FAIL(error, ERROR_IO,
+                "systemd may pass Unix stream sockets, and one TCP socket for HTTP, but passed "
+                "something else");
+}
+
 bool listener_open(struct server *server, struct error *error)
 {
-    int passed = sd_listen_fds(0);
-    if (passed <= 0) {
-        int descriptor = socket_listen(server->config.socket, error);
-        server->owns_socket_path = descriptor >= 0;
-        return descriptor >= 0 && listen_on(server, descriptor, error);
-    }
-    for (int descriptor = SD_LISTEN_FDS_START; passed-- > 0; descriptor++) {
-        if (sd_is_socket_unix(descriptor, SOCK_STREAM, 1, NULL, 0) <= 0) {
-            return FAIL(error, ERROR_IO,
-                        "systemd passed something other than a Unix stream socket");
-        }
-        if (!listen_on(server, descriptor, error)) {
+    for (int passed = sd_listen_fds(0), i = 0; i < passed; i++) {
+        if (!adopt_passed(server, SD_LISTEN_FDS_START + i, error)) {
             return false;
         }
     }
-    return true;
+    if (server->http == NULL && server->config.http.listen[0] != '\0') {
+        struct sockaddr_storage address;
+        int descriptor = address_parse(server->config.http.listen, &address, error)
+                             ? address_listen(&address, error)
+                             : -1;
+        if (descriptor < 0 || !http_open(server, descriptor, error)) {
+            return false;
+        }
+    }
+    if (server->listeners.count > 0) {
+        return true;
+    }
+    int descriptor = socket_listen(server->config.socket, error);
+    server->owns_socket_path = descriptor >= 0;
+    return descriptor >= 0 && listen_on(server, descriptor, error);
 }
 
 static void free_handle(uv_handle_t *handle)

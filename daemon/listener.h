@@ -1,4 +1,4 @@
-/* Accepts clients, on the sockets that systemd passed or else on the configured path. */
+/* Accepts clients, on the sockets that systemd passed or else at the configured addresses. */
 #ifndef DAEMON_LISTENER_H
 #define DAEMON_LISTENER_H
 

@@ -5,52 +5,46 @@
 #include "daemon/journal.h"
 #include "daemon/server.h"
 
-static const struct option_spec OPTIONS[] = {
-    {"socket", "PATH", "listen here (default: blpd.sock)", false},
-    {"db", "PATH", "keep the database here (default: blpd.db)", false},
-    {"check-config", NULL, "check the settings and exit", false},
-    {"print-config", NULL, "print the settings as annotated YAML and exit", false},
-    {"version", NULL, "print the version and exit", false},
-    {0},
-};
-
-static const struct usage USAGE = {
-    "blpd",
-    "",
-    0,
-    0,
-    "Learns a Bayesian Logic Program from labelled situations, and serves anomaly scores.\n"
-    "Runs in the foreground. SIGHUP reloads the settings; SIGTERM stops it.",
-    {OPTIONS, SETTINGS_OPTIONS},
-};
-
-static enum exit_status run(const struct arguments *arguments, struct error *error)
+static bool print_settings(const struct arguments *arguments, struct error *error)
 {
-    struct config config;
-    if (arguments_get(arguments, "help") != NULL) {
-        usage_print(&USAGE, "", stdout);
-    } else if (arguments_get(arguments, "version") != NULL) {
-        puts("blpd " BLPD_VERSION);
-    } else if (!server_read_settings(arguments, &config, error)) {
-        return EXIT_FAILED;
-    } else if (arguments_get(arguments, "check-config") != NULL) {
-        struct texts texts = {0};
-        if (!texts_read(&texts, &config, error)) {
-            return EXIT_FAILED;
-        }
-        texts_free(&texts);
+    struct setup setup;
+    if (!orders_read_setup(&setup, arguments, error)) {
+        return false;
+    }
+    struct buffer text = {0};
+    setup_print(&setup, &text);
+    fputs(text.data, stdout);
+    buffer_free(&text);
+    setup_free(&setup);
+    return true;
+}
+
+static bool serve(const struct arguments *arguments, struct error *error)
+{
+    struct orders orders;
+    bool good = orders_read(&orders, arguments, error);
+    if (good && arguments_get(arguments, "check-config") != NULL) {
         puts("The settings are valid.");
-    } else if (arguments_get(arguments, "print-config") != NULL) {
-        struct buffer text = {0};
-        config_print(&config, &text);
-        fputs(text.data, stdout);
-        buffer_free(&text);
-    } else {
+    } else if (good) {
         /* A departed client or a file-size limit is an error to handle, not a reason to die. */
         signal(SIGPIPE, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);
         umask(umask(0) | S_IRWXO); /* the database holds users' data */
-        return server_run(arguments, &config, error) ? EXIT_DONE : EXIT_FAILED;
+        good = server_run(arguments, &orders, error);
+    }
+    orders_free(&orders);
+    return good;
+}
+
+static enum exit_status run(const struct arguments *arguments, struct error *error)
+{
+    if (arguments_get(arguments, "help") != NULL) {
+        usage_print(&DAEMON_USAGE, "", stdout);
+    } else if (arguments_get(arguments, "version") != NULL) {
+        puts("blpd " BLPD_VERSION);
+    } else if (!(arguments_get(arguments, "print-config") != NULL ? print_settings
+                                                                  : serve)(arguments, error)) {
+        return EXIT_FAILED;
     }
     return EXIT_DONE;
 }
@@ -59,7 +53,7 @@ int main(int argc, char **argv)
 {
     struct arguments arguments;
     struct error error = {0};
-    enum exit_status status = arguments_parse(&arguments, &USAGE, argv + (argc > 0), &error)
+    enum exit_status status = arguments_parse(&arguments, &DAEMON_USAGE, argv + (argc > 0), &error)
                                   ? run(&arguments, &error)
                                   : EXIT_WRONG_CALL;
     if (status != EXIT_DONE && error.message[0] != '\0') {

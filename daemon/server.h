@@ -3,13 +3,15 @@
 #ifndef DAEMON_SERVER_H
 #define DAEMON_SERVER_H
 
-#include "config/arguments.h"
-#include "daemon/settings.h"
+#include <uv.h>
+
+#include "daemon/detector.h"
+#include "daemon/orders.h"
 #include "daemon/work/student.h"
 #include "daemon/work/writer.h"
 
 enum server_phase {
-    SERVER_STARTING, /* until the settings are in the log and in the snapshot */
+    SERVER_STARTING, /* until the settings are in the log and in the snapshots */
     SERVER_RUNNING,
     SERVER_STOPPING, /* the workers are finishing what was accepted */
     SERVER_FLUSHING, /* the last replies are going out */
@@ -17,23 +19,30 @@ enum server_phase {
 
 struct server {
     const struct arguments *arguments;
-    struct config config;
-    struct texts texts; /* as last sent to the log */
+    struct config config; /* what the detectors have in common */
+    grants grants;
+    tokens tokens;
     enum server_phase phase;
     bool failed;
 
     uv_loop_t loop;
     uv_async_t bell;
     uv_idle_t busy; /* active while a connection has had its turn and has more to do */
-    uv_timer_t watchdog, last_call;
+    uv_timer_t watchdog, chores, last_call;
     uv_signal_t signals[3];
+
     VEC(uv_pipe_t *) listeners;
     bool owns_socket_path;
+    struct http *http; /* NULL if it is off */
     VEC(struct connection *) connections;
+    size_t subscribers;
     uint64_t refusal_logged_ms;
     char read_buffer[65536];
 
-    struct snapshot *snapshot;
+    VEC(struct detector) detectors; /* it never changes while the daemon runs */
+    uint64_t secret;
+    uint64_t learned_seq; /* of the last entry that the snapshots reflect */
+    uint64_t requests, refusals[ERROR_CODES];
     struct arena request_arena;
     struct jobs for_writer; /* gathered during a turn, so that the writer is woken once */
 
@@ -43,13 +52,20 @@ struct server {
     uv_thread_t writer_thread, student_thread;
 };
 
-/* The settings that the command line asks for. */
-bool server_read_settings(const struct arguments *arguments, struct config *config,
-                          struct error *error);
-/* Serves until SIGTERM or SIGINT. */
-bool server_run(const struct arguments *arguments, const struct config *config,
-                struct error *error);
+/* Serves until SIGTERM or SIGINT. It may empty the orders. */
+bool server_run(const struct arguments *arguments, struct orders *orders, struct error *error);
+
+/* The first detector if `name` is NULL. NULL, with the nearest name in the message, if there is
+ * none. */
+struct detector *server_detector(const struct server *server, const char *name,
+                                 struct error *error);
+/* Sends a request's job on its way. Its reply will be delivered to `awaiter`. */
+void server_submit(struct server *server, struct job *job, struct awaiter *awaiter);
+/* Hands the writer what has been gathered for it. */
+void server_post(struct server *server);
 /* Tells the server that a connection has closed. */
 void server_forget(struct server *server, const struct connection *connection);
+/* NULL if all is well, and otherwise what is wrong. */
+const char *server_ailment(const struct server *server);
 
 #endif

@@ -27,6 +27,7 @@ struct learner_settings settings_for_learner(const struct config *config)
         .seed = config->learner.seed,
         .max_false_rate = config->alarms.max_false_rate,
         .max_missed_rate = config->alarms.max_missed_rate,
+        .alarm_budget = config->alarms.budget,
         .maintenance_examples = config->maintenance.examples,
         .maintenance_factor = config->maintenance.factor,
     };

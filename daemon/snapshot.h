@@ -7,11 +7,10 @@
 #include "learner/monitor/report.h"
 
 struct snapshot {
-    size_t holders; /* only the loop counts them */
-    uint64_t seq;   /* of the last entry that it reflects */
+    atomic_size_t holders;
+    uint64_t seq; /* of the last entry that it reflects */
     struct assessor assessor;
-    struct approved *approved; /* NULL for none */
-    struct learner_settings settings;
+
     struct learner_status status;
     struct structure_record structure;
     struct report report;

@@ -10,12 +10,14 @@ static const double MIDDLE_BIN = ALARM_BINS / 2.0;
 static const double SHORTEST_MEMORY = 30;
 static const double LONGEST_MEMORY = 5000;
 
-void alarm_count(struct alarm *alarm, double log_odds, bool anomaly)
+void alarm_count(struct alarm *alarm, double log_odds, bool anomaly, double weight)
 {
     double bin = fmax(0, fmin(ALARM_BINS - 1, MIDDLE_BIN + log_odds * BINS_PER_LOG_ODDS));
-    alarm->scores[anomaly][(size_t)bin]++;
-    alarm->counted[anomaly]++;
-    alarm->fresh[anomaly]++;
+    alarm->scores[anomaly][(size_t)bin] += weight;
+    alarm->counted[anomaly] += weight;
+    alarm->fresh[anomaly] += weight;
+    double memory = fmin(LONGEST_MEMORY, alarm->counted[0] + alarm->counted[1]);
+    alarm->prevalence += weight > 0 ? weight * (anomaly - alarm->prevalence) / memory : 0;
 }
 
 /* Returns the weight that is left. */
@@ -33,7 +35,7 @@ static double fade(struct alarm *alarm, size_t kind)
     return total;
 }
 
-void alarm_choose(struct alarm *alarm, double max_false_rate, double max_missed_rate,
+void alarm_choose(struct alarm *alarm, const struct learner_settings *settings,
                   double base_log_odds)
 {
     if (!alarm_has_rates(alarm)) {
@@ -53,8 +55,8 @@ void alarm_choose(struct alarm *alarm, double max_false_rate, double max_missed_
             false_rates[edge] = false_rates[edge - 1] - alarm->scores[0][edge - 1] / normals;
             missed_rates[edge] = missed_rates[edge - 1] + alarm->scores[1][edge - 1] / anomalies;
         }
-        strain[edge] =
-            fmax(false_rates[edge] / max_false_rate, missed_rates[edge] / max_missed_rate);
+        strain[edge] = fmax(false_rates[edge] / settings->max_false_rate,
+                            missed_rates[edge] / settings->max_missed_rate);
         best = strain[edge] < strain[best] ? edge : best;
     }
 
@@ -72,6 +74,11 @@ void alarm_choose(struct alarm *alarm, double max_false_rate, double max_missed_
         high++;
     }
     size_t chosen = (low + high) / 2;
+    while (chosen < ALARM_BINS && (1 - alarm->prevalence) * false_rates[chosen] +
+                                          alarm->prevalence * (1 - missed_rates[chosen]) >
+                                      settings->alarm_budget + 1e-9) {
+        chosen++;
+    }
     alarm->log_odds = ((double)chosen - MIDDLE_BIN) / BINS_PER_LOG_ODDS;
     alarm->false_rate = fmax(0, false_rates[chosen]);
     alarm->missed_rate = fmin(1, missed_rates[chosen]);
@@ -86,6 +93,7 @@ void alarm_archive(struct archive *archive, struct alarm *alarm)
         archive_double(archive, &alarm->counted[kind]);
         archive_double(archive, &alarm->fresh[kind]);
     }
+    archive_double(archive, &alarm->prevalence);
     archive_double(archive, &alarm->log_odds);
     archive_double(archive, &alarm->false_rate);
     archive_double(archive, &alarm->missed_rate);

@@ -193,7 +193,7 @@ static void fit_window(struct learner *learner, double sampling_shift)
     model_shift_base(&learner->model, -sampling_shift);
     for (uint32_t slot = 0; slot < window_size(window); slot++) {
         alarm_count(&learner->alarm, window->rows[slot].log_odds - sampling_shift,
-                    window->rows[slot].label == LABEL_ANOMALY);
+                    window->rows[slot].label == LABEL_ANOMALY, 1);
     }
     stock_choose_threshold(learner);
 }

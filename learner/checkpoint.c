@@ -59,7 +59,7 @@ static void archive_learner(struct archive *archive, struct learner *learner)
     archive_u64(archive, &learner->simplify_turn);
     consistent_archive(archive, learner);
     structure_archive(archive, &learner->structure, window);
-    monitor_archive(archive, &learner->monitor);
+    monitor_archive(archive, &learner->monitor, window);
     archive_u64(archive, &learner->model_number);
     archive_u64(archive, &learner->model_frozen_at);
 }

@@ -77,6 +77,8 @@ struct learner_status learner_status(const struct learner *learner)
         .anomalies = learner->anomalies,
         .learned = learner->window.seen,
         .model = learner->model_number,
+        .candidate =
+            learner->monitor.candidate.model != NULL ? learner->monitor.candidate.model->number : 0,
         .clauses = stock_clauses(learner),
         .facts = blp_facts_count(&learner->knowledge->facts),
         .unread = learner->unread,

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "learner/monitor/approved.h"
-
 struct entry entry_for_settings(struct learner_settings settings)
 {
     struct entry entry = {.kind = ENTRY_SETTINGS};
@@ -20,12 +18,24 @@ struct entry entry_for_text(enum learner_text which, const char *text)
     return entry;
 }
 
-struct entry entry_for_approval(uint64_t model, const char *program)
+struct approved_text {
+    uint64_t model;
+    double at_s;
+    const char *program;
+};
+
+static void archive_approval(struct archive *archive, struct approved_text *approved)
+{
+    archive_u64(archive, &approved->model);
+    archive_double(archive, &approved->at_s);
+    approved->program = archive_text(archive, approved->program);
+}
+
+struct entry entry_for_approval(uint64_t model, const char *program, double at_s)
 {
     struct entry entry = {.kind = ENTRY_APPROVAL};
     struct archive archive = archive_saver(&entry.body);
-    archive_u64(&archive, &model);
-    archive_text(&archive, program);
+    archive_approval(&archive, &(struct approved_text){model, at_s, program});
     return entry;
 }
 
@@ -48,13 +58,19 @@ static bool apply_settings(const struct entry *entry, struct learner *learner,
     return !archive.failed;
 }
 
+static struct approved_text load_approval(const struct entry *entry)
+{
+    struct approved_text approved = {0};
+    struct archive archive = archive_loader(entry->body.data, entry->body.length);
+    archive_approval(&archive, &approved);
+    return approved;
+}
+
 static bool apply_approval(const struct entry *entry, struct learner *learner, struct error *error)
 {
-    uint64_t model = 0;
-    struct archive archive = archive_loader(entry->body.data, entry->body.length);
-    archive_u64(&archive, &model);
-    const char *program = archive_text(&archive, NULL);
-    return program != NULL && learner_approve(learner, model, program, error);
+    struct approved_text approved = load_approval(entry);
+    return approved.program != NULL &&
+           learner_approve(learner, approved.model, approved.program, approved.at_s, error);
 }
 
 static bool apply_label(const struct entry *entry, struct learner *learner, struct arena *scratch,
@@ -68,6 +84,7 @@ static bool apply_label(const struct entry *entry, struct learner *learner, stru
     }
     situation.id = entry->id;
     situation.label = entry->label;
+    situation.selection = entry->selection;
     *news = entry->kind == ENTRY_EXAMPLE
                 ? learner_learn(learner, &situation, entry->seq)
                 : learner_correct(learner, &situation, entry->corrects, entry->was);
@@ -98,4 +115,20 @@ bool entry_apply(const struct entry *entry, struct learner *learner, struct aren
     }
     return applied ||
            FAIL(error, ERROR_DAMAGED, "entry %" PRIu64 " of the log is damaged", entry->seq);
+}
+
+bool entry_scrub(struct entry *entry, const struct erasure *erasure)
+{
+    if (entry->kind == ENTRY_SETTINGS || entry->kind == ENTRY_ERASURE) {
+        return false;
+    }
+    if (entry->kind != ENTRY_TEXT && entry->kind != ENTRY_APPROVAL) {
+        return erasure_scrub_encoded(erasure, &entry->id, &entry->body);
+    }
+    const char *text = entry->kind == ENTRY_TEXT
+                           ? buffer_text(&entry->body) + (entry->body.length > 0)
+                           : load_approval(entry).program;
+    bool found = text != NULL && erasure_is_in_source(erasure, text);
+    buffer_truncate(&entry->body, found ? 0 : entry->body.length);
+    return found;
 }

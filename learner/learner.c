@@ -97,13 +97,15 @@ static void take_example(struct learner *learner, const struct situation *situat
     } else {
         window_set_log_odds(row, model_learn(&learner->model, window, offset, anomaly));
     }
-    monitor_observe(learner, &scene.stamped, row->probability);
+    monitor_observe(learner, &scene.stamped, row);
     scene_close(&scene);
     if (learner->start.adds_up && settings_demand_consistency(&learner->settings)) {
         round_cut_new_columns(learner);
         consistent_learn(learner);
     }
-    alarm_count(&learner->alarm, row->log_odds, anomaly);
+    /* Labels on alarms alone would push the threshold ever higher. */
+    bool biased = learner->monitor.selective && situation->selection.kind != SELECTION_NONE;
+    alarm_count(&learner->alarm, row->log_odds, anomaly, biased ? 0 : row->weight);
     double loss = -log(anomaly ? row->probability : 1.0 - row->probability);
     learner->mean_loss += (loss - learner->mean_loss) / fmin((double)window->seen / 4 + 1, 8192);
 }
@@ -150,6 +152,7 @@ struct learner_news learner_correct(struct learner *learner, const struct situat
     struct window_row *row = window_find(&learner->window, seq);
     if (row != NULL) {
         row->label = (uint8_t)situation->label;
+        monitor_correct(&learner->monitor, row, was);
     }
     if (learner->start.adds_up && settings_demand_consistency(&learner->settings)) {
         consistent_recount(learner);

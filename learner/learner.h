@@ -44,6 +44,10 @@ const char *learner_text(const struct learner *learner, enum learner_text which)
 void learner_change_facts(struct learner *learner, const struct blp_fact *facts, size_t count,
                           bool retract);
 
+/* Puts the model with this text in service, or with an empty text takes the approval away. */
+bool learner_approve(struct learner *learner, uint64_t number, const char *text, double at_s,
+                     struct error *error);
+
 /* What learner_program would score, or NaN with the error set. It changes nothing that is learned.
  */
 double learner_score(struct learner *learner, const struct situation *situation,
@@ -68,7 +72,7 @@ void structure_record_free(struct structure_record *record);
 struct learner_status {
     uint64_t examples, anomalies; /* whose label stands */
     uint64_t learned;             /* withdrawn ones too: the clock for births and lifetimes */
-    uint64_t model;
+    uint64_t model, candidate;    /* the latter is 0 for none */
     uint64_t clauses;
     uint64_t fields_seen, fields_cleared;
     uint64_t values_dropped; /* over learner.max_fields */

@@ -56,10 +56,16 @@ static void refine(struct learner *learner)
 {
     struct window *window = &learner->window;
     double rows = (double)(window->seen - learner->round.start);
-    prune_model(&learner->model, window, exp(-rows / WINDOW_ROWS),
-                learner->settings.min_gain * learner->mean_loss * rows);
+    /* Among alarms alone, the very clauses that raise them look idle. */
+    bool may_remove = !learner->monitor.selective;
+    if (may_remove) {
+        prune_model(&learner->model, window, exp(-rows / WINDOW_ROWS),
+                    learner->settings.min_gain * learner->mean_loss * rows);
+    }
     sample_informative(&learner->scratch.all, window, learner->settings.miss_cost);
-    simplify_program(learner);
+    if (may_remove) {
+        simplify_program(learner);
+    }
     trials_admit(learner);
     search_refinements(learner);
 }

@@ -24,6 +24,7 @@ void learner_settings_archive(struct archive *archive, struct learner_settings *
     archive_u64(archive, &settings->limits.cells);
     archive_double(archive, &settings->max_false_rate);
     archive_double(archive, &settings->max_missed_rate);
+    archive_double(archive, &settings->alarm_budget);
     archive_u64(archive, &settings->maintenance_examples);
     archive_double(archive, &settings->maintenance_factor);
     archive_require(archive, settings->max_body <= BLP_MAX_COLUMNS);

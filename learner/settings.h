@@ -25,6 +25,7 @@ struct learner_settings {
     struct blp_limits limits;
     double max_false_rate;
     double max_missed_rate;
+    double alarm_budget; /* the share of situations that may raise one */
     uint64_t maintenance_examples;
     double maintenance_factor;
 };

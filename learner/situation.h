@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "blp/term.h"
+#include "learner/selection.h"
 
 enum { SITUATION_MAX_DEPTH = 32 };
 
@@ -32,6 +33,7 @@ struct datum {
 struct situation {
     const char *id; /* NULL if it has none */
     enum label label;
+    struct selection selection;
     bool has_time;
     double time_s; /* since 1970, UTC */
     struct datum data;
@@ -54,7 +56,7 @@ void situation_sort_facts(struct situation *situation);
 /* A top-level field's value, or unknown. It has the shape of a blp_input_reader. */
 struct blp_term situation_field(const void *situation, const char *name);
 
-/* Appends the time, data and facts. The log keeps the id and the label beside them. */
+/* Appends the time, data and facts. The log keeps the rest beside them. */
 void situation_encode(const struct situation *situation, struct buffer *out);
 /* The result points into `bytes` and `arena`, and has no id or label. False if they are damaged. */
 bool situation_decode(const void *bytes, size_t length, struct arena *arena,

@@ -28,8 +28,7 @@ void stock_choose_threshold(struct learner *learner)
     const struct blp_program *written = learner->start.written;
     double first_guess = written != NULL ? fmax(-20, fmin(20, blp_logit(written->threshold)))
                                          : learner->model.base.mean;
-    alarm_choose(&learner->alarm, learner->settings.max_false_rate,
-                 learner->settings.max_missed_rate, first_guess);
+    alarm_choose(&learner->alarm, &learner->settings, first_guess);
 }
 
 /* A model is frozen for every structure, one maintenance interval later, and from then on after an

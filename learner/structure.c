@@ -129,9 +129,14 @@ void structure_archive(struct archive *archive, struct structure *structure,
     archive_u64(archive, &structure->number);
     archive_u64(archive, &structure->born);
     archive_u64(archive, &structure->hop);
-    ARCHIVE_VEC(archive, &structure->bodies);
-    for (size_t i = 0; i < structure->bodies.count; i++) {
-        struct body *body = &structure->bodies.items[i];
+    bodies_archive(archive, &structure->bodies, window);
+}
+
+void bodies_archive(struct archive *archive, bodies *program, const struct window *window)
+{
+    ARCHIVE_VEC(archive, program);
+    for (size_t i = 0; i < program->count; i++) {
+        struct body *body = &program->items[i];
         body->count = archive_small(archive, (unsigned)body->count, COUNT_OF(body->columns));
         for (size_t k = 0; k < body->count; k++) {
             archive_u32(archive, &body->columns[k]);

@@ -27,4 +27,6 @@ bool structure_follow(struct structure *structure, const struct model *model, ui
 void structure_archive(struct archive *archive, struct structure *structure,
                        const struct window *window);
 
+void bodies_archive(struct archive *archive, bodies *program, const struct window *window);
+
 #endif

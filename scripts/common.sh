@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(gcc libc6-dev make cmake pkg-config libuv1-dev libsqlite3-dev libcjson-dev
-    libyaml-dev libsystemd-dev libcsv-dev)
+    libyaml-dev libsystemd-dev libcsv-dev libmicrohttpd-dev)
 
 # Installs those of the build's packages, and of the ones named, that are missing.
 install_packages() {

@@ -1,5 +1,7 @@
 #include "storage/approval.h"
 
+#include <inttypes.h>
+
 #include "storage/record.h"
 #include "storage/sql.h"
 
@@ -8,8 +10,8 @@
 static bool find_top(struct store *store, struct approval *approval, uint64_t *beneath,
                      uint64_t *top, struct error *error)
 {
-    if (!sql_whole(store, "SELECT top FROM approvals ORDER BY seq DESC LIMIT 1", NULL, beneath,
-                   error)) {
+    if (!sql_whole(store, "SELECT top FROM approvals WHERE detector = ? ORDER BY seq DESC LIMIT 1",
+                   VALUES(WHOLE(approval->detector)), beneath, error)) {
         return false;
     }
     approval->has_model = true;
@@ -33,19 +35,22 @@ enum log_result approval_write(struct store *store, struct approval *approval, s
 {
     uint64_t beneath = 0;
     uint64_t top = 0;
-    struct record model = {0};
+    struct record model = {.detector = approval->detector};
     bool good = find_top(store, approval, &beneath, &top, error) &&
                 (!approval->has_model || record_read_model(store, approval->model, &model, error));
     entry_free(entry);
-    *entry = entry_for_approval(approval->model, buffer_text(&model.bytes));
+    *entry = entry_for_approval(approval->model, buffer_text(&model.bytes),
+                                (double)store->now_ms / 1000);
+    entry->detector = approval->detector;
     record_free(&model);
     good = good && log_append(store, entry, error) == LOG_ADDED &&
-           sql_run(store, "INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   VALUES(WHOLE(entry->seq), WHOLE(store->now_ms), WHOLE(approval->learned),
-                          WHOLE(approval->is_rollback), WHOLE(approval->forced),
+           sql_run(store, "INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   VALUES(WHOLE(entry->seq), WHOLE(store->now_ms), WHOLE(approval->detector),
+                          WHOLE(approval->learned), WHOLE(approval->is_rollback),
+                          WHOLE(approval->forced), WHOLE(approval->was_ready),
                           WHOLE(approval->model), WHOLE(approval->is_rollback ? top : entry->seq),
-                          WHOLE(beneath), TEXT(approval->by), TEXT(approval->note),
-                          TEXT(approval->report.data)),
+                          WHOLE(beneath), TEXT(approval->by), TEXT(approval->account),
+                          TEXT(approval->note), TEXT(approval->report.data)),
                    error);
     return good ? LOG_ADDED : LOG_FAILED;
 }
@@ -62,22 +67,37 @@ static bool read_approval(sqlite3_stmt *row, void *context, struct error *error)
                                      .model = column_whole(row, 5),
                                      .has_model = column_whole(row, 6) != 0,
                                      .by = mem_text(column_text(row, 7)),
-                                     .note = mem_text(column_text(row, 8))});
+                                     .note = mem_text(column_text(row, 8)),
+                                     .account = mem_text(column_text(row, 9)),
+                                     .was_ready = column_whole(row, 10) != 0});
     return true;
 }
 
-bool approvals_read(struct store *store, uint64_t from, uint64_t to, uint64_t limit,
-                    approvals *list, struct error *error)
+bool approvals_read(struct store *store, uint32_t detector, uint64_t from, uint64_t to,
+                    uint64_t limit, approvals *list, struct error *error)
 {
-    return sql_query(
-        store,
-        "SELECT * FROM (SELECT seq, at_ms, learned, is_rollback, forced, model, top, person, note"
-        " FROM approvals WHERE learned BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?) ORDER BY seq",
-        VALUES(WHOLE(from), WHOLE(to), WHOLE(limit)), read_approval, list, error);
+    return sql_query(store,
+                     "SELECT * FROM (SELECT seq, at_ms, learned, is_rollback, forced, model, top, "
+                     "person, note, account, was_ready"
+                     " FROM approvals WHERE detector = ? AND learned BETWEEN ? AND ? ORDER BY seq "
+                     "DESC LIMIT ?) ORDER BY seq",
+                     VALUES(WHOLE(detector), WHOLE(from), WHOLE(to), WHOLE(limit)), read_approval,
+                     list, error);
+}
+
+bool approval_read_report(struct store *store, uint32_t detector, uint64_t seq,
+                          struct buffer *report, struct error *error)
+{
+    return sql_text(store, "SELECT report FROM approvals WHERE seq = ? AND detector = ?",
+                    VALUES(WHOLE(seq), WHOLE(detector)), report, error) &&
+           (report->length > 0 ||
+            FAIL(error, ERROR_BAD_REQUEST,
+                 "entry %" PRIu64 " is not an approval or rollback of this detector", seq));
 }
 
 void approval_free(struct approval *approval)
 {
+    free(approval->account);
     free(approval->by);
     free(approval->note);
     buffer_free(&approval->report);

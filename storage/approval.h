@@ -5,13 +5,16 @@
 #include "storage/log.h"
 
 struct approval {
+    uint32_t detector;
     bool is_rollback;
+    bool was_ready;
     bool forced;
     char *by, *note;
+    char *account;  /* that the request came from */
     bool has_model; /* false after rolling back the first approval */
     uint64_t model;
     uint64_t learned;     /* examples, when it was asked for */
-    struct buffer report; /* as JSON, as it stood then; not read back in lists */
+    struct buffer report; /* as JSON, as it stood then; not read in lists */
 
     uint64_t seq; /* these two are set when it is read */
     double at_s;
@@ -23,8 +26,11 @@ typedef VEC(struct approval) approvals;
 enum log_result approval_write(struct store *store, struct approval *approval, struct entry *entry,
                                struct error *error);
 /* The latest `limit` from `from` to `to` examples, oldest first. */
-bool approvals_read(struct store *store, uint64_t from, uint64_t to, uint64_t limit,
-                    approvals *list, struct error *error);
+bool approvals_read(struct store *store, uint32_t detector, uint64_t from, uint64_t to,
+                    uint64_t limit, approvals *list, struct error *error);
+/* Appends the report that was stored with the approval `seq`. */
+bool approval_read_report(struct store *store, uint32_t detector, uint64_t seq,
+                          struct buffer *report, struct error *error);
 void approval_free(struct approval *approval);
 
 #endif

@@ -3,21 +3,6 @@
 #include "storage/record.h"
 #include "storage/sql.h"
 
-bool decision_write(struct store *store, const struct decision *decision, struct error *error)
-{
-    return sql_run(store, "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                   VALUES(WHOLE(store->now_ms), TEXT(decision->id), WHOLE(decision->learned),
-                          WHOLE(decision->model), REAL(decision->p), REAL(decision->threshold),
-                          BYTES(&decision->body)),
-                   error);
-}
-
-void decision_free(struct decision *decision)
-{
-    free(decision->id);
-    buffer_free(&decision->body);
-}
-
 /* One kind of row being gathered. Queries ask for one more than the limit, to learn of `more`. */
 struct gathering {
     struct history *history;
@@ -77,8 +62,10 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
                                 .model = column_whole(row, 4),
                                 .p = sqlite3_column_double(row, 5),
                                 .threshold = sqlite3_column_double(row, 6),
-                                .label = (enum label)column_whole(row, 7)};
-    column_bytes(row, 8, &decision.body);
+                                .selection = column_selection(row, 7),
+                                .label = (enum label)column_whole(row, 11)};
+    column_bytes(row, 12, &decision.body);
+    column_bytes(row, 13, &decision.reasons);
     VEC_PUSH(&gathering->history->decisions, decision);
     return true;
 }
@@ -91,10 +78,11 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
 #define EITHER_END(selection, key) \
     (range->latest ? END_OF(selection, key " DESC, 1 DESC") : END_OF(selection, key ", 1"))
 
-#define DECISIONS(body)                                                     \
-    "SELECT number, at_ms, id, learned, model, p, threshold,"               \
-    " (SELECT label FROM examples WHERE examples.id = decisions.id), " body \
-    " FROM decisions WHERE learned BETWEEN ?1 AND ?2 AND number > ?4"
+#define DECISIONS(contents)                                                                       \
+    "SELECT number, at_ms, id, learned, model, p, threshold, selection, audit_share, "            \
+    "alarms_before, others_before,"                                                               \
+    " (SELECT label FROM examples WHERE examples.id = decisions.id AND detector = ?4), " contents \
+    " FROM decisions WHERE "
 
 static bool gather(struct store *store, const char *query, const struct sql_value *values,
                    sql_row_reader *read, struct gathering gathering, struct error *error)
@@ -102,38 +90,54 @@ static bool gather(struct store *store, const char *query, const struct sql_valu
     return sql_query(store, query, values, read, &gathering, error);
 }
 
+static bool gather_decisions(struct store *store, struct gathering start, struct error *error)
+{
+    const struct history_range *range = start.range;
+    /* Numbers rise with `learned`, so paging by number needs no index. */
+    const char *query =
+        range->id != NULL
+            ? EITHER_END(DECISIONS("body, reasons") "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 "
+                                                    "AND +number > ?5 AND id = ?6",
+                         "1")
+        : range->only_decisions
+            ? END_OF(DECISIONS("NULL, NULL") "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND "
+                                             "number > ?5 AND ?6 IS NULL",
+                     "1")
+            : EITHER_END(DECISIONS("NULL, NULL") "learned BETWEEN ?1 AND ?2 AND detector = ?4 AND "
+                                                 "+number > ?5 AND ?6 IS NULL",
+                         "learned");
+    return gather(store, query,
+                  VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
+                         WHOLE(range->detector), WHOLE(range->after), TEXT(range->id)),
+                  read_decision, start, error);
+}
+
 bool history_read(struct store *store, const struct history_range *range, struct history *history,
                   struct error *error)
 {
     struct gathering start = {history, range, 0};
-    if (range->id != NULL) {
-        return gather(store, EITHER_END(DECISIONS("body") " AND id = ?5", "1"),
-                      VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
-                             WHOLE(range->after), TEXT(range->id)),
-                      read_decision, start, error);
+    if (range->id != NULL || range->only_decisions) {
+        return gather_decisions(store, start, error);
     }
     const struct sql_value *span =
-        VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit));
-    bool good =
-        range->only_decisions ||
-        (gather(store,
-                EITHER_END("SELECT number, born, size, hop, lifetime FROM structures"
-                           " WHERE born BETWEEN ?1 AND ?2",
-                           "number"),
-                span, read_structure, start, error) &&
-         gather(store,
-                EITHER_END("SELECT number, learned, structure, threshold FROM models"
-                           " WHERE learned BETWEEN ?1 AND ?2",
-                           "number"),
-                span, read_model, start, error) &&
-         approvals_read(store, range->from, range->to, range->limit, &history->approvals, error));
-    good = good &&
-           (range->after == INT64_MAX || gather(store, EITHER_END(DECISIONS("NULL"), "learned"),
-                                                VALUES(WHOLE(range->from), WHOLE(range->to),
-                                                       WHOLE(range->limit), WHOLE(range->after)),
-                                                read_decision, start, error));
+        VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit), WHOLE(range->detector));
+    bool good = gather(store,
+                       EITHER_END("SELECT number, born, size, hop, lifetime FROM structures"
+                                  " WHERE born BETWEEN ?1 AND ?2 AND detector = ?4",
+                                  "number"),
+                       span, read_structure, start, error) &&
+                approvals_read(store, range->detector, range->from, range->to, range->limit,
+                               &history->approvals, error) &&
+                (range->for_report ||
+                 (gather(store,
+                         EITHER_END("SELECT number, learned, structure, threshold FROM models"
+                                    " WHERE learned BETWEEN ?1 AND ?2 AND detector = ?4",
+                                    "number"),
+                         span, read_model, start, error) &&
+                  gather_decisions(store, start, error)));
     for (size_t i = 0; good && i < history->structures.count; i++) {
-        good = record_read_fields(store, &history->structures.items[i].record, error);
+        good =
+            record_read_fields(store, range->detector, &history->structures.items[i].record, error);
     }
     return good;
 }

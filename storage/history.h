@@ -1,33 +1,21 @@
-/* Logged decisions, and ranges of the past. */
+/* Ranges of one detector's past. */
 #ifndef STORAGE_HISTORY_H
 #define STORAGE_HISTORY_H
 
 #include "learner/learner.h"
 #include "storage/approval.h"
+#include "storage/decision.h"
 #include "storage/store.h"
 
-/* A score that was given for a situation with an id. */
-struct decision {
-    uint64_t number;
-    double at_s;
-    char *id;
-    uint64_t learned; /* examples behind the tables that scored it */
-    uint64_t model;
-    double p, threshold;
-    enum label label; /* as it stands now; not written */
-    struct buffer body;
-};
-
-bool decision_write(struct store *store, const struct decision *decision, struct error *error);
-void decision_free(struct decision *decision);
-
 struct history_range {
+    uint32_t detector;
     uint64_t from, to; /* examples learned, both included */
     uint64_t after;    /* a decision's number */
     const char *id;    /* NULL for any */
     uint64_t limit;    /* of each kind */
     bool only_decisions;
-    bool latest; /* over the limit, keep the end of the range and not its start */
+    bool for_report; /* only structures and approvals */
+    bool latest;     /* over the limit, keep the end of the range and not its start */
 };
 
 struct past_structure {
@@ -45,7 +33,7 @@ struct past_model {
 struct history {
     VEC(struct past_structure) structures;
     VEC(struct past_model) models;
-    VEC(struct decision) decisions; /* with their bodies only when the range has an id */
+    VEC(struct decision) decisions; /* with inputs and reasons only when the range has an id */
     approvals approvals;            /* always the latest of the range */
     bool more;
 };

@@ -12,17 +12,18 @@ enum log_result {
 };
 
 enum log_result log_append(struct store *store, struct entry *entry, struct error *error);
-/* An id counts once with the same content, and is refused with other content. */
-enum log_result log_add_example(struct store *store, struct entry *entry, struct error *error);
-/* Given an id and a label, completes the entry: as an example if the id has only been scored, and
- * as a correction if it has had a label. */
-enum log_result log_add_label(struct store *store, struct entry *entry, struct error *error);
+/* Rewrites an entry's id and body. */
+bool log_replace(struct store *store, const struct entry *entry, struct error *error);
+/* A hash of the entry's body. */
+uint64_t log_digest(const struct entry *entry);
 
 /* Borrows the entry. Returning false, with the error set, stops the reading. */
 typedef bool log_reader(const struct entry *entry, void *context, struct error *error);
 
-/* Every entry after `seq`, in order. Fails on a gap or a wrong checksum. */
-bool log_read_after(struct store *store, uint64_t seq, log_reader *read, void *context,
-                    struct error *error);
+#define LOG_END INT64_MAX
+
+/* The entries after `after` up to `last`, in order. Fails on a gap or a wrong checksum. */
+bool log_read(struct store *store, uint64_t after, uint64_t last, log_reader *read, void *context,
+              struct error *error);
 
 #endif

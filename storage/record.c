@@ -17,6 +17,7 @@ struct record record_model(const struct learner *learner)
     struct record record = {.kind = RECORD_MODEL,
                             .number = status.model,
                             .learned = status.learned,
+                            .candidate = status.candidate,
                             .threshold = program->threshold,
                             .structure = learner_structure(learner)};
     blp_print_program(&record.bytes, program);
@@ -24,10 +25,10 @@ struct record record_model(const struct learner *learner)
     return record;
 }
 
-struct record record_checkpoint(struct learner *learner, uint64_t seq)
+struct record record_checkpoint(const struct roster *roster, uint64_t seq)
 {
     struct record record = {RECORD_CHECKPOINT, .number = seq};
-    learner_save(learner, &record.bytes);
+    roster_save(roster, &record.bytes);
     return record;
 }
 
@@ -37,19 +38,22 @@ void record_free(struct record *record)
     buffer_free(&record->bytes);
 }
 
-static bool write_structure(struct store *store, const struct structure_record *structure,
-                            struct error *error)
+static bool write_structure(struct store *store, uint32_t detector,
+                            const struct structure_record *structure, struct error *error)
 {
     bool good =
-        sql_run(store, "INSERT OR IGNORE INTO structures VALUES (?, ?, ?, NULL, ?, ?)",
-                VALUES(WHOLE(structure->number), WHOLE(store->now_ms), WHOLE(structure->born),
-                       WHOLE(structure->size), WHOLE(structure->hop)),
+        sql_run(store, "INSERT OR IGNORE INTO structures VALUES (?, ?, ?, ?, NULL, ?, ?)",
+                VALUES(WHOLE(detector), WHOLE(structure->number), WHOLE(store->now_ms),
+                       WHOLE(structure->born), WHOLE(structure->size), WHOLE(structure->hop)),
                 error) &&
-        sql_run(store, "UPDATE structures SET lifetime = ? - born WHERE number = ?",
-                VALUES(WHOLE(structure->born), WHOLE(structure->number - 1)), error);
+        sql_run(
+            store, "UPDATE structures SET lifetime = ? - born WHERE detector = ? AND number = ?",
+            VALUES(WHOLE(structure->born), WHOLE(detector), WHOLE(structure->number - 1)), error);
     for (size_t i = 0; good && i < structure->fields.count; i++) {
-        good = sql_run(store, "INSERT OR IGNORE INTO structure_fields VALUES (?, ?)",
-                       VALUES(WHOLE(structure->number), TEXT(structure->fields.items[i])), error);
+        good = sql_run(
+            store, "INSERT OR IGNORE INTO structure_fields VALUES (?, ?, ?)",
+            VALUES(WHOLE(detector), WHOLE(structure->number), TEXT(structure->fields.items[i])),
+            error);
     }
     return good;
 }
@@ -76,17 +80,20 @@ bool record_write(struct store *store, const struct record *record, struct error
 {
     switch (record->kind) {
     case RECORD_STRUCTURE:
-        return write_structure(store, &record->structure, error);
+        return write_structure(store, record->detector, &record->structure, error);
     case RECORD_MODEL:
-        return sql_run(store, "INSERT OR IGNORE INTO models VALUES (?, ?, ?, ?, ?, ?)",
-                       VALUES(WHOLE(record->number), WHOLE(store->now_ms), WHOLE(record->learned),
-                              WHOLE(record->structure.number), REAL(record->threshold),
+        return sql_run(store, "INSERT OR IGNORE INTO models VALUES (?, ?, ?, ?, ?, ?, ?)",
+                       VALUES(WHOLE(record->detector), WHOLE(record->number), WHOLE(store->now_ms),
+                              WHOLE(record->learned), WHOLE(record->structure.number),
+                              REAL(record->threshold), TEXT(record->bytes.data)),
+                       error) &&
+               sql_run(store, "UPDATE detectors SET candidate = ? WHERE number = ?",
+                       VALUES(WHOLE(record->candidate), WHOLE(record->detector)), error);
+    case RECORD_REPORT:
+        return sql_run(store, "INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?)",
+                       VALUES(WHOLE(record->detector), WHOLE(record->learned), WHOLE(store->now_ms),
                               TEXT(record->bytes.data)),
                        error);
-    case RECORD_REPORT:
-        return sql_run(
-            store, "INSERT OR IGNORE INTO reports VALUES (?, ?, ?)",
-            VALUES(WHOLE(record->learned), WHOLE(store->now_ms), TEXT(record->bytes.data)), error);
     default:
         return write_checkpoint(store, record, error);
     }
@@ -100,11 +107,13 @@ static bool read_field(sqlite3_stmt *row, void *context, struct error *error)
     return true;
 }
 
-bool record_read_fields(struct store *store, struct structure_record *structure,
+bool record_read_fields(struct store *store, uint32_t detector, struct structure_record *structure,
                         struct error *error)
 {
-    return sql_query(store, "SELECT field FROM structure_fields WHERE structure = ? ORDER BY field",
-                     VALUES(WHOLE(structure->number)), read_field, structure, error);
+    return sql_query(
+        store,
+        "SELECT field FROM structure_fields WHERE detector = ? AND structure = ? ORDER BY field",
+        VALUES(WHOLE(detector), WHOLE(structure->number)), read_field, structure, error);
 }
 
 static bool read_record(sqlite3_stmt *row, void *context, struct error *error)
@@ -124,23 +133,24 @@ bool record_read_model(struct store *store, uint64_t number, struct record *reco
 {
     if (!sql_query(store,
                    "SELECT number, program, learned, structure, threshold FROM models "
-                   "WHERE number = ?",
-                   VALUES(WHOLE(number)), read_record, record, error)) {
+                   "WHERE detector = ? AND number = ?",
+                   VALUES(WHOLE(record->detector), WHOLE(number)), read_record, record, error)) {
         return false;
     }
     if (record->bytes.length == 0) {
         return FAIL(error, ERROR_UNKNOWN_MODEL, "there is no model %" PRIu64, number);
     }
-    return record_read_fields(store, &record->structure, error);
+    return record_read_fields(store, record->detector, &record->structure, error);
 }
 
 bool record_read_report(struct store *store, uint64_t learned, struct record *record,
                         struct error *error)
 {
     return sql_query(store,
-                     "SELECT 0, report, learned, 0, 0 FROM reports WHERE learned <= ? ORDER BY "
+                     "SELECT 0, report, learned, 0, 0 FROM reports WHERE detector = ? AND learned "
+                     "<= ? ORDER BY "
                      "learned DESC LIMIT 1",
-                     VALUES(WHOLE(learned)), read_record, record, error) &&
+                     VALUES(WHOLE(record->detector), WHOLE(learned)), read_record, record, error) &&
            (record->bytes.length > 2 ||
             FAIL(error, ERROR_BAD_REQUEST, "no report was stored by %" PRIu64 " examples",
                  learned));

@@ -4,14 +4,17 @@
 #define STORAGE_RECORD_H
 
 #include "learner/learner.h"
+#include "learner/roster.h"
 #include "storage/store.h"
 
 enum record_kind { RECORD_STRUCTURE, RECORD_MODEL, RECORD_CHECKPOINT, RECORD_REPORT };
 
 struct record {
     enum record_kind kind;
-    uint64_t number;  /* of a model, or the seq of a checkpoint's last entry */
-    uint64_t learned; /* examples, when a model was frozen */
+    uint32_t detector;
+    uint64_t number;    /* of a model, or the seq of a checkpoint's last entry */
+    uint64_t learned;   /* examples, when a model was frozen */
+    uint64_t candidate; /* then */
     double threshold;
     struct structure_record structure;
     struct buffer bytes; /* a model's text, a checkpoint's state, or a report as JSON */
@@ -20,16 +23,17 @@ struct record {
 /* From the learner as it is now. */
 struct record record_structure(const struct learner *learner);
 struct record record_model(const struct learner *learner);
-struct record record_checkpoint(struct learner *learner, uint64_t seq);
+struct record record_checkpoint(const struct roster *roster, uint64_t seq);
 void record_free(struct record *record);
 
 bool record_write(struct store *store, const struct record *record, struct error *error);
 
-/* Fills a zeroed record with the model's text and its structure's fields. Free it even on failure.
+/* These read from the record's detector, and fill the rest of it, which is zeroed. This one with
+ * the model's text and its structure's fields. Free it even on failure.
  */
 bool record_read_model(struct store *store, uint64_t number, struct record *record,
                        struct error *error);
-bool record_read_fields(struct store *store, struct structure_record *structure,
+bool record_read_fields(struct store *store, uint32_t detector, struct structure_record *structure,
                         struct error *error);
 /* The last report stored by `learned` examples. */
 bool record_read_report(struct store *store, uint64_t learned, struct record *record,

@@ -8,32 +8,45 @@ enum { APPLICATION_ID = 0x626c7064 /* "blpd" */ };
 
 /* Entry n takes the schema from version n to n + 1. */
 static const char *const MIGRATIONS[] = {
-    "CREATE TABLE log (seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL, kind INTEGER NOT NULL,"
-    "  id TEXT, label INTEGER NOT NULL, was INTEGER NOT NULL, corrects INTEGER NOT NULL,"
-    "  body BLOB NOT NULL, checksum INTEGER NOT NULL);"
-    "CREATE TABLE examples (id TEXT PRIMARY KEY, seq INTEGER NOT NULL, digest INTEGER NOT NULL,"
-    "  first_label INTEGER NOT NULL, label INTEGER NOT NULL, label_seq INTEGER NOT NULL)"
-    "  WITHOUT ROWID;"
-    "CREATE TABLE decisions (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL, id TEXT NOT NULL,"
-    "  learned INTEGER NOT NULL, model INTEGER NOT NULL, p REAL NOT NULL, threshold REAL NOT NULL,"
-    "  body BLOB NOT NULL);"
+    "CREATE TABLE housekeeping (secret INTEGER NOT NULL, has_remnants INTEGER NOT NULL);"
+    "INSERT INTO housekeeping VALUES (random(), 0);"
+    "CREATE TABLE detectors (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE,"
+    "  candidate INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE log (seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL, detector INTEGER NOT NULL,"
+    "  kind INTEGER NOT NULL, id TEXT, label INTEGER NOT NULL, was INTEGER NOT NULL,"
+    "  corrects INTEGER NOT NULL, selection INTEGER NOT NULL, audit_share REAL NOT NULL,"
+    "  alarms_before INTEGER NOT NULL, others_before INTEGER NOT NULL, body BLOB NOT NULL,"
+    "  checksum INTEGER NOT NULL);"
+    "CREATE TABLE examples (id TEXT NOT NULL, detector INTEGER NOT NULL, seq INTEGER NOT NULL,"
+    "  digest INTEGER NOT NULL, first_label INTEGER NOT NULL, label INTEGER NOT NULL,"
+    "  label_seq INTEGER NOT NULL, PRIMARY KEY (id, detector)) WITHOUT ROWID;"
+    "CREATE TABLE decisions (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
+    "  detector INTEGER NOT NULL, id TEXT NOT NULL, learned INTEGER NOT NULL,"
+    "  model INTEGER NOT NULL, p REAL NOT NULL, threshold REAL NOT NULL,"
+    "  selection INTEGER NOT NULL, audit_share REAL NOT NULL, alarms_before INTEGER NOT NULL,"
+    "  others_before INTEGER NOT NULL, body BLOB NOT NULL, reasons BLOB NOT NULL);"
     "CREATE INDEX decisions_by_id ON decisions (id);"
-    "CREATE INDEX decisions_by_learned ON decisions (learned);"
+    "CREATE INDEX decisions_by_learned ON decisions (detector, learned);"
+    "CREATE TABLE traffic (detector INTEGER NOT NULL, day INTEGER NOT NULL,"
+    "  scored INTEGER NOT NULL, alarms INTEGER NOT NULL, audits INTEGER NOT NULL,"
+    "  PRIMARY KEY (detector, day)) WITHOUT ROWID;"
     "CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
     "  state BLOB NOT NULL);"
-    "CREATE TABLE structures (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
-    "  born INTEGER NOT NULL, lifetime INTEGER, size INTEGER NOT NULL, hop INTEGER NOT NULL);"
-    "CREATE TABLE structure_fields (structure INTEGER NOT NULL, field TEXT NOT NULL,"
-    "  PRIMARY KEY (structure, field)) WITHOUT ROWID;"
-    "CREATE TABLE models (number INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
-    "  learned INTEGER NOT NULL, structure INTEGER NOT NULL, threshold REAL NOT NULL,"
-    "  program TEXT NOT NULL);"
-    "CREATE TABLE reports (learned INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
-    "  report TEXT NOT NULL);"
+    "CREATE TABLE structures (detector INTEGER NOT NULL, number INTEGER NOT NULL,"
+    "  at_ms INTEGER NOT NULL, born INTEGER NOT NULL, lifetime INTEGER, size INTEGER NOT NULL,"
+    "  hop INTEGER NOT NULL, PRIMARY KEY (detector, number)) WITHOUT ROWID;"
+    "CREATE TABLE structure_fields (detector INTEGER NOT NULL, structure INTEGER NOT NULL,"
+    "  field TEXT NOT NULL, UNIQUE (detector, structure, field));"
+    "CREATE TABLE models (detector INTEGER NOT NULL, number INTEGER NOT NULL,"
+    "  at_ms INTEGER NOT NULL, learned INTEGER NOT NULL, structure INTEGER NOT NULL,"
+    "  threshold REAL NOT NULL, program TEXT NOT NULL, UNIQUE (detector, number));"
+    "CREATE TABLE reports (detector INTEGER NOT NULL, learned INTEGER NOT NULL,"
+    "  at_ms INTEGER NOT NULL, report TEXT NOT NULL, UNIQUE (detector, learned));"
     "CREATE TABLE approvals (seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL,"
-    "  learned INTEGER NOT NULL, is_rollback INTEGER NOT NULL, forced INTEGER NOT NULL,"
-    "  model INTEGER NOT NULL, top INTEGER NOT NULL, beneath INTEGER NOT NULL,"
-    "  person TEXT NOT NULL, note TEXT NOT NULL, report TEXT NOT NULL);",
+    "  detector INTEGER NOT NULL, learned INTEGER NOT NULL, is_rollback INTEGER NOT NULL,"
+    "  forced INTEGER NOT NULL, was_ready INTEGER NOT NULL, model INTEGER NOT NULL,"
+    "  top INTEGER NOT NULL, beneath INTEGER NOT NULL, person TEXT NOT NULL,"
+    "  account TEXT NOT NULL, note TEXT NOT NULL, report TEXT NOT NULL);",
 };
 
 static bool migrate(struct store *store, uint64_t version, struct error *error)
@@ -52,7 +65,7 @@ static bool migrate(struct store *store, uint64_t version, struct error *error)
     return false;
 }
 
-bool schema_prepare(struct store *store, bool must_exist, struct error *error)
+bool schema_check(struct store *store, bool must_exist, struct error *error)
 {
     uint64_t application = 0;
     uint64_t version = 0;
@@ -76,10 +89,22 @@ bool schema_prepare(struct store *store, bool must_exist, struct error *error)
                     ", from a newer release; this one reads up to %zu",
                     version, COUNT_OF(MIGRATIONS));
     }
-    /* Only now is it certain that the file is ours to change. */
-    return sql_script(store,
-                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                      "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384",
-                      error) &&
-           (version == COUNT_OF(MIGRATIONS) || migrate(store, version, error));
+    store->version = version;
+    return true;
+}
+
+bool schema_is_current(const struct store *store)
+{
+    return store->version == COUNT_OF(MIGRATIONS);
+}
+
+bool schema_prepare(struct store *store, struct error *error)
+{
+    /* Zeroing deleted rows would cost a write for each; erase_remnants does it when it matters. */
+    return sql_script(
+               store,
+               "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+               "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384",
+               error) &&
+           (schema_is_current(store) || migrate(store, store->version, error));
 }

@@ -87,6 +87,19 @@ bool sql_whole(struct store *store, const char *text, const struct sql_value *va
     return sql_query(store, text, values, read_whole, whole, error);
 }
 
+static bool read_text(sqlite3_stmt *row, void *out, struct error *error)
+{
+    (void)error;
+    buffer_puts(out, column_text(row, 0));
+    return true;
+}
+
+bool sql_text(struct store *store, const char *text, const struct sql_value *values,
+              struct buffer *out, struct error *error)
+{
+    return sql_query(store, text, values, read_text, out, error);
+}
+
 bool sql_script(struct store *store, const char *text, struct error *error)
 {
     if (sqlite3_exec(store->db, text, NULL, NULL, NULL) != SQLITE_OK) {

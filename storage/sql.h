@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "learner/selection.h"
 #include "storage/store.h"
 
 struct prepared {
@@ -15,7 +16,8 @@ struct prepared {
 
 struct store {
     sqlite3 *db;
-    int lock;
+    int lock;         /* -1 for a reader */
+    uint64_t version; /* of the schema, when it was opened */
     VEC(struct prepared) prepared;
     int64_t now_ms;
 };
@@ -60,6 +62,9 @@ bool sql_run(struct store *store, const char *text, const struct sql_value *valu
 /* The first column of the last row. `whole` is left alone if there is no row. */
 bool sql_whole(struct store *store, const char *text, const struct sql_value *values,
                uint64_t *whole, struct error *error);
+/* The same for text, which is appended. */
+bool sql_text(struct store *store, const char *text, const struct sql_value *values,
+              struct buffer *out, struct error *error);
 /* Runs several statements, without keeping them. */
 bool sql_script(struct store *store, const char *text, struct error *error);
 /* Describes the connection's last failure. */
@@ -71,7 +76,20 @@ const char *column_text(sqlite3_stmt *row, int column);
 /* Replaces the buffer's content. */
 void column_bytes(sqlite3_stmt *row, int column, struct buffer *bytes);
 
-/* Creates or upgrades the tables. */
-bool schema_prepare(struct store *store, bool must_exist, struct error *error);
+/* Four columns: selection, audit_share, alarms_before and others_before. */
+struct selection column_selection(sqlite3_stmt *row, int first);
+
+/* Refuses a database that is not blpd's, or is from a newer release. It changes nothing. */
+bool schema_check(struct store *store, bool must_exist, struct error *error);
+bool schema_is_current(const struct store *store);
+/* Creates or upgrades the tables of a database that has passed that check. */
+bool schema_prepare(struct store *store, struct error *error);
+
+/* The descriptor that holds the database's lock, or -1. */
+int store_lock(const char *path, struct error *error);
+/* The path as SQLite must be given it. The caller frees it. */
+char *store_file_name(const char *path);
+/* Without the lock, and whatever its version. */
+struct store *store_open_to_read(const char *path, struct error *error);
 
 #endif

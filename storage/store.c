@@ -8,32 +8,55 @@
 
 #include "storage/sql.h"
 
+enum { STEPS_BETWEEN_SIGNS = 10000 };
 enum { BUSY_TIMEOUT_MS = 5000, LOCK_TRIES = 50, LOCK_RETRY_US = 10000 };
 
 /* The lock file also records that the database has been set up, which tells a database that was
  * cut to nothing from a new, empty file. */
 static const char IN_SERVICE[] = "blpd locks this file while it uses the database beside it.\n";
 
-static bool take_lock(struct store *store, const char *path, struct error *error)
+int store_lock(const char *path, struct error *error)
 {
     char *real = realpath(path, NULL);
     struct buffer name = {0};
     buffer_printf(&name, "%s.lock", real != NULL ? real : path);
-    store->lock = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC, 0640);
-    int cause = errno;
+    int lock = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0640);
+    if (lock < 0) {
+        error_set(error, ERROR_IO, "cannot create the lock file beside it: %s", strerror(errno));
+    }
     buffer_free(&name);
     free(real);
-    if (store->lock < 0) {
-        return FAIL(error, ERROR_IO, "cannot create the lock file beside it: %s", strerror(cause));
-    }
     /* A daemon that has just been killed may take a moment to let go. */
-    for (int tries = 1; flock(store->lock, LOCK_EX | LOCK_NB) != 0; tries++) {
+    for (int tries = 1; lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0; tries++) {
         if (tries == LOCK_TRIES) {
-            return FAIL(error, ERROR_CONFLICT, "the database is in use by another daemon");
+            error_set(error, ERROR_CONFLICT, "the database is in use by another daemon");
+            close(lock);
+            return -1;
         }
         usleep(LOCK_RETRY_US);
     }
-    return true;
+    return lock;
+}
+
+/* The prefix stops SQLite from taking a name such as :memory: for anything but a file. */
+char *store_file_name(const char *path)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "%s%s", path[0] == '/' ? "" : "./", path);
+    return buffer_take(&name);
+}
+
+static bool connect_to(struct store *store, const char *path, int flags, struct error *error)
+{
+    char *name = store_file_name(path);
+    int status = sqlite3_open_v2(name, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    if (status != SQLITE_OK) {
+        sql_complain(store, error);
+    } else {
+        sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    }
+    free(name);
+    return status == SQLITE_OK;
 }
 
 static bool open_database(struct store *store, const char *path, struct error *error)
@@ -44,18 +67,8 @@ static bool open_database(struct store *store, const char *path, struct error *e
     if ((!exists && ftruncate(store->lock, 0) != 0) || fstat(store->lock, &lock) != 0) {
         return FAIL(error, ERROR_IO, "cannot use the lock file: %s", strerror(errno));
     }
-    /* The prefix stops SQLite from taking a name such as :memory: for anything but a file. */
-    struct buffer name = {0};
-    buffer_printf(&name, "%s%s", path[0] == '/' ? "" : "./", path);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    int status = sqlite3_open_v2(name.data, &store->db, flags, NULL);
-    buffer_free(&name);
-    if (status != SQLITE_OK) {
-        sql_complain(store, error);
-        return false;
-    }
-    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
-    if (!schema_prepare(store, lock.st_size > 0, error)) {
+    if (!connect_to(store, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
+        !schema_check(store, lock.st_size > 0, error) || !schema_prepare(store, error)) {
         return false;
     }
     return lock.st_size > 0 || pwrite(store->lock, IN_SERVICE, strlen(IN_SERVICE), 0) > 0 ||
@@ -65,8 +78,21 @@ static bool open_database(struct store *store, const char *path, struct error *e
 struct store *store_open(const char *path, struct error *error)
 {
     struct store *store = mem_alloc(1, sizeof *store);
-    if (!take_lock(store, path, error) || !open_database(store, path, error)) {
+    store->lock = store_lock(path, error);
+    if (store->lock < 0 || !open_database(store, path, error)) {
         error_locate(error, "%s", path);
+        store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
+struct store *store_open_to_read(const char *path, struct error *error)
+{
+    struct store *store = mem_alloc(1, sizeof *store);
+    store->lock = -1;
+    if (!connect_to(store, path, SQLITE_OPEN_READONLY, error) ||
+        !schema_check(store, true, error)) {
         store_close(store);
         return NULL;
     }
@@ -106,4 +132,17 @@ void store_rollback(struct store *store)
     if (!sqlite3_get_autocommit(store->db)) { /* SQLite has often rolled back by itself */
         sql_run(store, "ROLLBACK", NULL, &unused);
     }
+}
+
+void store_watch(struct store *store, int (*show_progress)(void *context), void *context)
+{
+    sqlite3_progress_handler(store->db, STEPS_BETWEEN_SIGNS, show_progress, context);
+}
+
+bool store_used_bytes(struct store *store, uint64_t *bytes, struct error *error)
+{
+    return sql_whole(store,
+                     "SELECT (page_count - freelist_count) * page_size"
+                     " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+                     NULL, bytes, error);
 }

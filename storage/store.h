@@ -3,6 +3,8 @@
 #ifndef STORAGE_STORE_H
 #define STORAGE_STORE_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 struct store;
@@ -17,6 +19,11 @@ void store_close(struct store *store);
 bool store_begin(struct store *store, double now_s, struct error *error);
 bool store_commit(struct store *store, struct error *error);
 void store_rollback(struct store *store);
+
+/* `show_progress` is called now and then during a long statement, and must return 0. */
+void store_watch(struct store *store, int (*show_progress)(void *context), void *context);
+/* The database's size, less its free pages. */
+bool store_used_bytes(struct store *store, uint64_t *bytes, struct error *error);
 
 /* Whether the error is the database's, as against a refusal of one request. */
 static inline bool store_has_failed(const struct error *error)

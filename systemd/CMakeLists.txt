@@ -7,6 +7,7 @@ install(CODE "
   string(REPLACE \"=/usr/bin/blpd\" \"=\${BLPD_BINDIR}/blpd\" unit \"\${unit}\")
   file(WRITE \"${CMAKE_CURRENT_BINARY_DIR}/blpd.service\" \"\${unit}\")
 ")
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blpd.service blpd.socket DESTINATION lib/systemd/system)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blpd.service blpd.socket blpd-http.socket
+        DESTINATION lib/systemd/system)
 install(FILES blpd.sysusers DESTINATION lib/sysusers.d RENAME blpd.conf)
 install(FILES blpd.tmpfiles DESTINATION lib/tmpfiles.d RENAME blpd.conf)

@@ -20,7 +20,7 @@ static size_t word_bytes(const char *text)
         size_t bytes = byte < 0x80 ? (size_t)(isalnum(byte) || byte == '_')
                                    : text_character_bytes(text + at, strnlen(text + at, 4));
         bool control_or_space = bytes == 2 && byte == 0xc2 && (unsigned char)text[at + 1] <= 0xa0;
-        if (bytes == 0 || control_or_space) {
+        if (bytes == 0 || control_or_space || (bytes == 3 && text_turns_direction(text + at))) {
             return at;
         }
         at += bytes;
@@ -143,7 +143,7 @@ void blp_lexer_advance(struct blp_lexer *lexer)
     buffer_truncate(&lexer->text, 0);
     lexer->number = 0;
 
-    const char *text = lexer->next;
+    const char *text = lexer->start = lexer->next;
     size_t word = word_bytes(text);
     size_t number = number_scan(text, &lexer->number);
     if (text[0] == '\0') {

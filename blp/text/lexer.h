@@ -21,6 +21,7 @@ struct blp_lexer {
     double number;
     struct blp_place place;
 
+    const char *start; /* of the token in the source */
     const char *next;
     struct blp_place next_place;
     struct error *error;

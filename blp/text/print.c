@@ -20,6 +20,9 @@ static void print_symbol(struct buffer *out, const char *text)
             buffer_printf(out, "\\x%02x", *at);
         } else if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) { /* terminals obey these too */
             buffer_printf(out, "\\xc2\\x%02x", *++at);
+        } else if (text_turns_direction((const char *)at)) {
+            buffer_printf(out, "\\x%02x\\x%02x\\x%02x", at[0], at[1], at[2]);
+            at += 2;
         } else {
             buffer_puts(out, *at == '\'' || *at == '\\' ? "\\" : "");
             buffer_put(out, (char)*at);

@@ -17,18 +17,22 @@ void posterior_to_json(struct json *json, const struct blp_answer *answer)
     buffer_free(&key);
 }
 
+void reason_to_json(void *json, const struct blp_reason *reason)
+{
+    json_begin_object(json, NULL);
+    json_text(json, "clause", reason->clause);
+    json_number(json, "p", reason->probability);
+    json_number(json, "log_odds", reason->share);
+    json_end_object(json);
+}
+
 void explanation_to_json(struct json *json, const struct blp_query *query,
                          const struct blp_answer *answer)
 {
     if (query->wants_reasons) {
         json_begin_array(json, "reasons");
         for (size_t i = 0; i < answer->reasons.count; i++) {
-            const struct blp_reason *reason = &answer->reasons.items[i];
-            json_begin_object(json, NULL);
-            json_text(json, "clause", reason->clause);
-            json_number(json, "p", reason->probability);
-            json_number(json, "log_odds", reason->share);
-            json_end_object(json);
+            reason_to_json(json, &answer->reasons.items[i]);
         }
         json_end_array(json);
     }

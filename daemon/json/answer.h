@@ -11,4 +11,7 @@ void posterior_to_json(struct json *json, const struct blp_answer *answer);
 void explanation_to_json(struct json *json, const struct blp_query *query,
                          const struct blp_answer *answer);
 
+/* A blp_reason_reader that writes an item into an open array. */
+void reason_to_json(void *json, const struct blp_reason *reason);
+
 #endif

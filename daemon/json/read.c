@@ -176,3 +176,15 @@ bool json_read_bool(const cJSON *object, const char *key, bool *value, struct er
     *value = member != NULL ? cJSON_IsTrue(member) : *value;
     return true;
 }
+
+double reply_number(const cJSON *reply, const char *key)
+{
+    const cJSON *member = json_member(reply, key);
+    return cJSON_IsNumber(member) ? member->valuedouble : 0;
+}
+
+const char *reply_text(const cJSON *reply, const char *key)
+{
+    const cJSON *member = json_member(reply, key);
+    return cJSON_IsString(member) ? member->valuestring : "";
+}

@@ -30,4 +30,8 @@ bool json_read_bool(const cJSON *object, const char *key, bool *value, struct er
 void json_complain(const cJSON *member, const char *wanted, struct error *error);
 #define JSON_WRONG_TYPE(member, wanted, error) (json_complain(member, wanted, error), false)
 
+/* A reply's members, or 0 and "" where they are missing. */
+double reply_number(const cJSON *reply, const char *key);
+const char *reply_text(const cJSON *reply, const char *key);
+
 #endif

@@ -89,3 +89,11 @@ void timestamp_print(struct buffer *out, double seconds)
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts);
     buffer_printf(out, "%s.%03dZ", text, (int)((seconds - floor(seconds)) * 1000));
 }
+
+void json_time(struct json *json, const char *key, double seconds)
+{
+    struct buffer text = {0};
+    timestamp_print(&text, seconds);
+    json_text(json, key, text.data);
+    buffer_free(&text);
+}

@@ -1,8 +1,8 @@
 /* The approve and rollback ops. They are answered once the scores reflect them. */
 #include <inttypes.h>
 
-#include "daemon/json/report.h"
 #include "daemon/ops/request.h"
+#include "daemon/report/json.h"
 
 /* Only the model that the report judged can be approved on its word. */
 static bool check_verdict(const struct report *report, uint64_t model, struct error *error)
@@ -14,15 +14,15 @@ static bool check_verdict(const struct report *report, uint64_t model, struct er
                         report->details[i]);
         }
     }
-    return model == report->candidate ||
+    return model == report->candidate.model->number ||
            FAIL(error, ERROR_NOT_READY,
                 "the report judged model %" PRIu64 ", not %" PRIu64 "; \"force\" overrides it",
-                report->candidate, model);
+                report->candidate.model->number, model);
 }
 
 static bool defer_approval(struct request *request, struct approval approval, struct error *error)
 {
-    const struct report *report = &request->server->snapshot->report;
+    const struct report *report = &request->detector->snapshot->report;
     const char *by = "";
     const char *note = "";
     if (!json_read_text(request->json, "by", &by, error) ||
@@ -36,22 +36,25 @@ static bool defer_approval(struct request *request, struct approval approval, st
         !check_verdict(report, approval.model, error)) {
         return false;
     }
+    approval.detector = request->detector->number;
     approval.by = mem_text(by);
     approval.note = mem_text(note);
+    approval.account = mem_text(request->caller->account);
     approval.learned = report->examples;
-    struct json json = {.out = &approval.report};
-    json_begin_object(&json, NULL);
-    report_to_json(&json, report, 0);
-    json_end_object(&json);
-    request_defer(request, JOB_APPROVAL)->approval = mem_copy(&approval, 1, sizeof approval);
+    approval.was_ready = report->ready;
+    struct approval_request wanted = {approval, request_report(request)};
+    struct job *job = request_defer(request, JOB_APPROVAL);
+    job->approval = mem_copy(&wanted, 1, sizeof wanted);
+    job->as_of = wanted.report.snapshot->seq;
     return true;
 }
 
 bool op_approve(struct request *request, struct error *error)
 {
-    const struct snapshot *snapshot = request->server->snapshot;
-    struct approval approval = {.model = snapshot->report.has_candidate ? snapshot->report.candidate
-                                                                        : snapshot->status.model};
+    const struct snapshot *snapshot = request->detector->snapshot;
+    struct approval approval = {.model = snapshot->report.candidate.model != NULL
+                                             ? snapshot->report.candidate.model->number
+                                             : snapshot->status.model};
     return json_read_whole(request->json, "model", &approval.model, error) &&
            json_read_bool(request->json, "force", &approval.forced, error) &&
            defer_approval(request, approval, error);

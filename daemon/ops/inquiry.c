@@ -9,6 +9,7 @@ static const struct blp_limits QUICK = {.steps = 4000, .cells = 8000};
 struct errand {
     uv_work_t work;
     struct job *job; /* holds the tag and the place of the reply */
+    struct detector *detector;
     inquiry_conclusion *conclude;
     struct inquiry inquiry;
     struct arena arena;
@@ -17,14 +18,19 @@ struct errand {
     struct error error;
 };
 
-bool inquiry_read_wishes(const cJSON *json, struct blp_query *query, struct error *error)
+bool inquiry_read_wishes(const struct request *request, struct inquiry *inquiry,
+                         struct error *error)
 {
-    const cJSON *explain = json_member(json, "explain");
+    const cJSON *explain = json_member(request->json, "explain");
+    struct blp_query *query = &inquiry->query;
     query->wants_graphviz =
         cJSON_IsString(explain) && strcmp(explain->valuestring, "graphviz") == 0;
-    query->wants_reasons = query->wants_graphviz || cJSON_IsTrue(explain);
-    return explain == NULL || query->wants_graphviz || cJSON_IsBool(explain) ||
-           FAIL(error, ERROR_BAD_REQUEST, "\"explain\" must be true, false or \"graphviz\"");
+    inquiry->explains = query->wants_reasons = query->wants_graphviz || cJSON_IsTrue(explain);
+    if (explain != NULL && !query->wants_graphviz && !cJSON_IsBool(explain)) {
+        return FAIL(error, ERROR_BAD_REQUEST, "\"explain\" must be true, false or \"graphviz\"");
+    }
+    return !inquiry->explains ||
+           caller_may(request->caller, role_grants(MAY_READ), "explain", error);
 }
 
 static bool ask(struct inquiry *inquiry, struct arena *arena, struct error *error)
@@ -45,7 +51,8 @@ static void finish_errand(uv_work_t *work, int status)
     struct errand *errand = work->data;
     struct server *server = work->loop->data;
     struct job *job = errand->job;
-    struct request request = {server, NULL, &errand->arena, job->tag, &job->reply, NULL};
+    struct request request = {server,         NULL,     errand->detector, NULL,
+                              &errand->arena, job->tag, &job->reply,      NULL};
     if (server->phase != SERVER_RUNNING) {
         errand->answered = FAIL(&errand->error, ERROR_IO, "the daemon is stopping");
     }
@@ -55,12 +62,11 @@ static void finish_errand(uv_work_t *work, int status)
         reply_error(&job->reply, job->tag, &errand->error);
     }
     if (request.job != NULL) {
-        request.job->slot = job->slot;
-        jobs_push(&server->for_writer, request.job);
+        server_submit(server, request.job, job->awaiter);
     } else {
-        slot_fill(job->slot, &job->reply);
+        job->awaiter->deliver(job->awaiter, &job->reply);
     }
-    mailbox_post(&server->pipeline.writer, &server->for_writer);
+    server_post(server);
 
     job_free(job);
     blp_answer_free(&errand->inquiry.answer);
@@ -77,10 +83,11 @@ static void send_errand(struct request *request, const struct inquiry *inquiry,
     struct errand *errand = mem_alloc(1, sizeof *errand);
     errand->work.data = errand;
     errand->job = request_defer(request, JOB_INQUIRY);
+    errand->detector = request->detector;
     errand->conclude = conclude;
     errand->inquiry = (struct inquiry){snapshot_hold(inquiry->snapshot), inquiry->service,
-                                       .query = inquiry->query};
-    errand->inquiry.query.limits = inquiry->snapshot->settings.limits;
+                                       .query = inquiry->query, .explains = inquiry->explains};
+    errand->inquiry.query.limits = inquiry->snapshot->report.settings.limits;
 
     const struct situation *original = &inquiry->situation;
     struct situation *copy = &errand->inquiry.situation;
@@ -100,20 +107,19 @@ static void send_errand(struct request *request, const struct inquiry *inquiry,
     uv_queue_work(&request->server->loop, &errand->work, run_errand, finish_errand);
 }
 
-bool inquire(struct request *request, struct service service, const struct situation *situation,
-             struct blp_query query, inquiry_conclusion *conclude, struct error *error)
+bool inquire(struct request *request, struct inquiry *inquiry, inquiry_conclusion *conclude,
+             struct error *error)
 {
-    struct inquiry inquiry = {request->server->snapshot, service, *situation, .query = query};
-    struct blp_limits allowed = inquiry.snapshot->settings.limits;
-    inquiry.query.limits =
+    struct blp_limits allowed = inquiry->snapshot->report.settings.limits;
+    inquiry->query.limits =
         (struct blp_limits){allowed.steps < QUICK.steps ? allowed.steps : QUICK.steps,
                             allowed.cells < QUICK.cells ? allowed.cells : QUICK.cells};
-    bool answered = ask(&inquiry, request->arena, error);
+    bool answered = ask(inquiry, request->arena, error);
     if (answered) {
-        conclude(request, &inquiry);
+        conclude(request, inquiry);
     } else if (error->code == ERROR_LIMIT) {
-        send_errand(request, &inquiry, conclude);
+        send_errand(request, inquiry, conclude);
     }
-    blp_answer_free(&inquiry.answer);
+    blp_answer_free(&inquiry->answer);
     return answered || request->job != NULL;
 }

@@ -10,17 +10,24 @@ struct inquiry {
     struct service service;
     struct situation situation;
     struct blp_query query;
+    bool explains; /* the reply is to have the reasons */
     struct blp_answer answer;
 };
 
 /* Runs on the loop once there is an answer, and replies or defers as a handler does. */
 typedef void inquiry_conclusion(struct request *request, const struct inquiry *inquiry);
 
-/* Reads `explain` into the query's wishes. */
-bool inquiry_read_wishes(const cJSON *json, struct blp_query *query, struct error *error);
+/* Against the approved model, unless there is none or the `latest` is wanted. */
+static inline struct inquiry inquiry_begin(const struct request *request, bool latest)
+{
+    struct snapshot *snapshot = request->detector->snapshot;
+    return (struct inquiry){.snapshot = snapshot, .service = snapshot_service(snapshot, latest)};
+}
 
-/* `service` is from the server's present snapshot. */
-bool inquire(struct request *request, struct service service, const struct situation *situation,
-             struct blp_query query, inquiry_conclusion *conclude, struct error *error);
+/* Reads `explain`, which shows the program and so takes the role that may read it. */
+bool inquiry_read_wishes(const struct request *request, struct inquiry *inquiry,
+                         struct error *error);
+bool inquire(struct request *request, struct inquiry *inquiry, inquiry_conclusion *conclude,
+             struct error *error);
 
 #endif

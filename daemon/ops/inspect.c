@@ -1,8 +1,8 @@
 /* The model, history and report ops. */
 #include "blp/text/print.h"
-#include "daemon/json/report.h"
 #include "daemon/json/situation.h"
 #include "daemon/ops/request.h"
+#include "daemon/report/json.h"
 #include "daemon/work/recall.h"
 
 enum { DEFAULT_HISTORY_ROWS = 1000, MAX_HISTORY_ROWS = 10000 };
@@ -17,7 +17,7 @@ bool op_model(struct request *request, struct error *error)
         request_defer(request, JOB_READ_MODEL)->model = number;
         return true;
     }
-    const struct snapshot *snapshot = request->server->snapshot;
+    const struct snapshot *snapshot = request->detector->snapshot;
     struct record live = {.number = snapshot->status.model,
                           .learned = snapshot->status.learned,
                           .threshold = snapshot->assessor.program->threshold,
@@ -33,7 +33,8 @@ bool op_model(struct request *request, struct error *error)
 bool op_history(struct request *request, struct error *error)
 {
     const cJSON *json = request->json;
-    struct history_range range = {.to = INT64_MAX, .limit = DEFAULT_HISTORY_ROWS};
+    struct history_range range = {
+        .detector = request->detector->number, .to = INT64_MAX, .limit = DEFAULT_HISTORY_ROWS};
     struct situation named;
     if (!json_read_whole(json, "from", &range.from, error) ||
         !json_read_whole(json, "to", &range.to, error) ||
@@ -49,23 +50,36 @@ bool op_history(struct request *request, struct error *error)
     range.latest = json_member(json, "from") == NULL && json_member(json, "after") == NULL;
     range.id = named.id != NULL ? mem_text(named.id) : NULL;
     request_defer(request, JOB_READ_HISTORY)->history =
-        (struct history_request){range, request->server->snapshot->status.learned};
+        (struct history_request){range, request->detector->snapshot->status.learned};
     return true;
+}
+
+struct report_request request_report(struct request *request)
+{
+    struct detector *detector = request->detector;
+    struct report_request report = {.snapshot = snapshot_hold(detector->snapshot),
+                                    .period_s = detector->config.maintenance.period_hours * 3600,
+                                    .audit_share = detector->config.alarms.audit_share};
+    memcpy(report.detector, detector->config.name, sizeof report.detector);
+    detector_record_traffic(detector, &request->server->for_writer);
+    return report;
 }
 
 bool op_report(struct request *request, struct error *error)
 {
-    const struct report *report = &request->server->snapshot->report;
-    uint64_t at = report->examples;
-    if (!json_read_whole(request->json, "at", &at, error)) {
+    bool by_examples = json_member(request->json, "at") != NULL;
+    bool by_approval = json_member(request->json, "approval") != NULL;
+    uint64_t at = 0;
+    if (!json_read_whole(request->json, "at", &at, error) ||
+        !json_read_whole(request->json, "approval", &at, error)) {
         return false;
     }
-    struct job *job = request_defer(request, JOB_READ_REPORT);
-    job->history = (struct history_request){
-        {.after = INT64_MAX, .limit = MAX_HISTORY_ROWS, .latest = true}, at};
-    if (json_member(request->json, "at") == NULL) {
-        struct json json = reply_begin(&job->reply, request->tag);
-        report_to_json(&json, report, 0);
+    if (by_examples && by_approval) {
+        return FAIL(error, ERROR_BAD_REQUEST, "give \"at\" or \"approval\", not both");
     }
+    struct report_request report = request_report(request);
+    report.which = by_examples ? REPORT_AT_EXAMPLES : by_approval ? REPORT_OF_APPROVAL : REPORT_NOW;
+    report.at = at;
+    request_defer(request, JOB_READ_REPORT)->report = report;
     return true;
 }

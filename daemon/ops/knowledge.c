@@ -35,7 +35,7 @@ static bool change_facts(struct request *request, enum entry_kind kind, struct e
         return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"facts\"");
     }
     if (kind == ENTRY_ASSERT &&
-        !check_values(request->server->snapshot->assessor.program, &changes, error)) {
+        !check_values(request->detector->snapshot->assessor.program, &changes, error)) {
         return false;
     }
     request_teach(request, JOB_FACTS, &changes)->kind = kind;
@@ -64,21 +64,19 @@ static void reply_with_posterior(struct request *request, const struct inquiry *
 bool op_query(struct request *request, struct error *error)
 {
     const char *text = NULL;
-    struct situation evidence;
-    struct blp_query query = {0};
+    struct inquiry inquiry = inquiry_begin(request, request->detector->config.serve_latest);
     if (!json_read_text(request->json, "atom", &text, error) ||
-        !inquiry_read_wishes(request->json, &query, error) ||
-        !situation_from_json(request->json, request->arena, &evidence, error)) {
+        !inquiry_read_wishes(request, &inquiry, error) ||
+        !situation_from_json(request->json, request->arena, &inquiry.situation, error)) {
         return false;
     }
     if (text == NULL) {
         return FAIL(error, ERROR_BAD_REQUEST, "query needs an \"atom\"");
     }
-    if (!blp_parse_atom(text, request->arena, &query.atom, error)) {
+    if (!blp_parse_atom(text, request->arena, &inquiry.query.atom, error)) {
         error->code = ERROR_BAD_REQUEST;
         return FAIL_AT(error, "atom");
     }
-    past_stamp(&request->server->snapshot->assessor.past, &evidence, request->arena);
-    return inquire(request, request_service(request), &evidence, query, reply_with_posterior,
-                   error);
+    past_stamp(&request->detector->snapshot->assessor.past, &inquiry.situation, request->arena);
+    return inquire(request, &inquiry, reply_with_posterior, error);
 }

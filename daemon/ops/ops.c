@@ -6,31 +6,41 @@
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const char DETECTOR[] = "default";
+enum {
+    SCORING = 1 << MAY_SCORE,
+    LABELLING = 1 << MAY_LABEL,
+    READING = 1 << MAY_READ,
+    ADMINISTERING = 1 << MAY_ADMINISTER
+};
 
 static const struct op {
     const char *name;
     op_handler *handle;
+    unsigned roles; /* any one will do */
     const char *const *keys;
 } OPS[] = {
-    {"score", op_score, KEYS(SITUATION_KEY_NAMES, "explain")},
-    {"learn", op_learn, SITUATION_KEYS},
-    {"label", op_label, KEYS("id", "label")},
-    {"assert", op_assert, KEYS("facts")},
-    {"retract", op_retract, KEYS("facts")},
-    {"query", op_query, KEYS(SITUATION_KEY_NAMES, "atom", "explain")},
-    {"sync", op_sync, NULL},
-    {"status", op_status, NULL},
-    {"report", op_report, KEYS("at")},
-    {"approve", op_approve, KEYS("by", "note", "model", "force")},
-    {"rollback", op_rollback, KEYS("by", "note")},
-    {"model", op_model, KEYS("model")},
-    {"history", op_history, KEYS("from", "to", "after", "id", "limit")},
+    {"score", op_score, SCORING, KEYS(SITUATION_KEY_NAMES, "explain")},
+    {"learn", op_learn, LABELLING, SITUATION_KEYS},
+    {"label", op_label, LABELLING, KEYS("id", "label")},
+    {"assert", op_assert, LABELLING, KEYS("facts")},
+    {"retract", op_retract, LABELLING, KEYS("facts")},
+    {"sync", op_sync, ANY_ROLE, NULL},
+    {"status", op_status, ANY_ROLE, NULL},
+    {"query", op_query, READING, KEYS(SITUATION_KEY_NAMES, "atom", "explain")},
+    {"report", op_report, READING, KEYS("at", "approval")},
+    {"model", op_model, READING, KEYS("model")},
+    {"history", op_history, READING, KEYS("from", "to", "after", "id", "limit")},
+    {"subscribe", op_subscribe, READING, KEYS("topics")},
+    {"approve", op_approve, ADMINISTERING, KEYS("by", "note", "model", "force")},
+    {"rollback", op_rollback, ADMINISTERING, KEYS("by", "note")},
+    {"backup", op_backup, ADMINISTERING, KEYS("name")},
+    {"forget", op_forget, ADMINISTERING, KEYS("entity")},
 };
 
 struct job *request_defer(struct request *request, enum job_kind kind)
 {
     request->job = job_new(kind);
+    request->job->detector = request->detector->number;
     request->job->tag = request->tag != NULL ? mem_text(request->tag) : NULL;
     return request->job;
 }
@@ -54,7 +64,7 @@ static const struct op *find_op(const char *name, struct error *error)
 static bool dispatch(struct request *request, struct error *error)
 {
     const char *name = NULL;
-    const char *detector = DETECTOR;
+    const char *detector = NULL;
     if (!cJSON_IsObject(request->json)) {
         return JSON_WRONG_TYPE(request->json, "a JSON object", error);
     }
@@ -70,17 +80,15 @@ static bool dispatch(struct request *request, struct error *error)
     if (name == NULL) {
         return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"op\"");
     }
-    if (strcmp(detector, DETECTOR) != 0) {
-        return FAIL(error, ERROR_BAD_REQUEST, "unknown detector \"%.80s\"; the only one is \"%s\"",
-                    detector, DETECTOR);
-    }
     const struct op *op = find_op(name, error);
-    return op != NULL &&
+    return op != NULL && caller_may(request->caller, op->roles, op->name, error) &&
+           (request->detector = server_detector(request->server, detector, error)) != NULL &&
            json_check_keys(request->json, KEYS("op", "tag", "detector"), op->keys, error) &&
            op->handle(request, error);
 }
 
-struct job *ops_handle(struct server *server, const char *line, size_t length, struct buffer *out)
+struct job *ops_handle(struct server *server, const struct caller *caller, const char *line,
+                       size_t length, struct buffer *out)
 {
     struct error error;
     cJSON *json = json_parse(line, length, &error);
@@ -89,8 +97,11 @@ struct job *ops_handle(struct server *server, const char *line, size_t length, s
     if (tag_member != NULL) {
         json_copy(&(struct json){.out = &tag}, NULL, tag_member);
     }
-    struct request request = {server, json, &server->request_arena, tag.data, out, NULL};
+    struct request request = {server,   caller, NULL, json, &server->request_arena,
+                              tag.data, out,    NULL};
+    server->requests++;
     if (json == NULL || !dispatch(&request, &error)) {
+        server->refusals[error.code]++;
         reply_error(out, tag.data, &error);
     }
     arena_reset(&server->request_arena);

@@ -5,7 +5,8 @@
 #include "daemon/server.h"
 
 /* Handles one request, whose `line` is terminated. Either the reply is appended to `out`, or the
- * result is a job for the writer that will come back with it. */
-struct job *ops_handle(struct server *server, const char *line, size_t length, struct buffer *out);
+ * result is a job for server_submit. */
+struct job *ops_handle(struct server *server, const struct caller *caller, const char *line,
+                       size_t length, struct buffer *out);
 
 #endif

@@ -8,6 +8,8 @@
 
 struct request {
     struct server *server;
+    const struct caller *caller; /* NULL once the request has left the loop */
+    struct detector *detector;
     const cJSON *json;
     struct arena *arena; /* lasts for this request */
     const char *tag;
@@ -19,7 +21,7 @@ struct request {
 typedef bool op_handler(struct request *request, struct error *error);
 
 op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history, op_assert,
-    op_retract, op_query, op_report, op_approve, op_rollback;
+    op_retract, op_query, op_report, op_approve, op_rollback, op_subscribe, op_backup, op_forget;
 
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);
@@ -28,10 +30,7 @@ struct job *request_defer(struct request *request, enum job_kind kind);
 struct entry *request_teach(struct request *request, enum job_kind kind,
                             const struct situation *situation);
 
-/* The program that scores and queries come from. */
-static inline struct service request_service(const struct request *request)
-{
-    return snapshot_service(request->server->snapshot, request->server->config.serve_latest);
-}
+/* For the present report. It holds the snapshot, and sends the traffic ahead. */
+struct report_request request_report(struct request *request);
 
 #endif

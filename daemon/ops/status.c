@@ -38,7 +38,7 @@ static void lack_of_clauses(struct buffer *out, const struct learner_status *sta
 static void lack_of_accuracy(struct buffer *out, const struct snapshot *snapshot)
 {
     const struct learner_status *status = &snapshot->status;
-    const struct learner_settings *limits = &snapshot->settings;
+    const struct learner_settings *limits = &snapshot->report.settings;
     if (status->has_rates && (status->false_rate > limits->max_false_rate ||
                               status->missed_rate > limits->max_missed_rate)) {
         buffer_printf(out,
@@ -49,9 +49,10 @@ static void lack_of_accuracy(struct buffer *out, const struct snapshot *snapshot
     }
 }
 
-static void write_lacks(struct json *json, const struct server *server)
+static void write_lacks(struct json *json, const struct server *server,
+                        const struct snapshot *snapshot)
 {
-    const struct learner_status *status = &server->snapshot->status;
+    const struct learner_status *status = &snapshot->status;
     struct buffer sentence = {0};
     json_begin_array(json, "lacks");
     lack_of_examples(&sentence, "anomalies", status->anomalies);
@@ -60,7 +61,7 @@ static void write_lacks(struct json *json, const struct server *server)
     say(json, &sentence);
     lack_of_clauses(&sentence, status);
     say(json, &sentence);
-    lack_of_accuracy(&sentence, server->snapshot);
+    lack_of_accuracy(&sentence, snapshot);
     say(json, &sentence);
     if (status->values_dropped > 0) {
         buffer_printf(&sentence, "room for fields: %" PRIu64 " values were over learner.max_fields",
@@ -75,6 +76,10 @@ static void write_lacks(struct json *json, const struct server *server)
                       status->unread, status->features_abandoned);
         say(json, &sentence);
     }
+    if (snapshot->report.selective) {
+        json_text(json, NULL,
+                  "labels on quiet items: only alarms get them, so the error rates are unknown");
+    }
     if (server->pipeline.store_failing) {
         json_text(json, NULL, "a database that can be written: the last write failed");
     }
@@ -86,14 +91,14 @@ bool op_status(struct request *request, struct error *error)
 {
     (void)error;
     const struct server *server = request->server;
-    const struct snapshot *snapshot = server->snapshot;
+    const struct snapshot *snapshot = request->detector->snapshot;
     const struct learner_status *status = &snapshot->status;
     struct json json = reply_begin(request->out, request->tag);
-    struct service service = request_service(request);
+    struct service service = snapshot_service(snapshot, request->detector->config.serve_latest);
     json_text(&json, "status", service.stage);
     json_whole(&json, "examples", status->examples);
     json_whole(&json, "anomalies", status->anomalies);
-    json_whole(&json, "lag", server->pipeline.stored_seq - snapshot->seq);
+    json_whole(&json, "lag", server->pipeline.stored_seq - server->learned_seq);
     json_whole(&json, "model", service.model);
     json_whole(&json, "clauses", status->clauses);
     json_number(&json, "threshold", service.assessor.program->threshold);
@@ -102,7 +107,14 @@ bool op_status(struct request *request, struct error *error)
     json_whole(&json, "facts", status->facts);
     json_whole(&json, "trials", status->trials);
     json_number(&json, "alpha_spent", status->alpha_spent);
-    write_lacks(&json, server);
+    write_lacks(&json, server, snapshot);
+    json_text(&json, "verdict", snapshot->report.ready ? "ready" : "not_ready");
+    json_text(&json, "detector", request->detector->config.name);
+    json_begin_array(&json, "detectors");
+    for (size_t i = 0; i < server->detectors.count; i++) {
+        json_text(&json, NULL, server->detectors.items[i].config.name);
+    }
+    json_end_array(&json);
     json_text(&json, "version", BLPD_VERSION);
     reply_end(&json);
     return true;

@@ -7,6 +7,7 @@ struct entry *request_teach(struct request *request, enum job_kind kind,
 {
     struct job *job = request_defer(request, kind);
     job->entry.id = situation->id != NULL ? mem_text(situation->id) : NULL;
+    job->entry.detector = job->detector;
     job->entry.label = situation->label;
     if (kind != JOB_LABEL) {
         situation_encode(situation, &job->entry.body);
@@ -31,9 +32,10 @@ bool op_learn(struct request *request, struct error *error)
         return FAIL(error, ERROR_BAD_REQUEST, "learn needs a \"label\" that is true or false");
     }
     /* What could not be scored is refused now, rather than learned in part. */
-    if (!assessor_is_fast(&request->server->snapshot->assessor, &situation)) {
-        return inquire(request, snapshot_service(request->server->snapshot, true), &situation,
-                       (struct blp_query){0}, teach_checked, error);
+    if (!assessor_is_fast(&request->detector->snapshot->assessor, &situation)) {
+        struct inquiry inquiry = inquiry_begin(request, true);
+        inquiry.situation = situation;
+        return inquire(request, &inquiry, teach_checked, error);
     }
     request_teach(request, JOB_LEARN, &situation);
     return true;

@@ -1,5 +1,7 @@
 #include "daemon/work/job.h"
 
+#include "daemon/reply.h"
+
 struct job *job_new(enum job_kind kind)
 {
     struct job *job = mem_alloc(1, sizeof *job);
@@ -24,7 +26,22 @@ void job_free(struct job *job)
     case JOB_DECISION:
         decision_free(&job->decision);
         break;
+    case JOB_READ_REPORT:
+        snapshot_release(job->report.snapshot);
+        break;
+    case JOB_BACKUP:
+        free(job->path);
+        break;
+    case JOB_FORGET:
+        free(job->forget.name);
+        if (job->forget.roster != NULL) {
+            roster_free(job->forget.roster);
+        }
+        free(job->forget.roster);
+        break;
     case JOB_RECORD:
+    case JOB_CHECKPOINT:
+    case JOB_STRUCTURE:
         record_free(&job->record);
         break;
     case JOB_SNAPSHOT:
@@ -34,12 +51,19 @@ void job_free(struct job *job)
         break;
     }
     if (job->approval != NULL) {
-        approval_free(job->approval);
+        approval_free(&job->approval->approval);
+        snapshot_release(job->approval->report.snapshot);
         free(job->approval);
     }
     free(job->tag);
     buffer_free(&job->reply);
     free(job);
+}
+
+void job_refuse(struct job *job, const struct error *error)
+{
+    buffer_truncate(&job->reply, 0);
+    reply_error(&job->reply, job->tag, error);
 }
 
 void jobs_push(struct jobs *jobs, struct job *job)

@@ -3,10 +3,14 @@
 #ifndef DAEMON_WORK_JOB_H
 #define DAEMON_WORK_JOB_H
 
+#include "config/config.h"
 #include "daemon/snapshot.h"
+#include "learner/roster.h"
 #include "storage/history.h"
 #include "storage/log.h"
 #include "storage/record.h"
+#include "storage/retention.h"
+#include "storage/traffic.h"
 
 enum job_kind {
     /* Requests: loop -> writer -> loop. */
@@ -15,22 +19,37 @@ enum job_kind {
     JOB_FACTS,
     JOB_READ_MODEL,
     JOB_READ_HISTORY,
-    JOB_READ_REPORT, /* its reply has been begun, unless it is for a stored report */
+    JOB_READ_REPORT,
+    JOB_BACKUP, /* and then the thread pool */
     /* Requests: loop -> writer -> learner -> loop, and so behind everything before them. */
     JOB_SYNC,
     JOB_APPROVAL,
-
+    JOB_FORGET,
     /* A request: loop -> thread pool -> loop. */
     JOB_INQUIRY,
 
-    JOB_DECISION, /* loop -> writer */
-    JOB_SETTINGS, /* loop -> writer */
-    JOB_LESSON,   /* writer -> learner: an entry that is on disk */
-    JOB_RECORD,   /* learner -> writer */
-    JOB_SNAPSHOT, /* learner -> loop */
+    /* loop -> writer */
+    JOB_DECISION,
+    JOB_TRAFFIC,
+    JOB_SETTINGS,
+    JOB_RETENTION, /* new limits */
+    JOB_CHORES,
+
+    JOB_LESSON,     /* writer -> learner: an entry that is on disk */
+    JOB_RECORD,     /* learner -> writer */
+    JOB_CHECKPOINT, /* learner -> writer */
+    JOB_SNAPSHOT,   /* learner -> loop */
+    JOB_STRUCTURE,  /* learner -> loop, in a record */
 
     JOB_STOP,    /* loop -> writer -> learner */
     JOB_STOPPED, /* learner -> writer -> loop */
+    JOB_KINDS,
+};
+
+/* Whoever waits for a request's reply. Only the loop calls it, once; it may take over the buffer.
+ */
+struct awaiter {
+    void (*deliver)(struct awaiter *awaiter, struct buffer *reply);
 };
 
 struct history_request {
@@ -38,23 +57,48 @@ struct history_request {
     uint64_t learned;           /* now, for the age of the current structure */
 };
 
+/* What the writer needs to put a report together, and which one is wanted. */
+struct report_request {
+    struct snapshot *snapshot;
+    char detector[DETECTOR_NAME_BYTES];
+    double period_s, audit_share;
+    enum { REPORT_NOW, REPORT_AT_EXAMPLES, REPORT_OF_APPROVAL } which;
+    uint64_t at;
+};
+
+struct approval_request {
+    struct approval approval;
+    struct report_request report;
+};
+
+struct forget_request {
+    char *name;
+    struct roster *roster; /* without the entity, once that is on disk */
+    uint64_t seq;
+};
+
 struct job {
     struct job *next;
     enum job_kind kind;
-    size_t charge; /* bytes counted against a backlog */
-
-    struct slot *slot; /* the place of a request's reply; only the loop looks inside */
+    uint32_t detector; /* unless its entry, decision or record says */
+    size_t charge;     /* bytes counted against a backlog */
+    uint64_t as_of;    /* the last entry that the learner had seen when this was made from it */
+    struct awaiter *awaiter;
     char *tag;
     struct buffer reply;
-
     enum log_result result;
-    struct approval *approval; /* of JOB_APPROVAL, beside its entry */
+    struct approval_request *approval; /* beside its entry */
     union {
         struct entry entry;
         struct decision decision;
         struct record record;
         struct history_request history;
+        struct report_request report;
+        struct forget_request forget;
+        struct traffic traffic;
+        struct retention retention;
         uint64_t model;
+        char *path;
         struct snapshot *snapshot;
     };
 };
@@ -72,6 +116,8 @@ static inline bool job_teaches(const struct job *job)
 
 struct job *job_new(enum job_kind kind);
 void job_free(struct job *job);
+/* Replaces the job's reply by an error. */
+void job_refuse(struct job *job, const struct error *error);
 
 void jobs_push(struct jobs *jobs, struct job *job);
 /* NULL when there is none. */

@@ -16,12 +16,18 @@ struct mailbox {
     _Atomic uint64_t busy_since_ns;
 };
 
+/* Past these, a client that adds to the backlog is not read for a while. */
+enum { MAX_LESSON_BACKLOG_BYTES = 8 << 20, EASY_DECISION_BACKLOG_BYTES = 8 << 20 };
+
 struct pipeline {
     struct mailbox loop, writer, learner;
     atomic_size_t lesson_backlog;   /* bytes accepted and not yet learned */
     atomic_size_t decision_backlog; /* bytes of decisions not yet written */
     _Atomic uint64_t stored_seq;
     _Atomic uint64_t checkpoint_every;
+    _Atomic uint64_t database_bytes;
+    atomic_uint backups;           /* asked for and not finished */
+    atomic_bool decisions_awaited; /* a client waits for their backlog to shrink */
     atomic_bool store_failing;
 };
 

@@ -11,4 +11,9 @@ void recall_answer(struct store *store, struct job *job);
 /* The members of a `model` reply. */
 void model_to_json(struct json *json, const struct record *model, bool live);
 
+/* The members of the report on the request's snapshot, with the detector's past. */
+bool recall_present_report(struct store *store, uint32_t detector,
+                           const struct report_request *request, struct json *json,
+                           struct error *error);
+
 #endif

@@ -4,122 +4,102 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/journal.h"
-#include "daemon/json/report.h"
 #include "daemon/reply.h"
+#include "daemon/work/news.h"
 #include "storage/restore.h"
 
 /* Snapshots take at most this share of the thread's time, and wait at least this long. */
 enum { SNAPSHOT_TIME_PARTS = 20, SNAPSHOT_GAP_NS = 2000000 };
 enum { ENTRIES_BETWEEN_EXTENSIONS = 4096, LESSONS_BETWEEN_BELLS = 256 };
 
-static void send_record(struct student *student, struct record record)
+static void send_news(struct student *student, const struct roster *roster,
+                      const struct entry *entry, struct learner_news news)
 {
-    struct job *job = job_new(JOB_RECORD);
-    job->record = record;
-    mailbox_post_one(&student->pipeline->writer, job);
-}
-
-static void send_news(struct student *student, const struct learner *learner,
-                      struct learner_news news)
-{
-    if (news.structure) {
-        send_record(student, record_structure(learner));
-    }
-    if (news.model) {
-        send_record(student, record_model(learner));
-    }
-    if (news.report) {
-        struct report report = learner_report(learner);
-        struct record record = {RECORD_REPORT, .learned = report.examples};
-        struct json json = {.out = &record.bytes};
-        json_begin_object(&json, NULL);
-        report_to_json(&json, &report,
-                       report.examples - 1); /* earlier breaches are in earlier ones */
-        json_end_object(&json);
-        send_record(student, record);
-        report_free(&report);
+    struct jobs records = {0};
+    news_to_records(roster->learners[entry->detector], entry->detector, entry->seq, news, &records);
+    if (records.first != NULL) {
+        mailbox_post(&student->pipeline->writer, &records);
     }
 }
 
-static void on_replayed(void *student, const struct learner *learner, uint64_t seq,
+static void on_replayed(void *student, const struct roster *roster, const struct entry *entry,
                         struct learner_news news)
 {
-    news.model = news.model || seq == 1; /* model 0 is the program that knows nothing */
-    send_news(student, learner, news);
-    if (seq % ENTRIES_BETWEEN_EXTENSIONS == 0) {
-        sd_notifyf(0, "EXTEND_TIMEOUT_USEC=60000000\nSTATUS=Replaying entry %" PRIu64, seq);
+    send_news(student, roster, entry, news);
+    if (entry->seq % ENTRIES_BETWEEN_EXTENSIONS == 0) {
+        sd_notifyf(0, "EXTEND_TIMEOUT_USEC=60000000\nSTATUS=Replaying entry %" PRIu64, entry->seq);
     }
 }
 
-bool student_restore(struct student *student, struct store *store,
-                     const struct learner_settings *settings, struct error *error)
+bool student_restore(struct student *student, struct store *store, struct error *error)
 {
     struct restored restored;
     sd_notify(0, "EXTEND_TIMEOUT_USEC=60000000\nSTATUS=Loading the checkpoint");
-    if (!restore_learner(store, on_replayed, student, &restored, error)) {
+    if (!restore_roster(store, on_replayed, student, &restored, error)) {
         return false;
     }
     if (restored.damaged_checkpoints > 0) {
         journal(JOURNAL_WARNING, "a checkpoint is damaged, so more of the log was replayed");
     }
-    if (restored.learner != NULL) {
+    if (restored.seq > 0) {
         journal(JOURNAL_INFO,
                 "loaded the checkpoint at entry %" PRIu64 " and replayed %" PRIu64 " entries",
                 restored.checkpoint_seq, restored.seq - restored.checkpoint_seq);
     }
-    student->learner = restored.learner != NULL ? restored.learner : learner_new(settings);
-    student->seq = student->snapshot_seq = restored.seq;
-    student->pipeline->stored_seq = restored.seq;
+    student->roster = restored.roster;
+    student->pipeline->stored_seq = student->seq = restored.seq;
     student->checkpoint_seq = restored.checkpoint_seq;
-    if (restored.seq == 0) {
-        send_record(student, record_model(student->learner));
-    }
-    if (restored.seq == 0 ||
-        !learner_settings_equal(settings, learner_settings(student->learner))) {
-        struct job *job = job_new(JOB_SETTINGS);
-        job->entry = entry_for_settings(*settings);
-        mailbox_post_one(&student->pipeline->writer, job);
-    }
     return true;
 }
 
 static void send_checkpoint(struct student *student)
 {
     if (student->seq > student->checkpoint_seq) {
-        send_record(student, record_checkpoint(student->learner, student->seq));
-        student->checkpoint_seq = student->seq;
+        struct job *job = job_new(JOB_CHECKPOINT);
+        job->record = record_checkpoint(&student->roster, student->seq);
+        job->as_of = student->checkpoint_seq = student->seq;
+        mailbox_post_one(&student->pipeline->writer, job);
     }
 }
 
-static void send_snapshot(struct student *student)
+static void send_snapshots(struct student *student)
 {
-    if (student->seq == student->snapshot_seq) {
+    if (student->changed == 0) {
         return;
     }
     uint64_t started = uv_hrtime();
-    struct job *job = job_new(JOB_SNAPSHOT);
-    job->snapshot = snapshot_take(student->learner, student->seq);
-    mailbox_post_one(&student->pipeline->loop, job);
+    struct jobs snapshots = {0};
+    for (uint32_t detector = 0; detector < MAX_DETECTORS; detector++) {
+        if ((student->changed >> detector & 1) && student->roster.learners[detector] != NULL) {
+            struct job *job = job_new(JOB_SNAPSHOT);
+            job->detector = detector;
+            job->snapshot = snapshot_take(student->roster.learners[detector], student->seq);
+            jobs_push(&snapshots, job);
+        }
+    }
+    mailbox_post(&student->pipeline->loop, &snapshots);
     uint64_t now = uv_hrtime();
-    student->snapshot_seq = student->seq;
+    student->changed = 0;
     student->snapshot_due_ns = now + SNAPSHOT_GAP_NS + (now - started) * SNAPSHOT_TIME_PARTS;
 }
 
 static void take_lesson(struct student *student, const struct job *job)
 {
+    const struct entry *entry = &job->entry;
     struct learner_news news;
     struct error error;
-    if (!entry_apply(&job->entry, student->learner, &student->scratch, &news, &error)) {
+    if (!roster_apply(&student->roster, entry, &student->scratch, &news, &error)) {
         journal(JOURNAL_ERROR, "%s", error.message);
         abort(); /* skipping it would part the model from its log */
     }
-    student->seq = job->entry.seq;
-    send_news(student, student->learner, news);
+    student->seq = entry->seq;
+    student->changed |= UINT64_C(1) << entry->detector;
+    send_news(student, &student->roster, entry, news);
     if (news.structure) {
-        struct learner_status status = learner_status(student->learner);
-        journal(JOURNAL_INFO,
-                "new structure after %" PRIu64 " examples: model %" PRIu64 ", clauses: %" PRIu64,
-                status.learned, status.model, status.clauses);
+        struct job *change = job_new(JOB_STRUCTURE);
+        change->record = record_structure(student->roster.learners[entry->detector]);
+        change->detector = entry->detector;
+        mailbox_post_one(&student->pipeline->loop, change);
     }
     if (student->seq - student->checkpoint_seq >= student->pipeline->checkpoint_every) {
         send_checkpoint(student);
@@ -130,12 +110,27 @@ static void take_lesson(struct student *student, const struct job *job)
     }
 }
 
-static void answer_sync(struct student *student, struct job *job)
+/* The job leaves with the old learners, and frees them. */
+static void adopt_forgetful_learners(struct student *student, struct forget_request *forget)
 {
-    send_snapshot(student);
-    if (job->kind == JOB_SYNC) { /* an approval has its reply already */
+    struct roster old = student->roster;
+    student->roster = *forget->roster;
+    *forget->roster = old;
+    student->seq = student->checkpoint_seq = forget->seq;
+    student->changed = UINT64_MAX;
+}
+
+/* Requests come this way so that their replies follow the snapshots that reflect them. */
+static void answer(struct student *student, struct job *job)
+{
+    if (job->kind == JOB_FORGET) {
+        adopt_forgetful_learners(student, &job->forget);
+    }
+    send_snapshots(student);
+    if (job->kind == JOB_SYNC) {
+        const struct learner *learner = student->roster.learners[job->detector];
         struct json json = reply_begin(&job->reply, job->tag);
-        json_whole(&json, "examples", learner_status(student->learner).examples);
+        json_whole(&json, "examples", learner != NULL ? learner_status(learner).examples : 0);
         reply_end(&json);
     }
     mailbox_post_one(&student->pipeline->loop, job);
@@ -144,9 +139,9 @@ static void answer_sync(struct student *student, struct job *job)
 static uint64_t time_to_snapshot(const struct student *student)
 {
     uint64_t now = uv_hrtime();
-    return student->seq == student->snapshot_seq ? WAIT_FOREVER
-           : student->snapshot_due_ns > now      ? student->snapshot_due_ns - now
-                                                 : 0;
+    return student->changed == 0            ? WAIT_FOREVER
+           : student->snapshot_due_ns > now ? student->snapshot_due_ns - now
+                                            : 0;
 }
 
 void student_run(void *context)
@@ -167,20 +162,20 @@ void student_run(void *context)
             return;
         }
         if (job != NULL && job->kind != JOB_LESSON) {
-            answer_sync(student, job);
+            answer(student, job);
         } else if (job != NULL) {
             take_lesson(student, job);
             job_free(job);
         }
         mailbox_show_progress(&pipeline->learner);
         if (time_to_snapshot(student) == 0) {
-            send_snapshot(student);
+            send_snapshots(student);
         }
     }
 }
 
 void student_free(struct student *student)
 {
-    learner_free(student->learner);
+    roster_free(&student->roster);
     arena_free(&student->scratch);
 }

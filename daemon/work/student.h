@@ -1,4 +1,4 @@
-/* The thread that owns the learner. It takes in entries that are on disk, sends what they produce
+/* The thread that owns the learners. It takes in entries that are on disk, sends what they produce
  * to the writer, and hands snapshots to the loop. */
 #ifndef DAEMON_WORK_STUDENT_H
 #define DAEMON_WORK_STUDENT_H
@@ -7,17 +7,16 @@
 
 struct student {
     struct pipeline *pipeline;
-    struct learner *learner;
+    struct roster roster;
     struct arena scratch;
     uint64_t seq; /* of the last entry taken in */
     uint64_t checkpoint_seq;
-    uint64_t snapshot_seq;
+    uint64_t changed; /* a bit for each detector whose snapshot is out of date */
     uint64_t snapshot_due_ns;
 };
 
-/* Rebuilds the learner before the threads start. Records go to the writer's mailbox. */
-bool student_restore(struct student *student, struct store *store,
-                     const struct learner_settings *settings, struct error *error);
+/* Rebuilds the learners before the threads start. Records go to the writer's mailbox. */
+bool student_restore(struct student *student, struct store *store, struct error *error);
 /* A thread's entry point, given a student. Returns after JOB_STOP. */
 void student_run(void *context);
 void student_free(struct student *student);

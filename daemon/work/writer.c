@@ -1,59 +1,223 @@
 #include "daemon/work/writer.h"
 
+#include <math.h>
+
+#include "daemon/clock.h"
 #include "daemon/journal.h"
 #include "daemon/reply.h"
 #include "daemon/work/recall.h"
+#include "storage/erase.h"
+#include "storage/labels.h"
 
 static const uint64_t RETRY_NS = 1000000000;
+enum { ROWS_BETWEEN_TRIMS = 4096 };
 
-static bool is_checkpoint(const struct job *job)
+/* What each kind of job writes in the batch's transaction. */
+
+static enum log_result added_if(bool written)
 {
-    return job->kind == JOB_RECORD && job->record.kind == RECORD_CHECKPOINT;
+    return written ? LOG_ADDED : LOG_FAILED;
 }
 
-static bool awaits_the_disk(const struct job *job)
+static enum log_result write_example(struct writer *writer, struct job *job, struct error *error)
 {
-    return job_teaches(job) || job->kind == JOB_APPROVAL;
+    return labels_add_example(writer->store, &job->entry, error);
 }
 
-static bool writes(const struct job *job)
+static enum log_result write_label(struct writer *writer, struct job *job, struct error *error)
 {
-    return awaits_the_disk(job) || job->kind == JOB_DECISION || job->kind == JOB_SETTINGS ||
-           job->kind == JOB_RECORD;
+    return labels_add_label(writer->store, &job->entry, error);
 }
+
+static enum log_result write_entry(struct writer *writer, struct job *job, struct error *error)
+{
+    return log_append(writer->store, &job->entry, error);
+}
+
+static enum log_result write_approval(struct writer *writer, struct job *job, struct error *error)
+{
+    struct approval *approval = &job->approval->approval;
+    struct json json = {.out = &approval->report};
+    json_begin_object(&json, NULL);
+    if (!recall_present_report(writer->store, approval->detector, &job->approval->report, &json,
+                               error)) {
+        return LOG_FAILED;
+    }
+    json_end_object(&json);
+    erasures_scrub_report(&writer->erasures, job->as_of, &approval->report);
+    return approval_write(writer->store, approval, &job->entry, error);
+}
+
+static enum log_result write_decision(struct writer *writer, struct job *job, struct error *error)
+{
+    erasures_scrub_decision(&writer->erasures, job->as_of, &job->decision);
+    return job->decision.id == NULL
+               ? LOG_REPEATED
+               : added_if(decision_write(writer->store, &job->decision, error));
+}
+
+static enum log_result write_traffic(struct writer *writer, struct job *job, struct error *error)
+{
+    return added_if(traffic_write(writer->store, job->detector, job->traffic, error));
+}
+
+/* The erasure has written its own version of whatever the learner made before it. */
+static enum log_result write_record(struct writer *writer, struct job *job, struct error *error)
+{
+    return job->as_of < writer->erasures.last_seq
+               ? LOG_REPEATED
+               : added_if(record_write(writer->store, &job->record, error));
+}
+
+/* What becomes of each kind afterwards. `failure` is NULL if the batch is on disk. */
+
+static void send_lesson(struct writer *writer, struct job *job)
+{
+    struct job *lesson = job_new(JOB_LESSON);
+    lesson->entry = job->entry;
+    lesson->charge = job->charge;
+    job->entry = (struct entry){0};
+    writer->pipeline->stored_seq = lesson->entry.seq;
+    jobs_push(&writer->for_learner, lesson);
+}
+
+static void acknowledge(struct writer *writer, struct job *job, const struct error *failure)
+{
+    const struct approval *approval = job->approval != NULL ? &job->approval->approval : NULL;
+    if (failure != NULL) {
+        job_refuse(job, failure);
+    } else if (job->result != LOG_FAILED) {
+        struct json json = reply_begin(&job->reply, job->tag);
+        json_whole(&json, "seq", job->entry.seq);
+        if (approval != NULL) {
+            json_number(&json, "model", approval->has_model ? (double)approval->model : NAN);
+        }
+        if (job->result == LOG_REPEATED) {
+            json_bool(&json, "duplicate", true);
+        }
+        reply_end(&json);
+    }
+    bool added = failure == NULL && job->result == LOG_ADDED;
+    if (added) {
+        send_lesson(writer, job);
+    } else {
+        writer->pipeline->lesson_backlog -= job->charge;
+    }
+    jobs_push(added && approval != NULL ? &writer->for_learner : &writer->for_loop, job);
+}
+
+static void retire(struct writer *writer, struct job *job, const struct error *failure)
+{
+    if (failure != NULL) {
+        jobs_push(&writer->unwritten, job);
+        return;
+    }
+    if (job->kind == JOB_SETTINGS) {
+        send_lesson(writer, job);
+    }
+    writer->pipeline->decision_backlog -= job->charge;
+    job_free(job);
+}
+
+static void pass_on(struct writer *writer, struct job *job, const struct error *failure)
+{
+    (void)failure;
+    writer->stopped = writer->stopped || job->kind == JOB_STOPPED;
+    jobs_push(job->kind == JOB_SYNC || job->kind == JOB_STOP ? &writer->for_learner
+                                                             : &writer->for_loop,
+              job);
+}
+
+static void look_up(struct writer *writer, struct job *job, const struct error *failure)
+{
+    recall_answer(writer->store, job);
+    pass_on(writer, job, failure);
+}
+
+static void forget(struct writer *writer, struct job *job, const struct error *failure)
+{
+    if (failure != NULL) {
+        job_refuse(job, failure);
+    } else {
+        forgetting_run(writer->store, writer->pipeline, &writer->erasures, job);
+    }
+    jobs_push(job->forget.roster != NULL ? &writer->for_learner : &writer->for_loop, job);
+}
+
+/* Ends a transaction that serves no request, so that its failure is only worth a warning. */
+static bool conclude_chore(struct writer *writer, bool good, const char *otherwise,
+                           struct error *error)
+{
+    if (good && store_commit(writer->store, error)) {
+        return true;
+    }
+    store_rollback(writer->store);
+    if (!writer->pipeline->store_failing) {
+        journal(JOURNAL_WARNING, "%s: %s", otherwise, error->message);
+    }
+    return false;
+}
+
+static void write_checkpoint(struct writer *writer, struct job *job, const struct error *failure)
+{
+    struct error error;
+    if (failure == NULL && job->as_of >= writer->erasures.last_seq) {
+        conclude_chore(writer,
+                       store_begin(writer->store, wall_clock_s(), &error) &&
+                           record_write(writer->store, &job->record, &error) &&
+                           retention_apply_to_history(writer->store, &writer->retention, &error),
+                       "no checkpoint was written", &error);
+        writer->must_trim = true;
+    }
+    job_free(job);
+}
+
+static void do_chores(struct writer *writer, struct job *job, const struct error *failure)
+{
+    (void)failure;
+    writer->retention = job->kind == JOB_RETENTION ? job->retention : writer->retention;
+    writer->must_trim = true;
+    forgetting_tidy(writer->store, writer->pipeline, &writer->erasures);
+    job_free(job);
+}
+
+static const struct handling {
+    enum log_result (*write)(struct writer *writer, struct job *job, struct error *error);
+    void (*finish)(struct writer *writer, struct job *job, const struct error *failure);
+} HANDLING[JOB_KINDS] = {
+    [JOB_LEARN] = {write_example, acknowledge},
+    [JOB_LABEL] = {write_label, acknowledge},
+    [JOB_FACTS] = {write_entry, acknowledge},
+    [JOB_APPROVAL] = {write_approval, acknowledge},
+    [JOB_DECISION] = {write_decision, retire},
+    [JOB_TRAFFIC] = {write_traffic, retire},
+    [JOB_SETTINGS] = {write_entry, retire},
+    [JOB_RECORD] = {write_record, retire},
+    [JOB_READ_MODEL] = {NULL, look_up},
+    [JOB_READ_HISTORY] = {NULL, look_up},
+    [JOB_READ_REPORT] = {NULL, look_up},
+    [JOB_FORGET] = {NULL, forget},
+    [JOB_CHECKPOINT] = {NULL, write_checkpoint},
+    [JOB_RETENTION] = {NULL, do_chores},
+    [JOB_CHORES] = {NULL, do_chores},
+    [JOB_BACKUP] = {NULL, pass_on},
+    [JOB_SYNC] = {NULL, pass_on},
+    [JOB_STOP] = {NULL, pass_on},
+    [JOB_STOPPED] = {NULL, pass_on},
+};
 
 /* False only if the store has failed. A refusal goes into the job's reply. */
-static bool write_job(struct store *store, struct job *job, struct error *error)
+static bool write_job(struct writer *writer, struct job *job, struct error *error)
 {
-    job->result = LOG_REPEATED;
-    if (job->kind == JOB_DECISION || (job->kind == JOB_RECORD && !is_checkpoint(job))) {
-        job->result = LOG_ADDED;
-        return job->kind == JOB_DECISION ? decision_write(store, &job->decision, error)
-                                         : record_write(store, &job->record, error);
-    }
-    if (job_teaches(job) || job->kind == JOB_SETTINGS) {
-        job->result = (job->kind == JOB_LEARN   ? log_add_example
-                       : job->kind == JOB_LABEL ? log_add_label
-                                                : log_append)(store, &job->entry, error);
-    }
-    if (job->kind == JOB_APPROVAL) {
-        job->result = approval_write(store, job->approval, &job->entry, error);
-    }
+    job->result = HANDLING[job->kind].write(writer, job, error);
     if (job->result != LOG_FAILED) {
         return true;
     }
-    reply_error(&job->reply, job->tag, error);
+    job_refuse(job, error);
     /* One damaged example spoils its own correction, which has written nothing, and no other job.
      */
     return !store_has_failed(error) ||
            (error->code == ERROR_DAMAGED && job->kind == JOB_LABEL && job->entry.seq == 0);
-}
-
-static double wall_clock_s(void)
-{
-    uv_timeval64_t now = {0};
-    uv_gettimeofday(&now);
-    return (double)now.tv_sec + now.tv_usec / 1e6;
 }
 
 static void note_health(struct pipeline *pipeline, const struct error *failure)
@@ -69,138 +233,99 @@ static void note_health(struct pipeline *pipeline, const struct error *failure)
 /* All of the batch reaches the disk, or none of it. */
 static bool commit_batch(struct writer *writer, const struct jobs *batch, struct error *error)
 {
-    struct job *job = batch->first;
-    while (job != NULL && !writes(job)) {
-        job = job->next;
+    bool begun = false;
+    bool good = true;
+    uint64_t written = 0;
+    for (struct job *job = batch->first; good && job != NULL; job = job->next) {
+        if (HANDLING[job->kind].write != NULL) {
+            good = (begun || store_begin(writer->store, wall_clock_s(), error)) &&
+                   write_job(writer, job, error);
+            begun = true;
+            written += job->result == LOG_ADDED;
+        }
     }
-    if (job == NULL) {
-        return true;
-    }
-    bool good = store_begin(writer->store, wall_clock_s(), error);
-    bool wrote = false;
-    for (; good && job != NULL; job = job->next) {
-        good = write_job(writer->store, job, error);
-        wrote = wrote || job->result == LOG_ADDED;
-    }
-    good = good && store_commit(writer->store, error);
+    good = good && (!begun || store_commit(writer->store, error));
     if (!good) {
         store_rollback(writer->store);
     }
-    if (wrote || !good) {
+    if (written > 0 || !good) {
         note_health(writer->pipeline, good ? NULL : error);
     }
+    writer->written_since_trim += written;
     return good;
 }
 
-/* A checkpoint is only a shortcut, so it has its own transaction and its failure costs no request.
- */
-static void write_checkpoint(struct writer *writer, const struct record *record)
+/* An erasure ends its batch, so that it covers what came before it and nothing after. */
+static struct jobs take_batch(struct writer *writer)
+{
+    struct jobs batch = {0};
+    bool busy = writer->waiting.first != NULL || writer->must_trim;
+    struct jobs arrived =
+        mailbox_take(&writer->pipeline->writer, busy                              ? 0
+                                                : writer->unwritten.first != NULL ? RETRY_NS
+                                                                                  : WAIT_FOREVER);
+    jobs_join(&writer->waiting, &arrived);
+    jobs_join(&batch, &writer->unwritten);
+    for (struct job *job; (job = jobs_pop(&writer->waiting)) != NULL;) {
+        jobs_push(&batch, job);
+        if (job->kind == JOB_FORGET) {
+            break;
+        }
+    }
+    return batch;
+}
+
+static void trim(struct writer *writer)
 {
     struct error error;
-    if (!store_begin(writer->store, wall_clock_s(), &error) ||
-        !record_write(writer->store, record, &error) || !store_commit(writer->store, &error)) {
-        store_rollback(writer->store);
-        journal(JOURNAL_WARNING, "no checkpoint was written: %s", error.message);
+    bool more = false;
+    bool good = store_begin(writer->store, wall_clock_s(), &error) &&
+                retention_apply(writer->store, &writer->retention, &more, &error);
+    writer->must_trim = conclude_chore(writer, good, "old rows were not deleted", &error) && more;
+    writer->written_since_trim = 0;
+    uint64_t bytes = 0;
+    if (store_used_bytes(writer->store, &bytes, &error)) {
+        writer->pipeline->database_bytes = bytes;
     }
 }
 
-struct outbox {
-    struct jobs loop, learner;
-    bool stopped;
-};
-
-static void pass_to_learner(struct writer *writer, struct job *job, struct outbox *outbox)
+static void send_mail(struct writer *writer)
 {
-    struct job *lesson = job_new(JOB_LESSON);
-    lesson->entry = job->entry;
-    lesson->charge = job->charge;
-    job->entry = (struct entry){0};
-    writer->pipeline->stored_seq = lesson->entry.seq;
-    jobs_push(&outbox->learner, lesson);
+    if (writer->for_learner.first != NULL) {
+        mailbox_post(&writer->pipeline->learner, &writer->for_learner);
+    }
+    if (writer->for_loop.first != NULL ||
+        atomic_exchange(&writer->pipeline->decisions_awaited, false)) {
+        mailbox_post(&writer->pipeline->loop, &writer->for_loop);
+    }
 }
 
-static void acknowledge(struct writer *writer, struct job *job, const struct error *failure,
-                        struct outbox *outbox)
+static int show_progress(void *mailbox)
 {
-    if (failure != NULL) {
-        buffer_truncate(&job->reply, 0);
-        reply_error(&job->reply, job->tag, failure);
-    } else if (job->result != LOG_FAILED) {
-        struct json json = reply_begin(&job->reply, job->tag);
-        json_whole(&json, "seq", job->entry.seq);
-        if (job->approval != NULL) {
-            json_number(&json, "model",
-                        job->approval->has_model ? (double)job->approval->model : NAN);
-        }
-        if (job->result == LOG_REPEATED) {
-            json_bool(&json, "duplicate", true);
-        }
-        reply_end(&json);
-    }
-    bool added = failure == NULL && job->result == LOG_ADDED;
-    if (added) {
-        pass_to_learner(writer, job, outbox);
-    } else {
-        writer->pipeline->lesson_backlog -= job->charge;
-    }
-    jobs_push(added && job->kind == JOB_APPROVAL ? &outbox->learner : &outbox->loop, job);
-}
-
-static bool must_be_retried(const struct job *job)
-{
-    return writes(job) && !awaits_the_disk(job) && !is_checkpoint(job);
-}
-
-static void route(struct writer *writer, struct job *job, const struct error *failure,
-                  struct outbox *outbox)
-{
-    if (failure != NULL && must_be_retried(job)) {
-        jobs_push(&writer->unwritten, job);
-    } else if (awaits_the_disk(job)) {
-        acknowledge(writer, job, failure, outbox);
-    } else if (job->kind == JOB_SYNC || job->kind == JOB_STOP) {
-        jobs_push(&outbox->learner, job);
-    } else if (job->kind == JOB_STOPPED) {
-        outbox->stopped = true;
-        jobs_push(&outbox->loop, job);
-    } else if (!writes(job)) {
-        recall_answer(writer->store, job);
-        jobs_push(&outbox->loop, job);
-    } else {
-        if (job->kind == JOB_SETTINGS) {
-            pass_to_learner(writer, job, outbox);
-        } else if (is_checkpoint(job) && failure == NULL) {
-            write_checkpoint(writer, &job->record);
-        }
-        writer->pipeline->decision_backlog -= job->charge;
-        job_free(job);
-    }
+    mailbox_show_progress(mailbox);
+    return 0;
 }
 
 void writer_run(void *context)
 {
     struct writer *writer = context;
-    struct pipeline *pipeline = writer->pipeline;
-    struct outbox outbox = {0};
-    while (!outbox.stopped) {
-        struct jobs batch = {0};
-        jobs_join(&batch, &writer->unwritten);
-        struct jobs arrived =
-            mailbox_take(&pipeline->writer, batch.first != NULL ? RETRY_NS : WAIT_FOREVER);
-        jobs_join(&batch, &arrived);
-
+    store_watch(writer->store, show_progress, &writer->pipeline->writer);
+    while (!writer->stopped) {
+        struct jobs batch = take_batch(writer);
         struct error error;
         bool committed = commit_batch(writer, &batch, &error);
         for (struct job *job; (job = jobs_pop(&batch)) != NULL;) {
-            route(writer, job, committed ? NULL : &error, &outbox);
-            mailbox_show_progress(&pipeline->writer);
+            if (job->kind == JOB_FORGET || job->kind == JOB_CHECKPOINT) {
+                send_mail(writer); /* these take long, and earlier requests need not wait */
+            }
+            HANDLING[job->kind].finish(writer, job, committed ? NULL : &error);
         }
-        if (outbox.learner.first != NULL) {
-            mailbox_post(&pipeline->learner, &outbox.learner);
-        }
-        if (outbox.loop.first != NULL) {
-            mailbox_post(&pipeline->loop, &outbox.loop);
+        send_mail(writer);
+        if (writer->must_trim || writer->written_since_trim >= ROWS_BETWEEN_TRIMS) {
+            trim(writer);
         }
     }
     jobs_free(&writer->unwritten);
+    jobs_free(&writer->waiting);
+    erasures_free(&writer->erasures);
 }

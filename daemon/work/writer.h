@@ -3,12 +3,21 @@
 #ifndef DAEMON_WORK_WRITER_H
 #define DAEMON_WORK_WRITER_H
 
+#include "daemon/work/forgetting.h"
 #include "daemon/work/pipeline.h"
 
 struct writer {
     struct pipeline *pipeline;
     struct store *store;
+    struct jobs waiting;   /* for the next batch */
     struct jobs unwritten; /* what has no client to tell, and is tried again after a failure */
+    struct jobs for_loop, for_learner;
+    struct recent_erasures erasures;
+
+    struct retention retention;
+    uint64_t written_since_trim;
+    bool must_trim;
+    bool stopped;
 };
 
 /* A thread's entry point, given a writer. Returns after JOB_STOPPED. */

@@ -86,7 +86,9 @@ void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const stru
     guard->spent += deposit;
     double log_wealth = log(account->wealth + deposit) + bet_settle(guard->rows.items, rows->count);
     account->wealth = exp(fmin(log_wealth, 0));
-    standing->cleared = standing->cleared || log_wealth >= 0;
+    if (log_wealth >= 0) {
+        standing_clear(standing, window->seen);
+    }
 }
 
 bool guard_look(struct guard *guard, double stake, uint64_t look, double log_factor)
@@ -108,6 +110,7 @@ void guard_archive(struct archive *archive, struct guard *guard, const struct wi
         archive_u64(archive, &standing->enrolled_at);
         archive_bool(archive, &standing->by_entity);
         archive_bool(archive, &standing->cleared);
+        archive_u64(archive, &standing->cleared_at);
         for (size_t kind = 0; kind < BET_KINDS; kind++) {
             archive_double(archive, &standing->accounts[kind].wealth);
             archive_u64(archive, &standing->accounts[kind].bets);

@@ -27,6 +27,7 @@ struct standing {
     struct account accounts[BET_KINDS];
     bool by_entity; /* rows are not its sample, so only its probe can clear it */
     bool cleared;
+    uint64_t cleared_at; /* examples */
 };
 
 /* Zero-initialise. */
@@ -47,6 +48,12 @@ void guard_retire(struct guard *guard, size_t column);
 static inline bool guard_has_cleared(const struct guard *guard, uint32_t column)
 {
     return column < guard->standings.count && guard->standings.items[column].cleared;
+}
+
+static inline void standing_clear(struct standing *standing, uint64_t now)
+{
+    standing->cleared_at = standing->cleared ? standing->cleared_at : now;
+    standing->cleared = true;
 }
 
 /* Bets the table on rows that it has not seen. `log_odds` is a score for all of them, or NULL for

@@ -29,15 +29,33 @@ void probes_add(probes *list, const char *text, const struct start *start)
     }
 }
 
+void probes_remove(probes *list, size_t at)
+{
+    free(list->items[at].text);
+    blp_program_free(list->items[at].program);
+    free(list->items[at].observations.items);
+    VEC_REMOVE(list, at);
+}
+
 void probes_free(probes *list)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->items[i].text);
-        blp_program_free(list->items[i].program);
-        free(list->items[i].observations.items);
+    while (list->count > 0) {
+        probes_remove(list, list->count - 1);
     }
     free(list->items);
     *list = (probes){0};
+}
+
+void probe_forget(struct probe *probe, struct blp_term entity)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < probe->observations.count; i++) {
+        struct observation seen = probe->observations.items[i];
+        probe->observations.items[kept] = seen;
+        kept +=
+            seen.unit != hash_mix(entity.hash) && (seen.is_number || seen.number != entity.hash);
+    }
+    probe->observations.count = kept;
 }
 
 struct observer {

@@ -30,7 +30,10 @@ typedef VEC(struct probe) probes;
 /* NULL if there is none. */
 struct probe *probes_find(const probes *list, const char *text);
 void probes_add(probes *list, const char *text, const struct start *start);
+void probes_remove(probes *list, size_t at);
 void probes_free(probes *list);
+/* Drops the observations that are of the entity, or have it for a value. */
+void probe_forget(struct probe *probe, struct blp_term entity);
 
 /* `now` tells apart the situations, and the entities that have no name outside them. */
 void probe_observe(struct probe *probe, struct blp_prover *prover, const struct blp_atom *head,

@@ -111,7 +111,9 @@ void screen_entities(struct learner *learner, bool look)
         }
     }
     for (size_t column = 0; column < window->columns.count; column++) {
-        standings[column].cleared |= guards[column] != NULL && guards[column]->cleared;
+        if (guards[column] != NULL && guards[column]->cleared) {
+            standing_clear(&standings[column], window->seen);
+        }
     }
     free(guards);
     free(shares);

@@ -32,6 +32,14 @@ static void index_cell(struct fork *fork, size_t at)
     }
 }
 
+static void index_afresh(struct fork *fork)
+{
+    index_free(&fork->index);
+    for (size_t at = 0; at < fork->cells.count; at++) {
+        index_cell(fork, at);
+    }
+}
+
 struct cell *fork_reach(struct fork *fork, uint32_t outcome, struct window *window)
 {
     struct cell *cell = fork_find(fork, outcome);
@@ -99,10 +107,15 @@ void fork_trim(struct fork *fork, size_t most, struct window *window)
            fork->cells.items[fork->cells.count - 1].fork == NULL) {
         outcome_release(window, fork->test, fork->cells.items[--fork->cells.count].outcome);
     }
-    index_free(&fork->index);
-    for (size_t at = 0; at < fork->cells.count; at++) {
-        index_cell(fork, at);
-    }
+    index_afresh(fork);
+}
+
+void fork_drop_cell(struct fork *fork, size_t at, struct window *window)
+{
+    fork_graft(fork, &fork->cells.items[at], NULL, window);
+    outcome_release(window, fork->test, fork->cells.items[at].outcome);
+    VEC_REMOVE(&fork->cells, at);
+    index_afresh(fork);
 }
 
 size_t fork_count(const struct fork *fork)

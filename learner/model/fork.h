@@ -64,6 +64,8 @@ struct fork *fork_detach(struct fork *fork, struct cell *cell);
 double fork_sum(const struct fork *fork, const struct window *window, uint32_t slot);
 /* Drops the lightest leaves of a fork that has more than `most` cells. */
 void fork_trim(struct fork *fork, size_t most, struct window *window);
+/* With whatever is below it. */
+void fork_drop_cell(struct fork *fork, size_t at, struct window *window);
 /* This fork and all below it. */
 size_t fork_count(const struct fork *fork);
 

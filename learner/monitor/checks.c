@@ -64,7 +64,7 @@ static struct check check_hops(const struct learner *learner, struct buffer *det
     if (count == 0) {
         SAY(detail, "no hop in the last %.0f examples", 2 * stable_age(learner));
     } else {
-        SAY(detail, "the largest of the last %zu hops was %.0f; may be at most %d", count, largest,
+        SAY(detail, "the largest recent hop was %.0f; may be at most %d", largest,
             LARGEST_SMALL_HOP);
     }
     return passes_if(largest <= LARGEST_SMALL_HOP, largest, LARGEST_SMALL_HOP);
@@ -80,7 +80,11 @@ static struct check check_lifetimes(const struct learner *learner, struct buffer
     for (size_t back = ended; back > 0; back--) {
         SAY(detail, "%.0f, ", birth(learner, back - 1) - birth(learner, back));
     }
-    SAY(detail, "and this one is %.0f so far; needs more than %.0f", age, first);
+    first = fmin(first, 2 * stable_age(learner)); /* by then it is too old to count */
+    SAY(detail, "and this one is %.0f so far", age);
+    if (ended > 0) {
+        SAY(detail, "; needs more than %.0f", first);
+    }
     return passes_if(age > first, age, first);
 }
 
@@ -107,34 +111,52 @@ static struct check check_evidence(const struct learner *learner, struct buffer 
     return passes_if(lacking == 0, lacking, 0);
 }
 
-static struct check check_rate(const struct learner *learner, size_t kind, struct buffer *detail)
+static void describe_rate(const struct monitor *monitor, size_t kind, struct check check,
+                          struct buffer *detail)
 {
-    const struct rate *rate = &learner->monitor.rates[kind];
+    const struct rate *rate = &monitor->candidate.rates[kind];
     const char *trials = kind == 0 ? "normal examples" : "anomalies";
-    double limit = settings_rate_limit(&learner->settings, kind);
-    bool under = (double)rate->errors < limit * (double)rate->trials;
-    struct check check = {rate->trials > 0 && rate_excludes(rate, limit)
-                              ? (under ? CHECK_PASS : CHECK_FAIL)
-                              : CHECK_UNKNOWN,
-                          NAN, limit};
-    if (detail == NULL) {
-        return check;
-    }
-    check.figure = rate->trials > 0 ? rate_bound(rate, true) : NAN;
+    bool audited = monitor->audit_share > 0 && watch_has_inspections(&monitor->candidate);
     if (rate->trials == 0) {
         SAY(detail, "no %s since %s", trials,
             rate->restarts > 0 ? "the rate jumped" : "the candidate was frozen");
     } else {
-        SAY(detail, "%" PRIu64 " of %" PRIu64 " %s%s, so from %.3g to %.3g; must be under %g",
-            rate->errors, rate->trials, trials, rate->restarts > 0 ? " since the rate jumped" : "",
-            rate_bound(rate, false), check.figure, limit);
+        SAY(detail, "%.*f of %.*f %s%s%s, so from %.3g to %.3g; must be under %g", audited,
+            rate->errors, audited, rate->trials, trials,
+            rate->restarts > 0 ? " since the rate jumped" : "",
+            audited ? " (weighted for the audit)" : "", rate_bound(rate, false), check.figure,
+            check.threshold);
     }
-    uint64_t needed = check.result == CHECK_UNKNOWN ? rate_trials_needed(rate, limit) : 0;
+    uint64_t needed = check.result == CHECK_UNKNOWN ? rate_trials_needed(rate, check.threshold) : 0;
     if (needed > 0) {
-        SAY(detail, "; needs about %" PRIu64 " more %s%s", needed, trials,
+        SAY(detail, "; needs about %.0f more %s%s%s",
+            (double)needed / (audited ? monitor->audit_share : 1), trials,
+            audited ? " in the traffic" : "",
             rate->trials > 0 ? " at this rate" : ", if none is wrong");
     } else if (check.result == CHECK_UNKNOWN) {
         SAY(detail, "; at this rate no amount of data will do");
+    }
+}
+
+static struct check check_rate(const struct learner *learner, size_t kind, struct buffer *detail)
+{
+    const struct monitor *monitor = &learner->monitor;
+    const struct rate *rate = &monitor->candidate.rates[kind];
+    struct check check = {CHECK_UNKNOWN, NAN, settings_rate_limit(&learner->settings, kind)};
+    if (monitor_distrusts(monitor, &monitor->candidate)) {
+        SAY(detail, "only alarms, or mainly alarms, get labels, so %s; %s",
+            kind == 0 ? "the normal items that passed are not counted"
+                      : "missed anomalies go unseen",
+            monitor->audit_share > 0 ? "label the items that are marked for audit too"
+                                     : "label the quiet items too, or set alarms.audit_share");
+        return check;
+    }
+    if (rate->trials > 0 && rate_excludes(rate, check.threshold)) {
+        check.result = rate->errors < check.threshold * rate->trials ? CHECK_PASS : CHECK_FAIL;
+    }
+    if (detail != NULL) {
+        check.figure = rate->trials > 0 ? rate_bound(rate, true) : NAN;
+        describe_rate(monitor, kind, check, detail);
     }
     return check;
 }

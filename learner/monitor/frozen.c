@@ -4,18 +4,35 @@
 #include "blp/text/print.h"
 #include "learner/state.h"
 
-struct frozen frozen_now(const struct learner *learner)
+struct frozen *frozen_new(uint64_t number, struct blp_program *program)
 {
-    struct blp_program *program = learner_program(learner);
-    return (struct frozen){learner->model_number, learner->window.seen, program,
-                           blp_scorer_new(program)};
+    struct frozen *frozen = mem_alloc(1, sizeof *frozen);
+    frozen->number = number;
+    frozen->program = program;
+    frozen->scorer = blp_scorer_new(program);
+    return frozen_hold(frozen);
 }
 
-void frozen_free(struct frozen *frozen)
+struct frozen *frozen_now(const struct learner *learner)
 {
-    blp_scorer_free(frozen->scorer);
-    blp_program_free(frozen->program);
-    *frozen = (struct frozen){0};
+    return frozen_new(learner->model_number, learner_program(learner));
+}
+
+struct frozen *frozen_hold(struct frozen *frozen)
+{
+    if (frozen != NULL) {
+        frozen->holders++;
+    }
+    return frozen;
+}
+
+void frozen_release(struct frozen *frozen)
+{
+    if (frozen != NULL && --frozen->holders == 0) {
+        blp_scorer_free(frozen->scorer);
+        blp_program_free(frozen->program);
+        free(frozen);
+    }
 }
 
 double frozen_score(const struct frozen *frozen, const struct learner *learner,
@@ -38,19 +55,20 @@ double frozen_score(const struct frozen *frozen, const struct learner *learner,
     return p;
 }
 
-void frozen_archive(struct archive *archive, struct frozen *frozen)
+void frozen_archive(struct archive *archive, struct frozen **frozen)
 {
     struct buffer saved = {0};
-    struct error unused;
-    archive_u64(archive, &frozen->number);
-    archive_u64(archive, &frozen->born);
-    if (frozen->program != NULL) {
-        blp_print_program(&saved, frozen->program);
+    uint64_t number = 0;
+    if (*frozen != NULL) {
+        number = (*frozen)->number;
+        blp_print_program(&saved, (*frozen)->program);
     }
+    archive_u64(archive, &number);
     const char *text = archive_text(archive, saved.data);
-    if (archive_loading(archive) && text != NULL &&
-        archive_require(archive, (frozen->program = blp_parse_program(text, &unused)) != NULL)) {
-        frozen->scorer = blp_scorer_new(frozen->program);
+    if (archive_loading(archive) && text != NULL) {
+        struct error unused;
+        struct blp_program *program = blp_parse_program(text, &unused);
+        *frozen = archive_require(archive, program != NULL) ? frozen_new(number, program) : NULL;
     }
     buffer_free(&saved);
 }

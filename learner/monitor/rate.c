@@ -30,29 +30,36 @@ static double surprise(double p, double factor, bool error)
     return log((error ? factor : 1) / (1 - p + p * factor));
 }
 
-void rate_observe(struct rate *rate, bool error)
+bool rate_observe(struct rate *rate, bool error, double weight)
 {
     if (rate->trials >= TRIALS_BEFORE_WATCHING) {
-        double p = ((double)rate->errors + 0.5) / ((double)rate->trials + 1);
-        rate->rise = fmax(0, rate->rise + surprise(p, JUMP, error));
-        rate->fall = fmax(0, rate->fall + surprise(p, 1 / JUMP, error));
+        double p = (rate->errors + 0.5) / (rate->trials + 1);
+        rate->rise = fmax(0, rate->rise + weight * surprise(p, JUMP, error));
+        rate->fall = fmax(0, rate->fall + weight * surprise(p, 1 / JUMP, error));
     }
-    rate->trials++;
-    rate->errors += error;
-    if (fmax(rate->rise, rate->fall) > JUMP_EVIDENCE) {
+    rate_amend(rate, error, weight);
+    bool jumped = fmax(rate->rise, rate->fall) > JUMP_EVIDENCE;
+    if (jumped) {
         *rate = (struct rate){.restarts = rate->restarts + 1};
     }
+    return jumped;
+}
+
+void rate_amend(struct rate *rate, bool error, double weight)
+{
+    rate->trials = rate->trials + weight > 1e-9 ? rate->trials + weight : 0;
+    rate->errors = fmin(fmax(0, rate->errors + (error ? weight : 0)), rate->trials);
 }
 
 bool rate_excludes(const struct rate *rate, double p)
 {
-    return excludes((double)rate->trials, (double)rate->errors, rate->restarts, p);
+    return excludes(rate->trials, rate->errors, rate->restarts, p);
 }
 
 double rate_bound(const struct rate *rate, bool upper)
 {
     double outside = upper ? 1 : 0;
-    double inside = rate->trials > 0 ? (double)rate->errors / (double)rate->trials : outside;
+    double inside = rate->trials > 0 ? rate->errors / rate->trials : outside;
     for (int halving = 0; halving < 30 && inside != outside; halving++) {
         double middle = (inside + outside) / 2;
         *(rate_excludes(rate, middle) ? &outside : &inside) = middle;
@@ -62,9 +69,9 @@ double rate_bound(const struct rate *rate, bool upper)
 
 uint64_t rate_trials_needed(const struct rate *rate, double limit)
 {
-    double share = rate->trials > 0 ? (double)rate->errors / (double)rate->trials : 0;
+    double share = rate->trials > 0 ? rate->errors / rate->trials : 0;
     for (uint64_t more = 1; share < limit && more < UINT32_MAX; more += more / 16 + 1) {
-        double trials = (double)(rate->trials + more);
+        double trials = rate->trials + (double)more;
         if (excludes(trials, share * trials, rate->restarts, limit)) {
             return more;
         }
@@ -74,10 +81,10 @@ uint64_t rate_trials_needed(const struct rate *rate, double limit)
 
 void rate_archive(struct archive *archive, struct rate *rate)
 {
-    archive_u64(archive, &rate->trials);
-    archive_u64(archive, &rate->errors);
+    archive_double(archive, &rate->trials);
+    archive_double(archive, &rate->errors);
     archive_u64(archive, &rate->restarts);
     archive_double(archive, &rate->rise);
     archive_double(archive, &rate->fall);
-    archive_require(archive, rate->errors <= rate->trials);
+    archive_require(archive, rate->errors >= 0 && rate->errors <= rate->trials);
 }

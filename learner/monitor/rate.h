@@ -12,12 +12,17 @@
 #define RATE_DELTA 0.05
 
 struct rate {
-    uint64_t trials, errors;
+    double trials, errors; /* weighted */
     uint64_t restarts;
     double rise, fall; /* the detector's sums, in nats */
 };
 
-void rate_observe(struct rate *rate, bool error);
+/* A weight w below 1 stands for keeping the trial with chance w. Its likelihood ratio L then counts
+ * as L^w, which is at most w L + 1 - w, so the bounds still hold. Returns whether the count has
+ * started again. */
+bool rate_observe(struct rate *rate, bool error, double weight);
+/* Adds a trial whose label has been corrected, or with a negative weight takes one back. */
+void rate_amend(struct rate *rate, bool error, double weight);
 /* Whether the rate is certainly not `p`. */
 bool rate_excludes(const struct rate *rate, double p);
 /* The upper bound, or the lower. With no trials they are 1 and 0. */

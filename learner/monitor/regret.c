@@ -53,30 +53,35 @@ static struct regret_figure measure(const struct regret *regret, const struct fr
 
 void regret_challenge(struct regret *regret, const struct learner *learner, uint64_t now)
 {
-    if (now < FEWEST_EXAMPLES || now - regret->figure.examples < now / 8) {
+    if (regret->sample.count < FEWEST_EXAMPLES || now - regret->figure.examples < now / 8) {
         return;
     }
-    struct frozen newest = frozen_now(learner);
-    struct regret_figure challenge = measure(regret, &newest, learner, now);
-    regret->figure =
-        regret->best.program != NULL ? measure(regret, &regret->best, learner, now) : challenge;
+    struct frozen *newest = frozen_now(learner);
+    struct regret_figure challenge = measure(regret, newest, learner, now);
+    regret->figure = regret->best != NULL ? measure(regret, regret->best, learner, now) : challenge;
     if (challenge.per_example >= regret->figure.per_example) {
-        frozen_free(&regret->best);
+        frozen_release(regret->best);
         regret->best = newest;
         regret->figure = challenge;
     } else {
-        frozen_free(&newest);
+        frozen_release(newest);
     }
+}
+
+void regret_remove(struct regret *regret, size_t at)
+{
+    free(regret->sample.items[at].id);
+    buffer_free(&regret->sample.items[at].body);
+    VEC_REMOVE(&regret->sample, at);
 }
 
 void regret_free(struct regret *regret)
 {
-    for (size_t i = 0; i < regret->sample.count; i++) {
-        free(regret->sample.items[i].id);
-        buffer_free(&regret->sample.items[i].body);
+    while (regret->sample.count > 0) {
+        regret_remove(regret, regret->sample.count - 1);
     }
     free(regret->sample.items);
-    frozen_free(&regret->best);
+    frozen_release(regret->best);
 }
 
 void regret_archive(struct archive *archive, struct regret *regret)

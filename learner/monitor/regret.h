@@ -24,7 +24,7 @@ struct regret_figure {
 struct regret {
     VEC(struct remembered) sample;
     struct random random;
-    struct frozen best;
+    struct frozen *best;
     struct regret_figure figure;
 };
 
@@ -32,6 +32,8 @@ void regret_observe(struct regret *regret, const struct situation *situation, do
                     uint64_t now);
 /* Call it when a model has just been numbered. */
 void regret_challenge(struct regret *regret, const struct learner *learner, uint64_t now);
+/* Takes one example out of the sample. */
+void regret_remove(struct regret *regret, size_t at);
 void regret_free(struct regret *regret);
 void regret_archive(struct archive *archive, struct regret *regret);
 

@@ -45,11 +45,66 @@ static void add_bound(struct report *report, const struct learner *learner)
     report->entities_needed = vc_entities_needed(k, d, REPORT_EPSILON, REPORT_DELTA);
 }
 
-static struct reported_rate report_rate(const struct rate *rate, double limit)
+static struct reported_model report_model(const struct monitor *monitor, const struct watch *watch)
 {
-    return (struct reported_rate){rate->trials,           rate->errors,
-                                  rate->restarts,         rate_bound(rate, false),
-                                  rate_bound(rate, true), limit};
+    return (struct reported_model){
+        frozen_hold(watch->model),
+        watch->began,
+        {monitor_rate(monitor, watch, 0), monitor_rate(monitor, watch, 1)}};
+}
+
+static void add_evidence(struct report *report, const struct learner *learner)
+{
+    const struct scorecard *card = &learner->monitor.scorecard;
+    report->learned_clauses = card->bodies.count;
+    for (size_t i = 0; i < card->bodies.count; i++) {
+        for (size_t j = 0; j < card->bodies.items[i].count; j++) {
+            uint32_t column = card->bodies.items[i].columns[j];
+            struct reported_column reported = {
+                .warrant = learner->window.columns.items[column].from_expert ? WARRANT_EXPERT
+                                                                             : WARRANT_NONE};
+            if (guard_has_cleared(&learner->guard, column)) {
+                reported = (struct reported_column){
+                    WARRANT_BET, learner->guard.standings.items[column].cleared_at};
+            }
+            VEC_PUSH(&report->columns, reported);
+        }
+    }
+    report->load = card->load;
+    VEC_COPY(&report->rows, &card->rows);
+    memcpy(report->calibration, card->calibration, sizeof report->calibration);
+}
+
+static void add_fault(struct report *report, struct feature_name name, struct reported_fault fault)
+{
+    for (size_t i = 0; i < report->faults.count; i++) {
+        struct reported_fault *known = &report->faults.items[i];
+        if (strncmp(known->field, name.field, name.field_length) == 0 &&
+            known->field[name.field_length] == '\0') {
+            known->used = known->used || fault.used;
+            return;
+        }
+    }
+    fault.field = memcpy(mem_alloc(name.field_length + 1, 1), name.field, name.field_length);
+    VEC_PUSH(&report->faults, fault);
+}
+
+/* A count that stays at zero usually means that one value is out of use, which matters only if a
+ * clause asks for it. */
+static void add_faults(struct report *report, const struct learner *learner)
+{
+    const struct window *window = &learner->window;
+    for (uint32_t at = 0; at < window->columns.count; at++) {
+        const struct column *column = &window->columns.items[at];
+        struct reported_fault fault = {0};
+        fault.fault = health_diagnose(&column->health, window_gap(window, column), &fault.duration);
+        fault.used = fault.fault != FIELD_SOUND && model_uses(&learner->model, at);
+        if (fault.fault != FIELD_SOUND && !feature_is_history(column->name) &&
+            !features_has_abandoned(&learner->features, column->name) &&
+            (fault.used || !feature_is_count(column->name))) {
+            add_fault(report, feature_name_parse(column->name), fault);
+        }
+    }
 }
 
 struct report learner_report(const struct learner *learner)
@@ -57,11 +112,16 @@ struct report learner_report(const struct learner *learner)
     const struct monitor *monitor = &learner->monitor;
     struct report report = {.ready = true,
                             .examples = learner->window.seen,
-                            .interval = learner->settings.maintenance_examples,
-                            .has_candidate = monitor->candidate.program != NULL,
-                            .candidate = monitor->candidate.number,
+                            .anomalies = learner->anomalies,
+                            .settings = learner->settings,
                             .first_rules_pass = monitor->first_rules_pass,
                             .first_ready = monitor->first_ready,
+                            .candidate = report_model(monitor, &monitor->candidate),
+                            .approved = report_model(monitor, &monitor->approved),
+                            .approved_at_s = monitor->approved_at_s,
+                            .comparison = monitor->comparison,
+                            .selective = monitor_distrusts(monitor, &monitor->candidate),
+                            .live = {monitor->intervals.rates[0], monitor->intervals.rates[1]},
                             .regret = monitor->regret.figure};
     for (enum check_kind kind = 0; kind < CHECK_COUNT; kind++) {
         struct buffer detail = {0};
@@ -69,20 +129,10 @@ struct report learner_report(const struct learner *learner)
         report.details[kind] = buffer_take(&detail);
         report.ready = report.ready && report.checks[kind].result == CHECK_PASS;
     }
-    for (size_t kind = 0; kind < 2; kind++) {
-        double limit = settings_rate_limit(&learner->settings, kind);
-        report.rates[kind] = report_rate(&monitor->rates[kind], limit);
-        report.approved_rates[kind] = report_rate(&monitor->approved_rates[kind], limit);
-        report.live[kind] = monitor->live[kind];
-    }
-    if (monitor->approved != NULL) {
-        report.has_approved = true;
-        report.approved = monitor->approved->model.number;
-        report.approved_at = monitor->approved->model.born;
-    }
-    for (size_t i = 0; i < monitor->breaches.count; i++) {
-        VEC_PUSH(&report.breaches, monitor->breaches.items[i]);
-    }
+    VEC_COPY(&report.breaches, &monitor->intervals.breaches);
+    VEC_COPY(&report.trend, &monitor->trend.points);
+    add_evidence(&report, learner);
+    add_faults(&report, learner);
     add_false_predictor_phase(&report, learner);
     add_bound(&report, learner);
     return report;
@@ -93,5 +143,14 @@ void report_free(struct report *report)
     for (size_t i = 0; i < CHECK_COUNT; i++) {
         free(report->details[i]);
     }
+    for (size_t i = 0; i < report->faults.count; i++) {
+        free(report->faults.items[i].field);
+    }
+    frozen_release(report->candidate.model);
+    frozen_release(report->approved.model);
+    free(report->columns.items);
+    free(report->rows.items);
+    free(report->trend.items);
     free(report->breaches.items);
+    free(report->faults.items);
 }

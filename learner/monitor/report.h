@@ -1,4 +1,5 @@
-/* Whether the model can run unattended until the next maintenance, and why. */
+/* Whether the model can run unattended until the next maintenance, and why. A report owns or holds
+ * all that it points to, so it may outlive the learner and pass to another thread. */
 #ifndef LEARNER_MONITOR_REPORT_H
 #define LEARNER_MONITOR_REPORT_H
 
@@ -6,32 +7,56 @@
 #include "learner/monitor/checks.h"
 #include "learner/monitor/monitor.h"
 
-struct reported_rate {
-    uint64_t trials, errors, restarts;
-    double lower, upper, limit;
+/* Why a column of a learned clause may be there. */
+enum warrant { WARRANT_NONE, WARRANT_BET, WARRANT_EXPERT };
+
+struct reported_column {
+    enum warrant warrant;
+    uint64_t cleared_at; /* examples, when it won the bet */
+};
+
+struct reported_fault {
+    char *field;
+    enum field_fault fault;
+    uint64_t duration; /* examples */
+    bool used;         /* by the live program */
+};
+
+struct reported_model {
+    struct frozen *model; /* NULL for none */
+    uint64_t began;       /* examples, when it was frozen or approved */
+    struct rate rates[2]; /* false, missed */
 };
 
 struct report {
     bool ready;
-    uint64_t examples, interval;
-    bool has_candidate;
-    uint64_t candidate;
+    uint64_t examples, anomalies;
+    struct learner_settings settings;
     uint64_t first_rules_pass, first_ready; /* 0 for never */
     struct check checks[CHECK_COUNT];
     char *details[CHECK_COUNT];
 
-    struct reported_rate rates[2]; /* false, missed */
+    struct reported_model candidate;
+    size_t learned_clauses;              /* the last of its program */
+    VEC(struct reported_column) columns; /* of those, one clause after another */
+    VEC(struct row_record) rows;         /* likewise */
+    struct calibration_bin calibration[CALIBRATION_BINS];
+    struct alarm_load load;
+    VEC(struct trend_point) trend;
+
+    struct reported_model approved;
+    double approved_at_s;
+    struct comparison comparison;
+
+    bool selective;
     struct interval_rates live[2];
-    bool has_approved;
-    uint64_t approved, approved_at;
-    struct reported_rate approved_rates[2];
     VEC(struct breach) breaches;
+    VEC(struct reported_fault) faults;
     struct regret_figure regret; /* of no examples until it has been measured */
 
     uint64_t fields, body; /* n and s of equation 8 */
     double false_predictors_log2, half_way;
     bool grows_like_a_false_predictor;
-
     struct vc_bound bound;
     double entities_needed;
 };

@@ -52,15 +52,26 @@ bool feature_is_history(const char *column_name)
     return false;
 }
 
-bool features_has(const struct features *features, const char *name)
+static const struct feature *find(const struct features *features, const char *name)
 {
     struct index_cursor cursor = index_find(&features->names, blp_symbol(name).hash);
     for (uint32_t at; index_next(&cursor, &at);) {
         if (strcmp(features->list.items[at].name, name) == 0) {
-            return true;
+            return &features->list.items[at];
         }
     }
-    return false;
+    return NULL;
+}
+
+bool features_has(const struct features *features, const char *name)
+{
+    return find(features, name) != NULL;
+}
+
+bool features_has_abandoned(const struct features *features, const char *name)
+{
+    const struct feature *feature = find(features, name);
+    return feature != NULL && feature->abandoned;
 }
 
 struct blp_program *feature_compile(const struct start *start, const char *body, size_t length)
@@ -86,6 +97,17 @@ void features_add(struct features *features, const char *name, const struct star
     if (program != NULL) {
         index_add(&features->names, blp_symbol(name).hash, features->list.count);
         VEC_PUSH(&features->list, (struct feature){.name = mem_text(name), .program = program});
+    }
+}
+
+void features_remove(struct features *features, size_t at)
+{
+    free(features->list.items[at].name);
+    blp_program_free(features->list.items[at].program);
+    VEC_REMOVE(&features->list, at);
+    index_free(&features->names);
+    for (size_t i = 0; i < features->list.count; i++) {
+        index_add(&features->names, blp_symbol(features->list.items[i].name).hash, i);
     }
 }
 

@@ -45,8 +45,10 @@ struct features {
 };
 
 bool features_has(const struct features *features, const char *name);
+bool features_has_abandoned(const struct features *features, const char *name);
 /* Does nothing if it is there, or does not parse beside the start. */
 void features_add(struct features *features, const char *name, const struct start *start);
+void features_remove(struct features *features, size_t at);
 void features_free(struct features *features);
 
 /* `head` gives the values of the target's arguments. */

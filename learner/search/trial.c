@@ -21,7 +21,7 @@ static void trial_free(struct trial *trial, struct window *window)
     fork_free(trial->fork, window);
 }
 
-static void end_trial(struct learner *learner, size_t at)
+void trials_end(struct learner *learner, size_t at)
 {
     trial_free(&learner->trials.items[at], &learner->window);
     VEC_REMOVE(&learner->trials, at);
@@ -62,7 +62,7 @@ static void start_trial(struct learner *learner, const struct context *context,
         if (merit <= (same_field ? 1.5 * fmax(rival, 0) + 2 : rival)) {
             return;
         }
-        end_trial(learner, at);
+        trials_end(learner, at);
     }
     struct window *window = &learner->window;
     struct trial trial = {.context = *context, .merit = merit, .started_at = window->seen};
@@ -161,7 +161,7 @@ void trials_run(struct learner *learner)
         }
         score_trial(trial, window, rows);
         if (is_lost(trial, window->seen)) {
-            end_trial(learner, at);
+            trials_end(learner, at);
         }
     }
 }
@@ -233,7 +233,7 @@ static void judge(struct learner *learner, size_t at)
     struct placement placement = place_find(learner, &trial->context, finding.test);
     trial->merit = place_merit(learner, placement, &finding);
     if (trial->merit <= 0) {
-        end_trial(learner, at);
+        trials_end(learner, at);
     } else if (finding.evidence < trial->evidence / 2) {
         trial->gain = fmin(trial->gain * finding.evidence / trial->evidence, WINNING_GAIN * 0.99);
         trial->evidence = finding.evidence;
@@ -252,7 +252,7 @@ void trials_admit(struct learner *learner)
 void trials_clear(struct learner *learner)
 {
     while (learner->trials.count > 0) {
-        end_trial(learner, learner->trials.count - 1);
+        trials_end(learner, learner->trials.count - 1);
     }
 }
 

@@ -23,6 +23,7 @@ void trials_offer(struct learner *learner, const struct context *context, struct
 void trials_run(struct learner *learner);
 /* Moves the trials that have succeeded into the program. Needs the informative sample. */
 void trials_admit(struct learner *learner);
+void trials_end(struct learner *learner, size_t at);
 void trials_clear(struct learner *learner);
 bool trials_use(const struct learner *learner, uint32_t column);
 

@@ -9,10 +9,8 @@ static const double LARGE_NUMBER = 4e6;
 
 void column_read(struct column *column, struct blp_term value)
 {
-    column->reading = (struct reading){.kind = value.kind, .code = CODE_OTHER};
-    if (value.kind == BLP_NUMBER) {
-        column->reading.number = value.number;
-    } else if (value.kind == BLP_SYMBOL) {
+    column->reading = (struct reading){value, CODE_OTHER};
+    if (value.kind == BLP_SYMBOL) {
         column->reading.code = dictionary_find(&column->dictionary, value);
     }
 }
@@ -47,7 +45,7 @@ void column_prepare(struct column *column, bool categories)
 void column_store(struct column *column, size_t slot, struct blp_term value)
 {
     unsigned bin = CODE_OTHER;
-    column->reading = (struct reading){.kind = value.kind, .code = CODE_OTHER};
+    column->reading = (struct reading){value, CODE_OTHER};
     if (value.kind == BLP_NUMBER && column->numbers_cut + column->numbers_since == 0) {
         /* Whole, so that cuts chosen on the offsets stay short when it is added back. */
         column->origin = fabs(value.number) > LARGE_NUMBER && fabs(value.number) < 0x1p53
@@ -56,7 +54,6 @@ void column_store(struct column *column, size_t slot, struct blp_term value)
     }
     column_prepare(column, value.kind != BLP_NUMBER);
     if (value.kind == BLP_NUMBER) {
-        column->reading.number = value.number;
         column->numbers[slot] = column_narrow(column, value.number);
         column->numbers_since++;
         bin = CODE_FIRST + cuts_rank(&column->cuts, column->numbers[slot]);
@@ -167,6 +164,7 @@ void column_archive(struct archive *archive, struct column *column, size_t rows)
     archive_owned_text(archive, &column->name);
     archive_bool(archive, &column->from_expert);
     archive_u64(archive, &column->last_known);
+    health_archive(archive, &column->health);
     if (archive_small(archive, column->bins != NULL, 1)) {
         archive_numbers(archive, column, rows);
     }

@@ -8,20 +8,21 @@
 
 #include "learner/window/cuts.h"
 #include "learner/window/dictionary.h"
+#include "learner/window/health.h"
 
 enum { WINDOW_ROWS = 32768, BIN_COUNT = CODE_FIRST + CUTS_MAX + 1 };
 
 /* A field's value in the situation at hand. */
 struct reading {
-    enum blp_term_kind kind;
+    struct blp_term value; /* its text is the situation's */
     uint32_t code;
-    double number;
 };
 
 struct column {
     char *name;       /* NULL when the column is vacant */
     bool from_expert; /* a starting program put it in a clause */
     struct reading reading;
+    struct health health;
     uint64_t last_known; /* the last example that had a value */
 
     double origin; /* taken from every number, so that times and meter readings keep their digits */

@@ -46,12 +46,12 @@ static inline bool test_equal(struct test left, struct test right)
 static inline uint32_t test_reading(const struct window *window, struct test test)
 {
     const struct reading *reading = &window->columns.items[test.column].reading;
-    if (test.by_value || reading->kind != BLP_NUMBER) {
-        return reading->kind == BLP_UNKNOWN ? CODE_UNKNOWN
-               : test.by_value              ? reading->code
-                                            : CODE_OTHER;
+    if (test.by_value || reading->value.kind != BLP_NUMBER) {
+        return reading->value.kind == BLP_UNKNOWN ? CODE_UNKNOWN
+               : test.by_value                    ? reading->code
+                                                  : CODE_OTHER;
     }
-    return reading->number > test.threshold ? OUTCOME_HIGH : OUTCOME_LOW;
+    return reading->value.number > test.threshold ? OUTCOME_HIGH : OUTCOME_LOW;
 }
 
 /* On a row of the window. */

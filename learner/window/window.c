@@ -92,6 +92,7 @@ struct window_row *window_append(struct window *window, const struct situation *
         }
         column = column != NULL ? column : window_add_column(window, datum->key);
         column_store(column, slot, datum->value);
+        health_observe(&column->health, datum->value, window_gap(window, column));
         column->last_known = window->seen;
     }
     window->seen++;
@@ -145,6 +146,10 @@ static void archive_row(struct archive *archive, struct window_row *row)
     archive_array(archive, &row->log_odds, 1, sizeof row->log_odds);
     row->label = (uint8_t)archive_small(archive, row->label, LABEL_ANOMALY);
     row->first_label = (uint8_t)archive_small(archive, row->first_label, LABEL_ANOMALY);
+    archive_array(archive, &row->weight, 1, sizeof row->weight);
+    archive_bool(archive, &row->candidate_alarm);
+    archive_bool(archive, &row->approved_alarm);
+    archive_require(archive, row->weight >= 0 && row->weight <= 1);
     if (archive_loading(archive)) {
         window_set_log_odds(row, row->log_odds);
     }

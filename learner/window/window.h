@@ -10,8 +10,10 @@ struct window_row {
     /* The log-odds that the program gave before it saw the label, plus later refinements. */
     float log_odds;
     float probability;
+    float weight;        /* in the error rates */
     uint8_t label;       /* as corrected */
     uint8_t first_label; /* as first given; bets use only this */
+    bool candidate_alarm, approved_alarm;
 };
 
 struct window {
@@ -33,6 +35,12 @@ static inline size_t window_size(const struct window *window)
 static inline uint32_t window_slot(uint64_t example)
 {
     return (uint32_t)(example % WINDOW_ROWS);
+}
+
+/* Examples since the last that had a value for the column. */
+static inline uint64_t window_gap(const struct window *window, const struct column *column)
+{
+    return window->seen > column->last_known ? window->seen - column->last_known - 1 : 0;
 }
 
 /* NULL if there is none. Pointers to columns last until one is added. */

@@ -185,6 +185,17 @@ void past_record(struct past *past, const struct situation *situation, enum labe
     free(found.items);
 }
 
+void past_forget(struct past *past, struct blp_term entity)
+{
+    uint64_t key = key_of(entity);
+    if (past->pages != NULL && find(past->pages[key % PAST_PAGES], key) != NULL) {
+        struct past_page *page = own_page(past, key % PAST_PAGES);
+        struct past_entry *entry = find(page, key);
+        *entry = page->entries[--page->count];
+        page->entries[page->count] = (struct past_entry){0};
+    }
+}
+
 uint64_t past_count(const struct past *past)
 {
     uint64_t count = 0;

@@ -25,6 +25,7 @@ void past_stamp(const struct past *past, struct situation *situation, struct are
 void past_record(struct past *past, const struct situation *situation, enum label was,
                  uint64_t now);
 
+void past_forget(struct past *past, struct blp_term entity);
 uint64_t past_count(const struct past *past);
 struct past past_copy(const struct past *past);
 void past_free(struct past *past);

@@ -1,6 +1,9 @@
 """Runs the real programs, and talks to the daemon as an integrator would."""
+import contextlib
+import http.client
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -14,6 +17,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("BLPD_BIN", ROOT / "build/checked"))
 DATA = Path(os.environ.get("BLPD_DATA", ROOT.parent / "shared/data"))
 PATIENCE_S = 40
+# Limits that the toy model can meet, and a short interval.
+LOOSE = ["--set", "alarms.max_false_rate=0.3", "--set", "alarms.max_missed_rate=0.3",
+         "--set", "maintenance.examples=200"]
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is absent (BLPD_DATA)")
 
@@ -56,6 +62,11 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.01)
     return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def encode(request):
@@ -151,6 +162,18 @@ class Daemon:
         before = self.log.count(expected)
         self.process.send_signal(signal.SIGHUP)
         wait_until(lambda: self.log.count(expected) > before)
+
+    @property
+    def port(self):
+        return int(re.findall(r":(\d+)/report", self.log)[-1])
+
+    def http(self, method, path, body=None, headers=None):
+        """The response's status, text and headers."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
+        with contextlib.closing(connection):
+            connection.request(method, path, body, headers or {})
+            response = connection.getresponse()
+            return response.status, response.read().decode(), response.headers
 
     def client(self):
         return Client(self.socket)

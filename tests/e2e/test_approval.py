@@ -3,8 +3,7 @@ import contextlib
 import json
 import sqlite3
 
-from harness import toy
-from test_report import LOOSE
+from harness import LOOSE, toy
 
 
 def score(daemon, **members):

@@ -6,10 +6,8 @@ import random
 
 import pytest
 
-from harness import ctl, ctl_json, toy, write_jsonl
+from harness import LOOSE, ctl, ctl_json, toy, write_jsonl
 
-LOOSE = ["--set", "alarms.max_false_rate=0.3", "--set", "alarms.max_missed_rate=0.3",
-         "--set", "maintenance.examples=200"]
 
 
 def results(report):
@@ -36,7 +34,8 @@ def test_the_daemon_reports_as_replay_does_and_stores_each_interval(make_daemon,
     assert 0 < report["regret"]["per_example"] < 0.1 and report["bound"]["vacuous"]
     assert daemon.ctl("report", "--check").stdout.startswith("READY")
     replayed = ctl_json("replay", write_jsonl(tmp_path / "a.jsonl", situations), *LOOSE)
-    assert {"ok": True, **replayed["report"]} == report
+    shared = replayed["report"].keys() - {"advice", "load"}
+    assert all(replayed["report"][key] == report[key] for key in shared)
 
     earlier = daemon.call("report", at=450)
     assert (earlier["examples"], results(earlier)["stable"]) == (400, "fail")

@@ -17,8 +17,8 @@ def units(tmp_path_factory):
 
 
 def test_the_units_verify_and_are_hardened(units):
-    subprocess.run(["systemd-analyze", "verify", "--recursive-errors=no",
-                    units / "blpd.service", units / "blpd.socket"], check=True)
+    subprocess.run(["systemd-analyze", "verify", "--recursive-errors=no", "--man=no",
+                    *units.iterdir()], check=True)
     subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20",
                     units / "blpd.service"], check=True)
 

@@ -1,6 +1,7 @@
 #include "tests/unit/support.h"
 
 #include "blp/text/print.h"
+#include "config/setup.h"
 #include "daemon/json/situation.h"
 #include "daemon/settings.h"
 
@@ -31,7 +32,7 @@ struct learner_settings test_settings(const char *assignments)
     }
     struct config config;
     struct error error;
-    assert_true(config_load(&config, &source, &error));
+    assert_true(config_load(&config, &source, NULL, &error));
     free(source.assignments.items);
     free(words);
     return settings_for_learner(&config);

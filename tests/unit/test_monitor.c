@@ -66,7 +66,7 @@ TEST(the_rate_bounds_cover_at_every_look)
             struct rate rate = {0};
             bool ever = false;
             for (int trial = 0; trial < 2000; trial++) {
-                rate_observe(&rate, random_unit(&random) < truths[i]);
+                rate_observe(&rate, random_unit(&random) < truths[i], 1);
                 ever = ever || rate_excludes(&rate, truths[i]);
             }
             assert_true(ever || (rate_bound(&rate, false) <= truths[i] &&
@@ -82,11 +82,11 @@ TEST(a_jump_restarts_the_bounds)
 {
     struct rate rate = {0};
     for (int trial = 0; trial < 100000; trial++) {
-        rate_observe(&rate, trial % 50 == 0);
+        rate_observe(&rate, trial % 50 == 0, 1);
     }
     assert_true(rate.restarts == 0 && rate_bound(&rate, true) < 0.025);
     for (int trial = 0; trial < 100; trial++) {
-        rate_observe(&rate, trial % 2 == 0);
+        rate_observe(&rate, trial % 2 == 0, 1);
     }
     assert_true(rate.restarts == 1 && rate_bound(&rate, false) > 0.2);
 }

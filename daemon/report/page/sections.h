@@ -1,0 +1,25 @@
+/* The parts of the page, each made from the report's JSON. Private to daemon/report/page/. */
+#ifndef DAEMON_REPORT_PAGE_SECTIONS_H
+#define DAEMON_REPORT_PAGE_SECTIONS_H
+
+#include <math.h>
+
+#include "daemon/json/read.h"
+#include "daemon/report/page/html.h"
+
+void section_clauses(struct buffer *out, const cJSON *report);
+void section_changes(struct buffer *out, const cJSON *report);
+void section_plots(struct buffer *out, const cJSON *report);
+
+/* NaN if the member is missing or null. */
+static inline double figure(const cJSON *object, const char *key)
+{
+    return cJSON_GetNumberValue(json_member(object, key));
+}
+
+static inline bool has_items(const cJSON *array)
+{
+    return array != NULL && array->child != NULL;
+}
+
+#endif

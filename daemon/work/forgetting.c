@@ -1,0 +1,163 @@
+#include "daemon/work/forgetting.h"
+
+#include <inttypes.h>
+
+#include "daemon/clock.h"
+#include "daemon/journal.h"
+#include "daemon/reply.h"
+#include "daemon/report/scrub.h"
+#include "daemon/work/news.h"
+#include "learner/erase/forget.h"
+#include "storage/erase.h"
+#include "storage/restore.h"
+
+static const uint64_t REMEMBERED_NS = UINT64_C(60000000000);
+
+struct forgetting {
+    struct store *store;
+    struct pipeline *pipeline;
+    struct restored restored;
+    struct jobs records; /* that the live learners may not have sent yet */
+    struct entry marker;
+    struct forgotten forgotten;
+    struct erased erased;
+};
+
+static void on_replayed(void *context, const struct roster *roster, const struct entry *entry,
+                        struct learner_news news)
+{
+    struct forgetting *work = context;
+    news_to_records(roster->learners[entry->detector], entry->detector, entry->seq, news,
+                    &work->records);
+    mailbox_show_progress(&work->pipeline->writer);
+}
+
+static bool rewrite(struct forgetting *work, const char *name, struct error *error)
+{
+    struct roster *roster = &work->restored.roster;
+    bool good = log_append(work->store, &work->marker, error) == LOG_ADDED;
+    struct erasure erasure = erasure_of(name, work->marker.seq);
+    for (uint32_t detector = 0; good && detector < MAX_DETECTORS; detector++) {
+        struct learner_news news = {0};
+        good = roster->learners[detector] == NULL ||
+               learner_forget(roster->learners[detector], &erasure, &work->forgotten, &news, error);
+        news_to_records(roster->learners[detector], detector, work->marker.seq, news,
+                        &work->records);
+    }
+    for (const struct job *job = work->records.first; good && job != NULL; job = job->next) {
+        good = record_write(work->store, &job->record, error);
+    }
+    struct record checkpoint =
+        good ? record_checkpoint(roster, work->marker.seq) : (struct record){0};
+    good = good && erase_rows(work->store, &erasure, report_scrub, &work->erased, error) &&
+           record_write(work->store, &checkpoint, error);
+    record_free(&checkpoint);
+    return good;
+}
+
+static void reply_with_counts(struct job *job, const struct forgetting *work)
+{
+    struct json json = reply_begin(&job->reply, job->tag);
+    json_whole(&json, "seq", work->marker.seq);
+    json_begin_object(&json, "erased");
+    json_whole(&json, "entries", work->erased.entries);
+    json_whole(&json, "decisions", work->erased.decisions);
+    json_whole(&json, "facts", work->forgotten.facts);
+    json_whole(&json, "table_rows", work->forgotten.rows);
+    json_whole(&json, "fields", work->forgotten.fields);
+    json_whole(&json, "models", work->erased.models);
+    json_whole(&json, "reports", work->erased.reports);
+    json_whole(&json, "approvals", work->erased.approvals);
+    json_end_object(&json);
+    reply_end(&json);
+}
+
+/* A running backup would keep the WAL from being emptied, and this thread may not wait for it. */
+static bool remove_remnants(struct store *store, struct pipeline *pipeline, struct error *error)
+{
+    return (pipeline->backups == 0 || FAIL(error, ERROR_CONFLICT, "a backup is running")) &&
+           erase_remnants(store, error);
+}
+
+void forgetting_run(struct store *store, struct pipeline *pipeline,
+                    struct recent_erasures *erasures, struct job *job)
+{
+    struct forgetting work = {store, pipeline, .marker.kind = ENTRY_ERASURE};
+    struct error error;
+    bool committed = restore_roster(store, on_replayed, &work, &work.restored, &error) &&
+                     store_begin(store, wall_clock_s(), &error) &&
+                     rewrite(&work, job->forget.name, &error) && store_commit(store, &error);
+    jobs_free(&work.records);
+    if (!committed) {
+        store_rollback(store);
+        roster_free(&work.restored.roster);
+        job_refuse(job, &error);
+        return;
+    }
+    job->forget.roster = mem_copy(&work.restored.roster, 1, sizeof(struct roster));
+    pipeline->stored_seq = erasures->last_seq = job->forget.seq = work.marker.seq;
+    if (remove_remnants(store, pipeline, &error)) {
+        reply_with_counts(job, &work);
+    } else {
+        error_set(
+            &error, error.code,
+            "the entity is out of every table, but old copies remain in the files' free space: %s; "
+            "the daemon keeps trying, and forget may be repeated to see that it has succeeded",
+            error.message);
+        job_refuse(job, &error);
+    }
+    VEC_PUSH(&erasures->list,
+             (struct recent_erasure){mem_text(job->forget.name), work.marker.seq, uv_hrtime()});
+    journal(JOURNAL_NOTICE, "an entity was erased at entry %" PRIu64, work.marker.seq);
+}
+
+void forgetting_tidy(struct store *store, struct pipeline *pipeline,
+                     struct recent_erasures *erasures)
+{
+    while (erasures->list.count > 0 &&
+           uv_hrtime() - erasures->list.items[0].at_ns > REMEMBERED_NS &&
+           !pipeline->store_failing) {
+        free(erasures->list.items[0].name);
+        VEC_REMOVE(&erasures->list, 0);
+    }
+    struct error error;
+    if (pipeline->backups == 0 && !erase_remnants(store, &error)) {
+        journal(JOURNAL_WARNING, "an erased name is still in the files' free space: %s",
+                error.message);
+    }
+}
+
+void erasures_scrub_decision(const struct recent_erasures *erasures, uint64_t as_of,
+                             struct decision *decision)
+{
+    for (size_t i = 0; decision->id != NULL && i < erasures->list.count; i++) {
+        if (as_of < erasures->list.items[i].seq) {
+            struct erasure erasure =
+                erasure_of(erasures->list.items[i].name, erasures->list.items[i].seq);
+            decision_scrub(decision, &erasure);
+        }
+    }
+}
+
+void erasures_scrub_report(const struct recent_erasures *erasures, uint64_t as_of,
+                           struct buffer *report)
+{
+    for (size_t i = 0; i < erasures->list.count; i++) {
+        if (as_of < erasures->list.items[i].seq) {
+            struct erasure erasure =
+                erasure_of(erasures->list.items[i].name, erasures->list.items[i].seq);
+            struct buffer scrubbed = {0};
+            report_scrub(&erasure, report->data, &scrubbed);
+            buffer_free(report);
+            *report = scrubbed;
+        }
+    }
+}
+
+void erasures_free(struct recent_erasures *erasures)
+{
+    for (size_t i = 0; i < erasures->list.count; i++) {
+        free(erasures->list.items[i].name);
+    }
+    free(erasures->list.items);
+}

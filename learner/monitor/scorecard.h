@@ -1,0 +1,49 @@
+/* How the candidate has done on the examples since it was frozen: row by row, and by the size of
+ * its score. Zero-initialise. */
+#ifndef LEARNER_MONITOR_SCORECARD_H
+#define LEARNER_MONITOR_SCORECARD_H
+
+#include "learner/monitor/frozen.h"
+#include "learner/structure.h"
+
+enum { CALIBRATION_BINS = 12 };
+
+struct row_record {
+    uint64_t examples, anomalies;
+    double shift; /* the row's log-odds less the base rate's */
+};
+
+struct calibration_bin {
+    uint64_t examples, anomalies;
+    double summed_scores;
+};
+
+/* Weighted. */
+struct alarm_load {
+    double examples, alarms, caught;
+};
+
+struct scorecard {
+    bodies bodies;               /* of the learned clauses, which are the program's last */
+    VEC(struct row_record) rows; /* of their tables, one after another */
+    double base_log_odds;
+    struct alarm_load load;
+    struct calibration_bin calibration[CALIBRATION_BINS];
+};
+
+/* Starts afresh for a program that has just been published from `model`. */
+void scorecard_begin(struct scorecard *card, const struct blp_program *program,
+                     const struct model *model);
+/* Counts the rows afresh, for a program with the same bodies and other rows. */
+void scorecard_recount(struct scorecard *card, const struct blp_program *program);
+/* Finds the rows that the window's readings match, and counts `label` in them unless it is
+ * LABEL_NONE. Returns the program's score, provided that it has no clause of an expert's. */
+double scorecard_match(struct scorecard *card, const struct blp_program *program,
+                       const struct window *window, enum label label);
+void scorecard_calibrate(struct scorecard *card, double p, bool anomaly);
+void scorecard_free(struct scorecard *card);
+/* `program` is NULL when there is no candidate. */
+void scorecard_archive(struct archive *archive, struct scorecard *card,
+                       const struct blp_program *program, const struct window *window);
+
+#endif

@@ -1,0 +1,139 @@
+#include "storage/decision.h"
+
+#include <math.h>
+
+#include "blp/scorer.h"
+#include "blp/text/rewrite.h"
+#include "learner/world/view.h"
+#include "storage/sql.h"
+
+/* The share is NaN under some combining rules, so the figures are saved as plain bytes. */
+static void archive_reason(struct archive *archive, struct blp_reason *reason)
+{
+    reason->clause = (char *)archive_text(archive, reason->clause);
+    archive_array(archive, &reason->probability, 1, sizeof reason->probability);
+    archive_array(archive, &reason->share, 1, sizeof reason->share);
+}
+
+static bool next_reason(struct archive *archive, struct blp_reason *reason)
+{
+    *reason = (struct blp_reason){0};
+    archive_reason(archive, reason);
+    return !archive->failed && reason->clause != NULL;
+}
+
+void decision_add_reason(void *decision, const struct blp_reason *reason)
+{
+    struct archive archive = archive_saver(&((struct decision *)decision)->reasons);
+    archive_reason(&archive,
+                   &(struct blp_reason){reason->clause, reason->probability, reason->share});
+}
+
+static struct blp_term name_the_situation(void *self, struct blp_term constant, bool is_argument)
+{
+    return is_argument && blp_term_equal(constant, blp_symbol("this")) ? *(struct blp_term *)self
+                                                                       : (struct blp_term){0};
+}
+
+void decision_read_reasons(const struct decision *decision, blp_reason_reader *read, void *context)
+{
+    struct blp_term self = view_entity(blp_symbol(decision->id));
+    struct archive archive = archive_loader(decision->reasons.data, decision->reasons.length);
+    struct buffer clause = {0};
+    for (struct blp_reason reason; next_reason(&archive, &reason); buffer_truncate(&clause, 0)) {
+        blp_rewrite(reason.clause, name_the_situation, &self, &clause);
+        reason.clause = clause.data;
+        read(context, &reason);
+    }
+    buffer_free(&clause);
+}
+
+static bool scrub_reasons(struct decision *decision, const struct erasure *erasure)
+{
+    struct buffer old = decision->reasons;
+    struct archive archive = archive_loader(old.data, old.length);
+    struct buffer clause = {0};
+    bool changed = false;
+    decision->reasons = (struct buffer){0};
+    for (struct blp_reason reason; next_reason(&archive, &reason); buffer_truncate(&clause, 0)) {
+        changed |= erasure_rename(erasure, reason.clause, &clause);
+        reason.clause = clause.data;
+        decision_add_reason(decision, &reason);
+    }
+    buffer_free(&clause);
+    buffer_free(&old);
+    return changed;
+}
+
+bool decision_scrub(struct decision *decision, const struct erasure *erasure)
+{
+    bool changed = erasure_scrub_encoded(erasure, &decision->id, &decision->body);
+    return scrub_reasons(decision, erasure) || changed;
+}
+
+void decision_free(struct decision *decision)
+{
+    free(decision->id);
+    buffer_free(&decision->body);
+    buffer_free(&decision->reasons);
+}
+
+bool decision_write(struct store *store, const struct decision *decision, struct error *error)
+{
+    const struct selection *selection = &decision->selection;
+    return sql_run(
+        store, "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        VALUES(WHOLE(store->now_ms), WHOLE(decision->detector), TEXT(decision->id),
+               WHOLE(decision->learned), WHOLE(decision->model), REAL(decision->p),
+               REAL(decision->threshold), WHOLE(selection->kind), REAL(selection->audit_share),
+               WHOLE(selection->alarms), WHOLE(selection->others), BYTES(&decision->body),
+               BYTES(&decision->reasons)),
+        error);
+}
+
+struct selection column_selection(sqlite3_stmt *row, int first)
+{
+    uint64_t kind = column_whole(row, first);
+    return (struct selection){kind <= SELECTION_QUIET ? (enum selection_kind)kind : SELECTION_NONE,
+                              fmin(1, fmax(0, sqlite3_column_double(row, first + 1))),
+                              column_whole(row, first + 2), column_whole(row, first + 3)};
+}
+
+/* Rows come oldest first. */
+static bool read_found(sqlite3_stmt *row, void *context, struct error *error)
+{
+    (void)error;
+    struct decision *decision = context;
+    if (decision->selection.kind != SELECTION_ALARM) {
+        decision->selection = column_selection(row, 2);
+    }
+    decision->number = column_whole(row, 0);
+    column_bytes(row, 1, &decision->body);
+    return true;
+}
+
+bool decision_find(struct store *store, struct decision *decision, struct error *error)
+{
+    return sql_query(store,
+                     "SELECT number, body, selection, audit_share, alarms_before, others_before"
+                     " FROM decisions WHERE id = ? AND +detector = ? ORDER BY number",
+                     VALUES(TEXT(decision->id), WHOLE(decision->detector)), read_found, decision,
+                     error);
+}
+
+static bool read_counts(sqlite3_stmt *row, void *counts, struct error *error)
+{
+    (void)error;
+    *(struct selection *)counts = column_selection(row, 0);
+    selection_advance(counts);
+    return true;
+}
+
+bool decision_next_counts(struct store *store, uint32_t detector, struct selection *counts,
+                          struct error *error)
+{
+    return sql_query(store,
+                     "SELECT selection, audit_share, alarms_before, others_before FROM decisions"
+                     " WHERE detector = ? ORDER BY learned DESC, number DESC LIMIT 1",
+                     VALUES(WHOLE(detector)), read_counts, counts, error);
+}

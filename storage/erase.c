@@ -1,0 +1,153 @@
+#include "storage/erase.h"
+
+#include "storage/decision.h"
+#include "storage/log.h"
+#include "storage/sql.h"
+
+/* Each table is read in order, and a row is changed while the reader stands on it, which SQLite
+ * allows as long as its key stays the same. */
+struct sweep {
+    struct store *store;
+    const struct erasure *erasure;
+    uint64_t *changed;
+    text_scrubber *scrub; /* for a column of text */
+    const char *update;
+};
+
+/* The digest stays, so that sending the original again counts as a repeat and stores nothing. */
+static bool rename_example(struct store *store, const char *old_id, const struct entry *entry,
+                           struct error *error)
+{
+    if (old_id[0] == '\0' || (entry->id != NULL && strcmp(old_id, entry->id) == 0)) {
+        return true;
+    }
+    return entry->id == NULL
+               ? sql_run(store, "DELETE FROM examples WHERE id = ?", VALUES(TEXT(old_id)), error)
+               : sql_run(store, "UPDATE OR REPLACE examples SET id = ? WHERE id = ?",
+                         VALUES(TEXT(entry->id), TEXT(old_id)), error);
+}
+
+static bool sweep_entry(const struct entry *stored, void *context, struct error *error)
+{
+    struct sweep *sweep = context;
+    struct entry entry = *stored;
+    entry.id = stored->id != NULL ? mem_text(stored->id) : NULL;
+    entry.body = (struct buffer){0};
+    buffer_append(&entry.body, stored->body.data, stored->body.length);
+    bool changed = entry_scrub(&entry, sweep->erasure);
+    bool good = !changed ||
+                (log_replace(sweep->store, &entry, error) &&
+                 rename_example(sweep->store, stored->id != NULL ? stored->id : "", &entry, error));
+    *sweep->changed += changed;
+    entry_free(&entry);
+    return good;
+}
+
+static bool sweep_decision(sqlite3_stmt *row, void *context, struct error *error)
+{
+    struct sweep *sweep = context;
+    struct decision decision = {.number = column_whole(row, 0),
+                                .id = mem_text(column_text(row, 1))};
+    column_bytes(row, 2, &decision.body);
+    column_bytes(row, 3, &decision.reasons);
+    bool good = true;
+    if (decision_scrub(&decision, sweep->erasure)) {
+        ++*sweep->changed;
+        good = decision.id == NULL
+                   ? sql_run(sweep->store, "DELETE FROM decisions WHERE number = ?",
+                             VALUES(WHOLE(decision.number)), error)
+                   : sql_run(sweep->store,
+                             "UPDATE decisions SET id = ?, body = ?, reasons = ? WHERE number = ?",
+                             VALUES(TEXT(decision.id), BYTES(&decision.body),
+                                    BYTES(&decision.reasons), WHOLE(decision.number)),
+                             error);
+    }
+    decision_free(&decision);
+    return good;
+}
+
+static bool sweep_text(sqlite3_stmt *row, void *context, struct error *error)
+{
+    struct sweep *sweep = context;
+    struct buffer text = {0};
+    bool changed = sweep->scrub(sweep->erasure, column_text(row, 1), &text);
+    bool good = !changed || sql_run(sweep->store, sweep->update,
+                                    VALUES(TEXT(text.data), WHOLE(column_whole(row, 0))), error);
+    *sweep->changed += changed;
+    buffer_free(&text);
+    return good;
+}
+
+/* Its row in `examples` may have outlived the entry. */
+static bool sweep_example(sqlite3_stmt *row, void *context, struct error *error)
+{
+    struct sweep *sweep = context;
+    char *id = mem_text(column_text(row, 0));
+    bool good = !erasure_is_in(sweep->erasure, id) ||
+                rename_example(sweep->store, id, &(struct entry){0}, error);
+    free(id);
+    return good;
+}
+
+#define COLUMN(table, column)                              \
+    "SELECT rowid, " column " FROM " table " NOT INDEXED", \
+        "UPDATE OR REPLACE " table " SET " column " = ? WHERE rowid = ?"
+
+static bool sweep_texts(struct sweep sweep, text_scrubber *scrub_report, struct erased *erased,
+                        struct error *error)
+{
+    uint64_t uncounted = 0;
+    const struct {
+        const char *select, *update;
+        text_scrubber *scrub;
+        uint64_t *changed;
+    } columns[] = {
+        {COLUMN("models", "program"), erasure_scrub_program, &erased->models},
+        {COLUMN("structure_fields", "field"), erasure_scrub_prose, &uncounted},
+        {COLUMN("reports", "report"), scrub_report, &erased->reports},
+        {COLUMN("approvals", "report"), scrub_report, &erased->reports},
+        {COLUMN("approvals", "note"), erasure_scrub_prose, &erased->approvals},
+        {COLUMN("approvals", "person"), erasure_scrub_prose, &erased->approvals},
+        {COLUMN("approvals", "account"), erasure_scrub_prose, &uncounted},
+    };
+    bool good = true;
+    for (size_t i = 0; good && i < COUNT_OF(columns); i++) {
+        sweep = (struct sweep){sweep.store, sweep.erasure, columns[i].changed, columns[i].scrub,
+                               columns[i].update};
+        good = sql_query(sweep.store, columns[i].select, NULL, sweep_text, &sweep, error);
+    }
+    return good;
+}
+
+bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubber *scrub_report,
+                struct erased *erased, struct error *error)
+{
+    struct sweep entries = {store, erasure, .changed = &erased->entries};
+    struct sweep decisions = {store, erasure, .changed = &erased->decisions};
+    uint64_t first = 1;
+    return sql_whole(store, "SELECT coalesce(min(seq), 1) FROM log", NULL, &first, error) &&
+           log_read(store, first - 1, LOG_END, sweep_entry, &entries, error) &&
+           sql_query(store, "SELECT id FROM examples", NULL, sweep_example, &entries, error) &&
+           sql_query(store, "SELECT number, id, body, reasons FROM decisions", NULL, sweep_decision,
+                     &decisions, error) &&
+           sweep_texts(entries, scrub_report, erased, error) &&
+           sql_run(store, "DELETE FROM checkpoints", NULL, error) &&
+           sql_run(store, "UPDATE housekeeping SET has_remnants = 1", NULL, error);
+}
+
+static bool empty_the_wal(struct store *store, struct error *error)
+{
+    uint64_t blocked = 0;
+    return sql_whole(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, &blocked, error) &&
+           (blocked == 0 || FAIL(error, ERROR_IO, "another program is reading the database"));
+}
+
+bool erase_remnants(struct store *store, struct error *error)
+{
+    uint64_t has_remnants = 0;
+    return sql_whole(store, "SELECT has_remnants FROM housekeeping", NULL, &has_remnants, error) &&
+           (has_remnants == 0 ||
+            (empty_the_wal(store, error) && sql_script(store, "VACUUM", error) &&
+             empty_the_wal(store, error) &&
+             sql_run(store, "UPDATE housekeeping SET has_remnants = 0", NULL, error)));
+}

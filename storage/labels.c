@@ -1,0 +1,138 @@
+#include "storage/labels.h"
+
+#include <inttypes.h>
+
+#include "storage/decision.h"
+#include "storage/sql.h"
+
+/* What is known about an id that has had a label. `seq` is 0 if it has had none. */
+struct example {
+    uint64_t seq, digest, label_seq;
+    enum label first_label, label;
+};
+
+static bool read_example(sqlite3_stmt *row, void *example, struct error *error)
+{
+    (void)error;
+    *(struct example *)example =
+        (struct example){column_whole(row, 0), column_whole(row, 1), column_whole(row, 2),
+                         (enum label)column_whole(row, 3), (enum label)column_whole(row, 4)};
+    return true;
+}
+
+static bool find_example(struct store *store, const struct entry *entry, struct example *example,
+                         struct error *error)
+{
+    *example = (struct example){0};
+    return entry->id == NULL ||
+           sql_query(store,
+                     "SELECT seq, digest, label_seq, first_label, label FROM examples WHERE id = ? "
+                     "AND detector = ?",
+                     VALUES(TEXT(entry->id), WHOLE(entry->detector)), read_example, example, error);
+}
+
+static enum log_result append_example(struct store *store, struct entry *entry, struct error *error)
+{
+    entry->kind = ENTRY_EXAMPLE;
+    bool added = log_append(store, entry, error) == LOG_ADDED &&
+                 (entry->id == NULL ||
+                  sql_run(store, "INSERT INTO examples VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?3)",
+                          VALUES(TEXT(entry->id), WHOLE(entry->detector), WHOLE(entry->seq),
+                                 WHOLE(log_digest(entry)), WHOLE(entry->label)),
+                          error));
+    return added ? LOG_ADDED : LOG_FAILED;
+}
+
+/* Gives the entry the selection of its id's decision, and its body too if it has none. */
+static bool join_decision(struct store *store, struct entry *entry, struct error *error)
+{
+    struct decision decision = {.detector = entry->detector, .id = entry->id};
+    bool read = entry->id == NULL || decision_find(store, &decision, error);
+    entry->selection = decision.selection;
+    if (entry->body.length == 0) {
+        buffer_append(&entry->body, decision.body.data, decision.body.length);
+    }
+    buffer_free(&decision.body);
+    return read;
+}
+
+enum log_result labels_add_example(struct store *store, struct entry *entry, struct error *error)
+{
+    struct example known;
+    if (!find_example(store, entry, &known, error)) {
+        return LOG_FAILED;
+    }
+    if (known.seq == 0) {
+        return join_decision(store, entry, error) ? append_example(store, entry, error)
+                                                  : LOG_FAILED;
+    }
+    bool same_body = known.digest == log_digest(entry);
+    if (same_body && (entry->label == known.first_label || entry->label == known.label)) {
+        entry->seq = entry->label == known.first_label ? known.seq : known.label_seq;
+        return LOG_REPEATED;
+    }
+    error_set(error, ERROR_CONFLICT, "the id \"%.200s\" was already learned with %s", entry->id,
+              same_body ? "the other label; the label op corrects one" : "other content");
+    return LOG_FAILED;
+}
+
+static bool take_body(const struct entry *example, void *entry, struct error *error)
+{
+    (void)error;
+    buffer_append(&((struct entry *)entry)->body, example->body.data, example->body.length);
+    return true;
+}
+
+static enum log_result label_scored(struct store *store, struct entry *entry, struct error *error)
+{
+    if (!join_decision(store, entry, error)) {
+        return LOG_FAILED;
+    }
+    if (entry->body.length == 0) {
+        error_set(error, ERROR_UNKNOWN_ID,
+                  "no situation with the id \"%.200s\" was scored or learned, or it is past the "
+                  "limits of retention",
+                  entry->id);
+        return LOG_FAILED;
+    }
+    if (entry->label != LABEL_NONE) {
+        return append_example(store, entry, error);
+    }
+    /* There is no label to withdraw, as the log stands. */
+    return sql_whole(store, "SELECT max(seq) FROM log", NULL, &entry->seq, error) ? LOG_REPEATED
+                                                                                  : LOG_FAILED;
+}
+
+enum log_result labels_add_label(struct store *store, struct entry *entry, struct error *error)
+{
+    struct example known;
+    if (!find_example(store, entry, &known, error)) {
+        return LOG_FAILED;
+    }
+    if (known.seq == 0) {
+        return label_scored(store, entry, error);
+    }
+    if (known.label == entry->label) {
+        entry->seq = known.label_seq;
+        return LOG_REPEATED;
+    }
+    entry->kind = ENTRY_CORRECTION;
+    entry->was = known.label;
+    entry->corrects = known.seq;
+    if (!log_read(store, known.seq - 1, known.seq, take_body, entry, error)) {
+        return LOG_FAILED;
+    }
+    if (entry->body.length == 0) {
+        error_set(error, ERROR_UNKNOWN_ID,
+                  "the label of \"%.200s\" is past the limits of retention, and cannot be changed",
+                  entry->id);
+        return LOG_FAILED;
+    }
+    bool added =
+        log_append(store, entry, error) == LOG_ADDED &&
+        sql_run(
+            store, "UPDATE examples SET label = ?, label_seq = ? WHERE id = ? AND detector = ?",
+            VALUES(WHOLE(entry->label), WHOLE(entry->seq), TEXT(entry->id), WHOLE(entry->detector)),
+            error);
+    return added ? LOG_ADDED : LOG_FAILED;
+}

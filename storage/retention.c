@@ -1,0 +1,138 @@
+#include "storage/retention.h"
+
+#include "learner/entry.h"
+#include "storage/sql.h"
+
+enum { MOST_AT_ONCE = 8192 };
+static const double DAY_MS = 86400e3;
+
+struct span {
+    uint64_t first, last; /* both 0 for an empty table */
+    uint64_t deletable;   /* the last row that may go */
+    uint64_t expired;     /* the last of the first few rows that are too old */
+};
+
+static bool read_span(sqlite3_stmt *row, void *span, struct error *error)
+{
+    (void)error;
+    *(struct span *)span = (struct span){column_whole(row, 0), column_whole(row, 1),
+                                         column_whole(row, 2), column_whole(row, 3)};
+    return true;
+}
+
+/* The newest row always stays, so that numbers are never used twice. Times may step back, so a row
+ * has expired only if all before it have. */
+#define SPAN_OF(table, key, deletable)                                                             \
+    "WITH ends AS (SELECT (SELECT min(" key ") FROM " table ") AS low, (SELECT max(" key           \
+    ") FROM " table ") AS high)"                                                                   \
+    " SELECT low, high, min(high - 1, " deletable "), CASE WHEN ?1 > 0 THEN coalesce((SELECT " key \
+    " - 1 FROM " table " WHERE " key " < low + ?2 AND at_ms >= ?1 ORDER BY " key                   \
+    " LIMIT 1), low + ?2 - 1) END FROM ends"
+
+static uint64_t least(uint64_t left, uint64_t right)
+{
+    return left < right ? left : right;
+}
+
+/* The last row to delete now, or 0. */
+static uint64_t choose_cut(struct span span, uint64_t most_rows, bool too_large, bool *more)
+{
+    uint64_t cut = most_rows > 0 && span.last > most_rows ? span.last - most_rows : 0;
+    cut = span.expired > cut ? span.expired : cut;
+    uint64_t oldest_share = span.first + (span.last - span.first) / 32;
+    cut = least(too_large && oldest_share > cut ? oldest_share : cut, span.deletable);
+    if (span.first == 0 || cut < span.first) {
+        return 0;
+    }
+    *more = *more || too_large || cut >= span.first + MOST_AT_ONCE - 1;
+    return least(cut, span.first + MOST_AT_ONCE - 1);
+}
+
+/* An id's label is remembered for as long as its entry or a decision about it is, so that a
+ * repeated label is never learned twice. */
+static bool cut_log(struct store *store, uint64_t cut, struct error *error)
+{
+    return cut == 0 ||
+           (sql_run(store,
+                    "DELETE FROM examples WHERE (id, detector) IN (SELECT id, detector FROM log"
+                    " WHERE seq <= ?1 AND kind = ?2 AND id IS NOT NULL AND NOT EXISTS (SELECT 1 "
+                    "FROM decisions"
+                    " WHERE decisions.id = log.id AND +decisions.detector = log.detector))",
+                    VALUES(WHOLE(cut), WHOLE(ENTRY_EXAMPLE)), error) &&
+            sql_run(store, "DELETE FROM log WHERE seq <= ?", VALUES(WHOLE(cut)), error));
+}
+
+static bool cut_decisions(struct store *store, uint64_t cut, struct error *error)
+{
+    return cut == 0 ||
+           (sql_run(store,
+                    "DELETE FROM examples WHERE (id, detector) IN (SELECT id, detector FROM "
+                    "decisions AS old"
+                    " WHERE number <= ?1 AND NOT EXISTS (SELECT 1 FROM decisions WHERE id = old.id"
+                    " AND +detector = old.detector AND +number > ?1)) AND seq < (SELECT min(seq) "
+                    "FROM log)",
+                    VALUES(WHOLE(cut)), error) &&
+            sql_run(store, "DELETE FROM decisions WHERE number <= ?", VALUES(WHOLE(cut)), error));
+}
+
+static bool cut_history(struct store *store, uint64_t detector, uint64_t kept, struct error *error)
+{
+    const struct sql_value *values = VALUES(WHOLE(detector), WHOLE(kept));
+    return sql_run(store,
+                   "DELETE FROM models WHERE detector = ?1"
+                   " AND number <= (SELECT max(number) FROM models WHERE detector = ?1) - ?2"
+                   " AND NOT EXISTS (SELECT 1 FROM decisions WHERE detector = ?1 AND model = "
+                   "models.number"
+                   " AND learned BETWEEN models.learned AND (SELECT learned FROM models AS later"
+                   " WHERE detector = ?1 AND number > models.number ORDER BY number LIMIT 1))"
+                   " AND number != (SELECT candidate FROM detectors WHERE number = ?1)"
+                   " AND number NOT IN (SELECT model FROM approvals WHERE detector = ?1)",
+                   values, error) &&
+           sql_run(store,
+                   "DELETE FROM structures WHERE detector = ?1"
+                   " AND number <= (SELECT max(number) FROM structures WHERE detector = ?1) - ?2",
+                   values, error) &&
+           sql_run(store,
+                   "DELETE FROM structure_fields WHERE detector = ?1"
+                   " AND structure <= (SELECT max(number) FROM structures WHERE detector = ?1) - ?2"
+                   " AND structure NOT IN (SELECT structure FROM models WHERE detector = ?1)",
+                   values, error) &&
+           sql_run(
+               store,
+               "DELETE FROM reports WHERE detector = ?1 AND learned <= (SELECT learned FROM reports"
+               " WHERE detector = ?1 ORDER BY learned DESC LIMIT 1 OFFSET ?2)",
+               values, error);
+}
+
+bool retention_apply(struct store *store, const struct retention *limits, bool *more,
+                     struct error *error)
+{
+    uint64_t bytes = 0;
+    struct span log = {0};
+    struct span decisions = {0};
+    double oldest_ms = limits->days > 0 ? (double)store->now_ms - limits->days * DAY_MS : 0;
+    const struct sql_value *age = VALUES(REAL(oldest_ms), WHOLE(MOST_AT_ONCE));
+    *more = false;
+    if (!store_used_bytes(store, &bytes, error) ||
+        !sql_query(store, SPAN_OF("log", "seq", "coalesce((SELECT min(seq) FROM checkpoints), 0)"),
+                   age, read_span, &log, error) ||
+        !sql_query(store, SPAN_OF("decisions", "number", "high"), age, read_span, &decisions,
+                   error)) {
+        return false;
+    }
+    bool too_large = limits->bytes > 0 && bytes > limits->bytes;
+    return cut_log(store, choose_cut(log, limits->entries, too_large, more), error) &&
+           cut_decisions(store, choose_cut(decisions, limits->decisions, too_large, more), error);
+}
+
+bool retention_apply_to_history(struct store *store, const struct retention *limits,
+                                struct error *error)
+{
+    uint64_t detectors = 0;
+    bool good = limits->history == 0 ||
+                sql_whole(store, "SELECT count(*) FROM detectors", NULL, &detectors, error);
+    for (uint64_t detector = 0; good && detector < detectors; detector++) {
+        good = cut_history(store, detector, limits->history, error);
+    }
+    return good;
+}
