@@ -164,8 +164,7 @@ static void write_checkpoint(struct writer *writer, struct job *job, const struc
     if (failure == NULL && job->as_of >= writer->erasures.last_seq) {
         conclude_chore(writer,
                        store_begin(writer->store, wall_clock_s(), &error) &&
-                           record_write(writer->store, &job->record, &error) &&
-                           retention_apply_to_history(writer->store, &writer->retention, &error),
+                           record_write(writer->store, &job->record, &error),
                        "no checkpoint was written", &error);
         writer->must_trim = true;
     }
@@ -280,7 +279,9 @@ static void trim(struct writer *writer)
     struct error error;
     bool more = false;
     bool good = store_begin(writer->store, wall_clock_s(), &error) &&
-                retention_apply(writer->store, &writer->retention, &more, &error);
+                retention_apply(writer->store, &writer->retention, &more, &error) &&
+                (!writer->must_trim ||
+                 retention_apply_to_history(writer->store, &writer->retention, &error));
     writer->must_trim = conclude_chore(writer, good, "old rows were not deleted", &error) && more;
     writer->written_since_trim = 0;
     uint64_t bytes = 0;
