@@ -37,13 +37,15 @@ def test_each_detector_has_its_own_labels_program_and_limits(make_daemon, settin
     daemon.start()
 
     assert daemon.call("status")["detector"] == "smuggling"
-    for name, field, limit, status in ("smuggling", "x0", 0.3, "provisional"), ("safety", "x3", 0.4, "approved"):
+    for name, field, limit, status in ("smuggling", "x0", 0.3, "provisional"), ("safety", "x3", 0.4,
+                                                                                "approved"):
         model = daemon.call("model", detector=name)
         alone = ctl_json("replay", write_jsonl(tmp_path / "rows.jsonl", lessons[name]),
                          "--config", settings, "--detector", name)
         assert (model["fields"], model["program"]) == ([field], alone["program"])
         report = json.loads(daemon.ctl("report", "--detector", name, "--json").stdout)
-        assert report["false_rate"]["limit"] == limit and len(report["approvals"]) == (status == "approved")
+        assert report["false_rate"]["limit"] == limit
+        assert len(report["approvals"]) == (status == "approved")
         assert report["structures"] == alone["report"]["structures"]
         assert daemon.call("score", detector=name)["status"] == status
 
@@ -64,18 +66,22 @@ def test_a_detector_that_is_left_out_is_kept(make_daemon):
 
 
 def test_printed_settings_load_back(settings):
-    printed = run("blpd", "--config", settings, "--set", "detectors.smuggling.serve=latest", "--print-config").stdout
+    printed = run("blpd", "--config", settings, "--set", "detectors.smuggling.serve=latest",
+                  "--print-config").stdout
     assert "'detectors.safety.learner.cpt': binary" in printed
     settings.write_text(printed)
     assert run("blpd", "--config", settings, "--print-config").stdout == printed
 
 
 @pytest.mark.parametrize("setting, cause", [
-    ("detectors.safty.learner.seed=2", 'is "safety"'), ("detectors.safety.socket=x", "whole daemon"),
-    ("detectors.safety.learner.sed=2", "learner.seed"), ("detectors=a,a", "twice"),
+    ("detectors.safty.learner.seed=2", 'is "safety"'),
+    ("detectors.safety.socket=x", "whole daemon"),
+    ("detectors.safety.learner.sed=2", "learner.seed"),
+    ("detectors=a,a", "twice"),
     ("detectors=a=b", "detector's name")])
 def test_bad_settings_for_detectors(settings, setting, cause):
-    assert cause in run("blpd", "--config", settings, "--set", setting, "--check-config", status=1).stderr
+    assert cause in run("blpd", "--config", settings, "--set", setting, "--check-config",
+                        status=1).stderr
 
 
 def test_subscribers_hear_of_alarms_structures_and_verdicts(make_daemon):
@@ -104,7 +110,8 @@ def test_a_subscriber_that_does_not_read_is_told_what_it_lost(daemon):
     daemon.teach(toy(300))
     with daemon.client() as slow, daemon.client() as scorer:
         slow.call("subscribe")
-        scorer.pipeline([{"op": "score", "id": f"{i:0500}", "data": {"x0": True}} for i in range(10_000)])
+        scorer.pipeline([{"op": "score", "id": f"{i:0500}", "data": {"x0": True}}
+                         for i in range(10_000)])
         heard = 0
         while (event := slow.reply())["event"] == "alarm":
             heard += 1
@@ -113,7 +120,10 @@ def test_a_subscriber_that_does_not_read_is_told_what_it_lost(daemon):
 
 def test_blpctl_prints_events(daemon):
     daemon.teach(toy(300))
-    listener = subprocess.Popen([BIN / "blpctl", "subscribe", "alarms", "--count", "1", "--socket", daemon.socket],
+    listener = subprocess.Popen([BIN / "blpctl", "subscribe", "alarms", "--count", "1", "--socket",
+                                 daemon.socket],
                                 stdout=subprocess.PIPE, text=True)
-    wait_until(lambda: daemon.call("score", id="a\x1b[2Jb", data={"x0": True}) and listener.poll() is not None)
-    assert listener.communicate(timeout=PATIENCE_S)[0].endswith(" a?[2Jb\n") and listener.returncode == 0
+    wait_until(lambda: daemon.call("score", id="a\x1b[2Jb", data={"x0": True})
+               and listener.poll() is not None)
+    assert listener.communicate(timeout=PATIENCE_S)[0].endswith(" a?[2Jb\n")
+    assert listener.returncode == 0

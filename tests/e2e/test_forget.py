@@ -32,7 +32,8 @@ def test_afterwards_the_name_is_in_no_file(make_daemon, name):
     daemon = make_daemon(*LOOSE, "--set", "detectors=a,b", "--set", "storage.checkpoint_every=1500")
     quoted = "'" + name.replace("\\", "\\\\").replace("'", "\\'") + "'"
     for detector in "ab":
-        daemon.call("assert", detector=detector, facts=[f"owner({quoted}, o1)", f"boss(s1) = {quoted}", "big(s2)"])
+        daemon.call("assert", detector=detector,
+                    facts=[f"owner({quoted}, o1)", f"boss(s1) = {quoted}", "big(s2)"])
         daemon.teach(list(shipments(name, 2500, 1)), detector=detector)
     daemon.call("approve", by="a", note=f"despite {name}.\n{name}", force=True)
     approved = daemon.call("report")["candidate"]
@@ -66,7 +67,8 @@ def test_afterwards_the_name_is_in_no_file(make_daemon, name):
     assert daemon.start().program() == program
     daemon.call("rollback", by="a")
     daemon.call("approve", by="a", model=approved, force=True)
-    assert json.loads(daemon.ctl("report", "--json", "--approval", daemon.call("history")["approvals"][0]["seq"]).stdout)["ok"]
+    assert json.loads(daemon.ctl("report", "--json", "--approval",
+                                 daemon.call("history")["approvals"][0]["seq"]).stdout)["ok"]
     daemon.stop()
     assert traces(daemon, name) == []
 
@@ -96,13 +98,15 @@ def test_what_is_pipelined_before_it_goes_and_what_follows_stays(daemon):
 
 
 def test_a_short_name_or_a_number_takes_nothing_else_with_it(daemon):
-    data = {"a": "p1", "b": "p1-2", "c": "p12", "kg": 17, "crew": [{"id": 17, "age": 3}, {"id": 170}]}
+    data = {"a": "p1", "b": "p1-2", "c": "p12", "kg": 17,
+            "crew": [{"id": 17, "age": 3}, {"id": 170}]}
     daemon.call("score", id="c", data=data, facts=["met(c, 17)", "met(c, p1)", "age(p12) = 17"])
     daemon.call("forget", entity="p1")
     daemon.call("forget", entity=17)
     situation = daemon.call("history", id="c")["decisions"][0]["situation"]
     assert situation["data"] == {"b": "p1-2", "c": "p12", "kg": 17, "crew": [{"id": 170}]}
-    assert [fact for fact in situation["facts"] if "met" in fact or "age" in fact] == ["age(p12) = 17"]
+    assert [fact
+            for fact in situation["facts"] if "met" in fact or "age" in fact] == ["age(p12) = 17"]
 
 
 def test_an_entity_s_history_goes(daemon):

@@ -83,7 +83,8 @@ def test_requests_carry_their_token_s_roles(guarded):
         assert rpc(guarded, ADMIN, op, **members)[0] == 200
     assert rpc(guarded, ADMIN, "sync", tag=7)[1] == {"ok": True, "tag": 7, "examples": 1}
     assert guarded.call("history")["approvals"][0]["account"] == "token console"
-    assert [rpc(guarded, token, "status")[0] for token in (ADMIN[:-1], ADMIN + "a", "")] == [401] * 3
+    assert [rpc(guarded, token, "status")[0]
+            for token in (ADMIN[:-1], ADMIN + "a", "")] == [401] * 3
     assert rpc(guarded, ADMIN, "label", id="none", label=True)[0] == 404
     assert rpc(guarded, ADMIN, "subscribe")[0] == 400
     assert guarded.http("POST", "/v1/rpc", "{", bearer(ADMIN))[0] == 400
@@ -120,7 +121,8 @@ def test_clients_that_leave_before_their_reply_do_no_harm(guarded):
     body = b'{"op": "learn", "label": true}'
     for _ in range(30):
         with socket.create_connection(("127.0.0.1", guarded.port), PATIENCE_S) as client:
-            client.sendall(b"POST /v1/rpc HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"
+            client.sendall(b"POST /v1/rpc HTTP/1.1\r\nHost: localhost\r\n"
+                           b"Authorization: Bearer %s\r\n"
                            b"Content-Length: %d\r\n\r\n%s" % (ADMIN.encode(), len(body), body))
     assert rpc(guarded, ADMIN, "learn", label=False)[0] == 200
 

@@ -29,7 +29,8 @@ def inspect(daemon, situations, is_inspected):
 
 
 def trained(make_daemon, chance, *settings):
-    daemon = make_daemon("--set", "alarms.max_missed_rate=0.5", "--set", "alarms.max_false_rate=0.2",
+    daemon = make_daemon("--set", "alarms.max_missed_rate=0.5", "--set",
+                         "alarms.max_false_rate=0.2",
                          "--set", "maintenance.examples=200", *settings)
     daemon.teach(list(world(chance, 600, "old")))
     return daemon
@@ -45,7 +46,8 @@ def test_with_alarms_and_an_audit_the_bounds_cover_the_true_missed_rate(make_dae
     for week in range(6):
         # Some missed anomalies come to light by themselves, which must not count.
         replies = inspect(daemon, world(chance, 4000, f"w{week}-"),
-                          lambda s, r: r["alarm"] or r["audit"] or (s["label"] and s["id"][-1] == "7"))
+                          lambda s, r: r["alarm"] or r["audit"]
+                          or (s["label"] and s["id"][-1] == "7"))
         quiet += sum(not reply["alarm"] for reply in replies)
         audited += sum(reply["audit"] for reply in replies)
         report = daemon.call("report")
@@ -60,7 +62,8 @@ def test_with_alarms_and_an_audit_the_bounds_cover_the_true_missed_rate(make_dae
         assert decision["selection_probability"] == (1 if decision["alarm"] else 0.05)
 
 
-@pytest.mark.parametrize("audit_share, remedy", [(0, "alarms.audit_share"), (0.2, "marked for audit")])
+@pytest.mark.parametrize("audit_share, remedy",
+                         [(0, "alarms.audit_share"), (0.2, "marked for audit")])
 def test_when_only_alarms_get_labels_the_missed_rate_is_unknown(make_daemon, audit_share, remedy):
     chance = random.Random(2)
     daemon = trained(make_daemon, chance, "--set", f"alarms.audit_share={audit_share}")
@@ -94,7 +97,8 @@ def test_corrections_and_withdrawals_reach_the_rates(make_daemon):
     def counts():
         daemon.call("sync")
         report = daemon.call("report")
-        return [report[rate][key] for rate in ("false_rate", "missed_rate") for key in ("errors", "trials")]
+        return [report[rate][key] for rate in ("false_rate", "missed_rate")
+                for key in ("errors", "trials")]
 
     before = counts()
     daemon.call("learn", id="c1", label=False, data={"x0": True})
@@ -138,7 +142,9 @@ def test_an_old_decision_keeps_its_input_score_and_reasons(daemon, extra):
 def test_a_flood_of_scores_loses_no_decision_and_exports_as_text(daemon):
     ids = ["=cmd|'x'!A1", " +1", '-a",b', "@x", "line\nbreak", *(f"c{i}" for i in range(11_000))]
     with daemon.client() as client:
-        replies = client.pipeline([{"op": "score", "id": id, "data": {"note": "x" * 6000}} for id in ids])
+        replies = client.pipeline([{"op": "score", "id": id, "data": {"note": "x" * 6000}}
+                                   for id in ids])
     assert not any("logged" in reply for reply in replies)
     rows = list(csv.DictReader(io.StringIO(daemon.ctl("history", "--csv").stdout)))
-    assert [row["id"] for row in rows] == ["'=cmd|'x'!A1", "' +1", "'-a\",b", "'@x", "line?break", *ids[5:]]
+    assert [row["id"]
+            for row in rows] == ["'=cmd|'x'!A1", "' +1", "'-a\",b", "'@x", "line?break", *ids[5:]]

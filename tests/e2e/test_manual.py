@@ -9,15 +9,19 @@ from harness import BIN, ROOT, ctl
 
 
 def complete(*words):
-    script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _blpd; echo "${COMPREPLY[@]}"'
-    return subprocess.check_output(["bash", "-c", script, "bash", BIN / "docs/completion.bash", *words], text=True).split()
+    script = """source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                _blpd; echo "${COMPREPLY[@]}" """
+    return subprocess.check_output(["bash", "-c", script, "bash", BIN / "docs/completion.bash",
+                                    *words], text=True).split()
 
 
-@pytest.mark.parametrize("page, part", [("blpd.8", "--http HOST:PORT"), ("blpctl.1", "--approval ENTRY"),
-                                        ("blpd.yaml.5", "alarms.audit_share")])
+@pytest.mark.parametrize("page, part", [
+    ("blpd.8", "--http HOST:PORT"), ("blpctl.1", "--approval ENTRY"),
+    ("blpd.yaml.5", "alarms.audit_share")])
 def test_the_man_pages_are_sound(page, part):
     subprocess.run(["mandoc", "-T", "lint", "-W", "warning", BIN / "docs" / page], check=True)
-    assert part in re.sub(".\b", "", subprocess.check_output(["mandoc", "-T", "ascii", BIN / "docs" / page], text=True))
+    assert part in re.sub(".\b", "", subprocess.check_output(["mandoc", "-T", "ascii",
+                                                              BIN / "docs" / page], text=True))
 
 
 def test_completion():
@@ -35,8 +39,10 @@ def test_the_protocol_reference_has_every_op():
         ctl(op, "--help")
 
 
-@pytest.mark.parametrize("client", [[BIN / "example_client"], [sys.executable, ROOT / "docs/examples/client.py"]])
+@pytest.mark.parametrize("client", [[BIN / "example_client"],
+                                    [sys.executable, ROOT / "docs/examples/client.py"]])
 def test_the_example_clients_score_and_label(daemon, client):
     assert subprocess.check_output([*client, daemon.socket], text=True) == "p = 0.5\n"
     decision = daemon.call("history", id="c17")["decisions"][0]
-    assert (decision["label"], decision["situation"]["data"]) == (False, {"origin": "BR", "weight_kg": 1200})
+    assert (decision["label"],
+            decision["situation"]["data"]) == (False, {"origin": "BR", "weight_kg": 1200})

@@ -32,9 +32,11 @@ class Page(HTMLParser):
 def browse(tmp_path):
     def open_page(url, *options):
         command = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                   "--disable-background-networking", "--disable-component-update", "--disable-sync",
+                   "--disable-background-networking", "--disable-component-update",
+                   "--disable-sync",
                    f"--user-data-dir={tmp_path}/profile", *["--no-sandbox"] * (os.geteuid() == 0)]
-        return Page(subprocess.run([*command, *options, "--dump-dom", url], capture_output=True, text=True,
+        return Page(subprocess.run([*command, *options, "--dump-dom", url], capture_output=True,
+                                   text=True,
                                    check=True, timeout=2 * PATIENCE_S).stdout)
     return open_page
 
@@ -45,13 +47,14 @@ def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, 
     page = browse(url)
     assert "✕ Not ready" in page.text and "Nothing has been learned yet" in page.text
 
-    rows = [{"label": s["label"], "data": {MARKUP: MARKUP if s["data"]["x0"] else "plain", "x1": s["data"]["x1"]}}
+    rows = [{"label": s["label"],
+             "data": {MARKUP: MARKUP if s["data"]["x0"] else "plain", "x1": s["data"]["x1"]}}
             for s in toy(2600)]
     daemon.teach(rows[:2000])
     daemon.call("score", data=rows[0]["data"])
     page = browse(url, f"--print-to-pdf={tmp_path}/page.pdf")
     candidate = daemon.call("report")["candidate"]
-    assert page.text.index("✓ Ready") < page.text.index(f"blpctl approve --model {candidate}") < page.text.index("checks")
+    assert re.search(f"✓ Ready.*blpctl approve --model {candidate} .*seven checks", page.text, re.S)
     assert page.tags.count("svg") == 6 and "beat chance by example" in page.text
     assert (tmp_path / "page.pdf").read_bytes().startswith(b"%PDF")
 
@@ -62,7 +65,8 @@ def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, 
                  f"{SHOWN} has been missing for 600 examples", "Approved: model"):
         assert part in page.text
     assert page.text.count(SHOWN) >= 3
-    assert not {"img", "script", "link"} & set(page.tags) and not {"src", "href", "onerror"} & page.attributes
+    assert not {"img", "script", "link"} & set(page.tags) and not {"src", "href",
+                                                                   "onerror"} & page.attributes
     for command in "report", "history", "model", "status":
         assert not re.search("[\x1b\u202e]", daemon.ctl(command).stdout)
     assert not re.search("[\x1b\u202e]", daemon.log)
@@ -81,22 +85,26 @@ def test_blpctl_writes_the_page_and_the_one_that_the_approver_saw(make_daemon, t
     assert stored[stored.index("✓ Ready"):] == seen[seen.index("✓ Ready"):]
     assert "A stored report has no clauses" in daemon.ctl("report", "--html", "--at", 2000).stdout
 
-    ctl("replay", write_jsonl(tmp_path / "rows.jsonl", rows), *LOOSE, "--html", tmp_path / "replay.html")
+    ctl("replay", write_jsonl(tmp_path / "rows.jsonl", rows), *LOOSE, "--html",
+        tmp_path / "replay.html")
     replayed = Page((tmp_path / "replay.html").read_text()).text
-    first, last = "The seven checks", "Alarm load"
-    assert replayed[replayed.index(first):replayed.index(last)] == seen[seen.index(first):seen.index(last)]
+    about_the_model = re.compile("The seven checks.*Alarm load", re.S)
+    assert about_the_model.search(replayed)[0] == about_the_model.search(seen)[0]
 
 
 def test_each_row_counts_the_examples_that_met_it_since_the_freeze(make_daemon):
     daemon = make_daemon(*LOOSE)
-    rows = [json.loads(line) for line in ctl("simulate", "port", "--rows", 3000, "--change-at", 9999).stdout.splitlines()]
+    rows = [json.loads(line) for line in ctl("simulate", "port", "--rows", 3000, "--change-at",
+                                             9999).stdout.splitlines()]
     daemon.teach(rows)
     program = daemon.call("report")["program"]
     later = rows[program["frozen_at"]:]
-    clause = next(c for c in program["clauses"] if c["columns"] == ["number of vessel.crew with cleared = false"])
+    clause = next(c for c in program["clauses"]
+                  if c["columns"] == ["number of vessel.crew with cleared = false"])
     none = [s for s in later if all(member["cleared"] for member in s["data"]["vessel"]["crew"])]
     row = clause["rows"][0]
-    assert (row["when"], row["examples"], row["anomalies"]) == (["0"], len(none), sum(s["label"] for s in none))
+    assert (row["when"], row["examples"], row["anomalies"]) == (["0"], len(none),
+                                                                sum(s["label"] for s in none))
     assert sum(row["examples"] for row in clause["rows"]) == len(later) > 0
 
 
@@ -113,6 +121,7 @@ def test_faulty_fields_are_named_and_merely_odd_ones_are_not(daemon):
     daemon.teach([{"label": chance.random() < 0.2, "data": data(False)} for _ in range(3000)])
     assert daemon.call("report")["faults"] == []
     daemon.teach([{"label": chance.random() < 0.2, "data": data(True)} for _ in range(150)])
-    assert sorted((f["field"], f["fault"], f["examples"]) for f in daemon.call("report")["faults"]) == [
+    assert sorted((f["field"], f["fault"], f["examples"])
+                  for f in daemon.call("report")["faults"]) == [
         ("frozen", "frozen", 150), ("gone", "vanished", 150), ("pump.rpm", "now_categories", 150)]
     assert 0 < daemon.call("score", data=data(True))["p"] < 1

@@ -9,7 +9,6 @@ import pytest
 from harness import LOOSE, ctl, ctl_json, toy, write_jsonl
 
 
-
 def results(report):
     return {check["name"]: check["result"] for check in report["checks"]}
 

@@ -62,10 +62,11 @@ def test_each_role_allows_its_ops_and_no_other(make_daemon, settings, expected):
 
 def test_the_scoring_role_cannot_read_the_program_through_reasons(daemon):
     daemon.teach(toy(300))
-    for reply in ask_as_stranger(daemon, [{"op": "score", "explain": how} for how in (True, "graphviz")]):
+    for reply in ask_as_stranger(daemon,
+                                 [{"op": "score", "explain": how} for how in (True, "graphviz")]):
         assert "roles.read" in reply["error"]["message"]
-    assert "x0" not in json.dumps(ask_as_stranger(daemon, [{"op": "score", "id": 1, "facts": ["a(b)"]},
-                                                           {"op": "status"}]))
+    allowed = [{"op": "score", "id": 1, "facts": ["a(b)"]}, {"op": "status"}]
+    assert "x0" not in json.dumps(ask_as_stranger(daemon, allowed))
 
 
 def test_a_reload_changes_roles_and_an_unknown_account_is_refused(make_daemon, tmp_path):

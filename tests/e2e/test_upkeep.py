@@ -17,9 +17,11 @@ def test_a_restored_backup_serves_and_learns_as_the_original_did(make_daemon):
     daemon.teach(rows[:1500])
     daemon.call("approve", by="a")
     with daemon.client() as client:
-        replies = client.pipeline([*({"op": "learn", **s} for s in rows[1500:2000]), {"op": "backup", "name": "monday.db"}])
+        replies = client.pipeline([*({"op": "learn", **s} for s in rows[1500:2000]),
+                                   {"op": "backup", "name": "monday.db"}])
     backup = Path(replies[-1]["path"])
-    assert backup == daemon.folder / "backups/monday.db" and backup.stat().st_size == replies[-1]["bytes"]
+    assert backup == daemon.folder / "backups/monday.db"
+    assert backup.stat().st_size == replies[-1]["bytes"]
     score = daemon.call("score", data={"x0": True})
     daemon.teach(rows[2000:])
     program = daemon.program()
@@ -53,7 +55,8 @@ def test_a_bad_backup_is_not_restored(daemon, tmp_path):
     sound = Path(daemon.call("backup")["path"]).read_bytes()
     daemon.stop()
     before = daemon.db.read_bytes()
-    for content in b"", b"text" * 100, sound[:len(sound) // 2], sound.replace(b"toy-1-150", b"toy-1-15X"):
+    for content in b"", b"text" * 100, sound[:len(sound) // 2], sound.replace(b"toy-1-150",
+                                                                              b"toy-1-15X"):
         (tmp_path / "bad").write_bytes(content)
         assert "damaged" in ctl("restore", tmp_path / "bad", "--db", daemon.db, status=1).stderr
     assert daemon.db.read_bytes() == before
@@ -80,7 +83,8 @@ def test_row_limits_bound_every_table_and_spare_what_is_needed(make_daemon):
     approved = daemon.call("approve", by="a")["model"]
     pages_after(daemon, range(2, 8))
     limits = {"log": 1500, "decisions": 2500, "examples": 2500, "reports": 3}
-    wait_until(lambda: all(query(daemon, f"SELECT count(*) FROM {table}") <= most for table, most in limits.items()))
+    wait_until(lambda: all(query(daemon, f"SELECT count(*) FROM {table}") <= most
+                           for table, most in limits.items()))
     assert query(daemon, "SELECT count(*) FROM models") < 10
 
     for decision in daemon.call("history", limit=2500)["decisions"][::100]:
@@ -97,7 +101,8 @@ def test_row_limits_bound_every_table_and_spare_what_is_needed(make_daemon):
 
 
 def test_a_limit_on_size_levels_the_file_off(make_daemon):
-    daemon = make_daemon("--set", "storage.keep_megabytes=3", "--set", "storage.checkpoint_every=500")
+    daemon = make_daemon("--set", "storage.keep_megabytes=3", "--set",
+                         "storage.checkpoint_every=500")
     sizes = pages_after(daemon, range(1, 8))
     assert sizes[0] > 1e6 and sizes[-1] < 3e6 + 2.5 * sizes[0]
 
