@@ -79,7 +79,7 @@ const struct caller *tokens_find(const tokens *list, const char *secret)
     if (strlen(secret) >= sizeof padded) {
         return NULL;
     }
-    memcpy(padded, secret, strlen(secret));
+    memcpy(padded, secret, strlen(secret) + 1);
     const struct caller *found = NULL;
     for (size_t i = 0; i < list->count; i++) {
         volatile unsigned char difference = 0;
