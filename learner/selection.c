@@ -13,6 +13,8 @@ void selection_archive(struct archive *archive, struct selection *selection)
         archive_double(archive, &selection->audit_share);
         archive_u64(archive, &selection->alarms);
         archive_u64(archive, &selection->others);
+        archive_u64(archive, &selection->own_alarms);
+        archive_u64(archive, &selection->own_others);
         archive_require(archive, selection->audit_share >= 0 && selection->audit_share <= 1);
     }
 }
@@ -34,7 +36,9 @@ void coverage_count(struct coverage *coverage, const struct selection *selection
     if (position(selection) >= position(&coverage->last)) {
         coverage->last = *selection;
     }
-    ++*(selection->kind == SELECTION_ALARM ? &coverage->alarms : &coverage->others);
+    coverage->labels++;
+    coverage->alarms += selection->own_alarms;
+    coverage->others += selection->own_others;
 }
 
 bool coverage_is_lopsided(const struct coverage *coverage)
@@ -47,15 +51,17 @@ bool coverage_is_lopsided(const struct coverage *coverage)
     if (alarms * scored_others <= TOLERATED_ODDS * scored_alarms * others || scored_others <= 0) {
         return false;
     }
-    /* Chernoff's exponent for so many alarms among labels that were drawn at the tolerated odds. */
+    /* Chernoff's exponent for so many alarms among labels that were drawn at the tolerated odds.
+     * Decisions about one id are not independent, so the bar rises with their number. */
     double expected = (alarms + others) / (1 + scored_others / (TOLERATED_ODDS * scored_alarms));
     return alarms * log(alarms / expected) +
                (others > 0 ? others * log(others / (alarms + others - expected)) : 0) >
-           LOPSIDED_EVIDENCE;
+           LOPSIDED_EVIDENCE * (alarms + others) / (double)coverage->labels;
 }
 
 void coverage_archive(struct archive *archive, struct coverage *coverage)
 {
+    archive_u64(archive, &coverage->labels);
     archive_u64(archive, &coverage->alarms);
     archive_u64(archive, &coverage->others);
     selection_archive(archive, &coverage->first);

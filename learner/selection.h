@@ -18,6 +18,8 @@ struct selection {
     double audit_share; /* when it was scored */
     /* Decisions logged before it: alarms, and others that were due a label. */
     uint64_t alarms, others;
+    /* Those among all that were about its id, which one label answers together. */
+    uint64_t own_alarms, own_others;
 };
 
 /* Whether a label is expected. With an audit, only the marked items are due one. */
@@ -48,7 +50,8 @@ void selection_archive(struct archive *archive, struct selection *selection);
 /* Compares the alarms' share of some labels with their share of the decisions that those span.
  * Zero-initialise. */
 struct coverage {
-    uint64_t alarms, others; /* labelled */
+    uint64_t labels;
+    uint64_t alarms, others; /* decisions that they answer */
     struct selection first, last;
 };
 

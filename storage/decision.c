@@ -56,7 +56,7 @@ static bool scrub_reasons(struct decision *decision, const struct erasure *erasu
     bool changed = false;
     decision->reasons = (struct buffer){0};
     for (struct blp_reason reason; next_reason(&archive, &reason); buffer_truncate(&clause, 0)) {
-        changed |= erasure_rename(erasure, reason.clause, &clause);
+        changed |= erasure_rename_in_reason(erasure, reason.clause, &clause);
         reason.clause = clause.data;
         decision_add_reason(decision, &reason);
     }
@@ -96,7 +96,10 @@ struct selection column_selection(sqlite3_stmt *row, int first)
     uint64_t kind = column_whole(row, first);
     return (struct selection){kind <= SELECTION_QUIET ? (enum selection_kind)kind : SELECTION_NONE,
                               fmin(1, fmax(0, sqlite3_column_double(row, first + 1))),
-                              column_whole(row, first + 2), column_whole(row, first + 3)};
+                              column_whole(row, first + 2),
+                              column_whole(row, first + 3),
+                              0,
+                              0};
 }
 
 /* Rows come oldest first. */
@@ -104,9 +107,18 @@ static bool read_found(sqlite3_stmt *row, void *context, struct error *error)
 {
     (void)error;
     struct decision *decision = context;
-    if (decision->selection.kind != SELECTION_ALARM) {
-        decision->selection = column_selection(row, 2);
-    }
+    struct selection latest = column_selection(row, 2);
+    struct selection own = {latest.kind,
+                            latest.audit_share,
+                            decision->selection.own_alarms,
+                            decision->selection.own_others,
+                            0,
+                            0};
+    selection_advance(&own);
+    decision->selection =
+        decision->selection.kind != SELECTION_ALARM ? latest : decision->selection;
+    decision->selection.own_alarms = own.alarms;
+    decision->selection.own_others = own.others;
     decision->number = column_whole(row, 0);
     column_bytes(row, 1, &decision->body);
     return true;

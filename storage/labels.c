@@ -2,8 +2,29 @@
 
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "storage/decision.h"
 #include "storage/sql.h"
+
+/* Of the situation as it was sent: a score adds its entities' history. */
+static uint64_t content_digest(const struct entry *entry)
+{
+    struct arena arena = {0};
+    struct buffer bare = {0};
+    struct situation situation;
+    const struct buffer *body = &entry->body;
+    if (memmem(buffer_text(body), body->length, PAST_PREDICATES[0], strlen(PAST_PREDICATES[0])) !=
+            NULL &&
+        situation_decode(body->data, body->length, &arena, &situation)) {
+        past_unstamp(&situation);
+        situation_encode(&situation, &bare);
+        body = &bare;
+    }
+    uint64_t digest = hash_bytes(buffer_text(body), body->length);
+    buffer_free(&bare);
+    arena_free(&arena);
+    return digest;
+}
 
 /* What is known about an id that has had a label. `seq` is 0 if it has had none. */
 struct example {
@@ -38,7 +59,7 @@ static enum log_result append_example(struct store *store, struct entry *entry, 
                  (entry->id == NULL ||
                   sql_run(store, "INSERT INTO examples VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?3)",
                           VALUES(TEXT(entry->id), WHOLE(entry->detector), WHOLE(entry->seq),
-                                 WHOLE(log_digest(entry)), WHOLE(entry->label)),
+                                 WHOLE(content_digest(entry)), WHOLE(entry->label)),
                           error));
     return added ? LOG_ADDED : LOG_FAILED;
 }
@@ -66,7 +87,7 @@ enum log_result labels_add_example(struct store *store, struct entry *entry, str
         return join_decision(store, entry, error) ? append_example(store, entry, error)
                                                   : LOG_FAILED;
     }
-    bool same_body = known.digest == log_digest(entry);
+    bool same_body = known.digest == content_digest(entry);
     if (same_body && (entry->label == known.first_label || entry->label == known.label)) {
         entry->seq = entry->label == known.first_label ? known.seq : known.label_seq;
         return LOG_REPEATED;

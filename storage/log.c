@@ -5,11 +5,6 @@
 #include "base/hash.h"
 #include "storage/sql.h"
 
-uint64_t log_digest(const struct entry *entry)
-{
-    return hash_bytes(buffer_text(&entry->body), entry->body.length);
-}
-
 /* SQLite notices a damaged page, but not a changed byte within a row. */
 static uint32_t checksum(const struct entry *entry)
 {
@@ -17,21 +12,28 @@ static uint32_t checksum(const struct entry *entry)
     uint64_t header = entry->corrects << 24 | entry->detector << 16 | entry->kind << 8 |
                       entry->was << 4 | entry->label;
     uint64_t chosen = hash_mix(selection->alarms << 2 | selection->kind) + selection->others +
+                      hash_mix(selection->own_alarms << 32 | selection->own_others) +
                       (uint64_t)(selection->audit_share * 0x1p53);
     uint64_t id = entry->id != NULL ? hash_bytes(entry->id, strlen(entry->id)) : 0;
-    return (uint32_t)hash_mix(log_digest(entry) ^ header ^ hash_mix(chosen + id));
+    return (uint32_t)hash_mix(hash_bytes(buffer_text(&entry->body), entry->body.length) ^ header ^
+                              hash_mix(chosen + id));
 }
 
 enum log_result log_append(struct store *store, struct entry *entry, struct error *error)
 {
-    const struct selection *selection = &entry->selection;
-    if (!sql_run(store, "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                 VALUES(WHOLE(store->now_ms), WHOLE(entry->detector), WHOLE(entry->kind),
-                        TEXT(entry->id), WHOLE(entry->label), WHOLE(entry->was),
-                        WHOLE(entry->corrects), WHOLE(selection->kind),
-                        REAL(selection->audit_share), WHOLE(selection->alarms),
-                        WHOLE(selection->others), BYTES(&entry->body), WHOLE(checksum(entry))),
-                 error)) {
+    struct buffer selection = {0};
+    if (entry->selection.kind != SELECTION_NONE) {
+        struct archive archive = archive_saver(&selection);
+        selection_archive(&archive, &entry->selection);
+    }
+    bool added = sql_run(store, "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                         VALUES(WHOLE(store->now_ms), WHOLE(entry->detector), WHOLE(entry->kind),
+                                TEXT(entry->id), WHOLE(entry->label), WHOLE(entry->was),
+                                WHOLE(entry->corrects), BYTES(&selection), BYTES(&entry->body),
+                                WHOLE(checksum(entry))),
+                         error);
+    buffer_free(&selection);
+    if (!added) {
         return LOG_FAILED;
     }
     entry->seq = (uint64_t)sqlite3_last_insert_rowid(store->db);
@@ -66,9 +68,12 @@ static bool read_entry(sqlite3_stmt *row, void *context, struct error *error)
     entry->label = (enum label)column_whole(row, 4);
     entry->was = (enum label)column_whole(row, 5);
     entry->corrects = column_whole(row, 6);
-    entry->selection = column_selection(row, 7);
-    column_bytes(row, 11, &entry->body);
-    if (column_whole(row, 12) != checksum(entry)) {
+    struct archive selection =
+        archive_loader(sqlite3_column_blob(row, 7), (size_t)sqlite3_column_bytes(row, 7));
+    entry->selection = (struct selection){0};
+    selection_archive(&selection, &entry->selection); /* no bytes read as none */
+    column_bytes(row, 8, &entry->body);
+    if (column_whole(row, 9) != checksum(entry)) {
         return FAIL(error, ERROR_DAMAGED, "entry %" PRIu64 " of the log is damaged", entry->seq);
     }
     return place->read(entry, place->context, error);
@@ -78,12 +83,10 @@ bool log_read(struct store *store, uint64_t after, uint64_t last, log_reader *re
               struct error *error)
 {
     struct reading_place place = {{.seq = after}, read, context};
-    bool good =
-        sql_query(store,
-                  "SELECT seq, detector, kind, id, label, was, corrects, selection, audit_share, "
-                  "alarms_before,"
-                  " others_before, body, checksum FROM log WHERE seq > ? AND seq <= ? ORDER BY seq",
-                  VALUES(WHOLE(after), WHOLE(last)), read_entry, &place, error);
+    bool good = sql_query(store,
+                          "SELECT seq, detector, kind, id, label, was, corrects, selection, body,"
+                          " checksum FROM log WHERE seq > ? AND seq <= ? ORDER BY seq",
+                          VALUES(WHOLE(after), WHOLE(last)), read_entry, &place, error);
     entry_free(&place.entry);
     return good;
 }

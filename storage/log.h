@@ -14,8 +14,6 @@ enum log_result {
 enum log_result log_append(struct store *store, struct entry *entry, struct error *error);
 /* Rewrites an entry's id and body. */
 bool log_replace(struct store *store, const struct entry *entry, struct error *error);
-/* A hash of the entry's body. */
-uint64_t log_digest(const struct entry *entry);
 
 /* Borrows the entry. Returning false, with the error set, stops the reading. */
 typedef bool log_reader(const struct entry *entry, void *context, struct error *error);

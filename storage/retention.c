@@ -9,25 +9,32 @@ static const double DAY_MS = 86400e3;
 struct span {
     uint64_t first, last; /* both 0 for an empty table */
     uint64_t deletable;   /* the last row that may go */
-    uint64_t expired;     /* the last of the first few rows that are too old */
+    uint64_t first_at_ms;
+    uint64_t expired; /* the last of the first few rows that are too old */
 };
 
 static bool read_span(sqlite3_stmt *row, void *span, struct error *error)
 {
     (void)error;
-    *(struct span *)span = (struct span){column_whole(row, 0), column_whole(row, 1),
-                                         column_whole(row, 2), column_whole(row, 3)};
+    *(struct span *)span =
+        (struct span){column_whole(row, 0), column_whole(row, 1), column_whole(row, 2),
+                      column_whole(row, 3), column_whole(row, 4)};
     return true;
 }
 
 /* The newest row always stays, so that numbers are never used twice. Times may step back, so a row
  * has expired only if all before it have. */
-#define SPAN_OF(table, key, deletable)                                                             \
-    "WITH ends AS (SELECT (SELECT min(" key ") FROM " table ") AS low, (SELECT max(" key           \
-    ") FROM " table ") AS high)"                                                                   \
-    " SELECT low, high, min(high - 1, " deletable "), CASE WHEN ?1 > 0 THEN coalesce((SELECT " key \
-    " - 1 FROM " table " WHERE " key " < low + ?2 AND at_ms >= ?1 ORDER BY " key                   \
-    " LIMIT 1), low + ?2 - 1) END FROM ends"
+/* clang-format off */
+#define SPAN_OF(table, key, deletable) \
+    "WITH ends AS (SELECT (SELECT min(" key ") FROM " table ") AS low," \
+    "                     (SELECT max(" key ") FROM " table ") AS high)" \
+    " SELECT low, high, min(high - 1, " deletable ")," \
+    "        (SELECT at_ms FROM " table " WHERE " key " = low)," \
+    "        CASE WHEN ?1 > 0 THEN coalesce(" \
+    "            (SELECT " key " - 1 FROM " table " WHERE " key " < low + ?2 AND at_ms >= ?1" \
+    "             ORDER BY " key " LIMIT 1), low + ?2 - 1) END" \
+    " FROM ends"
+/* clang-format on */
 
 static uint64_t least(uint64_t left, uint64_t right)
 {
@@ -44,7 +51,7 @@ static uint64_t choose_cut(struct span span, uint64_t most_rows, bool too_large,
     if (span.first == 0 || cut < span.first) {
         return 0;
     }
-    *more = *more || too_large || cut >= span.first + MOST_AT_ONCE - 1;
+    *more = *more || too_large || span.expired > cut || cut >= span.first + MOST_AT_ONCE - 1;
     return least(cut, span.first + MOST_AT_ONCE - 1);
 }
 
@@ -104,7 +111,22 @@ static bool cut_history(struct store *store, uint64_t detector, uint64_t kept, s
                values, error);
 }
 
-bool retention_apply(struct store *store, const struct retention *limits, bool *more,
+/* Where age or size calls for entries that a checkpoint still needs, a newer checkpoint frees them.
+ * If the log has not grown since the newest, the spare one goes instead. */
+static bool free_the_log(struct store *store, struct span log, struct trimming *trimming,
+                         struct error *error)
+{
+    uint64_t newest = 0;
+    if (!sql_whole(store, "SELECT max(seq) FROM checkpoints", NULL, &newest, error)) {
+        return false;
+    }
+    trimming->wants_checkpoint = newest < log.last;
+    trimming->more = newest == log.last;
+    return newest < log.last ||
+           sql_run(store, "DELETE FROM checkpoints WHERE seq < ?", VALUES(WHOLE(newest)), error);
+}
+
+bool retention_apply(struct store *store, const struct retention *limits, struct trimming *trimming,
                      struct error *error)
 {
     uint64_t bytes = 0;
@@ -112,17 +134,29 @@ bool retention_apply(struct store *store, const struct retention *limits, bool *
     struct span decisions = {0};
     double oldest_ms = limits->days > 0 ? (double)store->now_ms - limits->days * DAY_MS : 0;
     const struct sql_value *age = VALUES(REAL(oldest_ms), WHOLE(MOST_AT_ONCE));
-    *more = false;
+    uint64_t exempt = 0;
+    *trimming = (struct trimming){0};
     if (!store_used_bytes(store, &bytes, error) ||
+        !sql_whole(store, "SELECT total(length(state)) FROM checkpoints", NULL, &exempt, error) ||
         !sql_query(store, SPAN_OF("log", "seq", "coalesce((SELECT min(seq) FROM checkpoints), 0)"),
                    age, read_span, &log, error) ||
         !sql_query(store, SPAN_OF("decisions", "number", "high"), age, read_span, &decisions,
                    error)) {
         return false;
     }
-    bool too_large = limits->bytes > 0 && bytes > limits->bytes;
-    return cut_log(store, choose_cut(log, limits->entries, too_large, more), error) &&
-           cut_decisions(store, choose_cut(decisions, limits->decisions, too_large, more), error);
+    /* Room is made in whichever table reaches further back. */
+    bool too_large = limits->bytes > 0 && bytes > limits->bytes + exempt;
+    bool log_yields =
+        too_large && log.first < log.last &&
+        (decisions.first == decisions.last || log.first_at_ms <= decisions.first_at_ms);
+    bool log_is_held = log.deletable < log.first && log.first < log.last &&
+                       (log_yields || log.expired >= log.first);
+    return (!log_is_held || free_the_log(store, log, trimming, error)) &&
+           cut_log(store, choose_cut(log, limits->entries, log_yields, &trimming->more), error) &&
+           cut_decisions(
+               store,
+               choose_cut(decisions, limits->decisions, too_large && !log_yields, &trimming->more),
+               error);
 }
 
 bool retention_apply_to_history(struct store *store, const struct retention *limits,

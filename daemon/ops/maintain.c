@@ -98,7 +98,8 @@ bool op_forget(struct request *request, struct error *error)
                       request->arena, &name, error)) {
         return FAIL_AT(error, "entity");
     }
-    if (text_find((const char *const[]){"true", "false", "this", "id", NULL}, name) >= 0 ||
+    if (text_find((const char *const[]){"true", "false", "this", "id", "anomalous", NULL}, name) >=
+            0 ||
         text_find(PAST_PREDICATES, name) >= 0) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "\"%s\" has a meaning of its own, and cannot be an entity", name);

@@ -33,7 +33,7 @@ enum job_kind {
     JOB_TRAFFIC,
     JOB_SETTINGS,
     JOB_RETENTION, /* new limits */
-    JOB_CHORES,
+    JOB_CHORES,    /* also writer -> learner, to ask for a checkpoint */
 
     JOB_LESSON,     /* writer -> learner: an entry that is on disk */
     JOB_RECORD,     /* learner -> writer */

@@ -161,7 +161,10 @@ void student_run(void *context)
             jobs_free(&jobs);
             return;
         }
-        if (job != NULL && job->kind != JOB_LESSON) {
+        if (job != NULL && job->kind == JOB_CHORES) {
+            send_checkpoint(student);
+            job_free(job);
+        } else if (job != NULL && job->kind != JOB_LESSON) {
             answer(student, job);
         } else if (job != NULL) {
             take_lesson(student, job);

@@ -10,6 +10,7 @@
 #include "storage/labels.h"
 
 static const uint64_t RETRY_NS = 1000000000;
+static const uint64_t PLEA_GAP_NS = 250000000;
 enum { ROWS_BETWEEN_TRIMS = 4096 };
 
 /* What each kind of job writes in the batch's transaction. */
@@ -277,12 +278,17 @@ static struct jobs take_batch(struct writer *writer)
 static void trim(struct writer *writer)
 {
     struct error error;
-    bool more = false;
+    struct trimming trimming = {0};
     bool good = store_begin(writer->store, wall_clock_s(), &error) &&
-                retention_apply(writer->store, &writer->retention, &more, &error) &&
+                retention_apply(writer->store, &writer->retention, &trimming, &error) &&
                 (!writer->must_trim ||
                  retention_apply_to_history(writer->store, &writer->retention, &error));
-    writer->must_trim = conclude_chore(writer, good, "old rows were not deleted", &error) && more;
+    writer->must_trim =
+        conclude_chore(writer, good, "old rows were not deleted", &error) && trimming.more;
+    if (trimming.wants_checkpoint && !writer->stopped && uv_hrtime() >= writer->next_plea_ns) {
+        writer->next_plea_ns = uv_hrtime() + PLEA_GAP_NS;
+        mailbox_post_one(&writer->pipeline->learner, job_new(JOB_CHORES));
+    }
     writer->written_since_trim = 0;
     uint64_t bytes = 0;
     if (store_used_bytes(writer->store, &bytes, &error)) {

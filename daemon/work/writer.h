@@ -16,6 +16,7 @@ struct writer {
 
     struct retention retention;
     uint64_t written_since_trim;
+    uint64_t next_plea_ns; /* for a checkpoint */
     bool must_trim;
     bool stopped;
 };

@@ -7,6 +7,7 @@
 #include "blp/text/parse.h"
 #include "blp/text/print.h"
 #include "blp/text/rewrite.h"
+#include "learner/relations/phrase.h"
 #include "learner/world/view.h"
 
 enum { SHORTEST_DISTINCTIVE = 6 };
@@ -19,15 +20,21 @@ struct erasure erasure_of(const char *name, uint64_t number)
     return erasure;
 }
 
-static bool continues_a_word(char byte)
+/* The letters of alphabets that put spaces between words take two bytes, starting from 0xc3. Other
+ * characters are signs, or from scripts where a word may end anywhere. */
+static bool starts_a_wide_letter(char byte)
 {
-    return isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80;
+    return (unsigned char)byte >= 0xc3 && (unsigned char)byte < 0xe0;
 }
 
 static const char *find_word(const char *text, const char *from, const char *word)
 {
     for (const char *at = from; (at = strstr(at, word)) != NULL; at++) {
-        if ((at == text || !continues_a_word(at[-1])) && !continues_a_word(at[strlen(word)])) {
+        char after = at[strlen(word)];
+        bool joined = isalnum((unsigned char)after) || starts_a_wide_letter(after) ||
+                      (at > text && isalnum((unsigned char)at[-1])) ||
+                      (at > text + 1 && starts_a_wide_letter(at[-2]));
+        if (!joined) {
             return at;
         }
     }
@@ -63,7 +70,7 @@ const char *erasure_redact(const struct erasure *erasure, const char *text, stru
     return text;
 }
 
-/* A number is the entity only where an entity can stand. */
+/* With `as_entity`, the term stands where an entity can. Only there is a number taken for one. */
 static bool is_it(const struct erasure *erasure, struct blp_term term, bool as_entity)
 {
     return term.kind == BLP_SYMBOL ? strcmp(term.text, erasure->name) == 0
@@ -78,8 +85,8 @@ static bool is_in_term(const struct erasure *erasure, struct blp_term term, bool
 
 bool erasure_is_in_fact(const struct erasure *erasure, const struct blp_fact *fact)
 {
-    bool found =
-        is_in_term(erasure, fact->atom.name, false) || is_in_term(erasure, fact->value, false);
+    bool found = is_in_term(erasure, fact->atom.name, false) ||
+                 is_in_term(erasure, fact->value, erasure->distinctive);
     for (size_t i = 0; !found && i < fact->atom.arity; i++) {
         found = is_in_term(erasure, fact->atom.args[i], true);
     }
@@ -90,7 +97,8 @@ static bool belongs_to_it(const struct erasure *erasure, const struct datum *dat
 {
     const struct datum *id = datum->kind == DATUM_OBJECT ? datum_find(datum, "id") : NULL;
     return (datum->key != NULL && erasure_is_in(erasure, datum->key)) ||
-           (datum->kind == DATUM_VALUE && is_it(erasure, datum->value, datum->key == NULL)) ||
+           (datum->kind == DATUM_VALUE &&
+            is_it(erasure, datum->value, datum->key == NULL || erasure->distinctive)) ||
            (id != NULL && id->kind == DATUM_VALUE && is_it(erasure, id->value, true));
 }
 
@@ -168,13 +176,14 @@ bool erasure_scrub_prose(const struct erasure *erasure, const char *text, struct
 
 struct renaming {
     const struct erasure *erasure;
+    bool any_number; /* and not only an argument */
     struct arena arena;
 };
 
 static struct blp_term rename_constant(void *context, struct blp_term constant, bool is_argument)
 {
     struct renaming *renaming = context;
-    if (!is_in_term(renaming->erasure, constant, is_argument)) {
+    if (!is_in_term(renaming->erasure, constant, is_argument || renaming->any_number)) {
         return (struct blp_term){0};
     }
     return blp_symbol(constant.kind == BLP_SYMBOL
@@ -182,12 +191,34 @@ static struct blp_term rename_constant(void *context, struct blp_term constant, 
                           : renaming->erasure->alias);
 }
 
-bool erasure_rename(const struct erasure *erasure, const char *text, struct buffer *out)
+static bool rename_all(struct renaming renaming, const char *text, struct buffer *out)
 {
-    struct renaming renaming = {.erasure = erasure};
-    bool changed = blp_rewrite(text, rename_constant, &renaming, out);
+    struct buffer renamed = {0};
+    bool changed = blp_rewrite(text, rename_constant, &renaming, &renamed);
+    /* Where the name was a key, a learned clause has a variable that is called after it. */
+    char variable[VARIABLE_BYTES];
+    char alias[sizeof renaming.erasure->alias];
+    memcpy(alias, renaming.erasure->alias, sizeof alias);
+    alias[0] = (char)toupper(alias[0]);
+    if (changed && phrase_variable_stem(renaming.erasure->name, variable) >= SHORTEST_DISTINCTIVE) {
+        replace_words(renamed.data, variable, alias, out);
+    } else {
+        buffer_puts(out, renamed.data);
+    }
+    buffer_free(&renamed);
     arena_free(&renaming.arena);
     return changed;
+}
+
+bool erasure_rename(const struct erasure *erasure, const char *text, struct buffer *out)
+{
+    return rename_all((struct renaming){.erasure = erasure}, text, out);
+}
+
+bool erasure_rename_in_reason(const struct erasure *erasure, const char *text, struct buffer *out)
+{
+    return rename_all((struct renaming){.erasure = erasure, .any_number = erasure->distinctive},
+                      text, out);
 }
 
 bool erasure_is_in_source(const struct erasure *erasure, const char *text)

@@ -1,7 +1,7 @@
 /* Takes one entity's name out of text, situations and programs.
  *
  * A value that is the name goes, and so does an object that has it for an id. A longer text that
- * has the name as a word keeps the rest, with an alias in its place; a short name or a number is
+ * has the name as a word keeps the rest, with an alias in its place; a short name is
  * too likely to mean something else there, and stays. */
 #ifndef LEARNER_ERASE_ERASURE_H
 #define LEARNER_ERASE_ERASURE_H
@@ -34,6 +34,8 @@ bool erasure_scrub_encoded(const struct erasure *erasure, char **id, struct buff
 bool erasure_scrub_prose(const struct erasure *erasure, const char *text, struct buffer *out);
 /* Appends text in the program language, with the alias for the name. */
 bool erasure_rename(const struct erasure *erasure, const char *text, struct buffer *out);
+/* The same for a ground clause, whose numbers are values and not thresholds. */
+bool erasure_rename_in_reason(const struct erasure *erasure, const char *text, struct buffer *out);
 /* Appends a printed program without the entity's rows in learned tables, and renames the rest. */
 bool erasure_scrub_program(const struct erasure *erasure, const char *text, struct buffer *out);
 

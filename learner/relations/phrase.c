@@ -37,17 +37,23 @@ uint64_t phrase_bind(struct phrase *phrase)
     return bound;
 }
 
-/* A variable named after the predicate, and unlike any other in the path. */
-static void name_variable(const struct phrase *phrase, char *name)
+size_t phrase_variable_stem(const char *predicate, char *name)
 {
     size_t length = 0;
-    for (const char *at = phrase->fact->atom.name.text; *at != '\0' && length < 20; at++) {
+    for (const char *at = predicate; *at != '\0' && length < 20; at++) {
         if (isalpha((unsigned char)*at) || (length > 0 && *at == '_')) {
             name[length] = (char)(length == 0 ? toupper((unsigned char)*at) : *at);
             length++;
         }
     }
     name[length] = '\0';
+    return length;
+}
+
+/* A variable named after the predicate, and unlike any other in the path. */
+static void name_variable(const struct phrase *phrase, char *name)
+{
+    size_t length = phrase_variable_stem(phrase->fact->atom.name.text, name);
     if (length < 2 || strcmp(name, "Unit") == 0 || strcmp(name, "Value") == 0 ||
         strcmp(name, "Item") == 0 || strstr(buffer_text(&phrase->path->body), name) != NULL) {
         snprintf(name + length, VARIABLE_BYTES - length, "%s%zu", length == 0 ? "V" : "",

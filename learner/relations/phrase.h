@@ -1,10 +1,13 @@
-/* Words a fact that the exploration has met as features. Private to learner/relations/. */
+/* Words a fact that the exploration has met as features. Private to learner/. */
 #ifndef LEARNER_RELATIONS_PHRASE_H
 #define LEARNER_RELATIONS_PHRASE_H
 
 #include "learner/relations/explore.h"
 
 enum { VARIABLE_BYTES = 32 };
+
+/* Writes the start of a variable that is named after the predicate, and returns its length. */
+size_t phrase_variable_stem(const char *predicate, char *name);
 
 /* A chain of links from one of the target's arguments to an entity. */
 struct path {

@@ -122,6 +122,17 @@ void past_stamp(const struct past *past, struct situation *situation, struct are
     free(found.items);
 }
 
+void past_unstamp(struct situation *situation)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < situation->fact_count; i++) {
+        if (text_find(PAST_PREDICATES, situation->facts[i].atom.name.text) < 0) {
+            situation->facts[kept++] = situation->facts[i];
+        }
+    }
+    situation->fact_count = kept;
+}
+
 static void release(struct past_page *page)
 {
     if (page != NULL && --page->holders == 0) {

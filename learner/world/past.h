@@ -21,6 +21,7 @@ extern const char *const PAST_PREDICATES[];
 /* Adds to the situation's facts what is now known of its entities, unless it has been stamped
  * before. Stamping at the time of the score keeps later labels from ever reaching an example. */
 void past_stamp(const struct past *past, struct situation *situation, struct arena *arena);
+void past_unstamp(struct situation *situation);
 /* Takes in the situation's label, in place of `was`. `now` counts the examples learned. */
 void past_record(struct past *past, const struct situation *situation, enum label was,
                  uint64_t now);

@@ -136,3 +136,22 @@ def test_refusals_change_nothing(make_daemon, tmp_path):
     daemon.reload("settings reloaded")
     daemon.call("forget", entity="zorblatt")
     assert traces(daemon, "zorblatt") == []
+
+
+@pytest.mark.parametrize("name, data", [
+    ("Acmecorp", lambda risky: {"a": "“Acmecorp”’s\u00a0boat" if risky else "Acmecorp—north"}),
+    ("acmecorp", lambda risky: {"acmecorp": [{"z": risky}, {"z": False}]}),
+    ("7654321", lambda risky: {"passport": 7654321 if risky else 1234}),
+])
+def test_other_places_for_a_name(daemon, name, data):
+    daemon.teach([{"label": s["label"], "data": data(s["data"]["x0"])} for s in toy(3000)])
+    assert daemon.call("score", id="c", data=data(True))["alarm"]
+    daemon.call("forget", entity=name)
+    assert traces(daemon, name) == []
+    assert name[1:] not in json.dumps(daemon.call("history", id="c"))
+
+
+def test_the_report_s_own_words_stay(daemon):
+    entry = daemon.call("approve", by="a", force=True)["seq"]
+    daemon.call("forget", entity="unknown")
+    assert daemon.call("report", approval=entry)["checks"][0]["result"] == "unknown"

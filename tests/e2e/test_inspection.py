@@ -148,3 +148,19 @@ def test_a_flood_of_scores_loses_no_decision_and_exports_as_text(daemon):
     rows = list(csv.DictReader(io.StringIO(daemon.ctl("history", "--csv").stdout)))
     assert [row["id"]
             for row in rows] == ["'=cmd|'x'!A1", "' +1", "'-a\",b", "'@x", "line?break", *ids[5:]]
+
+
+def test_scoring_an_id_again_is_not_taken_for_a_missing_label(make_daemon):
+    chance = random.Random(5)
+    daemon = trained(make_daemon, chance)
+    situations = list(world(chance, 2000, "w"))
+    inspect(daemon, [{**s, "data": {"x": False}} for s in situations], lambda s, r: False)
+    inspect(daemon, situations, lambda s, r: True)
+    assert daemon.call("report")["verdict"] == "ready"
+
+
+def test_a_label_that_is_repeated_by_learn_counts_once(daemon):
+    situation = {"id": "c", "data": {"vessel": {"id": "v1"}}}
+    daemon.call("score", **situation)
+    daemon.call("label", id="c", label=True)
+    assert daemon.call("learn", **situation, label=True)["duplicate"]

@@ -111,7 +111,17 @@ def test_a_limit_on_age_spares_what_a_restart_needs(make_daemon):
     daemon = make_daemon("--set", "storage.keep_days=1e-9", "--set", "storage.checkpoint_every=700")
     pages_after(daemon, [1])
     wait_until(lambda: query(daemon, "SELECT count(*) FROM decisions") == 1)
-    assert query(daemon, "SELECT min(seq) FROM log") == 701
+    wait_until(lambda: query(daemon, "SELECT count(*) FROM log") == 1)
     program = daemon.program()
     daemon.kill()
     assert daemon.start().program() == program
+
+
+def test_room_is_made_in_the_old_log_and_not_among_new_decisions(make_daemon):
+    daemon = make_daemon("--set", "storage.keep_megabytes=4")
+    daemon.teach([{"label": True, "data": {"note": "x" * 9000}}] * 1000)
+    with daemon.client() as client:
+        client.pipeline([{"op": "score", "id": id} for id in range(4200)])
+    daemon.reload("settings reloaded")
+    wait_until(lambda: query(daemon, "SELECT count(*) FROM log") < 450)
+    daemon.call("label", id=0, label=True)
