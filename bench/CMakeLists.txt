@@ -1,6 +1,12 @@
+file(GLOB rig_sources CONFIGURE_DEPENDS rig/*.c)
+add_library(rig STATIC ${rig_sources})
+target_link_libraries(rig PUBLIC cli)
+
 file(GLOB benchmarks CONFIGURE_DEPENDS *.c)
 foreach(source ${benchmarks})
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} ${source})
-  target_link_libraries(bench_${name} cli)
+  target_link_libraries(bench_${name} rig)
 endforeach()
+add_dependencies(bench_socket blpd)
+add_dependencies(bench_growth blpd)
