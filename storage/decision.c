@@ -78,17 +78,31 @@ void decision_free(struct decision *decision)
     buffer_free(&decision->reasons);
 }
 
+static struct id_key key_of(const struct decision *decision)
+{
+    return (struct id_key){IDS_OF_DECISIONS, decision->detector, decision->id};
+}
+
 bool decision_write(struct store *store, const struct decision *decision, struct error *error)
 {
     const struct selection *selection = &decision->selection;
-    return sql_run(
-        store, "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        VALUES(WHOLE(store->now_ms), WHOLE(decision->detector), TEXT(decision->id),
-               WHOLE(decision->learned), WHOLE(decision->model), REAL(decision->p),
-               REAL(decision->threshold), WHOLE(selection->kind), REAL(selection->audit_share),
-               WHOLE(selection->alarms), WHOLE(selection->others), BYTES(&decision->body),
-               BYTES(&decision->reasons)),
-        error);
+    uint64_t previous = 0;
+    if (!ids_find(store, key_of(decision), &previous, error) ||
+        !sql_run(
+            store, "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            VALUES(WHOLE(store->now_ms), WHOLE(decision->detector), TEXT(decision->id),
+                   WHOLE(previous), WHOLE(decision->learned), WHOLE(decision->model),
+                   REAL(decision->p), REAL(decision->threshold), WHOLE(selection->kind),
+                   REAL(selection->audit_share), WHOLE(selection->alarms), WHOLE(selection->others),
+                   BYTES(&decision->body), BYTES(&decision->reasons)),
+            error)) {
+        return false;
+    }
+    if (previous != 0) {
+        ids_remove(store, key_of(decision), previous);
+    }
+    ids_add(store, key_of(decision), (uint64_t)sqlite3_last_insert_rowid(store->db));
+    return true;
 }
 
 struct selection column_selection(sqlite3_stmt *row, int first)
@@ -126,11 +140,13 @@ static bool read_found(sqlite3_stmt *row, void *context, struct error *error)
 
 bool decision_find(struct store *store, struct decision *decision, struct error *error)
 {
-    return sql_query(store,
-                     "SELECT number, body, selection, audit_share, alarms_before, others_before"
-                     " FROM decisions WHERE id = ? AND +detector = ? ORDER BY number",
-                     VALUES(TEXT(decision->id), WHOLE(decision->detector)), read_found, decision,
-                     error);
+    uint64_t latest = 0;
+    return ids_find(store, key_of(decision), &latest, error) &&
+           (latest == 0 ||
+            sql_query(store,
+                      "SELECT number, body, selection, audit_share, alarms_before, others_before"
+                      " FROM decisions WHERE number IN " DECISIONS_UP_TO("?") " ORDER BY number",
+                      VALUES(WHOLE(latest)), read_found, decision, error));
 }
 
 static bool read_counts(sqlite3_stmt *row, void *counts, struct error *error)

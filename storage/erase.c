@@ -14,6 +14,11 @@ struct sweep {
     const char *update;
 };
 
+static bool delete_example(struct store *store, uint64_t seq, struct error *error)
+{
+    return sql_run(store, "DELETE FROM examples WHERE seq = ?", VALUES(WHOLE(seq)), error);
+}
+
 /* The digest stays, so that sending the original again counts as a repeat and stores nothing. */
 static bool rename_example(struct store *store, const char *old_id, const struct entry *entry,
                            struct error *error)
@@ -21,10 +26,10 @@ static bool rename_example(struct store *store, const char *old_id, const struct
     if (old_id[0] == '\0' || (entry->id != NULL && strcmp(old_id, entry->id) == 0)) {
         return true;
     }
-    return entry->id == NULL
-               ? sql_run(store, "DELETE FROM examples WHERE id = ?", VALUES(TEXT(old_id)), error)
-               : sql_run(store, "UPDATE OR REPLACE examples SET id = ? WHERE id = ?",
-                         VALUES(TEXT(entry->id), TEXT(old_id)), error);
+    uint64_t seq = entry->kind == ENTRY_CORRECTION ? entry->corrects : entry->seq;
+    return entry->id == NULL ? delete_example(store, seq, error)
+                             : sql_run(store, "UPDATE examples SET id = ? WHERE seq = ?",
+                                       VALUES(TEXT(entry->id), WHOLE(seq)), error);
 }
 
 static bool sweep_entry(const struct entry *stored, void *context, struct error *error)
@@ -82,11 +87,8 @@ static bool sweep_text(sqlite3_stmt *row, void *context, struct error *error)
 static bool sweep_example(sqlite3_stmt *row, void *context, struct error *error)
 {
     struct sweep *sweep = context;
-    char *id = mem_text(column_text(row, 0));
-    bool good = !erasure_is_in(sweep->erasure, id) ||
-                rename_example(sweep->store, id, &(struct entry){0}, error);
-    free(id);
-    return good;
+    return !erasure_is_in(sweep->erasure, column_text(row, 1)) ||
+           delete_example(sweep->store, column_whole(row, 0), error);
 }
 
 #define COLUMN(table, column)                              \
@@ -125,9 +127,10 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
     struct sweep entries = {store, erasure, .changed = &erased->entries};
     struct sweep decisions = {store, erasure, .changed = &erased->decisions};
     uint64_t first = 1;
+    ids_discard(store);
     return sql_whole(store, "SELECT coalesce(min(seq), 1) FROM log", NULL, &first, error) &&
            log_read(store, first - 1, LOG_END, sweep_entry, &entries, error) &&
-           sql_query(store, "SELECT id FROM examples", NULL, sweep_example, &entries, error) &&
+           sql_query(store, "SELECT seq, id FROM examples", NULL, sweep_example, &entries, error) &&
            sql_query(store, "SELECT number, id, body, reasons FROM decisions", NULL, sweep_decision,
                      &decisions, error) &&
            sweep_texts(entries, scrub_report, erased, error) &&

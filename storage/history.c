@@ -1,5 +1,6 @@
 #include "storage/history.h"
 
+#include "storage/labels.h"
 #include "storage/record.h"
 #include "storage/sql.h"
 
@@ -62,10 +63,9 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
                                 .model = column_whole(row, 4),
                                 .p = sqlite3_column_double(row, 5),
                                 .threshold = sqlite3_column_double(row, 6),
-                                .selection = column_selection(row, 7),
-                                .label = (enum label)column_whole(row, 11)};
-    column_bytes(row, 12, &decision.body);
-    column_bytes(row, 13, &decision.reasons);
+                                .selection = column_selection(row, 7)};
+    column_bytes(row, 11, &decision.body);
+    column_bytes(row, 12, &decision.reasons);
     VEC_PUSH(&gathering->history->decisions, decision);
     return true;
 }
@@ -78,11 +78,9 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
 #define EITHER_END(selection, key) \
     (range->latest ? END_OF(selection, key " DESC, 1 DESC") : END_OF(selection, key ", 1"))
 
-#define DECISIONS(contents)                                                                       \
-    "SELECT number, at_ms, id, learned, model, p, threshold, selection, audit_share, "            \
-    "alarms_before, others_before,"                                                               \
-    " (SELECT label FROM examples WHERE examples.id = decisions.id AND detector = ?4), " contents \
-    " FROM decisions WHERE "
+#define DECISIONS(contents)                                                           \
+    "SELECT number, at_ms, id, learned, model, p, threshold, selection, audit_share," \
+    " alarms_before, others_before, " contents " FROM decisions WHERE "
 
 static bool gather(struct store *store, const char *query, const struct sql_value *values,
                    sql_row_reader *read, struct gathering gathering, struct error *error)
@@ -96,20 +94,30 @@ static bool gather_decisions(struct store *store, struct gathering start, struct
     /* Numbers rise with `learned`, so paging by number needs no index. */
     const char *query =
         range->id != NULL
-            ? EITHER_END(DECISIONS("body, reasons") "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 "
-                                                    "AND +number > ?5 AND id = ?6",
-                         "1")
+            ? EITHER_END(
+                  DECISIONS("body, reasons") "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 "
+                                             "AND +number > ?5 AND number IN " DECISIONS_UP_TO(
+                                                 "?6"),
+                  "1")
         : range->only_decisions
             ? END_OF(DECISIONS("NULL, NULL") "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND "
-                                             "number > ?5 AND ?6 IS NULL",
+                                             "number > ?5 AND ?6 = 0",
                      "1")
             : EITHER_END(DECISIONS("NULL, NULL") "learned BETWEEN ?1 AND ?2 AND detector = ?4 AND "
-                                                 "+number > ?5 AND ?6 IS NULL",
+                                                 "+number > ?5 AND ?6 = 0",
                          "learned");
-    return gather(store, query,
-                  VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
-                         WHOLE(range->detector), WHOLE(range->after), TEXT(range->id)),
-                  read_decision, start, error);
+    struct id_key key = {IDS_OF_DECISIONS, range->detector, range->id};
+    uint64_t latest = 0;
+    bool good = (range->id == NULL || ids_find(store, key, &latest, error)) &&
+                gather(store, query,
+                       VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
+                              WHOLE(range->detector), WHOLE(range->after), WHOLE(latest)),
+                       read_decision, start, error);
+    for (size_t i = 0; good && i < start.history->decisions.count; i++) {
+        struct decision *decision = &start.history->decisions.items[i];
+        good = labels_find(store, range->detector, decision->id, &decision->label, error);
+    }
+    return good;
 }
 
 bool history_read(struct store *store, const struct history_range *range, struct history *history,

@@ -41,26 +41,45 @@ static bool read_example(sqlite3_stmt *row, void *example, struct error *error)
     return true;
 }
 
+static struct id_key key_of(const struct entry *entry)
+{
+    return (struct id_key){IDS_OF_EXAMPLES, entry->detector, entry->id};
+}
+
 static bool find_example(struct store *store, const struct entry *entry, struct example *example,
                          struct error *error)
 {
+    uint64_t seq = 0;
     *example = (struct example){0};
-    return entry->id == NULL ||
-           sql_query(store,
-                     "SELECT seq, digest, label_seq, first_label, label FROM examples WHERE id = ? "
-                     "AND detector = ?",
-                     VALUES(TEXT(entry->id), WHOLE(entry->detector)), read_example, example, error);
+    return (entry->id == NULL || ids_find(store, key_of(entry), &seq, error)) &&
+           (seq == 0 || sql_query(store,
+                                  "SELECT seq, digest, label_seq, first_label, label FROM examples"
+                                  " WHERE seq = ?",
+                                  VALUES(WHOLE(seq)), read_example, example, error));
+}
+
+bool labels_find(struct store *store, uint32_t detector, const char *id, enum label *label,
+                 struct error *error)
+{
+    struct example known;
+    bool read =
+        find_example(store, &(struct entry){.detector = detector, .id = (char *)id}, &known, error);
+    *label = known.label;
+    return read;
 }
 
 static enum log_result append_example(struct store *store, struct entry *entry, struct error *error)
 {
     entry->kind = ENTRY_EXAMPLE;
-    bool added = log_append(store, entry, error) == LOG_ADDED &&
-                 (entry->id == NULL ||
-                  sql_run(store, "INSERT INTO examples VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?3)",
-                          VALUES(TEXT(entry->id), WHOLE(entry->detector), WHOLE(entry->seq),
-                                 WHOLE(content_digest(entry)), WHOLE(entry->label)),
-                          error));
+    enum log_result result = log_append(store, entry, error);
+    if (result != LOG_ADDED || entry->id == NULL) {
+        return result;
+    }
+    ids_add(store, key_of(entry), entry->seq);
+    bool added = sql_run(store, "INSERT INTO examples VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?1)",
+                         VALUES(WHOLE(entry->seq), WHOLE(entry->detector), TEXT(entry->id),
+                                WHOLE(content_digest(entry)), WHOLE(entry->label)),
+                         error);
     return added ? LOG_ADDED : LOG_FAILED;
 }
 
@@ -149,11 +168,8 @@ enum log_result labels_add_label(struct store *store, struct entry *entry, struc
                   entry->id);
         return LOG_FAILED;
     }
-    bool added =
-        log_append(store, entry, error) == LOG_ADDED &&
-        sql_run(
-            store, "UPDATE examples SET label = ?, label_seq = ? WHERE id = ? AND detector = ?",
-            VALUES(WHOLE(entry->label), WHOLE(entry->seq), TEXT(entry->id), WHOLE(entry->detector)),
-            error);
+    bool added = log_append(store, entry, error) == LOG_ADDED &&
+                 sql_run(store, "UPDATE examples SET label = ?, label_seq = ? WHERE seq = ?",
+                         VALUES(WHOLE(entry->label), WHOLE(entry->seq), WHOLE(known.seq)), error);
     return added ? LOG_ADDED : LOG_FAILED;
 }

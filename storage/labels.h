@@ -10,5 +10,8 @@ enum log_result labels_add_example(struct store *store, struct entry *entry, str
 /* Given an id and a label, completes the entry: as an example if the id has only been scored, and
  * as a correction if it has had a label. */
 enum log_result labels_add_label(struct store *store, struct entry *entry, struct error *error);
+/* The id's label as it stands, which may be none. */
+bool labels_find(struct store *store, uint32_t detector, const char *id, enum label *label,
+                 struct error *error);
 
 #endif

@@ -57,29 +57,86 @@ static uint64_t choose_cut(struct span span, uint64_t most_rows, bool too_large,
 
 /* An id's label is remembered for as long as its entry or a decision about it is, so that a
  * repeated label is never learned twice. */
-static bool cut_log(struct store *store, uint64_t cut, struct error *error)
+struct log_cut {
+    struct store *store;
+    VEC(uint64_t) spared; /* examples, in order */
+};
+
+/* The first two columns. */
+static struct id_key column_key(sqlite3_stmt *row, enum id_table table)
 {
-    return cut == 0 ||
-           (sql_run(store,
-                    "DELETE FROM examples WHERE (id, detector) IN (SELECT id, detector FROM log"
-                    " WHERE seq <= ?1 AND kind = ?2 AND id IS NOT NULL AND NOT EXISTS (SELECT 1 "
-                    "FROM decisions"
-                    " WHERE decisions.id = log.id AND +decisions.detector = log.detector))",
-                    VALUES(WHOLE(cut), WHOLE(ENTRY_EXAMPLE)), error) &&
-            sql_run(store, "DELETE FROM log WHERE seq <= ?", VALUES(WHOLE(cut)), error));
+    return (struct id_key){table, (uint32_t)column_whole(row, 0), column_text(row, 1)};
 }
 
-static bool cut_decisions(struct store *store, uint64_t cut, struct error *error)
+static bool release_example(sqlite3_stmt *row, void *context, struct error *error)
 {
-    return cut == 0 ||
-           (sql_run(store,
-                    "DELETE FROM examples WHERE (id, detector) IN (SELECT id, detector FROM "
-                    "decisions AS old"
-                    " WHERE number <= ?1 AND NOT EXISTS (SELECT 1 FROM decisions WHERE id = old.id"
-                    " AND +detector = old.detector AND +number > ?1)) AND seq < (SELECT min(seq) "
-                    "FROM log)",
-                    VALUES(WHOLE(cut)), error) &&
-            sql_run(store, "DELETE FROM decisions WHERE number <= ?", VALUES(WHOLE(cut)), error));
+    struct log_cut *cutting = context;
+    uint64_t decision = 0;
+    if (!ids_find(cutting->store, column_key(row, IDS_OF_DECISIONS), &decision, error)) {
+        return false;
+    }
+    if (decision != 0) {
+        VEC_PUSH(&cutting->spared, column_whole(row, 2));
+    } else {
+        ids_remove(cutting->store, column_key(row, IDS_OF_EXAMPLES), column_whole(row, 2));
+    }
+    return true;
+}
+
+static bool cut_log(struct store *store, uint64_t first, uint64_t cut, struct error *error)
+{
+    struct log_cut cutting = {.store = store};
+    bool good = sql_query(store,
+                          "SELECT detector, id, seq FROM examples WHERE seq BETWEEN ? AND ?"
+                          " ORDER BY seq",
+                          VALUES(WHOLE(first), WHOLE(cut)), release_example, &cutting, error);
+    VEC_PUSH(&cutting.spared, cut + 1);
+    for (size_t i = 0; good && i < cutting.spared.count; i++) {
+        uint64_t end = cutting.spared.items[i];
+        good = first == end || sql_run(store, "DELETE FROM examples WHERE seq >= ? AND seq < ?",
+                                       VALUES(WHOLE(first), WHOLE(end)), error);
+        first = end + 1;
+    }
+    free(cutting.spared.items);
+    return good && sql_run(store, "DELETE FROM log WHERE seq <= ?", VALUES(WHOLE(cut)), error);
+}
+
+struct decision_cut {
+    struct store *store;
+    uint64_t first_entry; /* that the log still has */
+};
+
+static bool release_decision(sqlite3_stmt *row, void *context, struct error *error)
+{
+    const struct decision_cut *cut = context;
+    struct id_key example = column_key(row, IDS_OF_EXAMPLES);
+    struct id_key decision = column_key(row, IDS_OF_DECISIONS);
+    uint64_t seq = 0;
+    uint64_t later = 0;
+    if (!ids_find(cut->store, example, &seq, error)) {
+        return false;
+    }
+    ids_remove(cut->store, decision, column_whole(row, 2));
+    if (seq == 0 || seq >= cut->first_entry) {
+        return true;
+    }
+    if (!ids_find(cut->store, decision, &later, error)) {
+        return false;
+    }
+    if (later != 0) {
+        return true;
+    }
+    ids_remove(cut->store, example, seq);
+    return sql_run(cut->store, "DELETE FROM examples WHERE seq = ?", VALUES(WHOLE(seq)), error);
+}
+
+static bool cut_decisions(struct store *store, uint64_t last, struct error *error)
+{
+    struct decision_cut cut = {.store = store};
+    return sql_whole(store, "SELECT min(seq) FROM log", NULL, &cut.first_entry, error) &&
+           sql_query(store, "SELECT detector, id, number FROM decisions WHERE number <= ?",
+                     VALUES(WHOLE(last)), release_decision, &cut, error) &&
+           sql_run(store, "DELETE FROM decisions WHERE number <= ?", VALUES(WHOLE(last)), error);
 }
 
 static bool cut_history(struct store *store, uint64_t detector, uint64_t kept, struct error *error)
@@ -151,12 +208,12 @@ bool retention_apply(struct store *store, const struct retention *limits, struct
         (decisions.first == decisions.last || log.first_at_ms <= decisions.first_at_ms);
     bool log_is_held = log.deletable < log.first && log.first < log.last &&
                        (log_yields || log.expired >= log.first);
+    uint64_t last_entry = choose_cut(log, limits->entries, log_yields, &trimming->more);
+    uint64_t last_decision =
+        choose_cut(decisions, limits->decisions, too_large && !log_yields, &trimming->more);
     return (!log_is_held || free_the_log(store, log, trimming, error)) &&
-           cut_log(store, choose_cut(log, limits->entries, log_yields, &trimming->more), error) &&
-           cut_decisions(
-               store,
-               choose_cut(decisions, limits->decisions, too_large && !log_yields, &trimming->more),
-               error);
+           (last_entry == 0 || cut_log(store, log.first, last_entry, error)) &&
+           (last_decision == 0 || cut_decisions(store, last_decision, error));
 }
 
 bool retention_apply_to_history(struct store *store, const struct retention *limits,

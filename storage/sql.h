@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "learner/selection.h"
+#include "storage/ids.h"
 #include "storage/store.h"
 
 struct prepared {
@@ -19,6 +20,7 @@ struct store {
     int lock;         /* -1 for a reader */
     uint64_t version; /* of the schema, when it was opened */
     VEC(struct prepared) prepared;
+    struct id_index ids[ID_TABLES];
     int64_t now_ms;
 };
 
@@ -75,6 +77,11 @@ uint64_t column_whole(sqlite3_stmt *row, int column);
 const char *column_text(sqlite3_stmt *row, int column);
 /* Replaces the buffer's content. */
 void column_bytes(sqlite3_stmt *row, int column, struct buffer *bytes);
+
+/* The numbers of a decision and of the earlier ones about its id, as a subquery. */
+#define DECISIONS_UP_TO(latest)                                                     \
+    "(WITH chain(link) AS (SELECT " latest " UNION SELECT previous FROM decisions," \
+    " chain WHERE number = link) SELECT link FROM chain)"
 
 /* Four columns: selection, audit_share, alarms_before and others_before. */
 struct selection column_selection(sqlite3_stmt *row, int first);

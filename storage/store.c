@@ -108,6 +108,7 @@ void store_close(struct store *store)
         sqlite3_finalize(store->prepared.items[i].statement);
     }
     free(store->prepared.items);
+    ids_discard(store);
     sqlite3_close(store->db);
     if (store->lock >= 0) {
         close(store->lock);
@@ -123,7 +124,11 @@ bool store_begin(struct store *store, double now_s, struct error *error)
 
 bool store_commit(struct store *store, struct error *error)
 {
-    return sql_run(store, "COMMIT", NULL, error);
+    if (!sql_run(store, "COMMIT", NULL, error)) {
+        return false;
+    }
+    ids_conclude(store, true);
+    return true;
 }
 
 void store_rollback(struct store *store)
@@ -132,6 +137,7 @@ void store_rollback(struct store *store)
     if (!sqlite3_get_autocommit(store->db)) { /* SQLite has often rolled back by itself */
         sql_run(store, "ROLLBACK", NULL, &unused);
     }
+    ids_conclude(store, false);
 }
 
 void store_watch(struct store *store, int (*show_progress)(void *context), void *context)

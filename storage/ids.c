@@ -1,0 +1,129 @@
+#include "storage/ids.h"
+
+#include "base/hash.h"
+#include "storage/sql.h"
+
+/* An index holds 32-bit positions, so a position stands for every row with that remainder. */
+static const uint64_t POSITIONS = UINT32_MAX;
+
+static const struct {
+    const char *list, *confirm;
+} QUERIES[ID_TABLES] = {
+    [IDS_OF_EXAMPLES] = {"SELECT seq, detector, id, 0 FROM examples",
+                         "SELECT seq FROM examples WHERE seq = ? AND detector = ? AND id = ?"},
+    [IDS_OF_DECISIONS] =
+        {"SELECT number, detector, id, previous FROM decisions INDEXED BY decisions_by_learned",
+         "SELECT number FROM decisions WHERE number = ? AND +detector = ? AND id = ?"},
+};
+
+static uint32_t hash_of(uint32_t detector, const char *id)
+{
+    return (uint32_t)(hash_bytes(id, strlen(id)) ^ hash_mix(detector));
+}
+
+static void insert(struct id_index *index, uint32_t hash, uint64_t row)
+{
+    index_add(&index->rows, hash, row % POSITIONS);
+    index->highest_row = row > index->highest_row ? row : index->highest_row;
+}
+
+/* False if it was not there. */
+static bool erase(struct id_index *index, uint32_t hash, uint64_t row)
+{
+    struct index_cursor cursor = index_find(&index->rows, hash);
+    for (uint32_t position; index_next(&cursor, &position);) {
+        if (position == row % POSITIONS) {
+            index_remove(&index->rows, hash, position);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool load_row(sqlite3_stmt *row, void *index, struct error *error)
+{
+    (void)error;
+    uint32_t hash = hash_of((uint32_t)column_whole(row, 1), column_text(row, 2));
+    uint64_t previous = column_whole(row, 3);
+    if (previous != 0) {
+        erase(index, hash, previous);
+    }
+    insert(index, hash, column_whole(row, 0));
+    return true;
+}
+
+static void discard(struct id_index *index)
+{
+    index_free(&index->rows);
+    free(index->uncommitted.items);
+    *index = (struct id_index){0};
+}
+
+static bool load(struct store *store, struct error *error)
+{
+    for (size_t table = 0; table < ID_TABLES; table++) {
+        struct id_index *index = &store->ids[table];
+        if (!index->loaded &&
+            !sql_query(store, QUERIES[table].list, NULL, load_row, index, error)) {
+            discard(index);
+            return false;
+        }
+        index->loaded = true;
+    }
+    return true;
+}
+
+bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct error *error)
+{
+    struct id_index *index = &store->ids[key.table];
+    bool good = load(store, error);
+    *row = 0;
+    struct index_cursor cursor = index_find(&index->rows, hash_of(key.detector, key.id));
+    for (uint32_t position; good && index_next(&cursor, &position);) {
+        for (uint64_t maybe = position; good && maybe <= index->highest_row; maybe += POSITIONS) {
+            good = maybe <= *row ||
+                   sql_whole(store, QUERIES[key.table].confirm,
+                             VALUES(WHOLE(maybe), WHOLE(key.detector), TEXT(key.id)), row, error);
+        }
+    }
+    return good;
+}
+
+void ids_add(struct store *store, struct id_key key, uint64_t row)
+{
+    struct id_index *index = &store->ids[key.table];
+    uint32_t hash = hash_of(key.detector, key.id);
+    insert(index, hash, row);
+    VEC_PUSH(&index->uncommitted, (struct id_change){row, hash, .added = true});
+}
+
+void ids_remove(struct store *store, struct id_key key, uint64_t row)
+{
+    struct id_index *index = &store->ids[key.table];
+    uint32_t hash = hash_of(key.detector, key.id);
+    if (erase(index, hash, row)) {
+        VEC_PUSH(&index->uncommitted, (struct id_change){row, hash, .added = false});
+    }
+}
+
+void ids_conclude(struct store *store, bool committed)
+{
+    for (struct id_index *index = store->ids; index < store->ids + ID_TABLES; index++) {
+        while (!committed && index->uncommitted.count > 0) {
+            struct id_change change = index->uncommitted.items[--index->uncommitted.count];
+            if (change.added) {
+                erase(index, change.hash, change.row);
+            } else {
+                insert(index, change.hash, change.row);
+            }
+        }
+        index->uncommitted.count = 0;
+    }
+}
+
+void ids_discard(struct store *store)
+{
+    for (size_t table = 0; table < ID_TABLES; table++) {
+        discard(&store->ids[table]);
+    }
+}
