@@ -30,6 +30,56 @@ void number_print_whole(struct buffer *out, uint64_t value)
     print_scaled(out, value, 0);
 }
 
+/* The fewest decimal places, from 15 on, at which a `size` from 2^-33 to 1 reads back.
+ * With size = mantissa / 2^shift, the digits at `places` are
+ *     mantissa * 5^places / 2^(shift - places),
+ * rounded, which 128 bits hold exactly. They read back if the rounding moved them by less than
+ * half of the mantissa's unit. False for the rest, and for ties, which are left to the library. */
+static bool find_digits(double size, uint64_t *digits, int *places)
+{
+    __extension__ typedef unsigned __int128 wide;
+    int exponent = 0;
+    uint64_t mantissa = (uint64_t)(frexp(size, &exponent) * 0x1p53);
+    if (exponent > 0 || exponent < -32 || mantissa == UINT64_C(1) << 52) {
+        return false;
+    }
+    uint64_t fives = UINT64_C(30517578125); /* 5^15 */
+    for (*places = 15; *places <= 27; ++*places, fives *= 5) {
+        int shift = 53 - exponent - *places;
+        wide unit = (wide)1 << shift;
+        wide scaled = (wide)mantissa * fives;
+        wide below = scaled & (unit - 1);
+        bool up = 2 * below > unit;
+        if (2 * (up ? unit - below : below) < fives) {
+            *digits = (uint64_t)(scaled >> shift) + up;
+            return 2 * below != unit;
+        }
+    }
+    return false;
+}
+
+/* Probabilities mostly need 16 or 17 digits, and printf takes microseconds to find them. */
+static bool print_fraction(struct buffer *out, double value)
+{
+    uint64_t digits = 0;
+    int places = 0;
+    if (!find_digits(fabs(value), &digits, &places)) {
+        return false;
+    }
+    int length = 1;
+    for (uint64_t rest = digits; rest >= 10; rest /= 10) {
+        length++;
+    }
+    int magnitude = places - length + 1; /* the first digit's place */
+    buffer_puts(out, value < 0 ? "-" : "");
+    print_scaled(out, digits, magnitude <= 4 ? places : length - 1);
+    if (magnitude > 4) {
+        buffer_puts(out, magnitude < 10 ? "e-0" : "e-");
+        print_scaled(out, (uint64_t)magnitude, 0);
+    }
+    return true;
+}
+
 void number_print(struct buffer *out, double value)
 {
     assert(isfinite(value));
@@ -41,6 +91,9 @@ void number_print(struct buffer *out, double value)
             print_scaled(out, (uint64_t)whole, places);
             return;
         }
+    }
+    if (print_fraction(out, value)) {
+        return;
     }
     char text[32];
     for (int digits = EXACT_DIGITS; digits <= 17; digits++) {

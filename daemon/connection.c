@@ -245,10 +245,18 @@ static void flush(struct connection *connection)
     if (connection->out.length == 0 || connection->sending.length > 0) {
         return;
     }
+    /* A write request would cost another system call, and another turn of the loop. */
+    uv_buf_t bytes = {.base = connection->out.data, .len = connection->out.length};
+    int sent = uv_try_write(stream_of(connection), &bytes, 1);
+    if (sent > 0 && (size_t)sent == bytes.len) {
+        empty(&connection->out);
+        return;
+    }
+    buffer_consume(&connection->out, sent > 0 ? (size_t)sent : 0);
     struct buffer spare = connection->sending;
     connection->sending = connection->out;
     connection->out = spare;
-    uv_buf_t bytes = {.base = connection->sending.data, .len = connection->sending.length};
+    bytes = (uv_buf_t){.base = connection->sending.data, .len = connection->sending.length};
     if (uv_write(&connection->write, stream_of(connection), &bytes, 1, on_written) != 0) {
         connection_close(connection);
     }
@@ -296,9 +304,14 @@ static void on_busy(uv_idle_t *idle)
     connections_serve(idle->loop->data);
 }
 
+static bool can_report_drops(const struct connection *connection)
+{
+    return connection->events_dropped > 0 && unsent_bytes(connection) < MAX_UNSENT_BYTES / 2;
+}
+
 static void queue_events(struct connection *connection)
 {
-    if (connection->events_dropped > 0 && unsent_bytes(connection) < MAX_UNSENT_BYTES / 2) {
+    if (can_report_drops(connection)) {
         buffer_printf(&connection->events, "{\"event\":\"dropped\",\"count\":%" PRIu64 "}\n",
                       connection->events_dropped);
         connection->events_dropped = 0;
@@ -322,12 +335,16 @@ static void serve(struct connection *connection)
     }
     server_post(server);
     queue_events(connection);
-    connection->waiting = !hungry;
-    if (!hungry && may_proceed(connection)) {
+    flush(connection);
+    if (is_closing(connection)) {
+        return;
+    }
+    bool owed_news = can_report_drops(connection);
+    connection->waiting = !hungry || owed_news;
+    if (owed_news || (!hungry && may_proceed(connection))) {
         uv_idle_start(&server->busy, on_busy);
     }
     set_reading(connection, hungry && !connection->ended);
-    flush(connection);
 
     bool over = server->phase == SERVER_FLUSHING ||
                 (hungry && connection->ended && !connection->subscribed);

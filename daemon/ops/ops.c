@@ -1,6 +1,7 @@
 #include "daemon/ops/ops.h"
 
 #include "base/text.h"
+#include "daemon/json/quick.h"
 #include "daemon/json/situation.h"
 #include "daemon/ops/request.h"
 
@@ -91,7 +92,9 @@ struct job *ops_handle(struct server *server, const struct caller *caller, const
                        size_t length, struct buffer *out)
 {
     struct error error;
-    cJSON *json = json_parse(line, length, &error);
+    const cJSON *quick = json_parse_quickly(line, length, &server->request_arena);
+    cJSON *careful = quick == NULL ? json_parse(line, length, &error) : NULL;
+    const cJSON *json = quick != NULL ? quick : careful;
     struct buffer tag = {0};
     const cJSON *tag_member = cJSON_IsObject(json) ? json_member(json, "tag") : NULL;
     if (tag_member != NULL) {
@@ -106,6 +109,6 @@ struct job *ops_handle(struct server *server, const struct caller *caller, const
     }
     arena_reset(&server->request_arena);
     buffer_free(&tag);
-    cJSON_Delete(json);
+    cJSON_Delete(careful);
     return request.job;
 }
