@@ -31,7 +31,7 @@ void archive_array(struct archive *archive, void *items, size_t count, size_t si
     }
 }
 
-static uint64_t whole(struct archive *archive, uint64_t value, uint64_t most)
+static uint64_t any_whole(struct archive *archive, uint64_t value, uint64_t most)
 {
     if (!archive_loading(archive)) {
         uint64_t rest = value;
@@ -54,6 +54,21 @@ static uint64_t whole(struct archive *archive, uint64_t value, uint64_t most)
     }
     archive->failed = true;
     return 0;
+}
+
+/* Most are kinds and lengths, which take one byte. */
+static inline uint64_t whole(struct archive *archive, uint64_t value, uint64_t most)
+{
+    if (!archive_loading(archive) && value < 0x80) {
+        buffer_put(archive->out, (char)value);
+        return value;
+    }
+    if (archive_loading(archive) && !archive->failed && archive->remaining > 0 &&
+        *archive->in < 0x80 && *archive->in <= most) {
+        archive->remaining--;
+        return *archive->in++;
+    }
+    return any_whole(archive, value, most);
 }
 
 void archive_u64(struct archive *archive, uint64_t *value)

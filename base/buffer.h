@@ -13,6 +13,13 @@ struct buffer {
     size_t capacity;
 };
 
+/* Makes room for `length` more bytes. */
+static inline void buffer_reserve(struct buffer *buffer, size_t length)
+{
+    buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + length + 1, 1);
+    buffer->data[buffer->length] = '\0';
+}
+
 static inline void buffer_append(struct buffer *buffer, const void *bytes, size_t length)
 {
     buffer->data = mem_reserve(buffer->data, &buffer->capacity, buffer->length + length + 1, 1);
@@ -31,6 +38,15 @@ static inline void buffer_put(struct buffer *buffer, char byte)
 static inline void buffer_puts(struct buffer *buffer, const char *text)
 {
     buffer_append(buffer, text, strlen(text));
+}
+
+/* A hint that the bytes, which another thread wrote, will soon be read. */
+static inline void buffer_prefetch(const struct buffer *buffer)
+{
+    enum { CACHE_LINE_BYTES = 64, MOST_BYTES = 1024 };
+    for (size_t at = 0; at < buffer->length && at < MOST_BYTES; at += CACHE_LINE_BYTES) {
+        __builtin_prefetch(buffer->data + at);
+    }
 }
 
 __attribute__((format(printf, 2, 3))) void buffer_printf(struct buffer *buffer, const char *format,

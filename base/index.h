@@ -35,6 +35,13 @@ static inline struct index_cursor index_find(const struct index *index, uint32_t
     return (struct index_cursor){index, hash, hash & index->mask};
 }
 
+static inline void index_prefetch(const struct index *index, uint32_t hash)
+{
+    if (index->slots != NULL) {
+        __builtin_prefetch(&index->slots[hash & index->mask]);
+    }
+}
+
 static inline bool index_next(struct index_cursor *cursor, uint32_t *position)
 {
     const struct index *index = cursor->index;

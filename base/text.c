@@ -81,7 +81,7 @@ void text_make_printable(char *text)
 int text_find(const char *const *names, const char *name)
 {
     for (int i = 0; names[i] != NULL; i++) {
-        if (strcmp(names[i], name) == 0) {
+        if (names[i][0] == name[0] && strcmp(names[i], name) == 0) {
             return i;
         }
     }

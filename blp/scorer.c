@@ -1,7 +1,6 @@
 #include "blp/scorer.h"
 
 #include "blp/logic/prove.h"
-#include "blp/text/print.h"
 
 struct compiled_clause {
     const struct blp_clause *clause;
@@ -77,51 +76,38 @@ void blp_scorer_free(struct blp_scorer *scorer)
     }
 }
 
+static size_t match(const struct blp_clause *clause, blp_input_reader *read, const void *situation)
+{
+    struct blp_term values[BLP_MAX_COLUMNS];
+    for (size_t column = 0; column < clause->body.count; column++) {
+        const struct blp_literal *literal = &clause->body.literals[column];
+        values[column] = blp_column_value(literal, read(situation, literal->atom.name.text));
+    }
+    return blp_table_match(&clause->table, values);
+}
+
 double blp_scorer_score(const struct blp_scorer *scorer, blp_input_reader *read,
                         const void *situation)
 {
     double log_odds = scorer->base_log_odds;
-    struct blp_term values[BLP_MAX_COLUMNS];
     for (size_t i = 0; i < scorer->clauses.count; i++) {
         const struct compiled_clause *compiled = &scorer->clauses.items[i];
-        const struct blp_clause *clause = compiled->clause;
-        for (size_t column = 0; column < clause->body.count; column++) {
-            const struct blp_literal *literal = &clause->body.literals[column];
-            values[column] = blp_column_value(literal, read(situation, literal->atom.name.text));
-        }
-        size_t row = blp_table_match(&clause->table, values);
+        size_t row = match(compiled->clause, read, situation);
         log_odds += row != BLP_NO_ROW ? compiled->shifts[row] : 0;
     }
     return blp_sigmoid(log_odds);
 }
 
 void blp_scorer_explain(const struct blp_scorer *scorer, blp_input_reader *read,
-                        const void *situation, blp_reason_reader *note, void *context)
+                        const void *situation, blp_match_reader *note, void *context)
 {
-    struct buffer text = {0};
-    struct blp_term values[BLP_MAX_COLUMNS];
-    blp_print_term(&text, scorer->base->head.name, NULL);
-    buffer_puts(&text, "(this)");
-    size_t head = text.length;
-    note(context, &(struct blp_reason){text.data, blp_table_row(&scorer->base->table, 0)[1],
-                                       scorer->base_log_odds});
+    note(context, scorer->base, blp_table_row(&scorer->base->table, 0)[1], scorer->base_log_odds);
     for (size_t i = 0; i < scorer->clauses.count; i++) {
-        const struct blp_clause *clause = scorer->clauses.items[i].clause;
-        buffer_truncate(&text, head);
-        for (size_t column = 0; column < clause->body.count; column++) {
-            const struct blp_literal *literal = &clause->body.literals[column];
-            struct blp_term subject = read(situation, literal->atom.name.text);
-            values[column] = blp_column_value(literal, subject);
-            buffer_puts(&text, column == 0 ? " | " : ", ");
-            blp_print_term(&text, literal->atom.name, NULL);
-            buffer_puts(&text, "(this) = ");
-            blp_print_term(&text, subject, NULL);
-        }
-        size_t row = blp_table_match(&clause->table, values);
+        const struct compiled_clause *compiled = &scorer->clauses.items[i];
+        size_t row = match(compiled->clause, read, situation);
         if (row != BLP_NO_ROW) {
-            note(context, &(struct blp_reason){text.data, blp_table_row(&clause->table, row)[1],
-                                               scorer->clauses.items[i].shifts[row]});
+            note(context, compiled->clause, blp_table_row(&compiled->clause->table, row)[1],
+                 compiled->shifts[row]);
         }
     }
-    buffer_free(&text);
 }

@@ -21,10 +21,11 @@ void blp_scorer_free(struct blp_scorer *scorer);
 double blp_scorer_score(const struct blp_scorer *scorer, blp_input_reader *read,
                         const void *situation);
 
-/* The reason's text lasts only for the call. */
-typedef void blp_reason_reader(void *context, const struct blp_reason *reason);
-/* The reasons that blp_ask would give, but with the situation named `this`. */
+/* Hears of a clause that applied, its row's probability and its share of the log-odds. */
+typedef void blp_match_reader(void *context, const struct blp_clause *clause, double probability,
+                              double share);
+/* The reasons that blp_ask would give, with the base rate first. */
 void blp_scorer_explain(const struct blp_scorer *scorer, blp_input_reader *read,
-                        const void *situation, blp_reason_reader *note, void *context);
+                        const void *situation, blp_match_reader *note, void *context);
 
 #endif

@@ -333,9 +333,9 @@ static void serve(struct connection *connection)
     for (int turn = 0; turn < REQUESTS_PER_TURN && !hungry && may_proceed(connection); turn++) {
         hungry = !take_line(connection);
     }
-    server_post(server);
     queue_events(connection);
     flush(connection);
+    server_post(server);
     if (is_closing(connection)) {
         return;
     }

@@ -30,6 +30,7 @@ static bool serve(const struct arguments *arguments, struct error *error)
         signal(SIGPIPE, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);
         umask(umask(0) | S_IRWXO); /* the database holds users' data */
+        store_set_up_library();
         good = server_run(arguments, &orders, error);
     }
     orders_free(&orders);

@@ -2,14 +2,66 @@
 
 #include "blp/codec.h"
 
+enum { FEW_KEYS = 64, USUAL_FIELD_BYTES = 20 };
+
+/* Most keys differ in their first byte, which spares a call. */
+static int order_of(const char *left, const char *right)
+{
+    int order = (unsigned char)left[0] - (unsigned char)right[0];
+    return order != 0 ? order : strcmp(left, right);
+}
+
 static int compare_keys(const void *left, const void *right)
 {
-    return strcmp(((const struct datum *)left)->key, ((const struct datum *)right)->key);
+    return order_of(((const struct datum *)left)->key, ((const struct datum *)right)->key);
+}
+
+struct ranked_key {
+    uint64_t prefix; /* the first eight bytes, as a number that sorts as they do */
+    const struct datum *item;
+};
+
+static struct ranked_key rank_key(const struct datum *item)
+{
+    struct ranked_key ranked = {.item = item};
+    for (size_t i = 0; i < sizeof ranked.prefix && item->key[i] != '\0'; i++) {
+        ranked.prefix |= (uint64_t)(unsigned char)item->key[i] << (56 - 8 * i);
+    }
+    return ranked;
+}
+
+static bool precedes(struct ranked_key left, struct ranked_key right)
+{
+    return left.prefix != right.prefix ? left.prefix < right.prefix
+                                       : strcmp(left.item->key, right.item->key) < 0;
+}
+
+/* Every request is sorted, and for a few keys insertion is several times as fast as qsort. */
+static void sort_few(struct datum *items, size_t count)
+{
+    struct datum unsorted[FEW_KEYS];
+    struct ranked_key order[FEW_KEYS];
+    for (size_t i = 0; i < count; i++) {
+        unsorted[i] = items[i];
+        struct ranked_key next = rank_key(&unsorted[i]);
+        size_t at = i;
+        for (; at > 0 && precedes(next, order[at - 1]); at--) {
+            order[at] = order[at - 1];
+        }
+        order[at] = next;
+    }
+    for (size_t i = 0; i < count; i++) {
+        items[i] = *order[i].item;
+    }
 }
 
 bool datum_sort(struct datum *object, struct error *error)
 {
-    mem_sort(object->items, object->count, sizeof *object->items, compare_keys);
+    if (object->count <= FEW_KEYS) {
+        sort_few(object->items, object->count);
+    } else {
+        mem_sort(object->items, object->count, sizeof *object->items, compare_keys);
+    }
     for (size_t i = 1; i < object->count; i++) {
         if (compare_keys(&object->items[i - 1], &object->items[i]) == 0) {
             return FAIL(error, ERROR_BAD_REQUEST, "the key \"%.80s\" is given twice",
@@ -100,6 +152,7 @@ void situation_encode(const struct situation *situation, struct buffer *out)
 {
     struct archive archive = archive_saver(out);
     struct situation copy = *situation;
+    buffer_reserve(out, (situation->data.count + 1) * USUAL_FIELD_BYTES);
     archive_situation(&archive, &copy, NULL);
 }
 

@@ -2,73 +2,13 @@
 
 #include <math.h>
 
-#include "blp/scorer.h"
-#include "blp/text/rewrite.h"
-#include "learner/world/view.h"
+#include "storage/reasons.h"
 #include "storage/sql.h"
-
-/* The share is NaN under some combining rules, so the figures are saved as plain bytes. */
-static void archive_reason(struct archive *archive, struct blp_reason *reason)
-{
-    reason->clause = (char *)archive_text(archive, reason->clause);
-    archive_array(archive, &reason->probability, 1, sizeof reason->probability);
-    archive_array(archive, &reason->share, 1, sizeof reason->share);
-}
-
-static bool next_reason(struct archive *archive, struct blp_reason *reason)
-{
-    *reason = (struct blp_reason){0};
-    archive_reason(archive, reason);
-    return !archive->failed && reason->clause != NULL;
-}
-
-void decision_add_reason(void *decision, const struct blp_reason *reason)
-{
-    struct archive archive = archive_saver(&((struct decision *)decision)->reasons);
-    archive_reason(&archive,
-                   &(struct blp_reason){reason->clause, reason->probability, reason->share});
-}
-
-static struct blp_term name_the_situation(void *self, struct blp_term constant, bool is_argument)
-{
-    return is_argument && blp_term_equal(constant, blp_symbol("this")) ? *(struct blp_term *)self
-                                                                       : (struct blp_term){0};
-}
-
-void decision_read_reasons(const struct decision *decision, blp_reason_reader *read, void *context)
-{
-    struct blp_term self = view_entity(blp_symbol(decision->id));
-    struct archive archive = archive_loader(decision->reasons.data, decision->reasons.length);
-    struct buffer clause = {0};
-    for (struct blp_reason reason; next_reason(&archive, &reason); buffer_truncate(&clause, 0)) {
-        blp_rewrite(reason.clause, name_the_situation, &self, &clause);
-        reason.clause = clause.data;
-        read(context, &reason);
-    }
-    buffer_free(&clause);
-}
-
-static bool scrub_reasons(struct decision *decision, const struct erasure *erasure)
-{
-    struct buffer old = decision->reasons;
-    struct archive archive = archive_loader(old.data, old.length);
-    struct buffer clause = {0};
-    bool changed = false;
-    decision->reasons = (struct buffer){0};
-    for (struct blp_reason reason; next_reason(&archive, &reason); buffer_truncate(&clause, 0)) {
-        changed |= erasure_rename_in_reason(erasure, reason.clause, &clause);
-        reason.clause = clause.data;
-        decision_add_reason(decision, &reason);
-    }
-    buffer_free(&clause);
-    buffer_free(&old);
-    return changed;
-}
 
 bool decision_scrub(struct decision *decision, const struct erasure *erasure)
 {
-    bool changed = erasure_scrub_encoded(erasure, &decision->id, &decision->body);
-    return scrub_reasons(decision, erasure) || changed;
+    bool changed = reasons_scrub(decision, erasure);
+    return erasure_scrub_encoded(erasure, &decision->id, &decision->body) || changed;
 }
 
 void decision_free(struct decision *decision)

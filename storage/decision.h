@@ -3,8 +3,6 @@
 #define STORAGE_DECISION_H
 
 #include "base/buffer.h"
-#include "blp/query.h"
-#include "blp/scorer.h"
 #include "learner/erase/erasure.h"
 #include "storage/store.h"
 
@@ -19,13 +17,9 @@ struct decision {
     struct selection selection;
     enum label label; /* as it stands now; not written */
     struct buffer body;
-    struct buffer reasons; /* from decision_add_reason */
+    struct buffer reasons; /* see storage/reasons.h */
 };
 
-/* A blp_reason_reader, for a decision. The clause may call the situation `this`. */
-void decision_add_reason(void *decision, const struct blp_reason *reason);
-/* Gives the reasons back, with the situation's id for `this`. */
-void decision_read_reasons(const struct decision *decision, blp_reason_reader *read, void *context);
 /* Returns whether it changed. Its id is NULL afterwards if it was about the entity itself. */
 bool decision_scrub(struct decision *decision, const struct erasure *erasure);
 void decision_free(struct decision *decision);

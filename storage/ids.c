@@ -89,6 +89,15 @@ bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct erro
     return good;
 }
 
+/* The indexes are far larger than the processor's caches. */
+void store_expect_id(const struct store *store, uint32_t detector, const char *id)
+{
+    uint32_t hash = hash_of(detector, id);
+    for (size_t table = 0; table < ID_TABLES; table++) {
+        index_prefetch(&store->ids[table].rows, hash);
+    }
+}
+
 void ids_add(struct store *store, struct id_key key, uint64_t row)
 {
     struct id_index *index = &store->ids[key.table];

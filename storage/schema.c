@@ -99,11 +99,12 @@ bool schema_is_current(const struct store *store)
 
 bool schema_prepare(struct store *store, struct error *error)
 {
-    /* Zeroing deleted rows would cost a write for each; erase_remnants does it when it matters. */
-    return sql_script(
-               store,
-               "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-               "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384",
-               error) &&
+    /* Zeroing deleted rows would cost a write for each; erase_remnants does it when it matters.
+     * Each page costs two system calls in the WAL and two more to leave it, so they are large. */
+    return sql_script(store,
+                      "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = "
+                      "FULL; PRAGMA secure_delete = OFF;"
+                      "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384",
+                      error) &&
            (schema_is_current(store) || migrate(store, store->version, error));
 }

@@ -15,6 +15,11 @@ enum { BUSY_TIMEOUT_MS = 5000, LOCK_TRIES = 50, LOCK_RETRY_US = 10000 };
  * cut to nothing from a new, empty file. */
 static const char IN_SERVICE[] = "blpd locks this file while it uses the database beside it.\n";
 
+void store_set_up_library(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting takes a lock for each allocation */
+}
+
 int store_lock(const char *path, struct error *error)
 {
     char *real = realpath(path, NULL);

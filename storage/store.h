@@ -9,6 +9,9 @@
 
 struct store;
 
+/* Call it once, before there is a store or a second thread. It only saves time. */
+void store_set_up_library(void);
+
 /* Creates the database if there is none. Refuses one that is in use, damaged, another program's,
  * or from a newer release. */
 struct store *store_open(const char *path, struct error *error);
@@ -19,6 +22,9 @@ void store_close(struct store *store);
 bool store_begin(struct store *store, double now_s, struct error *error);
 bool store_commit(struct store *store, struct error *error);
 void store_rollback(struct store *store);
+
+/* A hint that the id will soon be written or looked up. */
+void store_expect_id(const struct store *store, uint32_t detector, const char *id);
 
 /* `show_progress` is called now and then during a long statement, and must return 0. */
 void store_watch(struct store *store, int (*show_progress)(void *context), void *context);

@@ -1,5 +1,6 @@
 /* Servers of the benchmark's own, each in a new folder under $TMPDIR or else /var/tmp, which is
- * likelier than /tmp to be on a real disk. They die with the benchmark. */
+ * likelier than /tmp to be on a real disk. They die with the benchmark, and one that fails leaves
+ * its folder to be looked at. */
 #ifndef BENCH_RIG_SERVERS_H
 #define BENCH_RIG_SERVERS_H
 

@@ -5,6 +5,7 @@
 #include "daemon/json/answer.h"
 #include "daemon/json/situation.h"
 #include "daemon/json/timestamp.h"
+#include "storage/reasons.h"
 
 static void structure_to_json(struct json *json, const struct structure_record *record,
                               uint64_t lifetime)
@@ -42,7 +43,7 @@ static void write_decision(struct json *json, const struct decision *decision)
         situation_to_json(json, &situation);
         json_end_object(json);
         json_begin_array(json, "reasons");
-        decision_read_reasons(decision, reason_to_json, json);
+        reasons_read(decision, reason_to_json, json);
         json_end_array(json);
     }
     json_end_object(json);

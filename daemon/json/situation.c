@@ -12,13 +12,18 @@ const char *const SITUATION_KEYS[] = {SITUATION_KEY_NAMES, NULL};
 /* Unknown for what is not a scalar. "NaN" is how many sensors and libraries spell a gap. */
 static struct blp_term scalar_term(const cJSON *json)
 {
-    if (cJSON_IsString(json) && strcmp(json->valuestring, "NaN") != 0) {
-        return blp_symbol(json->valuestring);
-    }
-    if (cJSON_IsNumber(json)) {
+    switch (json->type) {
+    case cJSON_String:
+        return strcmp(json->valuestring, "NaN") != 0 ? blp_symbol(json->valuestring)
+                                                     : (struct blp_term){0};
+    case cJSON_Number:
         return blp_number(json->valuedouble);
+    case cJSON_True:
+    case cJSON_False:
+        return blp_boolean(json->type == cJSON_True);
+    default:
+        return (struct blp_term){0};
     }
-    return cJSON_IsBool(json) ? blp_boolean(cJSON_IsTrue(json)) : (struct blp_term){0};
 }
 
 static void drop_unknown_items(struct datum *datum)
@@ -36,9 +41,9 @@ static void drop_unknown_items(struct datum *datum)
 static bool read_datum(const cJSON *json, struct arena *arena, struct datum *datum,
                        struct error *error)
 {
-    if (!cJSON_IsObject(json) && !cJSON_IsArray(json)) {
+    if (json->type != cJSON_Object && json->type != cJSON_Array) {
         datum->value = scalar_term(json);
-        return !cJSON_IsNumber(json) || isfinite(json->valuedouble) ||
+        return json->type != cJSON_Number || isfinite(json->valuedouble) ||
                FAIL(error, ERROR_BAD_REQUEST, "the number is too large to be finite");
     }
     datum->kind = cJSON_IsObject(json) ? DATUM_OBJECT : DATUM_ARRAY;

@@ -3,6 +3,7 @@
 #include "daemon/json/answer.h"
 #include "daemon/json/situation.h"
 #include "daemon/ops/inquiry.h"
+#include "storage/reasons.h"
 
 enum { MAX_DECISION_BACKLOG_BYTES = 64 << 20 };
 
@@ -20,11 +21,10 @@ static bool log_decision(struct server *server, const struct inquiry *inquiry,
     job->decision.id = mem_text(decision.id);
     situation_encode(&inquiry->situation, &job->decision.body);
     if (inquiry->answer.posterior.count == 0) {
-        blp_scorer_explain(inquiry->service.assessor.scorer, situation_field, &inquiry->situation,
-                           decision_add_reason, &job->decision);
+        reasons_note(&job->decision.reasons, inquiry->service.assessor.scorer, &inquiry->situation);
     }
     for (size_t i = 0; i < inquiry->answer.reasons.count; i++) {
-        decision_add_reason(&job->decision, &inquiry->answer.reasons.items[i]);
+        reasons_add(&job->decision.reasons, &inquiry->answer.reasons.items[i]);
     }
     job->charge = sizeof *job + job->decision.body.capacity + job->decision.reasons.capacity;
     pipeline->decision_backlog += job->charge;

@@ -29,14 +29,26 @@ void pipeline_free(struct pipeline *pipeline)
     mailbox_free(&pipeline->learner);
 }
 
+static bool any_is_urgent(const struct jobs *jobs)
+{
+    const struct job *job = jobs->first;
+    while (job != NULL && (job->kind == JOB_DECISION || job->kind == JOB_LESSON)) {
+        job = job->next;
+    }
+    return job != NULL;
+}
+
 void mailbox_post(struct mailbox *mailbox, struct jobs *jobs)
 {
+    bool urgent = any_is_urgent(jobs);
     uv_mutex_lock(&mailbox->mutex);
     jobs_join(&mailbox->jobs, jobs);
+    mailbox->has_urgent = mailbox->has_urgent || urgent;
+    bool wakes = urgent || !mailbox->napping;
     uv_mutex_unlock(&mailbox->mutex);
     if (mailbox->bell != NULL) {
         uv_async_send(mailbox->bell);
-    } else {
+    } else if (wakes) {
         uv_cond_signal(&mailbox->arrived);
     }
 }
@@ -59,9 +71,23 @@ struct jobs mailbox_take(struct mailbox *mailbox, uint64_t timeout_ns)
         uv_cond_timedwait(&mailbox->arrived, &mailbox->mutex, timeout_ns);
     }
     jobs_join(&jobs, &mailbox->jobs);
+    mailbox->has_urgent = false;
     uv_mutex_unlock(&mailbox->mutex);
     mailbox_show_progress(mailbox);
+    mailbox->taken_at_ns = jobs.first != NULL ? mailbox->busy_since_ns : mailbox->taken_at_ns;
     return jobs;
+}
+
+void mailbox_nap(struct mailbox *mailbox, uint64_t gap_ns)
+{
+    uint64_t since_ns = uv_hrtime() - mailbox->taken_at_ns;
+    uv_mutex_lock(&mailbox->mutex);
+    if (!mailbox->has_urgent && since_ns < gap_ns) {
+        mailbox->napping = true;
+        uv_cond_timedwait(&mailbox->arrived, &mailbox->mutex, gap_ns - since_ns);
+        mailbox->napping = false;
+    }
+    uv_mutex_unlock(&mailbox->mutex);
 }
 
 void mailbox_show_progress(struct mailbox *mailbox)

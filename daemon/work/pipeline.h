@@ -11,6 +11,8 @@ struct mailbox {
     uv_mutex_t mutex;
     uv_cond_t arrived;
     struct jobs jobs;
+    bool napping, has_urgent;
+    uint64_t taken_at_ns;
     uv_async_t *bell; /* the loop's, which cannot wait on a condition */
     /* When the owner last showed progress, or 0 while it waits for work. */
     _Atomic uint64_t busy_since_ns;
@@ -36,11 +38,14 @@ struct pipeline {
 void pipeline_init(struct pipeline *pipeline, uv_async_t *bell);
 void pipeline_free(struct pipeline *pipeline);
 
-/* Moves the jobs in, and wakes the owner even if there are none. */
+/* Moves the jobs in, and wakes the owner even if there are none. But see mailbox_nap. */
 void mailbox_post(struct mailbox *mailbox, struct jobs *jobs);
 void mailbox_post_one(struct mailbox *mailbox, struct job *job);
 /* Everything that has arrived, waiting up to `timeout_ns` for the first. */
 struct jobs mailbox_take(struct mailbox *mailbox, uint64_t timeout_ns);
+/* Lets decisions and lessons, which no client waits for, gather until `gap_ns` after jobs were last
+ * taken. Any other job ends the nap. */
+void mailbox_nap(struct mailbox *mailbox, uint64_t gap_ns);
 void mailbox_show_progress(struct mailbox *mailbox);
 /* Whether the owner has been busy for this long without progress. */
 bool mailbox_is_stuck(const struct mailbox *mailbox, uint64_t for_ns);

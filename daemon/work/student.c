@@ -9,7 +9,9 @@
 #include "storage/restore.h"
 
 /* Snapshots take at most this share of the thread's time, and wait at least this long. */
-enum { SNAPSHOT_TIME_PARTS = 20, SNAPSHOT_GAP_NS = 2000000 };
+enum { SNAPSHOT_TIME_PARTS = 20, SNAPSHOT_GAP_NS = 10000000 };
+/* Each waking gets in the way of a score, so a trickle of lessons is taken in batches. */
+enum { LESSON_GAP_NS = 10000000 };
 enum { ENTRIES_BETWEEN_EXTENSIONS = 4096, LESSONS_BETWEEN_BELLS = 256 };
 
 static void send_news(struct student *student, const struct roster *roster,
@@ -151,6 +153,7 @@ void student_run(void *context)
     struct jobs jobs = {0};
     for (;;) {
         if (jobs.first == NULL) {
+            mailbox_nap(&pipeline->learner, LESSON_GAP_NS);
             jobs = mailbox_take(&pipeline->learner, time_to_snapshot(student));
         }
         struct job *job = jobs_pop(&jobs);

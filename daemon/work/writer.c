@@ -11,6 +11,9 @@
 
 static const uint64_t RETRY_NS = 1000000000;
 static const uint64_t PLEA_GAP_NS = 250000000;
+/* Decisions alone start a commit this often at most. Nobody waits for them, and a sync for each
+ * would keep a core and the disk busy. */
+static const uint64_t DECISION_GAP_NS = 5000000;
 enum { ROWS_BETWEEN_TRIMS = 4096 };
 
 /* What each kind of job writes in the batch's transaction. */
@@ -230,6 +233,23 @@ static void note_health(struct pipeline *pipeline, const struct error *failure)
     }
 }
 
+/* Fetches what the next job needs into this core's cache, while the present one is written. */
+static void look_ahead(const struct writer *writer, const struct job *next)
+{
+    if (next == NULL) {
+        return;
+    }
+    __builtin_prefetch(next->next);
+    if (next->kind == JOB_DECISION && next->decision.id != NULL) {
+        store_expect_id(writer->store, next->decision.detector, next->decision.id);
+        buffer_prefetch(&next->decision.body);
+        buffer_prefetch(&next->decision.reasons);
+    } else if (job_teaches(next) && next->entry.id != NULL) {
+        store_expect_id(writer->store, next->entry.detector, next->entry.id);
+        buffer_prefetch(&next->entry.body);
+    }
+}
+
 /* All of the batch reaches the disk, or none of it. */
 static bool commit_batch(struct writer *writer, const struct jobs *batch, struct error *error)
 {
@@ -237,6 +257,7 @@ static bool commit_batch(struct writer *writer, const struct jobs *batch, struct
     bool good = true;
     uint64_t written = 0;
     for (struct job *job = batch->first; good && job != NULL; job = job->next) {
+        look_ahead(writer, job->next);
         if (HANDLING[job->kind].write != NULL) {
             good = (begun || store_begin(writer->store, wall_clock_s(), error)) &&
                    write_job(writer, job, error);
@@ -260,6 +281,7 @@ static struct jobs take_batch(struct writer *writer)
 {
     struct jobs batch = {0};
     bool busy = writer->waiting.first != NULL || writer->must_trim;
+    mailbox_nap(&writer->pipeline->writer, busy ? 0 : DECISION_GAP_NS);
     struct jobs arrived =
         mailbox_take(&writer->pipeline->writer, busy                              ? 0
                                                 : writer->unwritten.first != NULL ? RETRY_NS

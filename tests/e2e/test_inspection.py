@@ -139,6 +139,20 @@ def test_an_old_decision_keeps_its_input_score_and_reasons(daemon, extra):
     assert "x0('C 17') = true" in daemon.ctl("history", "--id", "C 17").stdout
 
 
+def test_stored_reasons_spell_awkward_and_missing_values_as_explain_does(daemon):
+    chance = random.Random(1)
+    rows = [{"Port name": chance.choice(["it's", "Zoë", "not"]), "kg": chance.uniform(-1, 1)}
+            for _ in range(1500)]
+    daemon.teach([{"data": row, "label": row["Port name"] == "it's" or row["kg"] > 0.6}
+                  for row in rows])
+    assert daemon.call("model")["fields"] == ["Port name", "kg"]
+    for i, data in enumerate([*rows[:10], {"kg": 0.9}, {"Port name": "new", "kg": "text"}, {}]):
+        explained = daemon.call("score", id=i, data=data, explain=True)
+        daemon.call("score", id=i, data=data)
+        stored = daemon.call("history", id=str(i))["decisions"][1]["reasons"]
+        assert stored == [pytest.approx(reason) for reason in explained["reasons"]]
+
+
 def test_a_flood_of_scores_loses_no_decision_and_exports_as_text(daemon):
     ids = ["=cmd|'x'!A1", " +1", '-a",b', "@x", "line\nbreak", *(f"c{i}" for i in range(11_000))]
     with daemon.client() as client:

@@ -1,9 +1,6 @@
 /* Each shortcut against the slow code that it stands in for, on seeded input. */
-#include <math.h>
-#include <stdio.h>
-
 #include "base/number.h"
-#include "base/random.h"
+#include "base/text.h"
 #include "daemon/json/quick.h"
 #include "daemon/json/read.h"
 #include "tests/unit/support.h"
@@ -57,9 +54,8 @@ static void mutate(struct buffer *text, struct random *random)
     text->data[at] = bytes[random_below(random, sizeof bytes)]; /* the NUL too */
 }
 
-static void the_quick_reader_agrees_with_cjson(void **state)
+TEST(the_quick_reader_agrees_with_cjson)
 {
-    (void)state;
     static const char *const texts[] = {
         "{\"op\":\"score\",\"tag\":7,\"data\":{\"a\":-0,\"b\":12.50,\"c\":\"Zoë €😀\",\"d\":null}}",
         " { \"a\" : [ 1e3 , -2.5E-3 , true , false , [ ] , { } ] , \"a\" : \"\" } \r",
@@ -105,9 +101,8 @@ static void assert_printed_as_by_printf(double value)
     buffer_free(&text);
 }
 
-static void fractions_print_as_printf_prints_them(void **state)
+TEST(fractions_print_as_printf_prints_them)
 {
-    (void)state;
     struct random random = random_seeded(2);
     for (int trial = 0; trial < 100000; trial++) {
         double value = ldexp(random_unit(&random) - 0.5, 4 - (int)random_below(&random, 45));
@@ -125,11 +120,33 @@ static void fractions_print_as_printf_prints_them(void **state)
     }
 }
 
-int main(void)
+TEST(keys_sort_as_strcmp_sorts_them)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_quick_reader_agrees_with_cjson),
-        cmocka_unit_test(fractions_print_as_printf_prints_them),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    enum { MOST_KEYS = 80, KEY_BYTES = 12 };
+    struct random random = random_seeded(3);
+    for (size_t trial = 0; trial < 2000; trial++) {
+        char keys[MOST_KEYS][KEY_BYTES] = {{0}};
+        const char *sorted[MOST_KEYS];
+        struct datum items[MOST_KEYS];
+        struct datum object = {.kind = DATUM_OBJECT, .items = items, .count = trial % MOST_KEYS};
+        for (size_t i = 0; i < object.count; i++) {
+            for (size_t at = random_below(&random, KEY_BYTES); at-- > 0;) {
+                keys[i][at] = "aaaaab\xc3"[random_below(&random, 7)];
+            }
+            items[i] = (struct datum){.key = sorted[i] = keys[i]};
+        }
+        mem_sort(sorted, object.count, sizeof *sorted, text_compare);
+        struct error error;
+        bool distinct = datum_sort(&object, &error);
+        bool repeated = false;
+        for (size_t i = 0; i < object.count; i++) {
+            assert_string_equal(items[i].key, sorted[i]);
+            assert_non_null(datum_find(&object, keys[i]));
+            repeated = repeated || (i > 0 && strcmp(sorted[i - 1], sorted[i]) == 0);
+        }
+        assert_int_equal(distinct, !repeated);
+    }
 }
+
+RUN_TESTS(CASE(the_quick_reader_agrees_with_cjson), CASE(fractions_print_as_printf_prints_them),
+          CASE(keys_sort_as_strcmp_sorts_them))

@@ -1,0 +1,153 @@
+#include "storage/reasons.h"
+
+#include "blp/text/print.h"
+#include "blp/text/rewrite.h"
+#include "learner/world/view.h"
+
+/* The brief form starts with this byte, which would be an absent text, and the target's name. */
+static const char BRIEF = '\0';
+enum { USUAL_BYTES = 400 };
+
+/* The share is NaN under some combining rules, so the figures are saved as plain bytes. */
+static void archive_figures(struct archive *archive, struct blp_reason *reason)
+{
+    archive_array(archive, &reason->probability, 1, sizeof reason->probability);
+    archive_array(archive, &reason->share, 1, sizeof reason->share);
+}
+
+void reasons_add(struct buffer *reasons, const struct blp_reason *reason)
+{
+    struct archive archive = archive_saver(reasons);
+    archive_text(&archive, reason->clause);
+    archive_figures(&archive, &(struct blp_reason){NULL, reason->probability, reason->share});
+}
+
+static void note_match(void *reasons, const struct blp_clause *clause, double probability,
+                       double share)
+{
+    struct archive archive = archive_saver(reasons);
+    if (archive.out->length == 0) {
+        buffer_reserve(reasons, USUAL_BYTES);
+        buffer_put(reasons, BRIEF);
+        archive_text(&archive, clause->head.name.text);
+    }
+    archive_count(&archive, clause->body.count);
+    for (size_t i = 0; i < clause->body.count; i++) {
+        archive_text(&archive, clause->body.literals[i].atom.name.text);
+    }
+    archive_figures(&archive, &(struct blp_reason){NULL, probability, share});
+}
+
+void reasons_note(struct buffer *reasons, const struct blp_scorer *scorer,
+                  const struct situation *situation)
+{
+    blp_scorer_explain(scorer, situation_field, situation, note_match, reasons);
+}
+
+/* Prints the next name as an atom about the situation, and returns it. */
+static const char *spell_atom(struct archive *archive, struct buffer *clause)
+{
+    const char *name = archive_text(archive, NULL);
+    name = archive_require(archive, name != NULL) ? name : "";
+    blp_print_term(clause, blp_symbol(name), NULL);
+    buffer_puts(clause, "(this)");
+    return name;
+}
+
+static void read_brief(struct archive *archive, const struct situation *situation,
+                       reason_reader *read, void *context)
+{
+    struct buffer clause = {0};
+    spell_atom(archive, &clause);
+    for (size_t head = clause.length; archive->remaining > 0 && !archive->failed;) {
+        buffer_truncate(&clause, head);
+        for (size_t i = 0, count = archive_count(archive, 0); i < count; i++) {
+            buffer_puts(&clause, i == 0 ? " | " : ", ");
+            struct blp_term value = situation_field(situation, spell_atom(archive, &clause));
+            buffer_puts(&clause, " = ");
+            blp_print_term(&clause, value, NULL);
+        }
+        struct blp_reason reason = {.clause = clause.data};
+        archive_figures(archive, &reason);
+        if (!archive->failed) {
+            read(context, &reason);
+        }
+    }
+    buffer_free(&clause);
+}
+
+/* Either form, as text about `this`. */
+static void read_stored(const struct decision *decision, reason_reader *read, void *context)
+{
+    struct archive archive = archive_loader(decision->reasons.data, decision->reasons.length);
+    if (decision->reasons.length > 0 && decision->reasons.data[0] == BRIEF) {
+        struct arena arena = {0};
+        struct situation situation;
+        archive_take(&archive, 1);
+        if (situation_decode(decision->body.data, decision->body.length, &arena, &situation)) {
+            read_brief(&archive, &situation, read, context);
+        }
+        arena_free(&arena);
+        return;
+    }
+    while (archive.remaining > 0 && !archive.failed) {
+        struct blp_reason reason = {.clause = (char *)archive_text(&archive, NULL)};
+        archive_figures(&archive, &reason);
+        if (archive_require(&archive, reason.clause != NULL)) {
+            read(context, &reason);
+        }
+    }
+}
+
+struct naming {
+    struct blp_term self;
+    reason_reader *read;
+    void *context;
+};
+
+static struct blp_term name_the_situation(void *self, struct blp_term constant, bool is_argument)
+{
+    return is_argument && blp_term_equal(constant, blp_symbol("this")) ? *(struct blp_term *)self
+                                                                       : (struct blp_term){0};
+}
+
+static void name_reason(void *context, const struct blp_reason *reason)
+{
+    struct naming *naming = context;
+    struct buffer clause = {0};
+    blp_rewrite(reason->clause, name_the_situation, &naming->self, &clause);
+    naming->read(naming->context,
+                 &(struct blp_reason){clause.data, reason->probability, reason->share});
+    buffer_free(&clause);
+}
+
+void reasons_read(const struct decision *decision, reason_reader *read, void *context)
+{
+    read_stored(decision, name_reason,
+                &(struct naming){view_entity(blp_symbol(decision->id)), read, context});
+}
+
+struct scrubbing {
+    const struct erasure *erasure;
+    struct buffer clause, reasons;
+    bool changed;
+};
+
+static void scrub_reason(void *context, const struct blp_reason *reason)
+{
+    struct scrubbing *work = context;
+    buffer_truncate(&work->clause, 0);
+    work->changed |= erasure_rename_in_reason(work->erasure, reason->clause, &work->clause);
+    reasons_add(&work->reasons,
+                &(struct blp_reason){work->clause.data, reason->probability, reason->share});
+}
+
+bool reasons_scrub(struct decision *decision, const struct erasure *erasure)
+{
+    struct scrubbing work = {.erasure = erasure};
+    read_stored(decision, scrub_reason, &work);
+    buffer_free(&work.clause);
+    buffer_free(&decision->reasons);
+    decision->reasons = work.reasons;
+    return work.changed;
+}

@@ -1,0 +1,28 @@
+/* A decision's reasons, as they are stored. There are two forms.
+ *
+ * The engine's reasons are kept as text. Those of the fast path are kept in brief, as the names of
+ * the fields that each clause read: the decision's input has their values, and printing them would
+ * cost more than the score did. */
+#ifndef STORAGE_REASONS_H
+#define STORAGE_REASONS_H
+
+#include "blp/query.h"
+#include "blp/scorer.h"
+#include "learner/erase/erasure.h"
+#include "storage/decision.h"
+
+/* Appends one reason as text. The clause may call the situation `this`. */
+void reasons_add(struct buffer *reasons, const struct blp_reason *reason);
+/* Fills an empty buffer with the reasons for the scorer's score, in brief. */
+void reasons_note(struct buffer *reasons, const struct blp_scorer *scorer,
+                  const struct situation *situation);
+
+/* The reason's text lasts only for the call. */
+typedef void reason_reader(void *context, const struct blp_reason *reason);
+/* Gives the reasons as blp_ask would have, with the situation's id. */
+void reasons_read(const struct decision *decision, reason_reader *read, void *context);
+/* Turns them into text without the name, and returns whether it was there. The decision's input
+ * must not have been scrubbed yet. */
+bool reasons_scrub(struct decision *decision, const struct erasure *erasure);
+
+#endif
