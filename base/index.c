@@ -17,7 +17,7 @@ static void grow(struct index *index)
 {
     struct index old = *index;
     index->mask = old.slots == NULL ? 15 : 2 * old.mask + 1;
-    index->slots = mem_alloc((size_t)index->mask + 1, sizeof *index->slots);
+    index->slots = mem_alloc_table((size_t)index->mask + 1, sizeof *index->slots);
     for (size_t i = 0; old.slots != NULL && i <= old.mask; i++) {
         if (old.slots[i].position_plus_one != 0) {
             place(index, old.slots[i]);

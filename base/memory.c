@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void *or_abort(void *memory)
 {
@@ -22,6 +23,18 @@ void *mem_alloc(size_t count, size_t size)
 void *mem_alloc_unzeroed(size_t bytes)
 {
     return or_abort(malloc(bytes > 0 ? bytes : 1));
+}
+
+void *mem_alloc_table(size_t count, size_t size)
+{
+    const size_t huge_page = (size_t)2 << 20;
+    char *table = mem_alloc(count, size);
+    size_t bytes = count * size;
+    if (bytes >= 2 * huge_page) {
+        size_t skipped = -(uintptr_t)table % huge_page;
+        madvise(table + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+    return table;
 }
 
 void *mem_copy(const void *source, size_t count, size_t size)

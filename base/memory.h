@@ -13,6 +13,9 @@
 /* Zeroed, and never NULL, even for no items. */
 __attribute__((returns_nonnull)) void *mem_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *mem_alloc_unzeroed(size_t bytes);
+/* As mem_alloc, for a table that is read at random. A large one gets huge pages if there are any.
+ */
+__attribute__((returns_nonnull)) void *mem_alloc_table(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *mem_copy(const void *source, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *mem_text(const char *text);
 __attribute__((returns_nonnull)) void *mem_grow(void *items, size_t *capacity, size_t needed,

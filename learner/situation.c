@@ -106,6 +106,38 @@ struct blp_term situation_field(const void *situation, const char *name)
     return found != NULL && found->kind == DATUM_VALUE ? found->value : (struct blp_term){0};
 }
 
+/* What archive_datum would append for a short key and a number or a short text, which is nearly
+ * every field, in one step. False for anything else. */
+static bool save_plain_field(struct buffer *out, const struct datum *field)
+{
+    enum { ONE_BYTE_SIZES = 0x80 };
+    const struct blp_term *value = &field->value;
+    if (field->kind != DATUM_VALUE || (value->kind != BLP_SYMBOL && value->kind != BLP_NUMBER)) {
+        return false;
+    }
+    bool is_text = value->kind == BLP_SYMBOL;
+    size_t key_size = strlen(field->key) + 1;
+    size_t value_size = is_text ? strlen(value->text) + 1 : sizeof value->number;
+    if (key_size >= ONE_BYTE_SIZES || value_size >= ONE_BYTE_SIZES) {
+        return false;
+    }
+    buffer_reserve(out, key_size + value_size + 4);
+    char *at = out->data + out->length;
+    *at++ = (char)key_size;
+    at = mempcpy(at, field->key, key_size);
+    *at++ = DATUM_VALUE;
+    *at++ = (char)value->kind;
+    if (is_text) {
+        *at++ = (char)value_size;
+        at = mempcpy(at, value->text, value_size);
+    } else {
+        at = mempcpy(at, &value->number, sizeof value->number);
+    }
+    *at = '\0';
+    out->length = (size_t)(at - out->data);
+    return true;
+}
+
 static void archive_datum(struct archive *archive, struct datum *datum, struct arena *arena,
                           int depth)
 {
@@ -120,6 +152,10 @@ static void archive_datum(struct archive *archive, struct datum *datum, struct a
     }
     for (size_t i = 0; i < datum->count; i++) {
         struct datum *item = &datum->items[i];
+        if (depth == 1 && datum->kind == DATUM_OBJECT && !archive_loading(archive) &&
+            save_plain_field(archive->out, item)) {
+            continue;
+        }
         if (datum->kind == DATUM_OBJECT) {
             item->key = archive_text(archive, item->key);
             archive_require(archive, item->key != NULL);

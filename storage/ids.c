@@ -40,15 +40,41 @@ static bool erase(struct id_index *index, uint32_t hash, uint64_t row)
     return false;
 }
 
-static bool load_row(sqlite3_stmt *row, void *index, struct error *error)
+/* Rows are entered in batches, so that their waits for memory overlap. */
+struct loading {
+    struct id_index *index;
+    size_t count;
+    struct loaded_row {
+        uint64_t number, previous;
+        uint32_t hash;
+    } rows[64];
+};
+
+static void enter_rows(struct loading *loading)
+{
+    for (size_t i = 0; i < loading->count; i++) {
+        index_prefetch(&loading->index->rows, loading->rows[i].hash);
+    }
+    for (size_t i = 0; i < loading->count; i++) {
+        const struct loaded_row *row = &loading->rows[i];
+        if (row->previous != 0) {
+            erase(loading->index, row->hash, row->previous);
+        }
+        insert(loading->index, row->hash, row->number);
+    }
+    loading->count = 0;
+}
+
+static bool load_row(sqlite3_stmt *row, void *context, struct error *error)
 {
     (void)error;
-    uint32_t hash = hash_of((uint32_t)column_whole(row, 1), column_text(row, 2));
-    uint64_t previous = column_whole(row, 3);
-    if (previous != 0) {
-        erase(index, hash, previous);
+    struct loading *loading = context;
+    loading->rows[loading->count++] =
+        (struct loaded_row){column_whole(row, 0), column_whole(row, 3),
+                            hash_of((uint32_t)column_whole(row, 1), column_text(row, 2))};
+    if (loading->count == COUNT_OF(loading->rows)) {
+        enter_rows(loading);
     }
-    insert(index, hash, column_whole(row, 0));
     return true;
 }
 
@@ -59,24 +85,25 @@ static void discard(struct id_index *index)
     *index = (struct id_index){0};
 }
 
-static bool load(struct store *store, struct error *error)
+static bool load(struct store *store, enum id_table table, struct error *error)
 {
-    for (size_t table = 0; table < ID_TABLES; table++) {
-        struct id_index *index = &store->ids[table];
-        if (!index->loaded &&
-            !sql_query(store, QUERIES[table].list, NULL, load_row, index, error)) {
-            discard(index);
-            return false;
-        }
-        index->loaded = true;
+    struct loading loading = {.index = &store->ids[table]};
+    if (!sql_query(store, QUERIES[table].list, NULL, load_row, &loading, error)) {
+        discard(loading.index);
+        return false;
     }
+    enter_rows(&loading);
+    loading.index->loaded = true;
     return true;
 }
 
 bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct error *error)
 {
     struct id_index *index = &store->ids[key.table];
-    bool good = load(store, error);
+    bool good = true;
+    for (enum id_table table = 0; good && table < ID_TABLES; table++) {
+        good = store->ids[table].loaded || load(store, table, error);
+    }
     *row = 0;
     struct index_cursor cursor = index_find(&index->rows, hash_of(key.detector, key.id));
     for (uint32_t position; good && index_next(&cursor, &position);) {

@@ -148,5 +148,29 @@ TEST(keys_sort_as_strcmp_sorts_them)
     }
 }
 
-RUN_TESTS(CASE(the_quick_reader_agrees_with_cjson), CASE(fractions_print_as_printf_prints_them),
+/* Only the outermost object's fields take the shortcut. */
+TEST(plain_fields_are_encoded_as_nested_ones_are)
+{
+    for (int length = 124; length < 131; length++) {
+        struct situation flat =
+            test_situation("{\"data\": {\"%0*d\": -1.5, \"a\": \"%0*d\", \"\": \"\", \"b\": [1]}}",
+                           length, 0, length, 0);
+        struct situation nested = situation_empty();
+        struct datum inner = flat.data;
+        inner.key = "inner";
+        nested.data.items = &inner;
+        nested.data.count = 1;
+        struct buffer quick = {0};
+        struct buffer careful = {0};
+        situation_encode(&flat, &quick);
+        situation_encode(&nested, &careful);
+        assert_memory_equal(quick.data + 1, careful.data + careful.length - quick.length + 1,
+                            quick.length - 1);
+        buffer_free(&quick);
+        buffer_free(&careful);
+    }
+}
+
+RUN_TESTS(CASE(plain_fields_are_encoded_as_nested_ones_are),
+          CASE(the_quick_reader_agrees_with_cjson), CASE(fractions_print_as_printf_prints_them),
           CASE(keys_sort_as_strcmp_sorts_them))
