@@ -7,8 +7,14 @@
 
 bool decision_scrub(struct decision *decision, const struct erasure *erasure)
 {
-    bool changed = reasons_scrub(decision, erasure);
-    return erasure_scrub_encoded(erasure, &decision->id, &decision->body) || changed;
+    struct buffer input = {0};
+    buffer_append(&input, decision->body.data, decision->body.length);
+    bool changed = erasure_scrub_encoded(erasure, &decision->id, &decision->body);
+    if (changed || reasons_may_name(&decision->reasons, erasure->name)) {
+        changed |= reasons_scrub(&decision->reasons, &input, erasure);
+    }
+    buffer_free(&input);
+    return changed;
 }
 
 void decision_free(struct decision *decision)

@@ -76,15 +76,21 @@ static void read_brief(struct archive *archive, const struct situation *situatio
     buffer_free(&clause);
 }
 
-/* Either form, as text about `this`. */
-static void read_stored(const struct decision *decision, reason_reader *read, void *context)
+static bool is_brief(const struct buffer *reasons)
 {
-    struct archive archive = archive_loader(decision->reasons.data, decision->reasons.length);
-    if (decision->reasons.length > 0 && decision->reasons.data[0] == BRIEF) {
+    return reasons->length > 0 && reasons->data[0] == BRIEF;
+}
+
+/* Either form, as text about `this`. */
+static void read_stored(const struct buffer *reasons, const struct buffer *input,
+                        reason_reader *read, void *context)
+{
+    struct archive archive = archive_loader(reasons->data, reasons->length);
+    if (is_brief(reasons)) {
         struct arena arena = {0};
         struct situation situation;
         archive_take(&archive, 1);
-        if (situation_decode(decision->body.data, decision->body.length, &arena, &situation)) {
+        if (situation_decode(input->data, input->length, &arena, &situation)) {
             read_brief(&archive, &situation, read, context);
         }
         arena_free(&arena);
@@ -123,8 +129,13 @@ static void name_reason(void *context, const struct blp_reason *reason)
 
 void reasons_read(const struct decision *decision, reason_reader *read, void *context)
 {
-    read_stored(decision, name_reason,
+    read_stored(&decision->reasons, &decision->body, name_reason,
                 &(struct naming){view_entity(blp_symbol(decision->id)), read, context});
+}
+
+bool reasons_may_name(const struct buffer *reasons, const char *name)
+{
+    return !is_brief(reasons) || memmem(reasons->data, reasons->length, name, strlen(name)) != NULL;
 }
 
 struct scrubbing {
@@ -142,12 +153,13 @@ static void scrub_reason(void *context, const struct blp_reason *reason)
                 &(struct blp_reason){work->clause.data, reason->probability, reason->share});
 }
 
-bool reasons_scrub(struct decision *decision, const struct erasure *erasure)
+bool reasons_scrub(struct buffer *reasons, const struct buffer *input,
+                   const struct erasure *erasure)
 {
     struct scrubbing work = {.erasure = erasure};
-    read_stored(decision, scrub_reason, &work);
+    read_stored(reasons, input, scrub_reason, &work);
     buffer_free(&work.clause);
-    buffer_free(&decision->reasons);
-    decision->reasons = work.reasons;
+    buffer_free(reasons);
+    *reasons = work.reasons;
     return work.changed;
 }

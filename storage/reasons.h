@@ -21,8 +21,11 @@ void reasons_note(struct buffer *reasons, const struct blp_scorer *scorer,
 typedef void reason_reader(void *context, const struct blp_reason *reason);
 /* Gives the reasons as blp_ask would have, with the situation's id. */
 void reasons_read(const struct decision *decision, reason_reader *read, void *context);
-/* Turns them into text without the name, and returns whether it was there. The decision's input
- * must not have been scrubbed yet. */
-bool reasons_scrub(struct decision *decision, const struct erasure *erasure);
+/* False if the name cannot be in them unless it is in the decision's input too. It is quick. */
+bool reasons_may_name(const struct buffer *reasons, const char *name);
+/* Turns them into text without the name, and returns whether it was there. `input` is the
+ * decision's body as it was scored. */
+bool reasons_scrub(struct buffer *reasons, const struct buffer *input,
+                   const struct erasure *erasure);
 
 #endif

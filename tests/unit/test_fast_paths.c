@@ -1,8 +1,10 @@
 /* Each shortcut against the slow code that it stands in for, on seeded input. */
 #include "base/number.h"
 #include "base/text.h"
+#include "blp/text/parse.h"
 #include "daemon/json/quick.h"
 #include "daemon/json/read.h"
+#include "storage/reasons.h"
 #include "tests/unit/support.h"
 
 static void assert_same_text(const char *left, const char *right)
@@ -126,8 +128,8 @@ TEST(keys_sort_as_strcmp_sorts_them)
     struct random random = random_seeded(3);
     for (size_t trial = 0; trial < 2000; trial++) {
         char keys[MOST_KEYS][KEY_BYTES] = {{0}};
-        const char *sorted[MOST_KEYS];
-        struct datum items[MOST_KEYS];
+        const char *sorted[MOST_KEYS] = {0};
+        struct datum items[MOST_KEYS] = {0};
         struct datum object = {.kind = DATUM_OBJECT, .items = items, .count = trial % MOST_KEYS};
         for (size_t i = 0; i < object.count; i++) {
             for (size_t at = random_below(&random, KEY_BYTES); at-- > 0;) {
@@ -171,6 +173,44 @@ TEST(plain_fields_are_encoded_as_nested_ones_are)
     }
 }
 
-RUN_TESTS(CASE(plain_fields_are_encoded_as_nested_ones_are),
+static void append_clause(void *text, const struct blp_reason *reason)
+{
+    buffer_printf(text, "%s; ", reason->clause);
+}
+
+TEST(brief_reasons_are_scrubbed_as_text_would_be)
+{
+    static const struct {
+        const char *name, *left;
+    } cases[] = {
+        {"nobody", "a(c1); a(c1) | smith(c1) = ?, port(c1) = oslo; "},
+        {"smith", "a(c1); a(c1) | forgotten_7(c1) = ?, port(c1) = oslo; "},
+        {"oslo", "a(c1); a(c1) | smith(c1) = ?, port(c1) = forgotten_7; "},
+    };
+    struct error error;
+    struct blp_program *program =
+        blp_parse_program("target a/1. combine a/1 log_odds. input smith/1, port/1. a(S) { 0.1 }."
+                          "a(S) | smith(S), port(S) { ?, oslo : 0.3 }.",
+                          &error);
+    struct blp_scorer *scorer = blp_scorer_new(program);
+    struct situation situation = test_situation("{\"data\": {\"port\": \"oslo\"}}");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct decision decision = {.id = mem_text("c1")};
+        struct erasure erasure = erasure_of(cases[i].name, 7);
+        struct buffer text = {0};
+        situation_encode(&situation, &decision.body);
+        reasons_note(&decision.reasons, scorer, &situation);
+        assert_int_equal(decision_scrub(&decision, &erasure), i > 0);
+        reasons_read(&decision, append_clause, &text);
+        assert_string_equal(text.data, cases[i].left);
+        buffer_free(&text);
+        decision_free(&decision);
+    }
+    blp_scorer_free(scorer);
+    blp_program_free(program);
+}
+
+RUN_TESTS(CASE(brief_reasons_are_scrubbed_as_text_would_be),
+          CASE(plain_fields_are_encoded_as_nested_ones_are),
           CASE(the_quick_reader_agrees_with_cjson), CASE(fractions_print_as_printf_prints_them),
           CASE(keys_sort_as_strcmp_sorts_them))
