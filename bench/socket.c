@@ -1,6 +1,6 @@
 /* blpd on its socket, beside Redis and cJSON: round trips, pipelined scores and pipelined lessons.
  * The two sides of a ratio take turns, so that a busy moment falls on both. A rate is the median
- * of the rounds. */
+ * of the rounds. The database stays below the limits of retention; bench_growth passes them. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
