@@ -1,5 +1,5 @@
 /* What a long life and wide situations cost the daemon, with its default settings.
- * Usage: bench_growth [EXAMPLES], which is 10,000,000 by default and takes about 1 GB of disk. */
+ * Usage: bench_growth [EXAMPLES], which is 10,000,000 by default and takes 1.5 GB of disk. */
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include "bench/rig/figures.h"
 #include "bench/rig/link.h"
 
-enum { FIELDS = 20, PARTS = 10, LEAST_EXAMPLES = 10000, MOST_EXAMPLES = 1000000000 };
+enum { FIELDS = 20, TURNS = 20, LEAST_EXAMPLES = 10000, MOST_EXAMPLES = 1000000000 };
 /* Just short of the default storage.checkpoint_every, so that a kill leaves the most to replay. */
 enum { UNSAVED_EXAMPLES = 49000 };
 
@@ -34,26 +34,43 @@ static double restart_s(struct subject *blpd, struct workload *workload, int sig
     return now_s() - started;
 }
 
+struct ages {
+    double young_us, old_us;
+};
+
+/* The old daemon's last tenth takes turns with a new daemon's first, so that a busy moment falls
+ * on both. */
+static struct ages compare_ages(const struct subject *old, struct workload *workload, size_t tenth)
+{
+    struct subject young = subject_new(BLPD);
+    struct ages ages = {0};
+    for (int turn = 0; turn < TURNS; turn++) {
+        ages.young_us += teach_us(&young, workload, tenth / TURNS) / TURNS;
+        ages.old_us += teach_us(old, workload, tenth / TURNS) / TURNS;
+    }
+    subject_free(&young);
+    return ages;
+}
+
 static void measure_long_life(size_t examples)
 {
     struct subject blpd = subject_new(BLPD);
     struct workload workload = workload_new(FIELDS, 1);
-    double parts_us[PARTS];
     printf("Microseconds per example, in each tenth of %zu:", examples);
-    for (size_t part = 0; part < PARTS; part++) {
-        parts_us[part] = teach_us(&blpd, &workload, examples / PARTS);
-        printf(" %.1f", parts_us[part]);
+    for (int tenth = 1; tenth < 10; tenth++) {
+        printf(" %.1f", teach_us(&blpd, &workload, examples / 10));
         fflush(stdout);
     }
-    puts("\n");
+    struct ages ages = compare_ages(&blpd, &workload, examples / 10);
+    printf(" %.1f\n\n", ages.old_us);
     double peak = 0;
     double after_stop = restart_s(&blpd, &workload, SIGTERM, &peak);
     teach_us(&blpd, &workload, UNSAVED_EXAMPLES);
     double after_kill = restart_s(&blpd, &workload, SIGKILL, &peak);
 
     print_heading("blpd", "Beside");
-    print_ratio("Time per example in the last tenth, beside the first", " µs", parts_us[PARTS - 1],
-                parts_us[0], AT_MOST, 1.2);
+    print_ratio("Time per example in the last tenth, beside a new daemon's first", " µs",
+                ages.old_us, ages.young_us, AT_MOST, 1.2);
     print_bounded("Peak resident memory", " MiB", fmax(peak, subject_peak_mebibytes(&blpd)), 256);
     print_bounded("Restart after a clean stop", " s", after_stop, 2);
     print_bounded("Restart after SIGKILL, just before a checkpoint", " s", after_kill, 2);
