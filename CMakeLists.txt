@@ -27,6 +27,10 @@ if(BLPD_SANITIZE)
   add_link_options(-fsanitize=${BLPD_SANITIZE})
 endif()
 
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_optimise_whole_program)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_optimise_whole_program})
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)

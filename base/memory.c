@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <assert.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,7 +18,9 @@ static void *or_abort(void *memory)
 
 void *mem_alloc(size_t count, size_t size)
 {
-    return or_abort(count > 0 && size > 0 ? calloc(count, size) : calloc(1, 1));
+    size_t bytes = 0;
+    bool fits = !__builtin_mul_overflow(count, size, &bytes) && bytes <= PTRDIFF_MAX;
+    return or_abort(fits ? calloc(bytes > 0 ? bytes : 1, 1) : NULL);
 }
 
 void *mem_alloc_unzeroed(size_t bytes)

@@ -1,15 +1,25 @@
 #include "blp/table.h"
 
-enum { SHORT_TABLE_ROWS = 12 };
+enum { SHORT_TABLE_ROWS = 6, FEW_VALUES = 12 };
 
-/* Rows are chained by the hash of their value in one column. Rows without a value there can match
- * anything and have a chain of their own. Every chain is in table order. */
+/* With many values in one column, rows are chained by the hash of their value there. Rows without
+ * one can match anything and have a chain of their own. Every chain is in table order.
+ *
+ * Otherwise the rows are scanned, and a pattern that fails says how many of the next rows must fail
+ * for the same reason. A table that was grown as a tree then costs little more than its depth. */
 struct blp_row_index {
     size_t column;
     size_t mask;
-    size_t *buckets;
+    size_t *buckets; /* NULL for a scan */
     size_t unkeyed;
     size_t *next;
+    struct skip *skips; /* rows x columns */
+};
+
+/* The next row worth trying, if the value was too low for the pattern, and if it failed otherwise.
+ */
+struct skip {
+    uint32_t if_too_low, otherwise;
 };
 
 bool blp_pattern_matches(const struct blp_pattern *pattern, struct blp_term value)
@@ -34,10 +44,9 @@ static bool row_matches(const struct blp_table *table, size_t row, const struct 
 }
 
 /* The column whose value changes most often down the table tells rows apart best. */
-static size_t key_column(const struct blp_table *table)
+static size_t key_column(const struct blp_table *table, size_t *most_changes)
 {
     size_t best = 0;
-    size_t most_changes = 0;
     for (size_t column = 0; column < table->columns; column++) {
         size_t changes = 0;
         for (size_t row = 1; row < table->rows; row++) {
@@ -46,12 +55,47 @@ static size_t key_column(const struct blp_table *table)
             changes += here->kind == BLP_MATCH_VALUE &&
                        (above->kind != BLP_MATCH_VALUE || above->value.hash != here->value.hash);
         }
-        if (changes > most_changes) {
+        if (changes > *most_changes) {
             best = column;
-            most_changes = changes;
+            *most_changes = changes;
         }
     }
     return best;
+}
+
+/* Whether `later` is sure to fail wherever `pattern` fails in that way. */
+static bool fails_too(const struct blp_pattern *pattern, const struct blp_pattern *later,
+                      bool too_low)
+{
+    if (later->kind != pattern->kind || pattern->kind != BLP_MATCH_RANGE) {
+        return later->kind == BLP_MATCH_VALUE && pattern->kind == BLP_MATCH_VALUE &&
+               blp_term_equal(later->value, pattern->value);
+    }
+    const struct blp_range *first = &pattern->range;
+    const struct blp_range *second = &later->range;
+    return too_low ? second->low > first->low ||
+                         (second->low == first->low && second->includes_low <= first->includes_low)
+                   : second->high < first->high || (second->high == first->high &&
+                                                    second->includes_high <= first->includes_high);
+}
+
+static struct skip *find_skips(const struct blp_table *table, struct arena *arena)
+{
+    size_t columns = table->columns;
+    struct skip *skips = arena_alloc(arena, table->rows * columns, sizeof *skips);
+    for (size_t at = table->rows * columns; at-- > 0;) {
+        for (int too_low = 0; too_low < 2; too_low++) {
+            size_t row = at / columns + 1;
+            while (row < table->rows &&
+                   fails_too(&table->patterns[at], &table->patterns[row * columns + at % columns],
+                             too_low)) {
+                struct skip further = skips[row * columns + at % columns];
+                row = too_low ? further.if_too_low : further.otherwise;
+            }
+            *(too_low ? &skips[at].if_too_low : &skips[at].otherwise) = (uint32_t)row;
+        }
+    }
+    return skips;
 }
 
 void blp_table_index(struct blp_table *table, struct arena *arena)
@@ -59,12 +103,19 @@ void blp_table_index(struct blp_table *table, struct arena *arena)
     if (table->rows <= SHORT_TABLE_ROWS || table->columns == 0) {
         return;
     }
+    struct blp_row_index *index = table->index = arena_alloc(arena, 1, sizeof *index);
+    size_t changes = 0;
+    size_t column = key_column(table, &changes);
+    if (changes <= FEW_VALUES) {
+        index->skips = find_skips(table, arena);
+        return;
+    }
     size_t buckets = 16;
     while (buckets < table->rows) {
         buckets *= 2;
     }
-    struct blp_row_index *index = arena_alloc(arena, 1, sizeof *index);
-    *index = (struct blp_row_index){.column = key_column(table),
+
+    *index = (struct blp_row_index){.column = column,
                                     .mask = buckets - 1,
                                     .buckets = arena_alloc(arena, buckets, sizeof(size_t)),
                                     .unkeyed = BLP_NO_ROW,
@@ -80,7 +131,6 @@ void blp_table_index(struct blp_table *table, struct arena *arena)
         index->next[row] = *chain;
         *chain = row;
     }
-    table->index = index;
 }
 
 static size_t match_chain(const struct blp_table *table, size_t row, size_t before,
@@ -92,9 +142,31 @@ static size_t match_chain(const struct blp_table *table, size_t row, size_t befo
     return row < before ? row : before;
 }
 
+static size_t scan(const struct blp_table *table, const struct blp_term *values)
+{
+    for (size_t row = 0, column = 0; row < table->rows;) {
+        size_t at = row * table->columns + column;
+        const struct blp_pattern *pattern = &table->patterns[at];
+        if (!blp_pattern_matches(pattern, values[column])) {
+            bool too_low =
+                pattern->kind == BLP_MATCH_RANGE && values[column].kind == BLP_NUMBER &&
+                (values[column].number < pattern->range.low ||
+                 (values[column].number == pattern->range.low && !pattern->range.includes_low));
+            row = too_low ? table->index->skips[at].if_too_low : table->index->skips[at].otherwise;
+            column = 0;
+        } else if (++column == table->columns) {
+            return row;
+        }
+    }
+    return BLP_NO_ROW;
+}
+
 size_t blp_table_match(const struct blp_table *table, const struct blp_term *values)
 {
     const struct blp_row_index *index = table->index;
+    if (index != NULL && index->buckets == NULL) {
+        return scan(table, values);
+    }
     if (index != NULL) {
         size_t chain = index->buckets[values[index->column].hash & index->mask];
         size_t keyed = match_chain(table, chain, BLP_NO_ROW, values);

@@ -37,7 +37,7 @@ learner:
   # Takes none, soft or mdl.
   penalty: none
 
-  # The share of the log loss that a refinement must save to enter and to stay.
+  # The share of the log loss that a literal must save to enter and to stay.
   # Takes a number from 0 to 1.
   min_gain: 0.0005
 
@@ -56,6 +56,10 @@ learner:
   # Most links between a situation and an entity that a clause reads.
   # Takes a whole number from 0 to 8.
   max_links: 3
+
+  # How many other labels usually arrive between a score and its own. It slows the tables.
+  # Takes a whole number from 0 to 1000000000000.
+  label_delay: 0
 
   # Simulated annealing: nats of noise in the choice of refinements, cooling with age.
   # Takes a number from 0 to 1000.

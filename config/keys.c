@@ -33,7 +33,7 @@ const struct key CONFIG_KEYS[] = {
     {KEY(learner.penalty, KEY_CHOICE, "none"), WORDS("none", "soft", "mdl"),
      .help = "A charge for size: soft is 2 nats a literal, mdl the description length."},
     {KEY(learner.min_gain, KEY_REAL, "0.0005"), .least = 0, .most = 1,
-     .help = "The share of the log loss that a refinement must save to enter and to stay."},
+     .help = "The share of the log loss that a literal must save to enter and to stay."},
     {KEY(learner.max_body, KEY_WHOLE, "3"), .least = 0, .most = 64,
      .help = "Most literals in a body. 0 means the language's limit, 64."},
     {KEY(learner.max_clauses, KEY_WHOLE, "16"), .least = 1, .most = 256,
@@ -42,6 +42,9 @@ const struct key CONFIG_KEYS[] = {
      .help = "Most fields to learn from at once. Each takes about 160 KiB."},
     {KEY(learner.max_links, KEY_WHOLE, "3"), .least = 0, .most = 8,
      .help = "Most links between a situation and an entity that a clause reads."},
+    {KEY(learner.label_delay, KEY_WHOLE, "0"), .least = 0, .most = 1e12,
+     .help =
+         "How many other labels usually arrive between a score and its own. It slows the tables."},
     {KEY(learner.temperature, KEY_REAL, "0"), .least = 0, .most = 1000,
      .help = "Simulated annealing: nats of noise in the choice of refinements, cooling with age."},
     {KEY(learner.miss_cost, KEY_REAL, "1"), .least = 0.001, .most = 1000,

@@ -53,6 +53,7 @@ static void archive_learner(struct archive *archive, struct learner *learner)
     trials_archive(archive, learner);
     archive_double(archive, &learner->search_credit);
     archive_u64(archive, &learner->refined_at);
+    archive_u64(archive, &learner->refit_at);
     archive_double(archive, &learner->look_ahead_credit);
     archive_u64(archive, &learner->look_ahead_turn);
     archive_double(archive, &learner->simplify_credit);

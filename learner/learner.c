@@ -46,6 +46,7 @@ void learner_free(struct learner *learner)
     guard_free(&learner->guard);
     free(learner->structure.bodies.items);
     histogram_free(&learner->scratch.histogram);
+    layout_free(&learner->scratch.layout);
     free(learner->scratch.all.items);
     free(learner->scratch.within.items);
     free(learner);
@@ -95,8 +96,10 @@ static void take_example(struct learner *learner, const struct situation *situat
         struct publisher publisher = learner_publisher(learner);
         window_set_log_odds(row, publish_log_odds(&publisher) + offset);
     } else {
-        window_set_log_odds(row, model_learn(&learner->model, window, offset, anomaly));
+        window_set_log_odds(row, model_learn(&learner->model, window, offset, anomaly,
+                                             learner->settings.label_delay));
     }
+    row->first_probability = row->probability;
     monitor_observe(learner, &scene.stamped, row);
     scene_close(&scene);
     if (learner->start.adds_up && settings_demand_consistency(&learner->settings)) {
@@ -141,7 +144,8 @@ static void correct_tables(struct learner *learner, const struct situation *situ
         model_unlearn(&learner->model, &learner->window, offset, was == LABEL_ANOMALY);
     }
     if (situation->label != LABEL_NONE) {
-        model_learn(&learner->model, &learner->window, offset, situation->label == LABEL_ANOMALY);
+        model_learn(&learner->model, &learner->window, offset, situation->label == LABEL_ANOMALY,
+                    learner->settings.label_delay);
     }
 }
 

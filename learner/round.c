@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "learner/guard/census.h"
 #include "learner/guard/screen.h"
 #include "learner/model/prune.h"
+#include "learner/search/refit.h"
 #include "learner/search/search.h"
 #include "learner/search/simplify.h"
 #include "learner/state.h"
@@ -56,14 +58,12 @@ static void refine(struct learner *learner)
 {
     struct window *window = &learner->window;
     double rows = (double)(window->seen - learner->round.start);
+    learner->scratch.all_is_informative = false;
     /* Among alarms alone, the very clauses that raise them look idle. */
-    bool may_remove = !learner->monitor.selective;
-    if (may_remove) {
+    if (!learner->monitor.selective) {
         prune_model(&learner->model, window, exp(-rows / WINDOW_ROWS),
                     learner->settings.min_gain * learner->mean_loss * rows);
-    }
-    sample_informative(&learner->scratch.all, window, learner->settings.miss_cost);
-    if (may_remove) {
+        refit_tables(learner);
         simplify_program(learner);
     }
     trials_admit(learner);
@@ -77,6 +77,8 @@ void round_finish(struct learner *learner)
     bool span_ends = now >= learner->span.end;
     screen_entities(learner, span_ends);
     trials_run(learner);
+
+    census_take(learner);
     if (span_ends) {
         screen_fields(learner);
         retire_lost_columns(learner);

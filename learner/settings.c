@@ -17,6 +17,7 @@ void learner_settings_archive(struct archive *archive, struct learner_settings *
     archive_u64(archive, &settings->max_clauses);
     archive_u64(archive, &settings->max_fields);
     archive_u64(archive, &settings->max_links);
+    archive_u64(archive, &settings->label_delay);
     archive_u64(archive, &settings->seed);
     archive_double(archive, &settings->temperature);
     archive_double(archive, &settings->miss_cost);

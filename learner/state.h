@@ -15,6 +15,7 @@
 #include "learner/relations/modes.h"
 #include "learner/search/consistent.h"
 #include "learner/search/evidence.h"
+#include "learner/search/layout.h"
 #include "learner/search/trial.h"
 #include "learner/structure.h"
 
@@ -26,7 +27,9 @@ struct stretch {
 /* Holds nothing between calls. */
 struct scratch {
     struct histogram histogram;
+    struct layout layout;
     sample all;
+    bool all_is_informative; /* within one round's refinements */
     sample within;
 };
 
@@ -57,6 +60,7 @@ struct learner {
     VEC(struct trial) trials;
     double search_credit; /* work that the search may still do */
     uint64_t refined_at;
+    uint64_t refit_at; /* when the next is due */
     double look_ahead_credit;
     uint64_t look_ahead_turn;
     double simplify_credit;
@@ -85,6 +89,16 @@ static inline uint64_t learner_body_limit(const struct learner *learner)
                                                            (learner->settings.max_links + 1)
                                                      : BLP_MAX_COLUMNS;
     return learner->settings.max_body < most ? learner->settings.max_body : most;
+}
+
+/* The window's informative sample, which is drawn when a round first needs it. */
+static inline const sample *learner_informative(struct learner *learner)
+{
+    if (!learner->scratch.all_is_informative) {
+        sample_informative(&learner->scratch.all, &learner->window, learner->settings.miss_cost);
+        learner->scratch.all_is_informative = true;
+    }
+    return &learner->scratch.all;
 }
 
 #endif

@@ -136,6 +136,10 @@ static bool read_label(struct columns *columns, struct blp_term value, enum labe
     static const char *const yes[] = {"true", "yes", "t", "y", "1", NULL};
     static const char *const no[] = {"false", "no", "f", "n", "0", NULL};
     const char *positive = columns->positive;
+    if (positive == NULL && value.kind == BLP_NUMBER && (value.number == 0 || value.number == 1)) {
+        *label = value.number == 1 ? LABEL_ANOMALY : LABEL_NORMAL;
+        return true;
+    }
     struct buffer text = {0};
     double number = 0;
     if (value.kind == BLP_NUMBER) {

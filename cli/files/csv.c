@@ -20,6 +20,7 @@ struct csv_reader {
     /* The row being read. */
     struct buffer text; /* its cells, each terminated */
     VEC(size_t) starts;
+    bool in_parser; /* it has a quote */
     bool complete;
 };
 
@@ -35,8 +36,37 @@ static void on_row(int terminator, void *context)
 {
     (void)terminator;
     struct csv_reader *reader = context;
+    reader->in_parser = false;
     reader->complete = reader->text.length > reader->starts.count;
     if (!reader->complete) { /* spreadsheets save an empty row as bare commas */
+        buffer_truncate(&reader->text, 0);
+        reader->starts.count = 0;
+    }
+}
+
+/* Most rows have no quotes, and cutting them at the commas is several times faster than the parser.
+ */
+static void split(struct csv_reader *reader, const char *line, size_t length)
+{
+    buffer_append(&reader->text, line, length);
+    char *text = reader->text.data;
+    for (size_t start = 0, end = 0; start <= length; start = end + 1) {
+        for (end = start; end < length && text[end] != ',';) {
+            end++;
+        }
+        size_t last = end;
+        while (last > start && (unsigned char)text[last - 1] <= ' ' &&
+               strchr(" \t\r\n", text[last - 1]) != NULL) {
+            last--;
+        }
+        while (start < last && (text[start] == ' ' || text[start] == '\t')) {
+            start++;
+        }
+        text[last] = '\0';
+        VEC_PUSH(&reader->starts, start);
+        reader->complete = reader->complete || last > start;
+    }
+    if (!reader->complete) {
         buffer_truncate(&reader->text, 0);
         reader->starts.count = 0;
     }
@@ -47,6 +77,11 @@ static bool feed(struct csv_reader *reader, const char *line, size_t length, str
     if (text_valid_bytes(line, length) != length) {
         return FAIL(error, ERROR_BAD_REQUEST, "the text is not UTF-8");
     }
+    if (!reader->in_parser && memchr(line, '"', length) == NULL) {
+        split(reader, line, length);
+        return true;
+    }
+    reader->in_parser = true;
     if (csv_parse(&reader->parser, line, length, on_cell, on_row, reader) != length) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "a stray quote in cell %zu; quote the whole cell and double the quotes in it",

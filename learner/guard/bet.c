@@ -1,6 +1,9 @@
 #include "learner/guard/bet.h"
 
+#include <stdint.h>
+
 #include "base/memory.h"
+#include "base/sort.h"
 #include "blp/combine.h"
 
 /* Weights are rounded to a few levels, which makes the mean over the remaining rows cheap. */
@@ -11,15 +14,16 @@ static double fit(const struct bet_row *row)
     return row->anomaly ? row->log_odds : -row->log_odds;
 }
 
-/* Worst fitted first: they have the most to say, and the most rows left to be compared with. */
-static int compare_fit(const void *left, const void *right)
+/* Worst fitted first: they have the most to say, and the most rows left to be compared with. Ties
+ * stay as they came, which is without regard to the field. The caller frees it. */
+static uint64_t *order_of_visits(const struct bet_row *rows, size_t count)
 {
-    const struct bet_row *first = left;
-    const struct bet_row *second = right;
-    if (fit(first) != fit(second)) {
-        return fit(first) < fit(second) ? -1 : 1;
+    uint64_t *order = mem_alloc(count, sizeof *order);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (uint64_t)sort_key_of((float)fit(&rows[i])) << 32 | i;
     }
-    return (first->position > second->position) - (first->position < second->position);
+    sort_by_upper_half(order, count);
+    return order;
 }
 
 static size_t level_of(double weight, double spacing)
@@ -27,7 +31,7 @@ static size_t level_of(double weight, double spacing)
     return (size_t)lround(weight / spacing + LEVELS_EACH_SIDE);
 }
 
-double bet_settle(struct bet_row *rows, size_t count)
+double bet_settle(const struct bet_row *rows, size_t count)
 {
     /* The spacing depends on which weights occur, not on which rows have them. */
     double spacing = 1e-9;
@@ -43,18 +47,19 @@ double bet_settle(struct bet_row *rows, size_t count)
         remaining[level_of(rows[i].weight, spacing)]++;
     }
 
-    mem_sort(rows, count, sizeof *rows, compare_fit);
+    uint64_t *order = order_of_visits(rows, count);
     double log_factor = 0;
     for (size_t i = 0; i < count; i++) {
-        double odds_against = exp(-fit(&rows[i]));
-        size_t own = level_of(rows[i].weight, spacing);
+        const struct bet_row *row = &rows[(uint32_t)order[i]];
+        double odds_against = exp(-fit(row));
+        size_t own = level_of(row->weight, spacing);
         double own_chance = 0;
         double sum = 0;
         for (size_t level = 0; level < LEVELS; level++) {
             if (remaining[level] > 0) {
                 /* The chance of the row's true label if its value had this level. */
                 double chance =
-                    1 / (1 + odds_against * lift[rows[i].anomaly ? LEVELS - 1 - level : level]);
+                    1 / (1 + odds_against * lift[row->anomaly ? LEVELS - 1 - level : level]);
                 sum += remaining[level] * chance;
                 own_chance = level == own ? chance : own_chance;
             }
@@ -62,5 +67,6 @@ double bet_settle(struct bet_row *rows, size_t count)
         log_factor += log(own_chance * (double)(count - i) / sum);
         remaining[own]--;
     }
+    free(order);
     return log_factor;
 }

@@ -12,11 +12,10 @@ struct bet_row {
     double log_odds; /* from a program that does not use the field */
     double weight;   /* the frozen table's, for this row's value */
     bool anomaly;
-    size_t position; /* breaks ties without looking at the field */
 };
 
 /* The logarithm of the factor by which the stake grows. Over all ways of dealing the weights to
- * the rows, the factor's mean is exactly 1. Reorders `rows`. O(count log count). */
-double bet_settle(struct bet_row *rows, size_t count);
+ * the rows, the factor's mean is exactly 1. O(count). */
+double bet_settle(const struct bet_row *rows, size_t count);
 
 #endif

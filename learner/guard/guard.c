@@ -6,9 +6,6 @@
  */
 static const double FIRST_COHORT_SHARE = 0.7;
 
-/* Of a field's share, for each of its two accounts. The rest is for its probe. */
-static const double ROW_ACCOUNT_SHARE = 0.4;
-
 /* The k-th term, from 1, of a series that sums to 1 and falls slowly: 1/sqrt(k) - 1/sqrt(k + 1). */
 static double instalment(uint64_t k)
 {
@@ -72,8 +69,7 @@ void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const stru
         guard->rows.items[i] =
             (struct bet_row){.log_odds = log_odds != NULL ? *log_odds : window->rows[slot].log_odds,
                              .weight = fork_sum(table, window, slot),
-                             .anomaly = window->rows[slot].first_label == LABEL_ANOMALY,
-                             .position = i};
+                             .anomaly = window->rows[slot].first_label == LABEL_ANOMALY};
         anomalies += guard->rows.items[i].anomaly;
     }
     if (anomalies == 0 || anomalies == rows->count) {
@@ -82,7 +78,7 @@ void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const stru
 
     struct standing *standing = &guard->standings.items[table->test.column];
     struct account *account = &standing->accounts[kind];
-    double deposit = alpha * standing->share * ROW_ACCOUNT_SHARE * instalment(++account->bets);
+    double deposit = alpha * standing->share * ACCOUNT_SHARE * instalment(++account->bets);
     guard->spent += deposit;
     double log_wealth = log(account->wealth + deposit) + bet_settle(guard->rows.items, rows->count);
     account->wealth = exp(fmin(log_wealth, 0));
@@ -93,7 +89,7 @@ void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const stru
 
 bool guard_look(struct guard *guard, double stake, uint64_t look, double log_factor)
 {
-    double deposit = stake * (1 - BET_KINDS * ROW_ACCOUNT_SHARE) * instalment(look);
+    double deposit = stake * PROBE_SHARE * instalment(look);
     guard->spent += deposit;
     return log(deposit) + log_factor >= 0;
 }
@@ -101,6 +97,7 @@ bool guard_look(struct guard *guard, double stake, uint64_t look, double log_fac
 void guard_archive(struct archive *archive, struct guard *guard, const struct window *window)
 {
     archive_u64(archive, &guard->cohorts);
+    archive_u64(archive, &guard->looks);
     archive_double(archive, &guard->spent);
     ARCHIVE_VEC(archive, &guard->standings);
     archive_require(archive, guard->standings.count <= window->columns.count);

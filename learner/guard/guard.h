@@ -10,6 +10,11 @@
 #include "learner/guard/bet.h"
 #include "learner/model/fork.h"
 
+/* How a field's share is divided: between its two accounts, its probe, and the early looks. */
+#define ACCOUNT_SHARE 0.25
+#define PROBE_SHARE 0.2
+#define CENSUS_SHARE (1 - BET_KINDS * ACCOUNT_SHARE - PROBE_SHARE)
+
 enum bet_kind {
     BET_ON_TRIAL, /* a round, on top of the program's scores */
     BET_ON_FIELD, /* a longer span, on top of the base rate alone */
@@ -34,6 +39,7 @@ struct standing {
 struct guard {
     VEC(struct standing) standings; /* by column */
     uint64_t cohorts;
+    uint64_t looks; /* of the census */
     double spent;
     VEC(struct bet_row) rows; /* scratch */
 };

@@ -168,7 +168,7 @@ static double bet_on_batch(struct table_of_units *table, const struct fork *fork
     double log_factor = 0;
     for (size_t at = from, count = 0; at < to; at++) {
         rows[count++] = (struct bet_row){log_odds, fork_sum(fork, &table->window, (uint32_t)at),
-                                         table->window.rows[at].label == LABEL_ANOMALY, at};
+                                         table->window.rows[at].label == LABEL_ANOMALY};
         if (at + 1 == to || table->groups.items[at + 1] != table->groups.items[at]) {
             log_factor += bet_settle(rows, count);
             count = 0;

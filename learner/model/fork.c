@@ -79,6 +79,36 @@ double fork_sum(const struct fork *fork, const struct window *window, uint32_t s
     return sum;
 }
 
+struct sample_row *fork_deal(const struct fork *fork, const struct window *window,
+                             const sample *rows, size_t *ends)
+{
+    size_t cells = fork->cells.count;
+    size_t outcomes = fork->test.by_value
+                          ? dictionary_span(&window->columns.items[fork->test.column].dictionary)
+                          : OUTCOME_HIGH + 1;
+    /* Counted from the end, so that an outcome without a cell goes last. */
+    uint32_t *from_end = mem_alloc(outcomes + rows->count, sizeof *from_end);
+    uint32_t *piles = from_end + outcomes;
+    for (size_t i = 0; i < cells; i++) {
+        from_end[fork->cells.items[i].outcome] = (uint32_t)(cells - i);
+    }
+    struct tester tester = tester_for(window, fork->test);
+    for (size_t i = 0; i < rows->count; i++) {
+        piles[i] = (uint32_t)cells - from_end[tester_outcome(&tester, rows->items[i].slot)];
+        ends[piles[i]]++;
+    }
+    for (size_t i = 0, start = 0; i <= cells; i++) {
+        start += ends[i];
+        ends[i] = start - ends[i];
+    }
+    struct sample_row *dealt = mem_alloc_unzeroed(rows->count * sizeof *dealt);
+    for (size_t i = 0; i < rows->count; i++) {
+        dealt[ends[piles[i]]++] = rows->items[i];
+    }
+    free(from_end);
+    return dealt;
+}
+
 /* How much the cell adds to the fit, with a floor so that a frequent value outlasts a rare one. */
 static double importance(const struct cell *cell)
 {

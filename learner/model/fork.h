@@ -62,6 +62,10 @@ void fork_graft(struct fork *fork, struct cell *cell, struct fork *below, struct
 struct fork *fork_detach(struct fork *fork, struct cell *cell);
 /* The deviations on the way of one row of the window. */
 double fork_sum(const struct fork *fork, const struct window *window, uint32_t slot);
+/* A copy of the rows, which the caller frees, in the order of their cells. Cell i's end at
+ * `ends[i]`, which is zeroed and has one more item than there are cells. */
+struct sample_row *fork_deal(const struct fork *fork, const struct window *window,
+                             const sample *rows, size_t *ends);
 /* Drops the lightest leaves of a fork that has more than `most` cells. */
 void fork_trim(struct fork *fork, size_t most, struct window *window);
 /* With whatever is below it. */

@@ -73,15 +73,15 @@ static void credit_forks(struct model *model, double error, double times)
     }
 }
 
-static void adapt_drift(struct model *model, double error)
+static void adapt_drift(struct model *model, double error, double ceiling)
 {
-    drift_adapt(&model->base_drift, error * model->base.mean_trace);
+    drift_adapt(&model->base_drift, error * model->base.mean_trace, ceiling);
     double trace = 0;
     for (size_t i = 0; i < model->visits.count; i++) {
         const struct visit *visit = &model->visits.items[i];
         trace += visit->cell->weight.mean_trace;
         if (i + 1 == model->visits.count || visit[1].clause != visit->clause) {
-            drift_adapt(&model->clauses.items[visit->clause].drift, error * trace);
+            drift_adapt(&model->clauses.items[visit->clause].drift, error * trace, ceiling);
             trace = 0;
         }
     }
@@ -100,7 +100,8 @@ static void update(struct model *model, struct step step, double curvature)
     }
 }
 
-double model_learn(struct model *model, struct window *window, double offset, bool anomaly)
+double model_learn(struct model *model, struct window *window, double offset, bool anomaly,
+                   uint64_t label_delay)
 {
     struct weight sum = visit_cells(model, window, true);
     sum.mean += offset;
@@ -111,7 +112,7 @@ double model_learn(struct model *model, struct window *window, double offset, bo
     } else if (window->seen % QUIET_STRIDE == 0) {
         credit_forks(model, error, QUIET_STRIDE);
     }
-    adapt_drift(model, error);
+    adapt_drift(model, error, drift_ceiling(label_delay));
     update(model, step_towards(sum.mean, sum.variance, anomaly), probability * (1 - probability));
     return sum.mean;
 }

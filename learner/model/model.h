@@ -38,7 +38,8 @@ void model_free(struct model *model, struct window *window);
 
 /* These work on the window's readings. model_learn returns the log-odds from before the update.
  * `offset` is what an expert's kept clauses add. */
-double model_learn(struct model *model, struct window *window, double offset, bool anomaly);
+double model_learn(struct model *model, struct window *window, double offset, bool anomaly,
+                   uint64_t label_delay);
 void model_unlearn(struct model *model, struct window *window, double offset, bool anomaly);
 
 /* Adds to the base log-odds, keeping them within their bounds. */

@@ -47,16 +47,21 @@ struct drift drift_initial(void)
     return (struct drift){.rate = FIRST_RATE};
 }
 
-void drift_adapt(struct drift *drift, double signal)
+double drift_ceiling(uint64_t label_delay)
+{
+    /* A weight remembers about 1 / sqrt(rate) examples, which must outlast the delay. */
+    double stretch = 1 + (double)label_delay / 3;
+    return fmax(SLOWEST_RATE, FASTEST_RATE / (stretch * stretch));
+}
+
+void drift_adapt(struct drift *drift, double signal, double ceiling)
 {
     /* Scaling by the signal's own size lets the rate cross many orders of magnitude. */
     drift->signal_power += POWER_MEMORY * (signal * signal - drift->signal_power);
     if (drift->signal_power > 1e-200) {
         double change = RATE_STEP * signal / sqrt(drift->signal_power);
         double rate = drift->rate * (change > 0 ? 1 + change : 1 / (1 - change));
-        drift->rate = rate < SLOWEST_RATE   ? SLOWEST_RATE
-                      : rate > FASTEST_RATE ? FASTEST_RATE
-                                            : rate;
+        drift->rate = rate < SLOWEST_RATE ? SLOWEST_RATE : rate > ceiling ? ceiling : rate;
     }
 }
 

@@ -54,8 +54,10 @@ static inline void weight_update(struct weight *weight, struct step step)
 }
 
 struct drift drift_initial(void);
+/* The fastest rate that is of use when labels come so many examples after their scores. */
+double drift_ceiling(uint64_t label_delay);
 /* `signal` is the example's error times the sum of the mean traces that share this rate. */
-void drift_adapt(struct drift *drift, double signal);
+void drift_adapt(struct drift *drift, double signal, double ceiling);
 
 void weight_archive(struct archive *archive, struct weight *weight);
 void drift_archive(struct archive *archive, struct drift *drift);

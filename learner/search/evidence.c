@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-static const double THRESHOLD_PRIOR = 1;
-static const double CATEGORY_PRIORS[] = {0.03, 0.1, 0.3, 1, 3};
-
+/* Prior variances of a cell, rising, and ending in 0. Thresholds are compared under the middle one.
+ */
+static const double THRESHOLD_PRIORS[] = {0.2, 1, 3, 0};
+static const double CATEGORY_PRIORS[] = {0.03, 0.1, 0.3, 1, 3, 0};
 /* The window's residuals come from older programs, so a fitted cell is trusted less than its count
  * suggests. */
 static const double WINDOW_TRUST = 0.25;
@@ -46,12 +47,12 @@ static struct tally count_outcomes(struct histogram *histogram, const struct win
     VEC_RESERVE(&histogram->met, span + 1);
     struct tally *tallies = histogram->tallies.items;
     size_t met = 0;
+    struct tester tester = tester_for(window, test);
     for (size_t i = 0; i < rows->count; i++) {
         struct sample_row row = rows->items[i];
-        uint32_t outcome = test_slot(window, test, row.slot);
-        if (tallies[outcome].curvature == 0) { /* a row's curvature is never 0 */
-            histogram->met.items[met++] = outcome;
-        }
+        uint32_t outcome = tester_outcome(&tester, row.slot);
+        histogram->met.items[met] = outcome;
+        met += tallies[outcome].curvature == 0; /* a row's curvature is never 0 */
         accumulate(&tallies[outcome], (struct tally){row.gradient, row.curvature});
     }
     histogram->met.count = met;
@@ -110,16 +111,27 @@ static bool is_better(const struct finding *finding, const struct finding *best,
     return by_fit ? finding->fit > best->fit : finding->evidence > best->evidence;
 }
 
+/* Evidence has one peak over the priors, so the search stops once it falls. */
+static struct finding weigh_priors(const struct histogram *histogram, struct test test,
+                                   struct tally total, const double *priors, bool by_fit)
+{
+    struct finding best = weigh_outcomes(histogram, test, total, *priors);
+    while (*++priors > 0) {
+        struct finding finding = weigh_outcomes(histogram, test, total, *priors);
+        if (!is_better(&finding, &best, by_fit)) {
+            break;
+        }
+        best = finding;
+    }
+    return best;
+}
+
 static struct finding search_categories(struct histogram *histogram, const struct window *window,
                                         uint32_t column, const sample *rows, bool by_fit)
 {
     struct test test = {.column = column, .by_value = true};
     struct tally total = count_outcomes(histogram, window, test, rows);
-    struct finding best = {.fit = -INFINITY, .evidence = -INFINITY};
-    for (size_t i = 0; i < COUNT_OF(CATEGORY_PRIORS); i++) {
-        struct finding finding = weigh_outcomes(histogram, test, total, CATEGORY_PRIORS[i]);
-        best = is_better(&finding, &best, by_fit) ? finding : best;
-    }
+    struct finding best = weigh_priors(histogram, test, total, CATEGORY_PRIORS, by_fit);
     clear_outcomes(histogram);
     return best;
 }
@@ -148,7 +160,7 @@ static void count_bins(const struct column *column, const sample *rows, struct t
 }
 
 static struct finding search_thresholds(const struct window *window, uint32_t index,
-                                        const sample *rows)
+                                        const sample *rows, bool by_fit)
 {
     const struct column *column = &window->columns.items[index];
     struct tally bins[BIN_COUNT] = {{0}};
@@ -165,8 +177,9 @@ static struct finding search_thresholds(const struct window *window, uint32_t in
         centred(bins[CODE_UNKNOWN], total), centred(bins[CODE_OTHER], total), {0, 0}, {0, 0}};
     struct tally low = {0};
     struct tally high = {0};
+    double common = total.gradient / (total.curvature + 1e-9);
     for (size_t bin = CODE_FIRST; bin <= last; bin++) {
-        bins[bin] = centred(bins[bin], total);
+        bins[bin].gradient -= bins[bin].curvature * common;
         accumulate(&high, bins[bin]);
     }
     sides[OUTCOME_LOW] = high;
@@ -174,9 +187,12 @@ static struct finding search_thresholds(const struct window *window, uint32_t in
     double best = -1;
     for (size_t bin = CODE_FIRST; bin < last; bin++) {
         accumulate(&low, bins[bin]);
+        if (bins[bin].curvature == 0) {
+            continue;
+        }
         struct tally rest = {high.gradient - low.gradient, high.curvature - low.curvature};
-        double fit = gain(low, 1 / THRESHOLD_PRIOR) + gain(rest, 1 / THRESHOLD_PRIOR);
-        if (bins[bin].curvature > 0 && fit > best) {
+        double fit = gain(low, 1 / THRESHOLD_PRIORS[1]) + gain(rest, 1 / THRESHOLD_PRIORS[1]);
+        if (fit > best) {
             best = fit;
             test.threshold = column->origin + column->cuts.at[bin - CODE_FIRST];
             sides[OUTCOME_LOW] = low;
@@ -195,7 +211,7 @@ static struct finding search_thresholds(const struct window *window, uint32_t in
             met[outcomes.met.count++] = outcome;
         }
     }
-    struct finding finding = weigh_outcomes(&outcomes, test, total, THRESHOLD_PRIOR);
+    struct finding finding = weigh_priors(&outcomes, test, total, THRESHOLD_PRIORS, by_fit);
     finding.evidence -= price_of_cut(column);
     return finding;
 }
@@ -205,7 +221,7 @@ struct finding evidence_search(struct histogram *histogram, const struct window 
 {
     struct finding best = {.fit = -INFINITY, .evidence = -INFINITY};
     if (window->columns.items[column].bins != NULL) {
-        best = search_thresholds(window, column, rows);
+        best = search_thresholds(window, column, rows, by_fit);
     }
     if (window->columns.items[column].codes != NULL) {
         struct finding finding = search_categories(histogram, window, column, rows, by_fit);

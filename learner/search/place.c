@@ -5,11 +5,14 @@
 #include "learner/state.h"
 
 static const double SOFT_NATS_PER_LITERAL = 2;
-/* Nats of evidence on the window that a finer table needs, and that a change of structure needs. */
-static const double TABLE_EVIDENCE = 1;
+/* Nats of evidence on the window that a finer table needs, and that a change of structure needs.
+ * Rows that are divided for nothing stay close together and cost little, so they need less than
+ * even odds. */
+static const double TABLE_EVIDENCE = -1;
 static const double STRUCTURE_EVIDENCE = 2;
 /* A repeated context is there to lead to the new fork, so its cells start close to zero. */
 static const double COPIED_CELL_VARIANCE = 0.05;
+enum { DEEPEST_REPEAT = 8 };
 /* The credit, in nats, that a fork starts with. */
 static const double FIRST_WORTH = 8;
 
@@ -31,56 +34,79 @@ static bool follow(struct fork *fork, const struct context *context, struct plac
     return true;
 }
 
-static struct body body_of(const struct context *context, struct test test)
-{
-    struct body body = {1, {test.column}};
-    for (size_t level = 0; level < context->depth; level++) {
-        body_add(&body, context->conditions[level].test.column);
-    }
-    return body;
-}
-
 static bool has_room(const struct clause *clause)
 {
     return fork_count(clause->root) < CLAUSE_MAX_FORKS;
 }
 
-struct placement place_find(const struct learner *learner, const struct context *context,
+void site_find(struct site *site, const struct learner *learner, const struct context *context)
+{
+    site->context = context;
+    site->body.count = 0;
+    for (size_t level = 0; level < context->depth; level++) {
+        body_add(&site->body, context->conditions[level].test.column);
+    }
+    site->spots.count = 0;
+    for (size_t i = 0; i < learner->model.clauses.count; i++) {
+        struct placement at = {.clause = i};
+        if (follow(learner->model.clauses.items[i].root, context, &at)) {
+            VEC_PUSH(&site->spots, (struct spot){at, has_room(&learner->model.clauses.items[i])});
+        }
+    }
+}
+
+static bool domain_admits(const struct learner *learner, const struct site *site, uint32_t column)
+{
+    if (learner->domain.count == 0) {
+        return true;
+    }
+    struct body body = site->body;
+    body_add(&body, column);
+    return domain_allows(&learner->domain, &learner->model, &learner->window, &body);
+}
+
+struct placement site_place(const struct site *site, const struct learner *learner,
                             struct test test)
 {
-    const struct learner_settings *settings = &learner->settings;
-    struct body body = body_of(context, test);
-    size_t literals = body.count;
-    if (!domain_allows(&learner->domain, &learner->model, &learner->window, &body)) {
-        return (struct placement){.kind = PLACE_NOWHERE};
+    struct placement best = {.kind = PLACE_NOWHERE};
+    size_t literals = site->body.count + !body_has(&site->body, test.column);
+    if (!domain_admits(learner, site, test.column)) {
+        return best;
     }
     bool may_add_clause = literals <= learner_body_limit(learner) &&
-                          context->depth < CLAUSE_MAX_FORKS / 2 &&
-                          learner->model.clauses.count < settings_clause_limit(settings);
-    struct placement best = {.kind = PLACE_NOWHERE};
-    for (size_t i = 0; i < learner->model.clauses.count; i++) {
-        const struct clause *clause = &learner->model.clauses.items[i];
-        struct placement at = {.clause = i, .literals = !body_has(&clause->body, test.column)};
-        if (!follow(clause->root, context, &at)) {
-            continue;
-        }
+                          site->context->depth < DEEPEST_REPEAT &&
+                          learner->model.clauses.count < settings_clause_limit(&learner->settings);
+    for (const struct spot *spot = site->spots.items; spot < site->spots.items + site->spots.count;
+         spot++) {
+        struct placement at = spot->place;
+        const struct clause *clause = &learner->model.clauses.items[at.clause];
         const struct fork *there = at.cell != NULL ? at.cell->fork : clause->root;
+        at.literals = !body_has(&clause->body, test.column);
         at.kind = at.literals > 0 ? PLACE_AS_LITERAL : PLACE_IN_TABLE;
         if (there != NULL && test_equal(there->test, test)) {
             return (struct placement){.kind = PLACE_NOWHERE};
         }
-        if (there != NULL && at.literals == 0 && clause->body.count == literals &&
-            has_room(clause)) {
+        if (there != NULL && at.literals == 0 && clause->body.count == literals && spot->has_room) {
             may_add_clause = false; /* it would be this clause's twin, whose own rows can divide */
         }
         if (there == NULL && clause->body.count + at.literals <= learner_body_limit(learner) &&
-            (best.kind == PLACE_NOWHERE || at.kind < best.kind) && has_room(clause)) {
+            (best.kind == PLACE_NOWHERE || at.kind < best.kind) && spot->has_room) {
             best = at;
         }
     }
     return best.kind == PLACE_NOWHERE && may_add_clause
                ? (struct placement){.kind = PLACE_AS_CLAUSE, .literals = literals}
                : best;
+}
+
+struct placement place_find(const struct learner *learner, const struct context *context,
+                            struct test test)
+{
+    struct site site = {0};
+    site_find(&site, learner, context);
+    struct placement placement = site_place(&site, learner, test);
+    free(site.spots.items);
+    return placement;
 }
 
 static double penalty(const struct learner *learner, struct placement placement,
@@ -111,11 +137,13 @@ double place_merit(const struct learner *learner, struct placement placement,
         return -INFINITY;
     }
     double worth = finding->fit;
-    if (learner->settings.admission == ADMISSION_GUARDED) {
+    bool guarded = learner->settings.admission == ADMISSION_GUARDED;
+    if (guarded) {
         worth = finding->evidence -
                 (placement.kind == PLACE_IN_TABLE ? TABLE_EVIDENCE : STRUCTURE_EVIDENCE);
     }
-    return worth - place_least_gain(learner) - penalty(learner, placement, finding);
+    return worth - (placement.kind == PLACE_IN_TABLE && guarded ? 0 : place_least_gain(learner)) -
+           penalty(learner, placement, finding);
 }
 
 /* Puts forks with no weight above `fork` that lead to it through the context. */
@@ -131,19 +159,42 @@ static struct fork *repeat_context(const struct context *context, struct fork *f
     return fork;
 }
 
-static void rescore_window(struct learner *learner, const struct context *context,
-                           const struct fork *fork)
+/* Rows of the sample keep their weights, so it stays fair without being drawn again. */
+static void rescore(sample *rows, struct window *window, const struct context *context,
+                    const struct fork *fork, double miss_cost)
 {
-    struct window *window = &learner->window;
-    sample *rows = &learner->scratch.within;
-    sample_span(rows, window, window->seen - window_size(window), window->seen);
-    sample_within(rows, rows, window, context);
-    for (size_t i = 0; i < rows->count; i++) {
-        uint32_t slot = rows->items[i].slot;
+    uint32_t count = (uint32_t)window_size(window);
+    uint32_t *slots = mem_alloc_unzeroed(count * sizeof *slots);
+    for (uint32_t slot = 0; slot < count; slot++) {
+        slots[slot] = slot;
+    }
+    for (size_t level = 0; level < context->depth; level++) {
+        struct tester tester = tester_for(window, context->conditions[level].test);
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            slots[kept] = slots[i];
+            kept += tester_outcome(&tester, slots[i]) == context->conditions[level].outcome;
+        }
+        count = kept;
+    }
+    struct sample_row *sampled = rows->items;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = slots[i];
+        while (sampled < rows->items + rows->count && sampled->slot < slot) {
+            sampled++;
+        }
+        bool is_sampled = sampled < rows->items + rows->count && sampled->slot == slot;
+        float weight = is_sampled ? sampled->curvature /
+                                        sample_weighted(window, slot, (float)miss_cost).curvature
+                                  : 0;
         window_set_log_odds(&window->rows[slot],
                             window->rows[slot].log_odds + fork_sum(fork, window, slot));
+        if (is_sampled) {
+            struct sample_row row = sample_weighted(window, slot, (float)miss_cost);
+            *sampled = (struct sample_row){slot, weight * row.gradient, weight * row.curvature};
+        }
     }
-    sample_informative(&learner->scratch.all, window, learner->settings.miss_cost);
+    free(slots);
 }
 
 void place_fork(struct learner *learner, struct placement placement, const struct context *context,
@@ -157,5 +208,5 @@ void place_fork(struct learner *learner, struct placement placement, const struc
         clause_find_body(&learner->model.clauses.items[placement.clause]);
     }
     learner->refined_at = learner->window.seen;
-    rescore_window(learner, context, fork);
+    rescore(&learner->scratch.all, &learner->window, context, fork, learner->settings.miss_cost);
 }

@@ -3,9 +3,10 @@
 #define LEARNER_SEARCH_PLACE_H
 
 #include "learner/learner.h"
+#include "learner/model/model.h"
 #include "learner/search/evidence.h"
 
-enum { CLAUSE_MAX_FORKS = 16 };
+enum { CLAUSE_MAX_FORKS = 64 };
 
 enum placement_kind {
     PLACE_NOWHERE,
@@ -22,7 +23,24 @@ struct placement {
     struct cell *cell;
 };
 
-/* Valid until the model changes. */
+/* A clause that has a cell for the context. */
+struct spot {
+    struct placement place;
+    bool has_room;
+};
+
+/* What all placements in one context have in common. Zero-initialise, and free the spots' items. */
+struct site {
+    const struct context *context;
+    struct body body;
+    VEC(struct spot) spots;
+};
+
+/* Sites and placements are valid until the model changes. */
+void site_find(struct site *site, const struct learner *learner, const struct context *context);
+struct placement site_place(const struct site *site, const struct learner *learner,
+                            struct test test);
+/* Both at once. */
 struct placement place_find(const struct learner *learner, const struct context *context,
                             struct test test);
 

@@ -8,67 +8,43 @@
 /* Work is counted in visits to one value of one row. */
 static const double VISITS_PER_VALUE = 30;
 static const double VISITS_PER_EXAMPLE = 300;
-static const double VISITS_PER_HISTOGRAM = 200;
+static const double VISITS_PER_HISTOGRAM = 400;
+static const double VISITS_PER_CELL = 10;
+static const double VISITS_PER_MOVE = 3;
+/* At first the allowance is larger by this share, which has halved after so many examples. */
+static const double YOUTH_SHARE = 6;
+static const double YOUTH = 1500;
 /* Of the allowance, while nothing is being admitted. */
-static const double IDLE_SHARE = 0.25;
+static const double IDLE_SHARE = 0.15;
 static const double LOOK_AHEAD_SHARE = 0.25;
+/* A context is ripe once it has gathered this much curvature, and this share of all that it has. */
 static const double LEAST_UNSEARCHED = 0.5;
-static const double EMPTY_CONTEXT_URGENCY = 4;
+static const double RIPE_SHARE = 0.25;
+static const double EMPTY_CONTEXT_URGENCY = 8;
 enum { OFFERS_PER_CONTEXT = 3 };
 
-struct choice {
-    struct context context;
-    struct attention *attention;
-    double urgency;
-};
-
-/* Urgency is unseen evidence times the wait, so a context's turn comes at a rate that grows with
- * the square root of its traffic: busy ones come first and quiet ones are not starved. */
-static void consider(struct choice *best, const struct context *context,
-                     struct attention *attention, uint64_t now)
+static bool is_ripe(const struct cell *cell)
 {
-    double urgency = attention->unsearched * (double)(now - attention->searched_at);
-    if (context->depth == 0) {
-        urgency *= EMPTY_CONTEXT_URGENCY;
-    }
-    if (attention->unsearched >= LEAST_UNSEARCHED && urgency > best->urgency) {
-        best->context.depth = context->depth;
-        memcpy(best->context.conditions, context->conditions,
-               context->depth * sizeof *context->conditions);
-        best->attention = attention;
-        best->urgency = urgency;
-    }
+    return cell->attention.unsearched >= LEAST_UNSEARCHED &&
+           cell->attention.unsearched >= RIPE_SHARE * cell->mass;
 }
 
-static void consider_cells(struct choice *best, struct context *context, struct fork *fork,
-                           uint64_t now)
+/* Unseen evidence times the wait, so a turn comes at a rate that grows with the square root of the
+ * traffic: busy contexts come first and quiet ones are not starved. */
+static double urgency(const struct attention *attention, uint64_t now)
 {
-    if (context->depth + 2 > CONTEXT_MAX_DEPTH) {
-        return;
-    }
-    struct condition *condition = &context->conditions[context->depth++];
-    condition->test = fork->test;
-    for (size_t i = 0; i < fork->cells.count; i++) {
-        struct cell *cell = &fork->cells.items[i];
-        condition->outcome = cell->outcome;
-        consider(best, context, &cell->attention, now);
-        if (cell->fork != NULL) {
-            consider_cells(best, context, cell->fork, now);
-        }
-    }
-    context->depth--;
+    return attention->unsearched * (double)(now - attention->searched_at);
 }
 
-static bool choose_context(struct learner *learner, struct choice *best)
+static double urgency_below(const struct fork *fork, uint64_t now)
 {
-    struct context context = {0};
-    best->urgency = 0;
-    best->attention = NULL;
-    consider(best, &context, &learner->model.attention, learner->window.seen);
-    for (size_t i = 0; i < learner->model.clauses.count; i++) {
-        consider_cells(best, &context, learner->model.clauses.items[i].root, learner->window.seen);
+    double sum = 0;
+    for (size_t i = 0; fork != NULL && i < fork->cells.count; i++) {
+        const struct cell *cell = &fork->cells.items[i];
+        sum += (is_ripe(cell) ? urgency(&cell->attention, now) : 0) +
+               (cell->fork != NULL ? urgency_below(cell->fork, now) : 0);
     }
-    return best->attention != NULL;
+    return sum;
 }
 
 struct proposal {
@@ -89,8 +65,8 @@ static int compare_merit(const void *left, const void *right)
 
 /* Greedy admission takes the best refinement at once. So does guarded admission when it only makes
  * a table finer; anything else goes on trial. */
-static void act(struct learner *learner, const struct context *context, struct proposal *proposals,
-                size_t count)
+static void act(struct learner *learner, const struct context *context, const sample *rows,
+                struct proposal *proposals, size_t count)
 {
     struct scratch *scratch = &learner->scratch;
     bool greedy = learner->settings.admission == ADMISSION_GREEDY;
@@ -98,13 +74,13 @@ static void act(struct learner *learner, const struct context *context, struct p
         struct proposal *proposal = &proposals[i];
         bool cleared = guard_has_cleared(&learner->guard, proposal->finding.test.column);
         if (greedy || proposal->placement.kind == PLACE_IN_TABLE) {
-            struct fork *fork = evidence_fit(&scratch->histogram, &learner->window,
-                                             &proposal->finding, &scratch->within);
+            struct fork *fork =
+                evidence_fit(&scratch->histogram, &learner->window, &proposal->finding, rows);
             place_fork(learner, proposal->placement, context, fork);
             return;
         }
         if (i < OFFERS_PER_CONTEXT || !cleared) {
-            trials_offer(learner, context, proposal->finding, proposal->merit, &scratch->within);
+            trials_offer(learner, context, proposal->finding, proposal->merit, rows);
         }
     }
 }
@@ -121,27 +97,31 @@ static double thermal_noise(struct learner *learner)
 
 /* `toll` is the extra evidence asked of a context that is not in the program. Returns the work
  * done. */
-static double search_context(struct learner *learner, const struct context *context, double toll)
+static double search_context(struct learner *learner, const struct context *context,
+                             const sample *rows, double toll)
 {
     const struct window *window = &learner->window;
     struct scratch *scratch = &learner->scratch;
-    sample_within(&scratch->within, &scratch->all, window, context);
-    double work = (double)scratch->all.count + VISITS_PER_HISTOGRAM;
+
+    double work = VISITS_PER_HISTOGRAM;
+    struct site site = {0};
+    site_find(&site, learner, context);
 
     VEC(struct proposal) proposals = {0};
     for (uint32_t column = 0; column < window->columns.count; column++) {
         /* No fork has this test, so its placement is the one that a new test would get. */
         struct test any = {.column = column, .threshold = INFINITY};
         if (window->columns.items[column].name == NULL ||
-            place_find(learner, context, any).kind == PLACE_NOWHERE) {
+            site_place(&site, learner, any).kind == PLACE_NOWHERE) {
             continue;
         }
-        work += (double)scratch->within.count + VISITS_PER_HISTOGRAM;
+        work += (double)rows->count + VISITS_PER_HISTOGRAM;
         struct proposal proposal = {
-            .finding = evidence_search(&scratch->histogram, window, column, &scratch->within,
+            .finding = evidence_search(&scratch->histogram, window, column, rows,
                                        learner->settings.admission == ADMISSION_GREEDY)};
+        work += VISITS_PER_CELL * (double)proposal.finding.cells;
         if (proposal.finding.fit > 0) {
-            proposal.placement = place_find(learner, context, proposal.finding.test);
+            proposal.placement = site_place(&site, learner, proposal.finding.test);
             proposal.merit = place_merit(learner, proposal.placement, &proposal.finding) - toll +
                              thermal_noise(learner);
         }
@@ -150,7 +130,8 @@ static double search_context(struct learner *learner, const struct context *cont
         }
     }
     VEC_SORT(&proposals, compare_merit);
-    act(learner, context, proposals.items, proposals.count);
+    act(learner, context, rows, proposals.items, proposals.count);
+    free(site.spots.items);
     free(proposals.items);
     return work;
 }
@@ -172,23 +153,86 @@ static double look_ahead(struct learner *learner)
     }
     half->outcome = test_slot(window, half->test,
                               (uint32_t)random_below(&learner->random, window_size(window)));
-    return half->outcome < CODE_FIRST
-               ? VISITS_PER_HISTOGRAM
-               : search_context(learner, &context, 2 * log((double)window->names.count) + 2);
+    if (half->outcome < CODE_FIRST) {
+        return VISITS_PER_HISTOGRAM;
+    }
+    sample *rows = &learner->scratch.within;
+    sample_within(rows, learner_informative(learner), window, &context);
+    return (double)learner->scratch.all.count +
+           search_context(learner, &context, rows, 2 * log((double)window->names.count) + 2);
+}
+
+/* Searches the ripe contexts below a fork. Dealing the rows out on the way down makes a whole level
+ * of a table cost no more than one context at its top. */
+static double search_below(struct learner *learner, struct context *context, struct fork *fork,
+                           const sample *rows)
+{
+    uint64_t now = learner->window.seen;
+    size_t *ends = mem_alloc(fork->cells.count + 1, sizeof *ends);
+    struct sample_row *dealt = fork_deal(fork, &learner->window, rows, ends);
+    double work = VISITS_PER_MOVE * (double)(rows->count + fork->cells.count);
+    struct condition *condition = &context->conditions[context->depth++];
+    for (size_t i = 0, count = fork->cells.count; i < count; i++) {
+        struct cell *cell = &fork->cells.items[i];
+        struct fork *below = cell->fork;
+        size_t first = i > 0 ? ends[i - 1] : 0;
+        sample own = {dealt + first, ends[i] - first, 0};
+        *condition = (struct condition){fork->test, cell->outcome};
+        if (is_ripe(cell)) {
+            cell->attention = (struct attention){.searched_at = now};
+            work += search_context(learner, context, &own, 0);
+        }
+        if (context->depth + 2 < CONTEXT_MAX_DEPTH && urgency_below(below, now) > 0) {
+            work += search_below(learner, context, below, &own);
+        }
+    }
+    context->depth--;
+    free(dealt);
+    free(ends);
+    return work;
+}
+
+/* Searches the empty context or one clause, whichever is most urgent. Returns 0 if nothing is ripe.
+ */
+static double search_most_urgent(struct learner *learner)
+{
+    struct model *model = &learner->model;
+    uint64_t now = learner->window.seen;
+    double most = model->attention.unsearched >= LEAST_UNSEARCHED
+                      ? EMPTY_CONTEXT_URGENCY * urgency(&model->attention, now)
+                      : 0;
+    struct fork *root = NULL;
+    for (size_t i = 0; i < model->clauses.count; i++) {
+        double own = urgency_below(model->clauses.items[i].root, now);
+        root = own > most ? model->clauses.items[i].root : root;
+        most = fmax(most, own);
+    }
+    struct context context = {0};
+    if (root != NULL) {
+        return search_below(learner, &context, root, learner_informative(learner));
+    }
+    if (most > 0) {
+        model->attention = (struct attention){.searched_at = now};
+    }
+    return most > 0 ? search_context(learner, &context, learner_informative(learner), 0) : 0;
 }
 
 void search_refinements(struct learner *learner)
 {
     const struct window *window = &learner->window;
     bool idle = window->seen - learner->refined_at > window_size(window) / 2 + 1000;
-    double allowance = (double)(window->seen - learner->round.start) * (idle ? IDLE_SHARE : 1) *
+    double allowance = (double)(window->seen - learner->round.start) *
+                       (idle ? IDLE_SHARE : 1 + YOUTH_SHARE / (1 + (double)window->seen / YOUTH)) *
                        (VISITS_PER_EXAMPLE + VISITS_PER_VALUE * (double)window->names.count);
     learner->search_credit = fmin(learner->search_credit, 0) + allowance;
 
-    struct choice choice = {0};
-    while (learner->search_credit > 0 && choose_context(learner, &choice)) {
-        *choice.attention = (struct attention){.searched_at = window->seen};
-        learner->search_credit -= search_context(learner, &choice.context, 0);
+    for (size_t turns = 0; learner->search_credit > 0 && turns <= learner->model.clauses.count;
+         turns++) {
+        double work = search_most_urgent(learner);
+        if (work == 0) {
+            break;
+        }
+        learner->search_credit -= work;
     }
     learner->look_ahead_credit = fmin(learner->look_ahead_credit, 0) + allowance * LOOK_AHEAD_SHARE;
     for (size_t turns = window->columns.count; learner->look_ahead_credit > 0 && turns > 0;

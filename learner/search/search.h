@@ -7,7 +7,6 @@
 
 #include "learner/learner.h"
 
-/* Needs the informative sample in the learner's scratch space. */
 void search_refinements(struct learner *learner);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "learner/learner.h"
 
-/* Tries the literals in turn, within an allowance of work. Needs the informative sample. */
+/* Tries the literals in turn, within an allowance of work. */
 void simplify_program(struct learner *learner);
 
 #endif

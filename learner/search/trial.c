@@ -224,7 +224,8 @@ static void judge(struct learner *learner, size_t at)
     struct trial *trial = &learner->trials.items[at];
     struct scratch *scratch = &learner->scratch;
     struct finding finding = {trial->fork->test, .prior_variance = trial->fork->prior_variance};
-    sample_within(&scratch->within, &scratch->all, &learner->window, &trial->context);
+    sample_within(&scratch->within, learner_informative(learner), &learner->window,
+                  &trial->context);
     struct fork *refitted =
         evidence_fit(&scratch->histogram, &learner->window, &finding, &scratch->within);
     fork_free(trial->fork, &learner->window);

@@ -21,7 +21,7 @@ void trials_offer(struct learner *learner, const struct context *context, struct
                   double merit, const sample *rows);
 /* Bets and scores every trial on the round that has just ended, and ends those that are lost. */
 void trials_run(struct learner *learner);
-/* Moves the trials that have succeeded into the program. Needs the informative sample. */
+/* Moves the trials that have succeeded into the program. */
 void trials_admit(struct learner *learner);
 void trials_end(struct learner *learner, size_t at);
 void trials_clear(struct learner *learner);

@@ -107,12 +107,14 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
     size_t had = column->cuts.count;
     cuts_choose(&column->cuts, values, count);
     free(values);
+    /* Copies, since a store of a byte could otherwise change any of them. */
+    const struct cuts cuts = column->cuts;
+    const float *numbers = column->numbers;
+    uint8_t *bins = column->bins;
 
     for (size_t slot = 0; slot < rows; slot++) {
-        if (column->bins[slot] >= CODE_FIRST) {
-            unsigned rank = cuts_rank(&column->cuts, column->numbers[slot]);
-            column->bins[slot] = (uint8_t)(CODE_FIRST + rank);
-        }
+        unsigned rank = cuts_rank(&cuts, numbers[slot]);
+        bins[slot] = bins[slot] >= CODE_FIRST ? (uint8_t)(CODE_FIRST + rank) : bins[slot];
     }
     column->cut_at = had + column->cuts.count > 0 ? now : column->cut_at;
     column->numbers_cut += column->numbers_since;

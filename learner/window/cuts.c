@@ -2,15 +2,8 @@
 
 #include <math.h>
 
-#include "base/memory.h"
 #include "base/number.h"
-
-static int compare_floats(const void *left, const void *right)
-{
-    float first = *(const float *)left;
-    float second = *(const float *)right;
-    return (first > second) - (first < second);
-}
+#include "base/sort.h"
 
 /* Cuts between values[at - 1] and values[at], which differ. */
 static void add_cut(struct cuts *cuts, const float *values, size_t at)
@@ -63,7 +56,7 @@ static void place(struct cuts *cuts, const float *values, size_t count, size_t l
 
 void cuts_choose(struct cuts *cuts, float *values, size_t count)
 {
-    mem_sort(values, count, sizeof *values, compare_floats);
+    sort_floats(values, count);
     size_t gaps = 0;
     for (size_t at = 1; at < count; at++) {
         gaps += values[at] != values[at - 1];

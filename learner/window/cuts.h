@@ -23,7 +23,8 @@ static inline unsigned cuts_rank(const struct cuts *cuts, float value)
 {
     unsigned rank = 0;
     for (unsigned step = (CUTS_MAX + 1) / 2; step > 0; step /= 2) {
-        rank += cuts->narrowed[rank + step - 1] < value ? step : 0;
+        rank +=
+            step * (cuts->narrowed[rank + step - 1] < value); /* without a branch to mispredict */
     }
     return rank;
 }

@@ -37,15 +37,14 @@ void sample_span(sample *rows, const struct window *window, uint64_t from, uint6
 /* Weighting the loss moves the best log-odds by log(cost) for every row alike, so the deviations
  * that the search finds are still those of the true probabilities. No weight is above 1, so
  * evidence is never overstated. */
-static struct sample_row weighted_derivatives(const struct window *window, uint32_t slot,
-                                              float cost)
+struct sample_row sample_weighted(const struct window *window, uint32_t slot, float cost)
 {
     bool anomaly = window->rows[slot].label == LABEL_ANOMALY;
     float plain = window->rows[slot].probability;
     float tilted = cost * plain / (cost * plain + 1 - plain);
-    float weight = (anomaly ? cost : 1) / fmaxf(cost, 1);
+    float weight = (anomaly ? cost : 1) / (cost > 1 ? cost : 1);
     return (struct sample_row){slot, weight * ((float)anomaly - tilted),
-                               fmaxf(weight * tilted * (1 - tilted), 1e-12F)};
+                               weight * tilted * (1 - tilted) + 1e-12F};
 }
 
 void sample_informative(sample *rows, const struct window *window, double miss_cost)
@@ -55,9 +54,8 @@ void sample_informative(sample *rows, const struct window *window, double miss_c
     size_t kept = 0;
     for (uint32_t slot = 0; slot < size; slot++) {
         uint8_t label = window->rows[slot].label;
-        struct sample_row row = miss_cost == 1
-                                    ? derivatives(window, slot, label)
-                                    : weighted_derivatives(window, slot, (float)miss_cost);
+        struct sample_row row = miss_cost == 1 ? derivatives(window, slot, label)
+                                               : sample_weighted(window, slot, (float)miss_cost);
         float chance = fabsf(row.gradient) * (1 / FAINT_GRADIENT);
         float weight = chance < 1 ? 1 / chance : 1;
         float draw = (float)(slot * 2654435769U >> 8) * 0x1p-24F;
@@ -78,12 +76,14 @@ void sample_within(sample *rows, const sample *all, const struct window *window,
         memcpy(rows->items, source, count * sizeof *source);
     }
     for (size_t level = 0; level < context->depth; level++) {
-        struct condition condition = context->conditions[level];
+        struct tester tester = tester_for(window, context->conditions[level].test);
+        uint32_t wanted = context->conditions[level].outcome;
+        struct sample_row *target = rows->items;
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
             struct sample_row row = source[i];
-            rows->items[kept] = row;
-            kept += test_slot(window, condition.test, row.slot) == condition.outcome;
+            target[kept] = row;
+            kept += tester_outcome(&tester, row.slot) == wanted;
         }
         source = rows->items;
         count = kept;

@@ -54,23 +54,44 @@ static inline uint32_t test_reading(const struct window *window, struct test tes
     return reading->value.number > test.threshold ? OUTCOME_HIGH : OUTCOME_LOW;
 }
 
-/* On a row of the window. */
-static inline uint32_t test_slot(const struct window *window, struct test test, uint32_t slot)
+/* A test made ready for many rows of the window. */
+struct tester {
+    const uint32_t *codes; /* NULL for a threshold */
+    const uint8_t *bins;
+    const float *numbers;
+    float threshold;
+};
+
+static inline struct tester tester_for(const struct window *window, struct test test)
 {
     const struct column *column = &window->columns.items[test.column];
-    if (test.by_value) {
-        return column->codes[slot];
+    return (struct tester){test.by_value ? column->codes : NULL, column->bins, column->numbers,
+                           (float)(test.threshold - column->origin)};
+}
+
+static inline uint32_t tester_outcome(const struct tester *tester, uint32_t slot)
+{
+    if (tester->codes != NULL) {
+        return tester->codes[slot];
     }
-    uint32_t bin = column->bins[slot];
-    uint32_t side =
-        OUTCOME_LOW + (uint32_t)(column->numbers[slot] > (float)(test.threshold - column->origin));
+    uint32_t bin = tester->bins[slot];
+    uint32_t side = OUTCOME_LOW + (uint32_t)(tester->numbers[slot] > tester->threshold);
     return bin < CODE_FIRST ? bin : side;
+}
+
+/* On one row of the window. */
+static inline uint32_t test_slot(const struct window *window, struct test test, uint32_t slot)
+{
+    struct tester tester = tester_for(window, test);
+    return tester_outcome(&tester, slot);
 }
 
 bool context_equal(const struct context *left, const struct context *right);
 
 /* Examples `from` up to `to`, with their labels as first given. */
 void sample_span(sample *rows, const struct window *window, uint64_t from, uint64_t to);
+/* One row with its corrected label, under a loss that counts an anomaly `cost` times. */
+struct sample_row sample_weighted(const struct window *window, uint32_t slot, float cost);
 /* The whole window with corrected labels, thinning out the rows that the program already fits.
  * The loss counts an anomaly `miss_cost` times as much as a normal example. */
 void sample_informative(sample *rows, const struct window *window, double miss_cost);

@@ -15,6 +15,7 @@ void window_free(struct window *window)
     }
     free(window->columns.items);
     index_free(&window->names);
+    free(window->habits.items);
     free(window->rows);
 }
 
@@ -58,6 +59,22 @@ static bool is_field(const struct datum *datum)
     return datum->kind == DATUM_VALUE && datum->value.kind != BLP_UNKNOWN;
 }
 
+/* Situations mostly bring the same fields in the same order, which spares hashing their names. */
+static struct column *find_by_habit(struct window *window, size_t position, const char *name)
+{
+    while (window->habits.count <= position) {
+        VEC_PUSH(&window->habits, UINT32_MAX);
+    }
+    uint32_t *habit = &window->habits.items[position];
+    const char *usual = *habit < window->columns.count ? window->columns.items[*habit].name : NULL;
+    if (usual != NULL && strcmp(usual, name) == 0) {
+        return &window->columns.items[*habit];
+    }
+    struct column *column = window_column(window, name);
+    *habit = column != NULL ? (uint32_t)(column - window->columns.items) : UINT32_MAX;
+    return column;
+}
+
 void window_read(struct window *window, const struct situation *situation)
 {
     for (size_t i = 0; i < window->columns.count; i++) {
@@ -65,7 +82,7 @@ void window_read(struct window *window, const struct situation *situation)
     }
     for (size_t i = 0; i < situation->data.count; i++) {
         const struct datum *datum = &situation->data.items[i];
-        struct column *column = is_field(datum) ? window_column(window, datum->key) : NULL;
+        struct column *column = is_field(datum) ? find_by_habit(window, i, datum->key) : NULL;
         if (column != NULL) {
             column_read(column, datum->value);
         }
@@ -85,7 +102,7 @@ struct window_row *window_append(struct window *window, const struct situation *
         if (!is_field(datum)) {
             continue;
         }
-        struct column *column = window_column(window, datum->key);
+        struct column *column = find_by_habit(window, i, datum->key);
         if (column == NULL && window->names.count >= max_fields) {
             window->values_dropped++;
             continue;
@@ -120,14 +137,6 @@ struct window_row *window_find(const struct window *window, uint64_t seq)
     return NULL;
 }
 
-void window_set_log_odds(struct window_row *row, double log_odds)
-{
-    /* Beyond this a float probability is 1, and the row could no longer be surprised. */
-    const double furthest = 14;
-    row->log_odds = (float)fmax(-furthest, fmin(furthest, log_odds));
-    row->probability = (float)blp_sigmoid(row->log_odds);
-}
-
 bool window_has_lost(const struct window *window, size_t column)
 {
     const struct column *lost = &window->columns.items[column];
@@ -146,6 +155,7 @@ static void archive_row(struct archive *archive, struct window_row *row)
     archive_array(archive, &row->log_odds, 1, sizeof row->log_odds);
     row->label = (uint8_t)archive_small(archive, row->label, LABEL_ANOMALY);
     row->first_label = (uint8_t)archive_small(archive, row->first_label, LABEL_ANOMALY);
+    archive_array(archive, &row->first_probability, 1, sizeof row->first_probability);
     archive_array(archive, &row->weight, 1, sizeof row->weight);
     archive_bool(archive, &row->candidate_alarm);
     archive_bool(archive, &row->approved_alarm);

@@ -2,6 +2,8 @@
 #ifndef LEARNER_WINDOW_WINDOW_H
 #define LEARNER_WINDOW_WINDOW_H
 
+#include <math.h>
+
 #include "learner/situation.h"
 #include "learner/window/column.h"
 
@@ -10,9 +12,10 @@ struct window_row {
     /* The log-odds that the program gave before it saw the label, plus later refinements. */
     float log_odds;
     float probability;
-    float weight;        /* in the error rates */
-    uint8_t label;       /* as corrected */
-    uint8_t first_label; /* as first given; bets use only this */
+    float first_probability; /* before its label was seen */
+    float weight;            /* in the error rates */
+    uint8_t label;           /* as corrected */
+    uint8_t first_label;     /* as first given; bets use only this */
     bool candidate_alarm, approved_alarm;
 };
 
@@ -21,6 +24,7 @@ struct window {
     struct window_row *rows;
     VEC(struct column) columns;
     struct index names;
+    VEC(uint32_t) habits;    /* by position in the latest situation: that field's column */
     uint64_t values_dropped; /* for want of a free column */
 };
 
@@ -55,7 +59,23 @@ struct window_row *window_append(struct window *window, const struct situation *
                                  uint64_t seq, size_t max_fields);
 /* NULL once the example has left the window. */
 struct window_row *window_find(const struct window *window, uint64_t seq);
-void window_set_log_odds(struct window_row *row, double log_odds);
+/* Beyond this a float probability is 1, and the row could no longer be surprised. */
+static inline float row_log_odds_of(double log_odds)
+{
+    const float furthest = 14;
+    return log_odds > furthest ? furthest : log_odds > -furthest ? (float)log_odds : -furthest;
+}
+
+static inline float row_probability_of(double log_odds)
+{
+    return 1 / (1 + expf(-row_log_odds_of(log_odds)));
+}
+
+static inline void window_set_log_odds(struct window_row *row, double log_odds)
+{
+    row->log_odds = row_log_odds_of(log_odds);
+    row->probability = row_probability_of(log_odds);
+}
 
 /* Whether no row of the window has a value for the column. */
 bool window_has_lost(const struct window *window, size_t column);

@@ -1,6 +1,7 @@
 /* The guard's claim, checked by enumeration and by simulation. */
 #include "tests/unit/support.h"
 
+#include "learner/guard/census.h"
 #include "learner/guard/guard.h"
 #include "learner/worlds/toy.h"
 
@@ -36,7 +37,7 @@ TEST(the_bet_is_exactly_fair)
         double weights[BET_ROWS];
         for (size_t i = 0; i < BET_ROWS; i++) {
             double log_odds = round % 2 ? 0 : 8 * random_unit(&random) - 4;
-            rows[i] = (struct bet_row){log_odds, 0, random_next(&random) & 1, i};
+            rows[i] = (struct bet_row){log_odds, 0, random_next(&random) & 1};
             weights[i] = (double)random_below(&random, 4) * 1.7 - 2;
         }
         assert_near(sum_over_deals(rows, weights, 0) / 720, 1, 1e-12);
@@ -47,9 +48,40 @@ TEST(a_perfect_table_wins_the_number_of_arrangements)
 {
     struct bet_row rows[10];
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        rows[i] = (struct bet_row){0, i < 4 ? 30 : -30, i < 4, i};
+        rows[i] = (struct bet_row){0, i < 4 ? 30 : -30, i < 4};
     }
     assert_near(exp(bet_settle(rows, COUNT_OF(rows))), 210, 1e-6); /* 10 choose 4 */
+}
+
+/* The mean over all the ways to label 12 rows with so many anomalies, which is the mean over deals.
+ */
+static double mean_census_factor(const uint8_t *groups, int anomalies)
+{
+    double sum = 0;
+    double ways = 0;
+    for (unsigned labels = 0; labels < 1U << 12; labels++) {
+        struct contingency table = {0};
+        for (size_t row = 0; row < 12; row++) {
+            table.rows[groups[row]]++;
+            table.anomalies[groups[row]] += labels >> row & 1;
+        }
+        ways += __builtin_popcount(labels) == anomalies;
+        sum += __builtin_popcount(labels) == anomalies ? exp(census_factor(&table, 4)) : 0;
+    }
+    return sum / ways;
+}
+
+TEST(the_census_is_fair_or_worse)
+{
+    static const uint8_t even[12] = {0, 0, 0, 0, 3, 3, 3, 3, 7, 7, 7, 7};
+    static const uint8_t uneven[12] = {0, 1, 1, 2, 2, 2, 2, 2, 2, 2, 5, 6};
+    for (int anomalies = 0; anomalies <= 12; anomalies++) {
+        assert_true(mean_census_factor(uneven, anomalies) < 1 + 1e-9);
+        /* It stakes nothing on impossible tables while every group could hold the rarer label. */
+        if (anomalies <= 4 || anomalies >= 8) {
+            assert_near(mean_census_factor(even, anomalies), 1, 1e-9);
+        }
+    }
 }
 
 struct toy_result {
@@ -179,7 +211,8 @@ TEST(shares_of_alpha_sum_to_less_than_one_however_fields_arrive)
     window_free(&window);
 }
 
-RUN_TESTS(CASE(the_bet_is_exactly_fair), CASE(a_perfect_table_wins_the_number_of_arrangements),
+RUN_TESTS(CASE(the_bet_is_exactly_fair), CASE(the_census_is_fair_or_worse),
+          CASE(a_perfect_table_wins_the_number_of_arrangements),
           CASE(the_toy_model_is_learned_among_12_redundant_fields),
           CASE(the_toy_model_is_learned_among_200_redundant_fields),
           CASE(noise_stays_out_while_labels_drift), CASE(greedy_admission_takes_the_same_noise),

@@ -1,0 +1,159 @@
+#include "learner/search/layout.h"
+
+static const double BASE_PRECISION = 0.1;
+
+struct cell *fork_heaviest_branch(const struct fork *fork)
+{
+    struct cell *best = NULL;
+    for (size_t i = 0; fork->branches > 0 && i < fork->cells.count; i++) {
+        struct cell *cell = &fork->cells.items[i];
+        best = cell->fork != NULL && (best == NULL || cell->mass > best->mass) ? cell : best;
+    }
+    return best;
+}
+
+/* Some of the stack. */
+struct slice {
+    size_t first, count;
+};
+
+/* Moves each row from the node `parent` to the fork's cell for it, if there is one. */
+static void assign(struct layout *layout, struct tree *tree, const struct fork *fork,
+                   uint32_t parent, struct slice rows)
+{
+    struct tester tester = tester_for(layout->window, fork->test);
+    size_t span = dictionary_span(&layout->window->columns.items[fork->test.column].dictionary) + 2;
+    while (layout->by_code.count < span) {
+        VEC_PUSH(&layout->by_code, 0);
+    }
+    uint32_t *offsets = layout->by_code.items;
+    for (size_t i = 0; i < fork->cells.count; i++) {
+        offsets[fork->cells.items[i].outcome] = (uint32_t)tree->nodes.count - parent;
+        VEC_PUSH(&tree->nodes, (struct node){&fork->cells.items[i], parent,
+                                             .precision = 1 / fork->prior_variance});
+    }
+    const uint32_t *positions = layout->stack.items + rows.first;
+    for (size_t i = 0; i < rows.count; i++) {
+        tree->ends.items[positions[i]] =
+            parent + offsets[tester_outcome(&tester, layout->slots.items[positions[i]])];
+    }
+    for (size_t i = 0; i < fork->cells.count; i++) {
+        offsets[fork->cells.items[i].outcome] = 0;
+    }
+}
+
+static void descend(struct layout *layout, struct tree *tree, struct fork *fork, uint32_t without,
+                    uint32_t parent, struct slice rows)
+{
+    while (fork != NULL && fork->test.column == without) {
+        const struct cell *branch = fork_heaviest_branch(fork);
+        fork = branch != NULL ? branch->fork : NULL;
+    }
+    if (fork == NULL) {
+        return;
+    }
+    uint32_t first_node = (uint32_t)tree->nodes.count;
+    assign(layout, tree, fork, parent, rows);
+    layout->work += (double)(rows.count * (1 + fork->branches) + 4 * fork->cells.count);
+    for (uint32_t i = 0; fork->branches > 0 && i < fork->cells.count; i++) {
+        if (fork->cells.items[i].fork == NULL) {
+            continue;
+        }
+        struct slice below = {rows.first + rows.count, 0};
+        uint32_t *stack = VEC_RESERVE(&layout->stack, below.first + rows.count + 1);
+        for (size_t at = rows.first; at < below.first; at++) {
+            stack[below.first + below.count] = stack[at];
+            below.count += tree->ends.items[stack[at]] == first_node + i;
+        }
+        descend(layout, tree, fork->cells.items[i].fork, without, first_node + i, below);
+    }
+}
+
+void layout_tree(struct layout *layout, struct tree *tree, struct fork *root, uint32_t without)
+{
+    size_t count = layout->slots.count;
+    tree->nodes.count = 0;
+    VEC_PUSH(&tree->nodes, (struct node){.precision = BASE_PRECISION});
+    VEC_RESIZE(&tree->ends, count);
+    VEC_RESERVE(&layout->stack, count);
+    for (uint32_t row = 0; row < count; row++) {
+        layout->stack.items[row] = row;
+        tree->ends.items[row] = 0;
+    }
+    descend(layout, tree, root, without, 0, (struct slice){0, count});
+}
+
+void layout_model(struct layout *layout, const struct model *model, const struct window *window)
+{
+    layout->window = window;
+    while (layout->trees.count < model->clauses.count) {
+        VEC_PUSH(&layout->trees, (struct tree){0});
+    }
+    for (size_t i = 0; i < model->clauses.count; i++) {
+        layout_tree(layout, &layout->trees.items[i], model->clauses.items[i].root, NO_COLUMN);
+    }
+}
+
+void tree_free(struct tree *tree)
+{
+    free(tree->nodes.items);
+    free(tree->ends.items);
+}
+
+void layout_free(struct layout *layout)
+{
+    for (size_t i = 0; i < layout->trees.count; i++) {
+        tree_free(&layout->trees.items[i]);
+    }
+    free(layout->trees.items);
+    free(layout->slots.items);
+    free(layout->stack.items);
+    free(layout->by_code.items);
+}
+
+void tree_add_weights(struct tree *tree, float sign, float *by_row)
+{
+    struct node *nodes = tree->nodes.items;
+    nodes[0].path = 0;
+    for (size_t i = 1; i < tree->nodes.count; i++) {
+        nodes[i].path = nodes[nodes[i].parent].path + sign * nodes[i].cell->weight.mean;
+    }
+    for (size_t row = 0; row < tree->ends.count; row++) {
+        by_row[row] += (float)nodes[tree->ends.items[row]].path;
+    }
+}
+
+/* Going up, each node is maximised out, and leaves its parent a gradient and a curvature. Going
+ * down, it takes its best step given its parent's. Node 0 is the base rate's. */
+void tree_step(struct tree *tree, float *gradients, const float *curvatures, float *moved)
+{
+    struct node *nodes = tree->nodes.items;
+    const uint32_t *ends = tree->ends.items;
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        nodes[i].sums = (struct tally){0};
+    }
+    for (size_t row = 0; row < tree->ends.count; row++) {
+        nodes[ends[row]].sums.gradient += gradients[row];
+        nodes[ends[row]].sums.curvature += curvatures[row];
+    }
+    for (struct node *node = nodes + tree->nodes.count - 1; node > nodes; node--) {
+        double passed = node->precision / (node->precision + node->sums.curvature);
+        nodes[node->parent].sums.gradient +=
+            passed * (node->sums.gradient + node->sums.curvature * node->value);
+        nodes[node->parent].sums.curvature += passed * node->sums.curvature;
+    }
+    nodes[0].path = 0;
+    for (struct node *node = nodes; node < nodes + tree->nodes.count; node++) {
+        double above = nodes[node->parent].path;
+        node->step =
+            (node->sums.gradient - node->sums.curvature * above - node->precision * node->value) /
+            (node->sums.curvature + node->precision);
+        node->value += node->step;
+        node->path = above + node->step;
+    }
+    for (size_t row = 0; row < tree->ends.count; row++) {
+        float shift = (float)nodes[ends[row]].path;
+        gradients[row] -= curvatures[row] * shift;
+        moved[row] += shift;
+    }
+}

@@ -1,0 +1,139 @@
+#include "learner/search/refit.h"
+
+#include "learner/search/layout.h"
+#include "learner/state.h"
+
+/* The wait between fits, as a share of the window. It reaches a whole window at so many rows. */
+static const double LEAST_GROWTH = 0.15;
+static const double LEISURELY_ROWS = 12000;
+enum { SWEEPS = 3 };
+/* The share of the window, at its new end, on which the fit must also win. */
+static const double RECENT_PART = 0.125;
+static const double CHANGE_EVIDENCE = 4;
+
+struct fit {
+    size_t count;
+    float *log_odds, *gradients, *curvatures; /* by slot */
+    float *before;                            /* the log-odds under the present weights */
+};
+
+/* A surprise has next to no curvature, so it is lent some, or its step would overshoot. */
+static void differentiate(struct fit *fit, const struct window *window)
+{
+    for (size_t slot = 0; slot < fit->count; slot++) {
+        float probability = row_probability_of(fit->log_odds[slot]);
+        float error = (float)(window->rows[slot].label == LABEL_ANOMALY) - probability;
+        float counts = (float)(window->rows[slot].label != LABEL_NONE);
+        fit->gradients[slot] = counts * error;
+        fit->curvatures[slot] = counts * (probability * (1 - probability) + error * error / 4);
+    }
+}
+
+static void solve(struct fit *fit, struct layout *layout, const struct model *model)
+{
+    for (size_t slot = 0; slot < fit->count; slot++) {
+        fit->log_odds[slot] = (float)model->base.mean;
+    }
+    for (size_t i = 0; i < model->clauses.count; i++) {
+        struct tree *tree = &layout->trees.items[i];
+        tree_add_weights(tree, 1, fit->log_odds);
+        for (size_t at = 1; at < tree->nodes.count; at++) {
+            tree->nodes.items[at].value = tree->nodes.items[at].cell->weight.mean;
+        }
+    }
+    memcpy(fit->before, fit->log_odds, fit->count * sizeof *fit->before);
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        differentiate(fit, layout->window);
+        for (size_t i = 0; i < model->clauses.count; i++) {
+            tree_step(&layout->trees.items[i], fit->gradients, fit->curvatures, fit->log_odds);
+        }
+    }
+}
+
+/* Each free weight flatters a fit by about a nat, beside what it would do on new rows (Akaike). */
+static double free_weights(const struct layout *layout, size_t trees)
+{
+    double count = 0;
+    for (const struct tree *tree = layout->trees.items; tree < layout->trees.items + trees;
+         tree++) {
+        for (const struct node *node = tree->nodes.items + 1;
+             node < tree->nodes.items + tree->nodes.count; node++) {
+            count += node->cell->fork == NULL
+                         ? node->sums.curvature / (node->sums.curvature + node->precision)
+                         : 0;
+        }
+    }
+    return count;
+}
+
+static float likelihood(float probability, uint8_t label)
+{
+    return label == LABEL_NONE ? 1 : label == LABEL_ANOMALY ? probability : 1 - probability;
+}
+
+/* The fit must beat the scores that the rows first got, on the whole window and on its new end. And
+ * the present weights must not beat it on any latest stretch, as they do after a change. */
+static bool is_better(const struct fit *fit, const struct window *window, double flattery)
+{
+    double gain = 0;
+    double shortfall = 0;
+    size_t recent = (size_t)((double)fit->count * RECENT_PART);
+    for (size_t age = 1; age <= fit->count; age++) {
+        uint32_t slot = window_slot(window->seen - age);
+        const struct window_row *row = &window->rows[slot];
+        float fitted = likelihood(row_probability_of(fit->log_odds[slot]), row->label);
+        gain += logf(fitted / likelihood(row->first_probability, row->label));
+        shortfall += logf(likelihood(row_probability_of(fit->before[slot]), row->label) / fitted);
+        if (shortfall > CHANGE_EVIDENCE + flattery * RECENT_PART ||
+            (age == recent && gain <= flattery * RECENT_PART)) {
+            return false;
+        }
+    }
+    return gain > flattery;
+}
+
+static void adopt(const struct fit *fit, const struct layout *layout, struct learner *learner)
+{
+    for (size_t i = 0; i < learner->model.clauses.count; i++) {
+        const struct tree *tree = &layout->trees.items[i];
+        model_shift_base(&learner->model, tree->nodes.items[0].value);
+        for (const struct node *node = tree->nodes.items + 1;
+             node < tree->nodes.items + tree->nodes.count; node++) {
+            struct weight *weight = &node->cell->weight;
+            weight->mean = node->value;
+            weight->variance = fmin(weight->variance, 1 / (node->sums.curvature + node->precision));
+        }
+    }
+    for (size_t slot = 0; slot < fit->count; slot++) {
+        window_set_log_odds(&learner->window.rows[slot], fit->log_odds[slot]);
+    }
+}
+
+void refit_tables(struct learner *learner)
+{
+    const struct window *window = &learner->window;
+    const struct model *model = &learner->model;
+    /* An expert's tables are a prior that the window does not hold. */
+    if (window->seen < learner->refit_at || model->clauses.count == 0 ||
+        learner->start.written != NULL) {
+        return;
+    }
+    struct layout *layout = &learner->scratch.layout;
+    size_t rows = window_size(window);
+    float *floats = mem_alloc(4 * rows, sizeof *floats);
+    struct fit fit = {rows, floats, floats + rows, floats + 2 * rows, floats + 3 * rows};
+    VEC_RESIZE(&layout->slots, rows);
+    for (uint32_t slot = 0; slot < rows; slot++) {
+        layout->slots.items[slot] = slot;
+    }
+    layout_model(layout, model, window);
+    solve(&fit, layout, model);
+
+    bool better = is_better(&fit, window, free_weights(layout, model->clauses.count));
+    if (better) {
+        adopt(&fit, layout, learner);
+    }
+    double wait = fmin(1, fmax(LEAST_GROWTH, (double)rows / LEISURELY_ROWS)) * (better ? 1 : 2);
+    learner->refit_at = window->seen + (uint64_t)(wait * (double)rows);
+    free(floats);
+}
