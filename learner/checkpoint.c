@@ -52,6 +52,7 @@ static void archive_learner(struct archive *archive, struct learner *learner)
     guard_archive(archive, &learner->guard, window);
     trials_archive(archive, learner);
     archive_double(archive, &learner->search_credit);
+    archive_double(archive, &learner->richness);
     archive_u64(archive, &learner->refined_at);
     archive_u64(archive, &learner->refit_at);
     archive_double(archive, &learner->look_ahead_credit);

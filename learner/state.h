@@ -59,6 +59,7 @@ struct learner {
     struct guard guard;
     VEC(struct trial) trials;
     double search_credit; /* work that the search may still do */
+    double richness;      /* how often rows were clearly worth dividing, less the first guess */
     uint64_t refined_at;
     uint64_t refit_at; /* when the next is due */
     double look_ahead_credit;

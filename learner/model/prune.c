@@ -16,7 +16,7 @@ struct upkeep {
 };
 
 /* Returns whether the fork stays. */
-static bool tend(struct fork *fork, bool is_root, const struct upkeep *upkeep)
+static bool tend(struct fork *fork, const struct upkeep *upkeep)
 {
     bool was_leaf = fork->branches == 0;
     double mass = 0;
@@ -24,7 +24,7 @@ static bool tend(struct fork *fork, bool is_root, const struct upkeep *upkeep)
     double square = 0;
     for (size_t i = 0; i < fork->cells.count; i++) {
         struct cell *cell = &fork->cells.items[i];
-        if (cell->fork != NULL && !tend(cell->fork, false, upkeep)) {
+        if (cell->fork != NULL && !tend(cell->fork, upkeep)) {
             cell->weight.mean += cell->fork->centre;
             fork_graft(fork, cell, NULL, upkeep->window);
         }
@@ -37,8 +37,7 @@ static bool tend(struct fork *fork, bool is_root, const struct upkeep *upkeep)
     fork_trim(fork, FORK_MAX_CELLS, upkeep->window);
     if (was_leaf) {
         double claimed = (square - moment * fork->centre) / 2;
-        fork->worth = fmin(fork->worth, fmin(LEAST_CAP + claimed, GREATEST_CAP)) -
-                      (is_root ? upkeep->rent : 0);
+        fork->worth = fmin(fork->worth, fmin(LEAST_CAP + claimed, GREATEST_CAP)) - upkeep->rent;
     }
     return !was_leaf || fork->worth > 0;
 }
@@ -64,7 +63,7 @@ void prune_model(struct model *model, struct window *window, double fading, doub
     struct upkeep upkeep = {window, fading, rent};
     for (size_t i = model->clauses.count; i-- > 0;) {
         struct clause *clause = &model->clauses.items[i];
-        if (tend(clause->root, true, &upkeep)) {
+        if (tend(clause->root, &upkeep)) {
             clause_find_body(clause);
             recentre(model, clause->root);
         } else {

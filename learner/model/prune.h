@@ -5,8 +5,7 @@
 
 #include "learner/model/model.h"
 
-/* `fading` multiplies old evidence. `rent` is the nats that a clause had to save this round
- * once it is down to one fork. Other forks need only do no harm. */
+/* `fading` multiplies old evidence. `rent` is the nats that each fork had to save this round. */
 void prune_model(struct model *model, struct window *window, double fading, double rent);
 
 #endif

@@ -5,10 +5,16 @@
 #include "learner/state.h"
 
 static const double SOFT_NATS_PER_LITERAL = 2;
-/* Nats of evidence on the window that a finer table needs, and that a change of structure needs.
- * Rows that are divided for nothing stay close together and cost little, so they need less than
- * even odds. */
-static const double TABLE_EVIDENCE = -1;
+/* Nats of evidence on the window that a change of structure needs, and that a finer table needs.
+ * Where rows often turn out to be worth dividing, the next one probably is too, so that bar falls
+ * by up to the leniency. A simple world keeps its short tables. */
+static const double TABLE_EVIDENCE = 1;
+static const double MOST_LENIENCY = 2.2;
+static const double CLEAR_EVIDENCE = 2;
+static const double FIRST_RICHNESS = 0.25;
+static const double RICH_SHARE = 0.06;
+static const double RICHNESS_MEMORY = 100;
+static const double RICHNESS_FLOOR = 0.02;
 static const double STRUCTURE_EVIDENCE = 2;
 /* A repeated context is there to lead to the new fork, so its cells start close to zero. */
 static const double COPIED_CELL_VARIANCE = 0.05;
@@ -125,6 +131,19 @@ static double penalty(const struct learner *learner, struct placement placement,
     }
 }
 
+void place_note_division(struct learner *learner, double evidence)
+{
+    double clear = evidence > CLEAR_EVIDENCE ? 1 : 0;
+    learner->richness += (clear - FIRST_RICHNESS - learner->richness) / RICHNESS_MEMORY;
+}
+
+double place_table_bar(const struct learner *learner)
+{
+    return TABLE_EVIDENCE -
+           MOST_LENIENCY *
+               fmax(0, fmin(1, (FIRST_RICHNESS + learner->richness - RICHNESS_FLOOR) / RICH_SHARE));
+}
+
 double place_least_gain(const struct learner *learner)
 {
     return learner->settings.min_gain * learner->mean_loss * (double)window_size(&learner->window);
@@ -140,7 +159,7 @@ double place_merit(const struct learner *learner, struct placement placement,
     bool guarded = learner->settings.admission == ADMISSION_GUARDED;
     if (guarded) {
         worth = finding->evidence -
-                (placement.kind == PLACE_IN_TABLE ? TABLE_EVIDENCE : STRUCTURE_EVIDENCE);
+                (placement.kind == PLACE_IN_TABLE ? place_table_bar(learner) : STRUCTURE_EVIDENCE);
     }
     return worth - (placement.kind == PLACE_IN_TABLE && guarded ? 0 : place_least_gain(learner)) -
            penalty(learner, placement, finding);

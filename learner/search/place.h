@@ -44,6 +44,10 @@ struct placement site_place(const struct site *site, const struct learner *learn
 struct placement place_find(const struct learner *learner, const struct context *context,
                             struct test test);
 
+/* Counts the best evidence that a search found for dividing one row of a table. */
+void place_note_division(struct learner *learner, double evidence);
+/* The evidence that dividing a row needs now. */
+double place_table_bar(const struct learner *learner);
 /* learner.min_gain, in nats over the window. */
 double place_least_gain(const struct learner *learner);
 

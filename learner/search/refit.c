@@ -1,6 +1,7 @@
 #include "learner/search/refit.h"
 
 #include "learner/search/layout.h"
+#include "learner/search/place.h"
 #include "learner/state.h"
 
 /* The wait between fits, as a share of the window. It reaches a whole window at so many rows. */
@@ -10,6 +11,8 @@ enum { SWEEPS = 3 };
 /* The share of the window, at its new end, on which the fit must also win. */
 static const double RECENT_PART = 0.125;
 static const double CHANGE_EVIDENCE = 4;
+/* Above the bar for a new division, since the price of choosing its threshold is left out. */
+static const double KEEPING_EVIDENCE = 2;
 
 struct fit {
     size_t count;
@@ -92,11 +95,42 @@ static bool is_better(const struct fit *fit, const struct window *window, double
     return gain > flattery;
 }
 
+/* The log Bayes factor of a fork whose cells are these nodes, as in the search. */
+static double evidence_of(const struct node *nodes, size_t count)
+{
+    double evidence = 0;
+    double mass = 1e-9;
+    double squares = 0;
+    for (const struct node *node = nodes; node < nodes + count; node++) {
+        double curvature = node->sums.curvature;
+        evidence += node->value * node->value * (curvature + node->precision) -
+                    log1p(curvature / node->precision);
+        mass += curvature;
+        squares += curvature * curvature;
+    }
+    return (evidence + log1p(squares / mass / nodes->precision)) / 2;
+}
+
+/* Rows that were divided on early evidence, and have not borne it out, are merged at the next
+ * round. */
+static void condemn_idle_divisions(const struct tree *tree, double bar)
+{
+    for (const struct node *node = tree->nodes.items + 1;
+         node < tree->nodes.items + tree->nodes.count; node++) {
+        struct fork *fork = node->parent > 0 ? tree->nodes.items[node->parent].cell->fork : NULL;
+        if (fork != NULL && fork->branches == 0 && node->cell == fork->cells.items &&
+            evidence_of(node, fork->cells.count) < bar) {
+            fork->worth = -1e9;
+        }
+    }
+}
+
 static void adopt(const struct fit *fit, const struct layout *layout, struct learner *learner)
 {
     for (size_t i = 0; i < learner->model.clauses.count; i++) {
         const struct tree *tree = &layout->trees.items[i];
         model_shift_base(&learner->model, tree->nodes.items[0].value);
+        condemn_idle_divisions(tree, place_table_bar(learner) + KEEPING_EVIDENCE);
         for (const struct node *node = tree->nodes.items + 1;
              node < tree->nodes.items + tree->nodes.count; node++) {
             struct weight *weight = &node->cell->weight;

@@ -108,6 +108,7 @@ static double search_context(struct learner *learner, const struct context *cont
     site_find(&site, learner, context);
 
     VEC(struct proposal) proposals = {0};
+    double division = -INFINITY;
     for (uint32_t column = 0; column < window->columns.count; column++) {
         /* No fork has this test, so its placement is the one that a new test would get. */
         struct test any = {.column = column, .threshold = INFINITY};
@@ -125,9 +126,15 @@ static double search_context(struct learner *learner, const struct context *cont
             proposal.merit = place_merit(learner, proposal.placement, &proposal.finding) - toll +
                              thermal_noise(learner);
         }
+        if (proposal.placement.kind == PLACE_IN_TABLE) {
+            division = fmax(division, proposal.finding.evidence);
+        }
         if (proposal.merit > 0) {
             VEC_PUSH(&proposals, proposal);
         }
+    }
+    if (isfinite(division)) {
+        place_note_division(learner, division);
     }
     VEC_SORT(&proposals, compare_merit);
     act(learner, context, rows, proposals.items, proposals.count);

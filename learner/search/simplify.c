@@ -6,9 +6,11 @@
 
 enum { SWEEPS = 3, LITERALS_AT_ONCE = 3 };
 /* The allowance for each example, in visits to a row, and the price of weighing a row's loss. */
-static const double WORK_PER_EXAMPLE = 100;
+static const double WORK_PER_EXAMPLE = 300;
 static const double WORK_PER_LOSS = 12;
-static const double RECENT_SHARE = 0.4;
+/* Of the allowance, once the structure has stood for a quarter of the window. */
+static const double SETTLED_SHARE = 0.2;
+static const double RECENT_SHARE = 0.25;
 static const double LEAST_MASS = 40;
 /* A literal that claims up to this many times the bar must also show it on the labels. */
 static const double DOUBTFUL_BARS = 10;
@@ -193,7 +195,8 @@ static void carry_out(const struct removal *removal, struct learner *learner)
 static void try_literals(struct removal *removal, struct learner *learner)
 {
     layout_model(removal->layout, &learner->model, &learner->window);
-    for (size_t tried = 0; tried < LITERALS_AT_ONCE; tried++) {
+    for (size_t tried = 0;
+         tried < LITERALS_AT_ONCE && tried < structure_size(&learner->structure.bodies); tried++) {
         pick_literal(removal, learner);
         reduce(removal, &learner->model);
         compensate(removal, learner->model.base_is_fixed);
@@ -207,9 +210,11 @@ static void try_literals(struct removal *removal, struct learner *learner)
 
 void simplify_program(struct learner *learner)
 {
-    learner->simplify_credit =
-        fmin(learner->simplify_credit, 0) +
-        WORK_PER_EXAMPLE * (double)(learner->window.seen - learner->round.start);
+    bool settled =
+        learner->window.seen - learner->structure.born > window_size(&learner->window) / 4 + 1000;
+    learner->simplify_credit = fmin(learner->simplify_credit, 0) +
+                               WORK_PER_EXAMPLE * (settled ? SETTLED_SHARE : 1) *
+                                   (double)(learner->window.seen - learner->round.start);
     if (learner->simplify_credit <= 0 || learner->model.clauses.count == 0) {
         return;
     }

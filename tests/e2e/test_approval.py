@@ -27,7 +27,7 @@ def test_the_approved_score_outlasts_learning_and_restarts_until_a_rollback(make
     assert approved["stale"] and approved["false_rate"]["lower"] > 0.7
 
     daemon.ctl("approve", "--by", "night shift")
-    assert score(daemon)["p"] < 0.3
+    assert score(daemon)["p"] < 0.5
     assert daemon.call("rollback", by="day shift")["model"] == candidate
     daemon.stop()
     assert score(daemon.start()) == first

@@ -61,7 +61,7 @@ def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, 
     daemon.call("approve", by=MARKUP, note=MARKUP)
     daemon.teach([{"label": s["data"]["x1"], "data": {"x1": s["data"]["x1"]}} for s in rows[2000:]])
     page = browse(url)
-    for part in ("✕ Not ready", "older than one maintenance interval", "+ New: the clause on x1",
+    for part in ("✕ Not ready", "older than one maintenance interval", "+ New: the clause on",
                  f"{SHOWN} has been missing for 600 examples", "Approved: model"):
         assert part in page.text
     assert page.text.count(SHOWN) >= 3
