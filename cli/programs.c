@@ -5,7 +5,7 @@
 
 #include "blp/text/print.h"
 #include "cli/command.h"
-#include "daemon/settings.h"
+#include "config/text_file.h"
 
 struct blp_program *load_program(const char *path, struct error *error)
 {

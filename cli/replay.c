@@ -213,7 +213,7 @@ static void print_json(const struct replay *replay, struct metrics metrics, cons
     json_texts(&json, "fields", current.fields.items, current.fields.count);
     structure_record_free(&current);
     write_fields_ever(&json, replay);
-
+    warnings_to_json(&replay->source.columns.warnings, &json);
     write_report(&json, "report", replay);
     json_end_object(&json);
     command_print_line(&line);
@@ -318,6 +318,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
         good = FAIL(error, ERROR_IO, "cannot write %s: %s", scores, strerror(errno));
     }
     if (good) {
+        source_warn(&replay.source, "replay");
         print_result(&replay, wants_json(arguments));
     }
     replay_free(&replay);

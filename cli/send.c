@@ -127,6 +127,7 @@ static void print_summary(const struct sender *sender, bool as_json)
     json_whole(&json, "duplicates", sender->duplicates);
     json_whole(&json, "unlabelled", sender->unlabelled);
     json_number(&json, "examples", sender->examples);
+    warnings_to_json(&sender->source.columns.warnings, &json);
     json_end_object(&json);
     command_print_line(&line);
 }
@@ -168,6 +169,7 @@ static enum exit_status run_send(const struct arguments *arguments, struct error
         client_open(&sender.client, arguments, error) && send_rows(&sender, error);
     progress_clear(&sender.progress);
     if (good) {
+        source_warn(&sender.source, "send");
         print_summary(&sender, wants_json(arguments));
     }
     client_close(&sender.client);

@@ -1,8 +1,10 @@
 /* Reads a settings file as a stream of events, so that aliases and deep nesting cost nothing. */
-#include <errno.h>
+#include <ctype.h>
+#include <strings.h>
 #include <yaml.h>
 
 #include "config/draft.h"
+#include "config/text_file.h"
 
 enum { DEEPEST_SECTION = 4 };
 
@@ -48,6 +50,38 @@ static bool is_empty(const struct reader *reader)
     return reader->event.type == YAML_SCALAR_EVENT && scalar(reader)[0] == '\0';
 }
 
+static void lower(char *text)
+{
+    for (; *text != '\0'; text++) {
+        *text = (char)tolower((unsigned char)*text);
+    }
+}
+
+/* Puts all but a detector's name in lower case. */
+static void lower_setting(char *name)
+{
+    const char *prefix = "detectors.";
+    if (strncasecmp(name, prefix, strlen(prefix)) == 0) {
+        memcpy(name, prefix, strlen(prefix));
+        name = strchrnul(name + strlen(prefix), '.');
+    }
+    lower(name);
+}
+
+/* Text pasted from a web page has no-break spaces, which YAML would take as part of a name. */
+static void plain_spaces(char *text)
+{
+    char *to = text;
+    bool between_words = true;
+    for (const char *from = text; *from != '\0'; to++) {
+        bool swap = between_words && from[0] == '\xc2' && from[1] == '\xa0';
+        *to = (char)(swap ? ' ' : *from);
+        from += swap ? 2 : 1;
+        between_words = strchr("\n :,-#", *to) != NULL;
+    }
+    *to = '\0';
+}
+
 static bool read_list(struct reader *reader, const char *name)
 {
     struct buffer joined = {0};
@@ -90,6 +124,9 @@ static bool read_setting(struct reader *reader, const char *name)
     struct buffer value = {0};
     buffer_printf(&value, "%.*s%s", beside ? (int)(slash + 1 - reader->path) : 0, reader->path,
                   scalar(reader));
+    if (key->type == KEY_CHOICE) {
+        lower(value.data);
+    }
     bool good = draft_set(reader->draft, name, value.data, reader->error);
     buffer_free(&value);
     return good;
@@ -137,6 +174,7 @@ static bool read_mapping(struct reader *reader, struct buffer *name, int depth)
         }
         buffer_truncate(name, prefix);
         buffer_puts(name, scalar(reader));
+        lower_setting(name->data);
         if (!read_value(reader, name, depth)) {
             return false;
         }
@@ -167,16 +205,17 @@ static bool read_stream(struct reader *reader, struct buffer *name)
 
 bool draft_read_yaml(struct draft *draft, const char *path, struct error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL) {
-        return FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    char *text = read_text_file(path, error);
+    if (text == NULL) {
+        return false;
     }
+    plain_spaces(text);
     struct reader reader = {.path = path, .draft = draft, .error = error};
 
     if (!yaml_parser_initialize(&reader.parser)) {
         abort();
     }
-    yaml_parser_set_input_file(&reader.parser, file);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
 
     struct buffer name = {0};
     bool good = read_stream(&reader, &name) || FAIL_AT(error, "%s:%zu", path, reader.line);
@@ -187,6 +226,6 @@ bool draft_read_yaml(struct draft *draft, const char *path, struct error *error)
         free(reader.earlier.items[i].name);
     }
     free(reader.earlier.items);
-    fclose(file);
+    free(text);
     return good;
 }

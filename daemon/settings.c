@@ -1,12 +1,8 @@
 #include "daemon/settings.h"
 
-#include <ctype.h>
-#include <errno.h>
-
 #include "blp/program.h"
+#include "config/text_file.h"
 #include "learner/monitor/domain.h"
-
-enum { LARGEST_FILE = 512 << 20 };
 
 struct learner_settings settings_for_learner(const struct config *config)
 {
@@ -32,38 +28,6 @@ struct learner_settings settings_for_learner(const struct config *config)
         .maintenance_examples = config->maintenance.examples,
         .maintenance_factor = config->maintenance.factor,
     };
-}
-
-char *read_text_file(const char *path, struct error *error)
-{
-    FILE *file = fopen(path, "rbe");
-    struct buffer text = {0};
-    char chunk[65536];
-    for (size_t length; file != NULL && (length = fread(chunk, 1, sizeof chunk, file)) > 0 &&
-                        text.length < LARGEST_FILE;) {
-        buffer_append(&text, chunk, length);
-    }
-    bool good = (file != NULL && !ferror(file)) ||
-                FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
-    good = good &&
-           (text.length < LARGEST_FILE ||
-            FAIL(error, ERROR_LIMIT, "%s is over the limit of 512 MiB", path)) &&
-           (strlen(buffer_text(&text)) == text.length ||
-            FAIL(error, ERROR_BAD_PROGRAM, "%s has a NUL byte: it is not UTF-8 text", path));
-    if (file != NULL) {
-        fclose(file);
-    }
-    if (!good) {
-        buffer_free(&text);
-        return NULL;
-    }
-    return buffer_take(&text);
-}
-
-void error_in_file(struct error *error, const char *path)
-{
-    bool has_place = isdigit((unsigned char)error->message[0]);
-    error_set(error, error->code, "%.200s:%s%s", path, has_place ? "" : " ", error->message);
 }
 
 /* One line for each name, without the spaces around it or around a + or = in it. */

@@ -19,9 +19,4 @@ void texts_free(struct texts *texts);
 /* A learner with these settings and their files. */
 struct learner *learner_for_config(const struct config *config, struct error *error);
 
-/* A whole text file, which the caller frees, or NULL. */
-char *read_text_file(const char *path, struct error *error);
-/* Turns a message that starts with a place in a text into one that starts with the file. */
-void error_in_file(struct error *error, const char *path);
-
 #endif

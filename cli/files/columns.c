@@ -6,6 +6,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/files/words.h"
 #include "daemon/json/situation.h"
 
 const struct option_spec COLUMN_OPTIONS[] = {
@@ -16,6 +17,8 @@ const struct option_spec COLUMN_OPTIONS[] = {
     {"ignore", "COLUMNS", "columns to leave out, separated by commas", true},
     {"category", "COLUMNS", "columns whose numbers are codes, separated by commas", true},
     {"entity", "COLUMNS", "categories whose history counts, separated by commas", true},
+    {"decimal", "MARK", "point or comma (default: as the file shows)", false},
+    {"dates", "ORDER", "dmy or mdy, for dates like 01/02/2026 (default: as the file shows)", false},
     {0},
 };
 
@@ -37,7 +40,17 @@ static void name_column(struct columns *columns, const char *name, size_t length
     }
 }
 
-void columns_init(struct columns *columns, const struct arguments *arguments)
+/* Gives 1 or 2, or 0 if the option is absent. */
+static bool read_choice(const struct arguments *arguments, const char *option, const char *first,
+                        const char *second, int *choice, struct error *error)
+{
+    const char *value = arguments_get(arguments, option);
+    *choice = value != NULL ? text_find((const char *const[]){first, second, NULL}, value) + 1 : 0;
+    return value == NULL || *choice > 0 ||
+           FAIL(error, ERROR_BAD_REQUEST, "--%s takes %s or %s", option, first, second);
+}
+
+bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error)
 {
     *columns = (struct columns){.label_given = arguments_get(arguments, "label") != NULL,
                                 .positive = arguments_get(arguments, "positive")};
@@ -52,6 +65,13 @@ void columns_init(struct columns *columns, const struct arguments *arguments)
             list += length + (list[length] != '\0');
         }
     }
+    int mark = 0;
+    int order = 0;
+    bool good = read_choice(arguments, "decimal", "point", "comma", &mark, error) &&
+                read_choice(arguments, "dates", "dmy", "mdy", &order, error);
+    columns->decimal = (enum marks)mark;
+    columns->date_order = (enum date_order)order;
+    return good;
 }
 
 void columns_free(struct columns *columns)
@@ -60,6 +80,16 @@ void columns_free(struct columns *columns)
         free(columns->named.items[i].name);
     }
     free(columns->named.items);
+}
+
+bool columns_names(const struct columns *columns, const char *name)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        if (strcasecmp(columns->named.items[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 enum column_role columns_role(struct columns *columns, const char *name)
@@ -90,22 +120,6 @@ bool columns_check(const struct columns *columns, bool needs_label, const char *
     return true;
 }
 
-static bool is_any_of(const char *text, const char *const *spellings)
-{
-    for (; *spellings != NULL; spellings++) {
-        if (strcasecmp(text, *spellings) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_missing(const char *text)
-{
-    static const char *const spellings[] = {"na", "n/a", "#n/a", "nan", "null", "?", NULL};
-    return text[0] == '\0' || (strchr("nN#?", text[0]) != NULL && is_any_of(text, spellings));
-}
-
 bool cell_value(const char *text, enum column_role role, struct blp_term *value,
                 struct error *error)
 {
@@ -119,10 +133,10 @@ bool cell_value(const char *text, enum column_role role, struct blp_term *value,
         return isfinite(number) ||
                FAIL(error, ERROR_BAD_REQUEST, "the number %.40s is too large to be finite", text);
     }
-    if (is_missing(text)) {
+    if (word_is_missing(text)) {
         *value = (struct blp_term){0};
-    } else if (strchr("tTfF", text[0]) != NULL &&
-               is_any_of(text, (const char *const[]){"true", "false", NULL})) {
+    } else if (((text[0] | 0x20) == 't' && strcasecmp(text, "true") == 0) ||
+               ((text[0] | 0x20) == 'f' && strcasecmp(text, "false") == 0)) {
         *value = blp_boolean(tolower((unsigned char)text[0]) == 't');
     } else {
         *value = blp_symbol(text);
@@ -133,8 +147,6 @@ bool cell_value(const char *text, enum column_role role, struct blp_term *value,
 static bool read_label(struct columns *columns, struct blp_term value, enum label *label,
                        struct error *error)
 {
-    static const char *const yes[] = {"true", "yes", "t", "y", "1", NULL};
-    static const char *const no[] = {"false", "no", "f", "n", "0", NULL};
     const char *positive = columns->positive;
     if (positive == NULL && value.kind == BLP_NUMBER && (value.number == 0 || value.number == 1)) {
         *label = value.number == 1 ? LABEL_ANOMALY : LABEL_NORMAL;
@@ -147,13 +159,13 @@ static bool read_label(struct columns *columns, struct blp_term value, enum labe
     } else {
         buffer_puts(&text, value.text);
     }
-    bool anomaly = is_any_of(text.data, yes);
-    bool known = anomaly || is_any_of(text.data, no);
+    bool anomaly = word_truth(text.data) == TRUTH_YES;
+    bool known = word_truth(text.data) != TRUTH_NEITHER;
     if (positive != NULL) {
-        anomaly =
-            value.kind == BLP_NUMBER && number_parse(positive, &number)
-                ? value.number == number
-                : strcasecmp(text.data, positive) == 0 || (anomaly && is_any_of(positive, yes));
+        anomaly = value.kind == BLP_NUMBER && number_parse(positive, &number)
+                      ? value.number == number
+                      : strcasecmp(text.data, positive) == 0 ||
+                            (known && word_truth(text.data) == word_truth(positive));
     } else if (!known) {
         error_set(error, ERROR_BAD_REQUEST,
                   "the label \"%.40s\" is not 1, 0, true, false, yes or no; name the anomalies' "
@@ -170,9 +182,66 @@ static bool read_label(struct columns *columns, struct blp_term value, enum labe
     return known || positive != NULL;
 }
 
+/* A label such as "1,0" or "1.0" is a number, and "-" is a gap unless --positive allows any word.
+ */
+static struct blp_term plain_label(const struct columns *columns, struct blp_term value)
+{
+    if (value.kind != BLP_SYMBOL) {
+        return value;
+    }
+    struct numeral numeral = numeral_read(value.text);
+    if (numeral.marks != MARK_NONE && numeral.unit == NULL) {
+        double number = strchr(value.text, ',') != NULL ? numeral.with_comma : numeral.with_point;
+        return isfinite(number) &&
+                       numeral.marks != (strchr(value.text, ',') ? MARK_POINT : MARK_COMMA)
+                   ? blp_number(number)
+                   : value;
+    }
+    bool gap = word_is_missing(value.text) ||
+               (columns->positive == NULL && strcasecmp(value.text, "none") != 0 &&
+                word_is_no_number(value.text));
+    return gap ? (struct blp_term){0} : value;
+}
+
+void columns_observe_time(struct columns *columns, const char *text)
+{
+    double number = 0;
+    if (number_parse(text, &number)) {
+        columns->times_are_counts = columns->times_are_counts || !date_is_digits(number);
+    } else if (date_observe(text, &columns->date_order)) {
+        columns->met_swappable_date = true;
+    }
+}
+
+static bool read_time(struct columns *columns, struct blp_term value, struct situation *situation,
+                      struct error *error)
+{
+    double number = value.kind == BLP_NUMBER ? value.number : 0;
+    if (value.kind == BLP_SYMBOL && !number_parse(value.text, &number)) {
+        situation->has_time = !word_is_missing(value.text) && !word_is_no_number(value.text);
+        return !situation->has_time ||
+               date_read(value.text, &columns->date_order, &situation->time_s, error);
+    }
+    if (!columns->has_timed && number > 36526 && number < 54789) { /* the years 2000 to 2049 */
+        warnings_add(&columns->warnings,
+                     "the time %.15g is read as seconds; if it is a spreadsheet's count of days, "
+                     "save the column as dates",
+                     number);
+    }
+    bool is_count = !date_is_digits(number);
+    if (is_count && columns->has_timed && !columns->times_are_counts) {
+        return FAIL(error, ERROR_BAD_REQUEST, "%.15g is not a date like those before it", number);
+    }
+    columns->has_timed = true;
+    columns->times_are_counts = columns->times_are_counts || is_count;
+    return time_from_term(blp_number(date_from_number(number, !columns->times_are_counts)),
+                          situation, error);
+}
+
 bool columns_assign(struct columns *columns, enum column_role role, struct blp_term value,
                     struct arena *arena, struct situation *situation, struct error *error)
 {
+    value = role == ROLE_LABEL ? plain_label(columns, value) : value;
     if (value.kind == BLP_UNKNOWN) {
         return true;
     }
@@ -182,7 +251,7 @@ bool columns_assign(struct columns *columns, enum column_role role, struct blp_t
     case ROLE_ID:
         return id_from_term(value, arena, &situation->id, error);
     case ROLE_TIME:
-        return time_from_term(value, situation, error);
+        return read_time(columns, value, situation, error);
     default:
         return true;
     }

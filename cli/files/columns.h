@@ -3,6 +3,9 @@
 #ifndef CLI_FILES_COLUMNS_H
 #define CLI_FILES_COLUMNS_H
 
+#include "cli/files/dates.h"
+#include "cli/files/numeral.h"
+#include "cli/files/warnings.h"
 #include "config/arguments.h"
 #include "learner/situation.h"
 
@@ -29,14 +32,23 @@ struct columns {
     const char *positive;
     bool positive_met;
     char other_labels[2][64]; /* the first two that were not the positive one */
+    enum marks decimal;       /* from --decimal */
+    enum date_order date_order;
+    bool met_swappable_date;
+    bool times_are_counts; /* one was a number that is not the digits of a date */
+    bool has_timed;
+    struct warnings warnings;
 };
 
-/* --label, --positive, --id, --time, --ignore, --category and --entity */
+/* --label, --positive, --id, --time, --ignore, --category, --entity, --decimal and --dates */
 extern const struct option_spec COLUMN_OPTIONS[];
 
-void columns_init(struct columns *columns, const struct arguments *arguments);
+/* Free them even on failure. */
+bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error);
 void columns_free(struct columns *columns);
 
+/* Whether it is the label, or an option names it. */
+bool columns_names(const struct columns *columns, const char *name);
 /* Also notes that the column exists. */
 enum column_role columns_role(struct columns *columns, const char *name);
 /* Fails if an option names a column that has not been met. `names` are those that have. */
@@ -54,6 +66,8 @@ void columns_link_entities(const struct columns *columns, struct arena *arena,
 /* A text cell as a number, a category or unknown. The result borrows `text`. */
 bool cell_value(const char *text, enum column_role role, struct blp_term *value,
                 struct error *error);
+/* Learns how times are spelt from a cell that has yet to be read. */
+void columns_observe_time(struct columns *columns, const char *text);
 /* Stores a label, id or time in the situation. */
 bool columns_assign(struct columns *columns, enum column_role role, struct blp_term value,
                     struct arena *arena, struct situation *situation, struct error *error);

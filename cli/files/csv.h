@@ -1,4 +1,4 @@
-/* Situations from CSV, through libcsv. The first row names the columns. */
+/* Situations from CSV, whose header names the columns. */
 #ifndef CLI_FILES_CSV_H
 #define CLI_FILES_CSV_H
 

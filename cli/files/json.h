@@ -14,6 +14,7 @@ struct json_reader {
     bool one_a_line;
 
     bool in_array;
+    bool has_quoted_number;
     struct buffer text;
     cJSON *json;
     VEC(char *) keys; /* the first few of `data`, to suggest for a misspelt column */

@@ -24,10 +24,10 @@ void source_blame(const struct source *source, struct error *error)
 bool source_open(struct source *source, const char *path, const struct arguments *arguments,
                  size_t longest_row, bool needs_labels, struct error *error)
 {
-    *source = (struct source){0};
-    columns_init(&source->columns, arguments);
+    *source = (struct source){.input.descriptor = -1};
+    bool understood = columns_init(&source->columns, arguments, error);
     source->columns.needs_labels = needs_labels;
-    if (!input_open(&source->input, path, longest_row, error)) {
+    if (!understood || !input_open(&source->input, path, longest_row, error)) {
         return false;
     }
     const char *text = source->input.bytes.data + source->input.start;
@@ -51,6 +51,7 @@ void source_close(struct source *source)
 {
     csv_reader_free(source->csv);
     json_reader_free(&source->json);
+    suspects_free(&source->suspects);
     columns_free(&source->columns);
     input_close(&source->input);
     arena_free(&source->arena);
@@ -66,6 +67,7 @@ enum input_result source_next(struct source *source, struct situation *situation
             : json_reader_next(&source->json, &source->arena, situation, &source->line, error);
     source->rows += result == INPUT_ITEM;
     if (result == INPUT_ITEM) {
+        suspects_observe(&source->suspects, situation);
         columns_link_entities(&source->columns, &source->arena, situation);
     } else if (result == INPUT_END && !columns_check_positive(&source->columns, error)) {
         source->line = 0;
@@ -75,6 +77,12 @@ enum input_result source_next(struct source *source, struct situation *situation
         source_blame(source, error);
     }
     return result;
+}
+
+void source_warn(struct source *source, const char *command)
+{
+    suspects_report(&source->suspects, &source->columns.warnings);
+    warnings_print(&source->columns.warnings, command, source->input.name);
 }
 
 uint64_t situation_digest(const struct situation *situation)

@@ -5,12 +5,14 @@
 
 #include "cli/files/csv.h"
 #include "cli/files/json.h"
+#include "cli/files/suspects.h"
 
 struct source {
     struct input input;
     struct columns columns;
     struct csv_reader *csv; /* NULL for JSON */
     struct json_reader json;
+    struct suspects suspects;
     struct arena arena;
     size_t line;     /* where the latest situation starts */
     uint64_t digest; /* of the latest row, and on standard input of all before it */
@@ -29,6 +31,9 @@ enum input_result source_next(struct source *source, struct situation *situation
 void source_identify(struct source *source, struct situation *situation);
 /* Puts the place of the latest situation before the message. */
 void source_blame(const struct source *source, struct error *error);
+
+/* Call once, after the last row. Completes `columns.warnings`, and prints them. */
+void source_warn(struct source *source, const char *command);
 
 /* A hash of the situation's content and label. */
 uint64_t situation_digest(const struct situation *situation);

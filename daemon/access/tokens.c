@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "config/text_file.h"
 #include "daemon/journal.h"
-#include "daemon/settings.h"
 
 enum { SHORTEST_TOKEN = 16 };
 static const char BLANKS[] = " \t\r";

@@ -109,7 +109,7 @@ def test_csv_json_and_json_lines_give_one_program(tmp_path):
     ("a.jsonl", '{"label": true, "x": 1}\n', [], 'inside "data"'),
     ("a.jsonl", '{"data": {"x": 1}}\n', [], "no row with a label"),
     ("a.jsonl", '{"data": {"fraud": 1}}\n', ["--label", "frad"], 'nearest is "fraud"'),
-    ("a.json", '[\n{"label": true},\n{"label": 5}]', [], 'a.json:3: "label" must be true or false'),
+    ("a.json", '[\n{"label": true},\n{"label": 5}]', [], 'a.json:3: the label "5" is not'),
     ("a.json", '[{"label": true},', [], "ends before its array does"),
 ], ids=lambda value: str(value)[:20])
 def test_a_bad_file_names_the_place_and_the_cause(tmp_path, name, text, arguments, cause):
@@ -124,7 +124,7 @@ def test_send_stops_at_a_bad_row_and_the_mended_file_follows_on(daemon, tmp_path
     path.write_text("x,label\n1,0\n1,0\n2,1\n3,\n")
     result = json.loads(daemon.ctl("send", path, "--json").stdout)
     assert result == {"rows": 4, "accepted": 4, "refused": 0, "duplicates": 2, "unlabelled": 1,
-                      "examples": 3}
+                      "examples": 3, "warnings": []}
 
 
 def test_send_reports_each_refusal(daemon, tmp_path):
