@@ -275,7 +275,8 @@ def test_every_form_of_yaml_gives_the_same_settings(tmp_path, clean):
                       "--set", "learner.max_body=1")
     assert expected != clean
     for form, content in YAML_FORMS.items():
-        assert replay(tmp_path, CSV, "--config", save(tmp_path / "a.yaml", content)) == expected, form
+        settings = save(tmp_path / "a.yaml", content)
+        assert replay(tmp_path, CSV, "--config", settings) == expected, form
 
 
 def test_every_form_of_facts_modes_examples_and_programs_gives_one_result(tmp_path):
@@ -286,8 +287,8 @@ def test_every_form_of_facts_modes_examples_and_programs_gives_one_result(tmp_pa
 
     def fit_and_predict(saving):
         model = tmp_path / "model"
-        ctl("fit", "--out", model, *[word for name, text in texts.items()
-                                     for word in (f"--{name}", save(tmp_path / name, saving(text)))])
+        ctl("fit", "--out", model, *[f"--{name}={save(tmp_path / name, saving(text))}"
+                                     for name, text in texts.items()])
         program = model.read_text()
         return program, ctl("predict", save(model, saving(program)), "--facts", tmp_path / "facts",
                             "--examples", tmp_path / "pos").stdout
