@@ -5,12 +5,15 @@
 
 #include "daemon/ops/ops.h"
 #include "daemon/reply.h"
+#include "daemon/succession.h"
 
 enum {
     REQUESTS_PER_TURN = 64,
     MAX_AWAITED_REPLIES = 2048,
     MAX_UNSENT_BYTES = 4 << 20,
-
+    /* While all the clients together have this much unread, each gets the smaller share. */
+    CROWDED_UNSENT_BYTES = 64 << 20,
+    CROWDED_SHARE_BYTES = 64 << 10,
     IDLE_BUFFER_BYTES = 256 << 10,
 };
 
@@ -42,8 +45,8 @@ struct connection {
     size_t held_bytes; /* in slots */
     bool blocked;      /* until every slot is filled */
     bool taught;       /* its last request added to the learner's backlog */
-
-    bool logged; /* or to that of decisions */
+    bool logged;       /* or to that of decisions */
+    struct succession succession;
 
     struct interests interests;
     bool subscribed;
@@ -51,6 +54,7 @@ struct connection {
     struct buffer events; /* that wait for the end of the reply being written */
 
     struct buffer out, sending;
+    size_t counted_bytes; /* its part of the server's `unsent_bytes` */
     uv_write_t write;
 };
 
@@ -64,6 +68,13 @@ static uv_stream_t *stream_of(struct connection *connection)
 static bool is_closing(const struct connection *connection)
 {
     return uv_is_closing((const uv_handle_t *)&connection->pipe);
+}
+
+static int descriptor_of(const struct connection *connection)
+{
+    uv_os_fd_t descriptor = -1;
+    uv_fileno((const uv_handle_t *)&connection->pipe, &descriptor);
+    return descriptor;
 }
 
 static void slot_free(struct slot *slot)
@@ -84,6 +95,7 @@ static void on_closed(uv_handle_t *handle)
         }
     }
     connection->server->subscribers -= connection->subscribed;
+    connection->server->unsent_bytes -= connection->counted_bytes;
     server_forget(connection->server, connection);
     buffer_free(&connection->events);
     buffer_free(&connection->in);
@@ -125,7 +137,8 @@ static void slot_fill(struct awaiter *awaiter, struct buffer *reply)
 static void await_reply(struct connection *connection, struct job *job)
 {
     struct slot *slot = mem_alloc(1, sizeof *slot);
-    *slot = (struct slot){.awaiter = {slot_fill}, .connection = connection};
+    *slot = (struct slot){.awaiter = {slot_fill, connection->succession.failures_seen},
+                          .connection = connection};
     *(connection->first != NULL ? &connection->last->next : &connection->first) = slot;
     connection->last = slot;
     connection->awaited++;
@@ -193,12 +206,24 @@ static size_t unsent_bytes(const struct connection *connection)
            connection->events.length;
 }
 
+static size_t unsent_limit(const struct server *server)
+{
+    return server->unsent_bytes < CROWDED_UNSENT_BYTES ? MAX_UNSENT_BYTES : CROWDED_SHARE_BYTES;
+}
+
+static void count_unsent(struct connection *connection)
+{
+    size_t bytes = unsent_bytes(connection);
+    connection->server->unsent_bytes += bytes - connection->counted_bytes;
+    connection->counted_bytes = bytes;
+}
+
 static bool has_room(const struct connection *connection)
 {
     const struct server *server = connection->server;
     return server->phase == SERVER_RUNNING && !connection->blocked &&
            connection->awaited < MAX_AWAITED_REPLIES &&
-           unsent_bytes(connection) < MAX_UNSENT_BYTES &&
+           unsent_bytes(connection) < unsent_limit(server) &&
            (!connection->taught || server->pipeline.lesson_backlog < MAX_LESSON_BACKLOG_BYTES);
 }
 
@@ -240,10 +265,20 @@ static void on_written(uv_write_t *write, int status)
     serve(connection);
 }
 
+static bool is_behind_a_failure(const struct connection *connection)
+{
+    return connection->succession.failures_seen != connection->server->pipeline.refused_batches;
+}
+
 static void flush(struct connection *connection)
 {
     if (connection->out.length == 0 || connection->sending.length > 0) {
         return;
+    }
+    if (is_behind_a_failure(connection)) {
+        succession_note_replies(&connection->succession, descriptor_of(connection),
+                                connection->first == NULL &&
+                                    connection->taken == connection->in.length);
     }
     /* A write request would cost another system call, and another turn of the loop. */
     uv_buf_t bytes = {.base = connection->out.data, .len = connection->out.length};
@@ -276,6 +311,12 @@ static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer)
         connection_close(connection);
         return;
     }
+    if (is_behind_a_failure(connection)) {
+        succession_note_requests(&connection->succession, descriptor_of(connection),
+                                 connection->first == NULL && unsent_bytes(connection) == 0,
+                                 connection->server->pipeline.refused_batches,
+                                 uv_now(stream->loop));
+    }
     if (connection->taken == connection->in.length) {
         empty(&connection->in);
     } else {
@@ -306,7 +347,8 @@ static void on_busy(uv_idle_t *idle)
 
 static bool can_report_drops(const struct connection *connection)
 {
-    return connection->events_dropped > 0 && unsent_bytes(connection) < MAX_UNSENT_BYTES / 2;
+    return connection->events_dropped > 0 &&
+           unsent_bytes(connection) < unsent_limit(connection->server) / 2;
 }
 
 static void queue_events(struct connection *connection)
@@ -335,6 +377,7 @@ static void serve(struct connection *connection)
     }
     queue_events(connection);
     flush(connection);
+    count_unsent(connection);
     server_post(server);
     if (is_closing(connection)) {
         return;
@@ -361,13 +404,6 @@ void connections_serve(struct server *server)
             serve(connection);
         }
     }
-}
-
-static int descriptor_of(const struct connection *connection)
-{
-    uv_os_fd_t descriptor = -1;
-    uv_fileno((const uv_handle_t *)&connection->pipe, &descriptor);
-    return descriptor;
 }
 
 void connections_review_roles(struct server *server)
@@ -402,7 +438,7 @@ void connections_publish(struct server *server, enum topic topic, uint32_t detec
         if (!(connection->interests.detectors[topic] >> detector & 1)) {
             continue;
         }
-        if (connection->events_dropped > 0 || unsent_bytes(connection) >= MAX_UNSENT_BYTES) {
+        if (connection->events_dropped > 0 || unsent_bytes(connection) >= unsent_limit(server)) {
             connection->events_dropped++;
         } else {
             buffer_append(&connection->events, line->data, line->length);
@@ -427,6 +463,7 @@ void connection_accept(struct server *server, uv_stream_t *listener, const struc
 {
     struct connection *connection = mem_alloc(1, sizeof *connection);
     connection->server = server;
+    connection->succession.failures_seen = server->pipeline.refused_batches;
     buffer_puts(&connection->in, "");
     uv_pipe_init(&server->loop, &connection->pipe, 0);
     connection->pipe.data = connection;

@@ -49,6 +49,7 @@ static struct detector *detector_numbered(const struct server *server, uint32_t 
 void server_submit(struct server *server, struct job *job, struct awaiter *awaiter)
 {
     job->awaiter = awaiter;
+    job->failures_seen = awaiter->failures_seen;
     if (job->kind != JOB_INQUIRY) {
         jobs_push(&server->for_writer, job);
     }
@@ -216,8 +217,9 @@ static const char *stuck_worker(const struct server *server, uint64_t patience_n
 
 const char *server_ailment(const struct server *server)
 {
-    return server->pipeline.store_failing ? "the database cannot be written"
-                                          : stuck_worker(server, UNHEALTHY_AFTER_NS);
+    return server->pipeline.store_failing   ? "the database cannot be written"
+           : server->pipeline.store_damaged ? "the database is damaged"
+                                            : stuck_worker(server, UNHEALTHY_AFTER_NS);
 }
 
 /* Silence makes systemd restart the daemon, so a stuck worker must silence the loop too. */

@@ -36,6 +36,7 @@ struct server {
     struct http *http; /* NULL if it is off */
     VEC(struct connection *) connections;
     size_t subscribers;
+    size_t unsent_bytes; /* replies and events, over all the connections */
     uint64_t refusal_logged_ms;
     char read_buffer[65536];
 

@@ -6,13 +6,17 @@
 /* An index holds 32-bit positions, so a position stands for every row with that remainder. */
 static const uint64_t POSITIONS = UINT32_MAX;
 
+/* `relist` finds the rows in another place, if `list` has run into damage after row ?1. */
 static const struct {
-    const char *list, *confirm;
+    const char *list, *relist, *confirm;
 } QUERIES[ID_TABLES] = {
-    [IDS_OF_EXAMPLES] = {"SELECT seq, detector, id, 0 FROM examples",
-                         "SELECT seq FROM examples WHERE seq = ? AND detector = ? AND id = ?"},
+    [IDS_OF_EXAMPLES] =
+        {"SELECT seq, detector, id, 0 FROM examples",
+         "SELECT seq, detector, id, 0 FROM log WHERE seq > ?1 AND kind = 1 AND id IS NOT NULL",
+         "SELECT seq FROM examples WHERE seq = ? AND detector = ? AND id = ?"},
     [IDS_OF_DECISIONS] =
         {"SELECT number, detector, id, previous FROM decisions INDEXED BY decisions_by_learned",
+         "SELECT number, detector, id, previous FROM decisions NOT INDEXED WHERE number > ?1",
          "SELECT number FROM decisions WHERE number = ? AND +detector = ? AND id = ?"},
 };
 
@@ -88,8 +92,21 @@ static void discard(struct id_index *index)
 static bool load(struct store *store, enum id_table table, struct error *error)
 {
     struct loading loading = {.index = &store->ids[table]};
-    if (!sql_query(store, QUERIES[table].list, NULL, load_row, &loading, error)) {
+    if (loading.index->unreadable) {
+        return FAIL(error, ERROR_DAMAGED, "the database is damaged: its ids cannot be read");
+    }
+    bool good = sql_query(store, QUERIES[table].list, NULL, load_row, &loading, error);
+    if (!good && error->code == ERROR_DAMAGED) {
+        enter_rows(&loading);
+        if (table == IDS_OF_DECISIONS) { /* they were not read in the order of their numbers */
+            discard(loading.index);
+        }
+        good = sql_query(store, QUERIES[table].relist, VALUES(WHOLE(loading.index->highest_row)),
+                         load_row, &loading, error);
+    }
+    if (!good) {
         discard(loading.index);
+        loading.index->unreadable = error->code == ERROR_DAMAGED;
         return false;
     }
     enter_rows(&loading);

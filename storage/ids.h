@@ -27,6 +27,7 @@ struct id_change {
 
 struct id_index {
     bool loaded;
+    bool unreadable; /* through damage, so that another scan would be in vain */
     struct index rows;
     uint64_t highest_row;
     VEC(struct id_change) uncommitted;

@@ -146,6 +146,9 @@ static enum log_result label_scored(struct store *store, struct entry *entry, st
 enum log_result labels_add_label(struct store *store, struct entry *entry, struct error *error)
 {
     struct example known;
+    /* A transaction that was rolled back may have filled it in already. */
+    buffer_free(&entry->body);
+    *entry = (struct entry){.detector = entry->detector, .id = entry->id, .label = entry->label};
     if (!find_example(store, entry, &known, error)) {
         return LOG_FAILED;
     }

@@ -48,16 +48,22 @@ static const char *const MIGRATIONS[] = {
     "  account TEXT NOT NULL, note TEXT NOT NULL, report TEXT NOT NULL);",
 };
 
-static bool migrate(struct store *store, uint64_t version, struct error *error)
+bool schema_stamp(struct store *store, struct error *error)
 {
     char stamp[96];
     snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %zu",
              APPLICATION_ID, COUNT_OF(MIGRATIONS));
+    return sql_script(store, stamp, error);
+}
+
+static bool migrate(struct store *store, uint64_t version, struct error *error)
+{
     bool good = store_begin(store, 0, error);
     for (; good && version < COUNT_OF(MIGRATIONS); version++) {
         good = sql_script(store, MIGRATIONS[version], error);
     }
-    if (good && sql_script(store, stamp, error) && store_commit(store, error)) {
+    if (good && schema_stamp(store, error) && store_commit(store, error)) {
+        store->version = version;
         return true;
     }
     store_rollback(store);

@@ -64,7 +64,10 @@ bool sql_query(struct store *store, const char *text, const struct sql_value *va
     if (status != SQLITE_DONE && status != SQLITE_ROW) {
         sql_complain(store, error);
     }
-    sqlite3_reset(statement);
+    /* A column that could not be read for lack of memory looks empty, and its row damaged. */
+    if (sqlite3_reset(statement) == SQLITE_NOMEM) {
+        sql_complain(store, error);
+    }
     return status == SQLITE_DONE;
 }
 
@@ -102,6 +105,7 @@ bool sql_text(struct store *store, const char *text, const struct sql_value *val
 
 bool sql_script(struct store *store, const char *text, struct error *error)
 {
+    errno = 0;
     if (sqlite3_exec(store->db, text, NULL, NULL, NULL) != SQLITE_OK) {
         sql_complain(store, error);
         return false;

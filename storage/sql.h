@@ -19,6 +19,10 @@ struct store {
     sqlite3 *db;
     int lock;         /* -1 for a reader */
     uint64_t version; /* of the schema, when it was opened */
+    char *path;
+    bool is_cramped; /* there was no room for the WAL's index, so it is open only to be read */
+    int (*show_progress)(void *context);
+    void *watcher;
     VEC(struct prepared) prepared;
     struct id_index ids[ID_TABLES];
     int64_t now_ms;
@@ -89,6 +93,9 @@ struct selection column_selection(sqlite3_stmt *row, int first);
 /* Refuses a database that is not blpd's, or is from a newer release. It changes nothing. */
 bool schema_check(struct store *store, bool must_exist, struct error *error);
 bool schema_is_current(const struct store *store);
+/* Writes the version, in a transaction. Unlike an UPDATE, it writes a page even if nothing changes.
+ */
+bool schema_stamp(struct store *store, struct error *error);
 /* Creates or upgrades the tables of a database that has passed that check. */
 bool schema_prepare(struct store *store, struct error *error);
 

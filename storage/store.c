@@ -59,9 +59,44 @@ static bool connect_to(struct store *store, const char *path, int flags, struct 
         sql_complain(store, error);
     } else {
         sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+        store_watch(store, store->show_progress, store->watcher);
     }
     free(name);
     return status == SQLITE_OK;
+}
+
+static void disconnect(struct store *store)
+{
+    for (size_t i = 0; i < store->prepared.count; i++) {
+        sqlite3_finalize(store->prepared.items[i].statement);
+    }
+    store->prepared.count = 0;
+    sqlite3_close(store->db);
+    store->db = NULL;
+}
+
+/* Even reading needs the WAL's index, which is a file unless other connections are locked out. */
+static bool connect_cramped(struct store *store, struct error *error)
+{
+    disconnect(store);
+    store->is_cramped = true;
+    return connect_to(store, store->path, SQLITE_OPEN_READWRITE, error) &&
+           sql_script(store, "PRAGMA locking_mode = EXCLUSIVE", error) &&
+           schema_check(store, true, error) &&
+           (schema_is_current(store) ||
+            FAIL(error, ERROR_DISK_FULL, "the disk is full, so the database cannot be upgraded"));
+}
+
+static bool leave_cramped(struct store *store, struct error *error)
+{
+    disconnect(store);
+    store->is_cramped = false;
+    bool good = connect_to(store, store->path, SQLITE_OPEN_READWRITE, error) &&
+                schema_check(store, true, error) && schema_prepare(store, error);
+    if (!good) {
+        connect_cramped(store, &(struct error){0});
+    }
+    return good;
 }
 
 static bool open_database(struct store *store, const char *path, struct error *error)
@@ -74,7 +109,7 @@ static bool open_database(struct store *store, const char *path, struct error *e
     }
     if (!connect_to(store, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
         !schema_check(store, lock.st_size > 0, error) || !schema_prepare(store, error)) {
-        return false;
+        return error->code == ERROR_DISK_FULL && connect_cramped(store, &(struct error){0});
     }
     return lock.st_size > 0 || pwrite(store->lock, IN_SERVICE, strlen(IN_SERVICE), 0) > 0 ||
            FAIL(error, ERROR_IO, "cannot write the lock file: %s", strerror(errno));
@@ -83,6 +118,7 @@ static bool open_database(struct store *store, const char *path, struct error *e
 struct store *store_open(const char *path, struct error *error)
 {
     struct store *store = mem_alloc(1, sizeof *store);
+    store->path = mem_text(path);
     store->lock = store_lock(path, error);
     if (store->lock < 0 || !open_database(store, path, error)) {
         error_locate(error, "%s", path);
@@ -109,12 +145,10 @@ void store_close(struct store *store)
     if (store == NULL) {
         return;
     }
-    for (size_t i = 0; i < store->prepared.count; i++) {
-        sqlite3_finalize(store->prepared.items[i].statement);
-    }
+    disconnect(store);
     free(store->prepared.items);
+    free(store->path);
     ids_discard(store);
-    sqlite3_close(store->db);
     if (store->lock >= 0) {
         close(store->lock);
     }
@@ -124,12 +158,28 @@ void store_close(struct store *store)
 bool store_begin(struct store *store, double now_s, struct error *error)
 {
     store->now_ms = (int64_t)(now_s * 1000);
-    return sql_run(store, "BEGIN IMMEDIATE", NULL, error);
+    return (!store->is_cramped || leave_cramped(store, error)) &&
+           sql_run(store, "BEGIN IMMEDIATE", NULL, error);
+}
+
+bool store_probe(struct store *store)
+{
+    struct error unused;
+    bool good = store_begin(store, (double)store->now_ms / 1000, &unused) &&
+                schema_stamp(store, &unused) && sql_run(store, "COMMIT", NULL, &unused);
+    store_rollback(store);
+    return good;
 }
 
 bool store_commit(struct store *store, struct error *error)
 {
     if (!sql_run(store, "COMMIT", NULL, error)) {
+        /* After a failed sync the WAL still holds the whole transaction, and a crash would bring
+         * it back, unless another is written over it. */
+        store_rollback(store);
+        if (schema_is_current(store)) {
+            store_probe(store);
+        }
         return false;
     }
     ids_conclude(store, true);
@@ -139,7 +189,8 @@ bool store_commit(struct store *store, struct error *error)
 void store_rollback(struct store *store)
 {
     struct error unused;
-    if (!sqlite3_get_autocommit(store->db)) { /* SQLite has often rolled back by itself */
+    /* SQLite has often rolled back by itself. */
+    if (store->db != NULL && !sqlite3_get_autocommit(store->db)) {
         sql_run(store, "ROLLBACK", NULL, &unused);
     }
     ids_conclude(store, false);
@@ -147,6 +198,8 @@ void store_rollback(struct store *store)
 
 void store_watch(struct store *store, int (*show_progress)(void *context), void *context)
 {
+    store->show_progress = show_progress;
+    store->watcher = context;
     sqlite3_progress_handler(store->db, STEPS_BETWEEN_SIGNS, show_progress, context);
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/http/http.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include "daemon/connection.h"
@@ -7,7 +8,7 @@
 #include "daemon/http/exchange.h"
 #include "daemon/journal.h"
 
-enum { IDLE_TIMEOUT_S = 30 };
+enum { IDLE_TIMEOUT_S = 30, SWEEP_GAP_MS = 250 };
 
 /* The library keeps its sockets behind one epoll descriptor, which the loop watches. */
 struct http {
@@ -18,6 +19,8 @@ struct http {
     uv_timer_t timer;
     int open_handles;
     VEC(struct exchange *) awaiting;
+    VEC(struct pollfd) clients;
+    uint64_t swept_ms;
 };
 
 static void exchange_free(struct exchange *exchange)
@@ -29,11 +32,46 @@ static void exchange_free(struct exchange *exchange)
 
 static void on_timer(uv_timer_t *timer);
 
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode code)
+{
+    (void)state;
+    struct http *http = context;
+    int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    for (size_t i = http->clients.count; i-- > 0;) {
+        if (http->clients.items[i].fd == socket) {
+            VEC_REMOVE(&http->clients, i);
+        }
+    }
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+        VEC_PUSH(&http->clients, (struct pollfd){.fd = socket, .events = POLLRDHUP});
+    }
+}
+
+/* The library misses a close that arrives together with part of a request, and would keep that
+ * client's place until the timeout. A shutdown makes epoll report the socket again. */
+static void point_out_departures(struct http *http)
+{
+    uint64_t now_ms = uv_now(&http->server->loop);
+    if (now_ms - http->swept_ms < SWEEP_GAP_MS) {
+        return;
+    }
+    http->swept_ms = now_ms;
+    bool any = poll(http->clients.items, http->clients.count, 0) > 0;
+    for (size_t i = 0; any && i < http->clients.count; i++) {
+        if (http->clients.items[i].revents != 0) {
+            shutdown(http->clients.items[i].fd, SHUT_RD);
+        }
+    }
+}
+
 static void run(struct http *http)
 {
+    point_out_departures(http);
     MHD_run(http->daemon);
     MHD_UNSIGNED_LONG_LONG timeout_ms = 0;
     if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES) {
+        timeout_ms = timeout_ms < SWEEP_GAP_MS ? timeout_ms : SWEEP_GAP_MS;
         /* A timer that is due at once and keeps restarting would starve the rest of the loop. */
         uv_timer_start(&http->timer, on_timer, timeout_ms > 0 ? timeout_ms : 1, 0);
     }
@@ -136,6 +174,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return respond(exchange);
     }
     exchange->awaiting = true;
+    exchange->awaiter.failures_seen = http->server->pipeline.refused_batches;
     VEC_PUSH(&http->awaiting, exchange);
     MHD_suspend_connection(connection);
     server_submit(http->server, job, &exchange->awaiter);
@@ -170,11 +209,12 @@ bool http_open(struct server *server, int descriptor, struct error *error)
         free(http);
         return false;
     }
-    http->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, http,
-        MHD_OPTION_LISTEN_SOCKET, descriptor, MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)HTTP_MAX_CLIENTS, MHD_OPTION_CONNECTION_TIMEOUT,
-        (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
+    http->daemon =
+        MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, http,
+                         MHD_OPTION_LISTEN_SOCKET, descriptor, MHD_OPTION_NOTIFY_COMPLETED,
+                         on_completed, NULL, MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
+                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)HTTP_MAX_CLIENTS,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
     if (http->daemon == NULL) {
         free(http);
         return FAIL(error, ERROR_IO, "cannot start the HTTP server");
@@ -199,6 +239,7 @@ static void on_closed(uv_handle_t *handle)
     struct http *http = handle->data;
     if (--http->open_handles == 0) {
         free(http->awaiting.items);
+        free(http->clients.items);
         free(http);
     }
 }

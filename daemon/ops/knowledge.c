@@ -28,7 +28,8 @@ static bool check_values(const struct blp_program *program, const struct situati
 static bool change_facts(struct request *request, enum entry_kind kind, struct error *error)
 {
     struct situation changes;
-    if (!situation_from_json(request->json, request->arena, &changes, error)) {
+    if (!request_may_teach(request, error) ||
+        !situation_from_json(request->json, request->arena, &changes, error)) {
         return false;
     }
     if (json_member(request->json, "facts") == NULL) {

@@ -26,6 +26,8 @@ op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_histor
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);
 
+/* Fails if too much is waiting to be learned. */
+bool request_may_teach(const struct request *request, struct error *error);
 /* Defers an entry made from the situation, counting it against the learner's backlog. */
 struct entry *request_teach(struct request *request, enum job_kind kind,
                             const struct situation *situation);

@@ -83,6 +83,9 @@ static void write_lacks(struct json *json, const struct server *server,
     if (server->pipeline.store_failing) {
         json_text(json, NULL, "a database that can be written: the last write failed");
     }
+    if (server->pipeline.store_damaged) {
+        json_text(json, NULL, "a sound database: part of it is damaged, so restore a backup");
+    }
     json_end_array(json);
     buffer_free(&sentence);
 }

@@ -2,6 +2,17 @@
 #include "daemon/json/situation.h"
 #include "daemon/ops/inquiry.h"
 
+/* Pausing a connection does not hold back clients that make a new one for each request. */
+enum { REFUSED_BACKLOG_MIB = 128 };
+
+bool request_may_teach(const struct request *request, struct error *error)
+{
+    return request->server->pipeline.lesson_backlog < (size_t)REFUSED_BACKLOG_MIB << 20 ||
+           FAIL(error, ERROR_LIMIT,
+                "the limit of %d MiB is waiting to be learned; send it again after a sync",
+                REFUSED_BACKLOG_MIB);
+}
+
 struct entry *request_teach(struct request *request, enum job_kind kind,
                             const struct situation *situation)
 {
@@ -25,7 +36,8 @@ static void teach_checked(struct request *request, const struct inquiry *inquiry
 bool op_learn(struct request *request, struct error *error)
 {
     struct situation situation;
-    if (!situation_from_json(request->json, request->arena, &situation, error)) {
+    if (!request_may_teach(request, error) ||
+        !situation_from_json(request->json, request->arena, &situation, error)) {
         return false;
     }
     if (situation.label == LABEL_NONE) {

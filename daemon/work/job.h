@@ -50,6 +50,7 @@ enum job_kind {
  */
 struct awaiter {
     void (*deliver)(struct awaiter *awaiter, struct buffer *reply);
+    uint32_t failures_seen; /* see succession.h */
 };
 
 struct history_request {
@@ -87,6 +88,8 @@ struct job {
     char *tag;
     struct buffer reply;
     enum log_result result;
+    uint32_t failures_seen;            /* its awaiter's */
+    unsigned char damage_met;          /* how many tries to write it ran into damage */
     struct approval_request *approval; /* beside its entry */
     union {
         struct entry entry;

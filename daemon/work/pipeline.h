@@ -22,6 +22,7 @@ struct mailbox {
 enum { MAX_LESSON_BACKLOG_BYTES = 8 << 20, EASY_DECISION_BACKLOG_BYTES = 8 << 20 };
 
 struct pipeline {
+    _Atomic uint32_t refused_batches; /* see succession.h */
     struct mailbox loop, writer, learner;
     atomic_size_t lesson_backlog;   /* bytes accepted and not yet learned */
     atomic_size_t decision_backlog; /* bytes of decisions not yet written */
@@ -30,7 +31,8 @@ struct pipeline {
     _Atomic uint64_t database_bytes;
     atomic_uint backups;           /* asked for and not finished */
     atomic_bool decisions_awaited; /* a client waits for their backlog to shrink */
-    atomic_bool store_failing;
+    atomic_bool store_failing, store_damaged;
+    atomic_bool checkpoint_lost; /* the latest could not be written */
 };
 
 #define WAIT_FOREVER UINT64_MAX

@@ -56,7 +56,8 @@ bool student_restore(struct student *student, struct store *store, struct error 
 
 static void send_checkpoint(struct student *student)
 {
-    if (student->seq > student->checkpoint_seq) {
+    if (atomic_exchange(&student->pipeline->checkpoint_lost, false) ||
+        student->seq > student->checkpoint_seq) {
         struct job *job = job_new(JOB_CHECKPOINT);
         job->record = record_checkpoint(&student->roster, student->seq);
         job->as_of = student->checkpoint_seq = student->seq;

@@ -15,6 +15,8 @@ static const uint64_t PLEA_GAP_NS = 250000000;
  * would keep a core and the disk busy. */
 static const uint64_t DECISION_GAP_NS = 5000000;
 enum { ROWS_BETWEEN_TRIMS = 4096 };
+/* A job's first try may fail on damage that storage then finds a way around. */
+enum { TRIES_ON_DAMAGE = 2 };
 
 /* What each kind of job writes in the batch's transaction. */
 
@@ -41,6 +43,7 @@ static enum log_result write_entry(struct writer *writer, struct job *job, struc
 static enum log_result write_approval(struct writer *writer, struct job *job, struct error *error)
 {
     struct approval *approval = &job->approval->approval;
+    buffer_truncate(&approval->report, 0);
     struct json json = {.out = &approval->report};
     json_begin_object(&json, NULL);
     if (!recall_present_report(writer->store, approval->detector, &job->approval->report, &json,
@@ -91,6 +94,7 @@ static void acknowledge(struct writer *writer, struct job *job, const struct err
     if (failure != NULL) {
         job_refuse(job, failure);
     } else if (job->result != LOG_FAILED) {
+        buffer_truncate(&job->reply, 0); /* an earlier try may have left a refusal */
         struct json json = reply_begin(&job->reply, job->tag);
         json_whole(&json, "seq", job->entry.seq);
         if (approval != NULL) {
@@ -165,14 +169,38 @@ static bool conclude_chore(struct writer *writer, bool good, const char *otherwi
 static void write_checkpoint(struct writer *writer, struct job *job, const struct error *failure)
 {
     struct error error;
-    if (failure == NULL && job->as_of >= writer->erasures.last_seq) {
-        conclude_chore(writer,
-                       store_begin(writer->store, wall_clock_s(), &error) &&
-                           record_write(writer->store, &job->record, &error),
-                       "no checkpoint was written", &error);
+    if (job->as_of >= writer->erasures.last_seq) {
+        writer->pipeline->checkpoint_lost =
+            failure != NULL ||
+            !conclude_chore(writer,
+                            store_begin(writer->store, wall_clock_s(), &error) &&
+                                record_write(writer->store, &job->record, &error),
+                            "no checkpoint was written", &error);
         writer->must_trim = true;
     }
     job_free(job);
+}
+
+static void note_health(struct pipeline *pipeline, const struct error *failure)
+{
+    bool was_failing = atomic_exchange(&pipeline->store_failing, failure != NULL);
+    if (failure != NULL && !was_failing) {
+        journal(JOURNAL_ERROR, "%s; scoring carries on", failure->message);
+    } else if (failure == NULL && was_failing) {
+        journal(JOURNAL_NOTICE, "the database can be written again");
+    }
+}
+
+/* Clients may stay away from a daemon that calls itself unwell, so it cannot wait for a request. */
+static void recover(struct writer *writer)
+{
+    struct pipeline *pipeline = writer->pipeline;
+    if (pipeline->store_failing && writer->unwritten.first == NULL && store_probe(writer->store)) {
+        note_health(pipeline, NULL);
+    }
+    if (pipeline->checkpoint_lost && !pipeline->store_failing) {
+        jobs_push(&writer->for_learner, job_new(JOB_CHORES));
+    }
 }
 
 static void do_chores(struct writer *writer, struct job *job, const struct error *failure)
@@ -180,6 +208,7 @@ static void do_chores(struct writer *writer, struct job *job, const struct error
     (void)failure;
     writer->retention = job->kind == JOB_RETENTION ? job->retention : writer->retention;
     writer->must_trim = true;
+    recover(writer);
     forgetting_tidy(writer->store, writer->pipeline, &writer->erasures);
     job_free(job);
 }
@@ -217,20 +246,7 @@ static bool write_job(struct writer *writer, struct job *job, struct error *erro
         return true;
     }
     job_refuse(job, error);
-    /* One damaged example spoils its own correction, which has written nothing, and no other job.
-     */
-    return !store_has_failed(error) ||
-           (error->code == ERROR_DAMAGED && job->kind == JOB_LABEL && job->entry.seq == 0);
-}
-
-static void note_health(struct pipeline *pipeline, const struct error *failure)
-{
-    bool was_failing = atomic_exchange(&pipeline->store_failing, failure != NULL);
-    if (failure != NULL && !was_failing) {
-        journal(JOURNAL_ERROR, "%s; scoring carries on", failure->message);
-    } else if (failure == NULL && was_failing) {
-        journal(JOURNAL_NOTICE, "the database can be written again");
-    }
+    return !store_has_failed(error);
 }
 
 /* Fetches what the next job needs into this core's cache, while the present one is written. */
@@ -250,29 +266,77 @@ static void look_ahead(const struct writer *writer, const struct job *next)
     }
 }
 
+static bool is_to_be_written(struct writer *writer, struct job *job)
+{
+    if (job_teaches(job) && job->failures_seen != writer->pipeline->refused_batches) {
+        job->result = LOG_FAILED;
+        job_refuse(job, &writer->refusal);
+        return false;
+    }
+    return HANDLING[job->kind].write != NULL && job->damage_met < TRIES_ON_DAMAGE;
+}
+
+struct attempt {
+    uint64_t written;
+    bool taught;
+    struct job *culprit; /* whose writing failed, if any */
+};
+
 /* All of the batch reaches the disk, or none of it. */
-static bool commit_batch(struct writer *writer, const struct jobs *batch, struct error *error)
+static bool try_batch(struct writer *writer, const struct jobs *batch, struct attempt *attempt,
+                      struct error *error)
 {
     bool begun = false;
     bool good = true;
-    uint64_t written = 0;
-    for (struct job *job = batch->first; good && job != NULL; job = job->next) {
+    *attempt = (struct attempt){0};
+    for (struct job *job = batch->first; job != NULL; job = job->next) {
         look_ahead(writer, job->next);
-        if (HANDLING[job->kind].write != NULL) {
-            good = (begun || store_begin(writer->store, wall_clock_s(), error)) &&
-                   write_job(writer, job, error);
-            begun = true;
-            written += job->result == LOG_ADDED;
+        if (!is_to_be_written(writer, job)) {
+            continue;
+        }
+        attempt->taught = attempt->taught || job_teaches(job);
+        good = good && (begun || store_begin(writer->store, wall_clock_s(), error));
+        begun = true;
+        if (good) {
+            good = write_job(writer, job, error);
+            attempt->written += job->result == LOG_ADDED;
+            attempt->culprit = good ? NULL : job;
         }
     }
     good = good && (!begun || store_commit(writer->store, error));
     if (!good) {
         store_rollback(writer->store);
     }
-    if (written > 0 || !good) {
-        note_health(writer->pipeline, good ? NULL : error);
+    return good;
+}
+
+/* Damage spoils only the jobs that run into it: the batch is tried again without them. Settings
+ * are never left out, since the examples after them would be learned under the wrong ones. */
+static bool commit_batch(struct writer *writer, const struct jobs *batch, struct error *error)
+{
+    struct pipeline *pipeline = writer->pipeline;
+    struct attempt attempt;
+    bool good = false;
+    bool lost_decision = false;
+    while (!(good = try_batch(writer, batch, &attempt, error)) && error->code == ERROR_DAMAGED &&
+           attempt.culprit != NULL && attempt.culprit->kind != JOB_SETTINGS) {
+        bool spoiled = ++attempt.culprit->damage_met == TRIES_ON_DAMAGE;
+        if (spoiled && attempt.culprit->kind == JOB_DECISION) {
+            lost_decision = true;
+            note_health(pipeline, error);
+        }
+        if (!atomic_exchange(&pipeline->store_damaged, true)) {
+            journal(JOURNAL_ERROR, "%s; what needs that part is refused", error->message);
+        }
     }
-    writer->written_since_trim += written;
+    if (!good && attempt.taught) {
+        writer->refusal = *error;
+        pipeline->refused_batches++;
+    }
+    if (!good || (attempt.written > 0 && !lost_decision)) {
+        note_health(pipeline, good ? NULL : error);
+    }
+    writer->written_since_trim += attempt.written;
     return good;
 }
 

@@ -13,6 +13,7 @@ struct writer {
     struct jobs unwritten; /* what has no client to tell, and is tried again after a failure */
     struct jobs for_loop, for_learner;
     struct recent_erasures erasures;
+    struct error refusal; /* of the last batch that had examples and failed */
 
     struct retention retention;
     uint64_t written_since_trim;

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import socket
+import sqlite3
 import subprocess
 import threading
 import time
@@ -62,6 +63,20 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.01)
     return result
+
+
+def settings(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def sql(daemon, statement):
+    with contextlib.closing(sqlite3.connect(daemon.db, isolation_level=None)) as db:
+        return db.execute(statement).fetchall()
+
+
+def resident_mib(daemon, measure="VmRSS"):
+    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+    return int(re.search(rf"{measure}:\s*(\d+)", status)[1]) / 1024
 
 
 def free_port():
@@ -125,6 +140,7 @@ class Daemon:
         self.arguments = list(arguments)
         self.launcher = list(launcher)
         self.options = options
+        self.executable = BIN / "blpd"
         self.process = None
 
     @property
@@ -135,11 +151,14 @@ class Daemon:
     def log(self):
         return (self.folder / "log").read_text()
 
-    def start(self):
+    def launch(self):
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
-                [*self.launcher, BIN / "blpd", "--socket", self.socket, "--db", self.db,
+                [*self.launcher, self.executable, "--socket", self.socket, "--db", self.db,
                  *self.arguments], stderr=log, cwd=self.folder, **self.options)
+
+    def start(self):
+        self.launch()
         wait_until(self._answers)
         return self
 

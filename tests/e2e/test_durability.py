@@ -2,19 +2,14 @@
 import contextlib
 import random
 import resource
-import sqlite3
 import subprocess
 import threading
 import time
 
 import pytest
 
-from harness import BIN, ctl_json, encode, needs_data, run, stream_arguments, toy, write_jsonl
-
-
-def sql(daemon, statement):
-    with contextlib.closing(sqlite3.connect(daemon.db, isolation_level=None)) as db:
-        return db.execute(statement).fetchall()
+from harness import (BIN, ctl_json, encode, needs_data, run, settings, sql, stream_arguments, toy,
+                     wait_until, write_jsonl)
 
 
 def refused_start(daemon, db=None, socket=None):
