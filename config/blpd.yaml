@@ -208,6 +208,10 @@ limits:
   # Takes a whole number from 1 to 65536.
   connections: 256
 
+  # Most lasting facts that assert may bring a detector to.
+  # Takes a whole number from 1 to 1000000000.
+  facts: 5000000
+
   # Most steps of proof for one situation or query.
   # Takes a whole number from 100 to 10000000000.
   grounding_steps: 2000000

@@ -51,7 +51,7 @@ struct config {
         char listen[CONFIG_TEXT_BYTES], tokens[CONFIG_TEXT_BYTES], hosts[CONFIG_TEXT_BYTES];
     } http;
     struct {
-        uint64_t line_bytes, connections, grounding_steps, inference_cells;
+        uint64_t line_bytes, connections, facts, grounding_steps, inference_cells;
     } limits;
 };
 

@@ -120,6 +120,8 @@ const struct key CONFIG_KEYS[] = {
      .help = "The longest request, or row of a file."},
     {KEY(limits.connections, KEY_WHOLE, "256"), .least = 1, .most = 65536,
      .help = "Most clients at once."},
+    {KEY(limits.facts, KEY_WHOLE, "5000000"), .least = 1, .most = 1e9,
+     .help = "Most lasting facts that assert may bring a detector to."},
     {KEY(limits.grounding_steps, KEY_WHOLE, "2000000"), .least = 100, .most = 1e10,
      .help = "Most steps of proof for one situation or query."},
     {KEY(limits.inference_cells, KEY_WHOLE, "16000000"), .least = 100, .most = 1e10,

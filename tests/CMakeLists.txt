@@ -10,3 +10,10 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The daemon on a disk and allocators that fail on demand. It is never installed.
+add_executable(blpd_faulty ../daemon/main.c faults/disk.c faults/memory.c faults/plan.c)
+target_link_libraries(blpd_faulty daemon)
+foreach(function malloc calloc reallocarray strdup fsync rename)
+  target_link_options(blpd_faulty PRIVATE LINKER:--wrap=${function})
+endforeach()

@@ -21,6 +21,7 @@ struct http {
     VEC(struct exchange *) awaiting;
     VEC(struct pollfd) clients;
     uint64_t swept_ms;
+    bool has_lost_client; /* during this run */
 };
 
 static void exchange_free(struct exchange *exchange)
@@ -41,6 +42,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     for (size_t i = http->clients.count; i-- > 0;) {
         if (http->clients.items[i].fd == socket) {
             VEC_REMOVE(&http->clients, i);
+            http->has_lost_client = true;
         }
     }
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
@@ -68,9 +70,11 @@ static void point_out_departures(struct http *http)
 static void run(struct http *http)
 {
     point_out_departures(http);
+    http->has_lost_client = false;
     MHD_run(http->daemon);
     MHD_UNSIGNED_LONG_LONG timeout_ms = 0;
-    if (MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES) {
+    /* At its limit on clients the library stops listening, until the run after one has left. */
+    if (http->has_lost_client || MHD_get_timeout(http->daemon, &timeout_ms) == MHD_YES) {
         timeout_ms = timeout_ms < SWEEP_GAP_MS ? timeout_ms : SWEEP_GAP_MS;
         /* A timer that is due at once and keeps restarting would starve the rest of the loop. */
         uv_timer_start(&http->timer, on_timer, timeout_ms > 0 ? timeout_ms : 1, 0);

@@ -1,4 +1,6 @@
 /* The assert, retract and query ops. */
+#include <inttypes.h>
+
 #include "blp/text/parse.h"
 #include "daemon/json/answer.h"
 #include "daemon/json/situation.h"
@@ -25,6 +27,15 @@ static bool check_values(const struct blp_program *program, const struct situati
     return true;
 }
 
+/* Facts that are still on their way to the learner are not counted. */
+static bool check_room(const struct request *request, size_t added, struct error *error)
+{
+    uint64_t limit = request->server->config.limits.facts;
+    return request->detector->snapshot->status.facts + added <= limit ||
+           FAIL(error, ERROR_LIMIT,
+                "too many lasting facts: the limit is %" PRIu64 " (limits.facts)", limit);
+}
+
 static bool change_facts(struct request *request, enum entry_kind kind, struct error *error)
 {
     struct situation changes;
@@ -36,7 +47,8 @@ static bool change_facts(struct request *request, enum entry_kind kind, struct e
         return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"facts\"");
     }
     if (kind == ENTRY_ASSERT &&
-        !check_values(request->detector->snapshot->assessor.program, &changes, error)) {
+        !(check_room(request, changes.fact_count, error) &&
+          check_values(request->detector->snapshot->assessor.program, &changes, error))) {
         return false;
     }
     request_teach(request, JOB_FACTS, &changes)->kind = kind;

@@ -18,6 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("BLPD_BIN", ROOT / "build/checked"))
 DATA = Path(os.environ.get("BLPD_DATA", ROOT.parent / "shared/data"))
 PATIENCE_S = 40
+# A sanitizer keeps freed memory, so sizes tell something only without one.
+IS_SANITIZED = b"san_init" in (BIN / "blpd").read_bytes()
 # Limits that the toy model can meet, and a short interval.
 LOOSE = ["--set", "alarms.max_false_rate=0.3", "--set", "alarms.max_missed_rate=0.3",
          "--set", "maintenance.examples=200"]
