@@ -27,6 +27,8 @@ static bool observe_plain(struct cells *cells, const char *text)
     const char *point = strchr(text, '.');
     if (point == NULL) {
         cells->has_bare_whole = true;
+        cells->width = cells->width > 0 ? cells->width : length;
+        cells->of_that_width += length == cells->width;
         cells->has_code = cells->has_code || is_code(text, number);
     } else if (text + length - point != 4 || cells->proving_point > 0) {
         cells->proving_point++;
@@ -117,6 +119,12 @@ bool cells_are_in_doubt(const struct cells *cells)
 {
     return cells->kind == CELLS_NUMBERS && cells->mark == MARK_NONE &&
            (cells->has_doubtful_point || cells->has_doubtful_comma);
+}
+
+bool cells_may_be_codes(const struct cells *cells)
+{
+    return cells->kind == CELLS_NUMBERS && cells->width > 1 &&
+           cells->of_that_width == cells->numbers;
 }
 
 static bool refuse_code(const char *text, struct error *error)

@@ -19,6 +19,7 @@ struct cells {
 
     /* What the cells so far have been. */
     size_t numbers, words, truth_words;
+    size_t width, of_that_width; /* of the first plain whole number */
     size_t proving_point, proving_comma;
     bool has_code, has_two_units, has_bare_whole, has_doubtful_point, has_doubtful_comma;
 };
@@ -35,6 +36,8 @@ enum marks cells_proven_mark(const struct cells *cells);
 void cells_settle(struct cells *cells, const struct file_habits *habits);
 /* Whether it has a number such as 1,234, and nothing has told how to read that. */
 bool cells_are_in_doubt(const struct cells *cells);
+/* Whether its numbers are whole and of one length, as codes are until one starts with a zero. */
+bool cells_may_be_codes(const struct cells *cells);
 
 /* The result borrows from `text` or `cells`. */
 bool cells_read(struct cells *cells, const struct file_habits *habits, const char *text,

@@ -117,14 +117,33 @@ static void survey(struct csv_reader *reader, struct input ahead)
     }
 }
 
-static bool is_in_doubt(const struct csv_reader *reader)
+/* Far cheaper than a survey. It may be wrong only in saying yes. */
+static bool has_leading_zero(const struct input *ahead, char delimiter)
+{
+    const char *text = ahead->bytes.data;
+    for (size_t at = ahead->start + 1; at < ahead->bytes.length; at++) {
+        if (text[at] == '0' && (text[at - 1] == delimiter || text[at - 1] <= '"') &&
+            text[at + 1] >= '0' && text[at + 1] <= '9') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool needs_longer_survey(const struct csv_reader *reader)
 {
     bool doubt =
         reader->columns->met_swappable_date && reader->columns->date_order == ORDER_UNKNOWN;
+    bool codes = false;
     for (size_t i = 0; i < reader->header.count; i++) {
         doubt = doubt || cells_are_in_doubt(&reader->header.items[i].cells);
+        codes = codes || cells_may_be_codes(&reader->header.items[i].cells);
     }
-    return doubt;
+    if (doubt || !codes) {
+        return doubt;
+    }
+    struct input ahead = input_look_ahead(reader->input, SIZE_MAX);
+    return has_leading_zero(&ahead, reader->habits.delimiter);
 }
 
 /* Whether the row has no label and no number, and has words above numbers or nothing but dashes. */
@@ -206,8 +225,9 @@ struct csv_reader *csv_reader_new(struct input *input, struct columns *columns, 
         csv_reader_free(reader);
         return NULL;
     }
-    survey(reader, input_look_ahead(input, SURVEYED_LINES));
-    if (is_in_doubt(reader)) {
+    struct input ahead = input_look_ahead(input, SURVEYED_LINES);
+    survey(reader, ahead);
+    if (ahead.is_partial && !ahead.is_waiting && needs_longer_survey(reader)) {
         survey(reader, input_look_ahead(input, SIZE_MAX));
     }
     skip_units(reader);

@@ -5,6 +5,7 @@
 
 #include "cli/files/csv.h"
 #include "cli/files/json.h"
+#include "cli/files/spellings.h"
 #include "cli/files/suspects.h"
 
 struct source {
@@ -13,6 +14,7 @@ struct source {
     struct csv_reader *csv; /* NULL for JSON */
     struct json_reader json;
     struct suspects suspects;
+    struct spellings spellings;
     struct arena arena;
     size_t line;     /* where the latest situation starts */
     uint64_t digest; /* of the latest row, and on standard input of all before it */

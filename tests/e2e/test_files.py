@@ -206,13 +206,15 @@ def test_dates_in_other_spellings(sent):
 
 def test_rows_far_down_settle_a_doubt(tmp_path):
     assert replay(tmp_path, "x;label\n" + "1,234;0\n" * 1100 + "2,5;1\n")["rows"] == 1101
+    codes = "x,label\n" + "120,0\n310,1\n" * 550 + "007,1\n"
+    assert "'310'" in replay(tmp_path, codes)["program"]
 
 
 @pytest.mark.parametrize("content, arguments, cause", [
     ("x;label\n5;0\n1,234;1\n", [], ':3: column "x": "1,234" may be 1234 or 1.234; say which'),
     ("x\tlabel\n5\t0\n1.234\t1\n", [], ':3: column "x": "1.234" may be 1.234 or 1234'),
     ("x;label\n1,5;0\n2,5;0\n2.5;1\n", [], ':4: column "x": "2.5" does not fit the column\'s'),
-    ("x,label\n" + "12,0\n" * 1100 + "007,1\n", [], ':1102: column "x": 007 is a code'),
+    ("x,label\n" + "12,0\n5,0\n" * 550 + "007,1\n", [], ':1102: column "x": 007 is a code'),
     ("x,label\n" + "1 kg,0\n" * 1100 + "5 g,1\n", [], ':1102: column "x": "5 g" is not in'),
     ("x,label\n5%,0\n7,1\n", [], ':3: column "x": "7" is not in the column\'s unit, "%"'),
     ("x,label\n1,234,0\n5,1\n6,1\n", [], ":2: the row has 3 cells"),
@@ -251,8 +253,9 @@ def test_warnings_do_not_flood(tmp_path):
     ("a.csv", "x,label\n1,0\n2,0\nabout 3,1\n", 'line 4: "about 3" in "x" is read as a category'),
     ("a.csv", "x,label\n1 kg,0\n2 g,0\n", "more than one unit"),
     ("a.jsonl", '{"label": true, "data": {"x": "1.5"}}', '"1.5" in "x" is in quotes'),
-], ids=["text", "units", "quotes"])
-def test_a_number_read_as_a_category_earns_a_warning(tmp_path, name, text, warning):
+    ("a.csv", "x,label\nOslo,0\nOSLO.,0\n", '"Oslo" and "OSLO." in "x" are read as two categories'),
+], ids=["text", "units", "quotes", "spellings"])
+def test_a_doubtful_category_earns_a_warning(tmp_path, name, text, warning):
     assert warning in replay(tmp_path, text, name=name)["warnings"][0]
 
 
