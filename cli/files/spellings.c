@@ -1,5 +1,7 @@
 #include "cli/files/spellings.h"
 
+#include <strings.h>
+
 #include "base/hash.h"
 
 enum { WATCHED_ROWS = 1000, MOST_SPELLINGS = 16384, LONGEST_SPELLING = 64 };
@@ -9,13 +11,31 @@ struct spelling {
     const char *text;
 };
 
+/* Moves past a character. A full-width one stands for its ASCII, and every Latin letter with an
+ * accent for one mark, whether the accent is part of it or follows it. */
+static char fold_character(const char **text)
+{
+    const unsigned char *bytes = (const unsigned char *)*text;
+    int folded = bytes[0];
+    size_t length = 1;
+    if ((bytes[0] >= 0xc3 && bytes[0] <= 0xc5) || (bytes[0] < 0x80 && bytes[1] == 0xcc)) {
+        folded = '\1';
+        length = bytes[0] < 0x80 ? 3 : 2;
+    } else if (bytes[0] == 0xef && (bytes[1] == 0xbc || bytes[1] == 0xbd)) {
+        folded = (bytes[1] - 0xbc) * 0x40 + bytes[2] - 0x60;
+        length = 3;
+    }
+    *text += length > 1 ? strnlen(*text, length) : 1;
+    return (char)(folded >= 'A' && folded <= 'Z' ? folded | 0x20 : folded);
+}
+
 /* Without letter case, the spaces around it, or a last full stop. */
 static uint64_t hash_folded(const char *text)
 {
     char folded[LONGEST_SPELLING];
     size_t length = 0;
-    for (text += strspn(text, " "); *text != '\0'; text++) {
-        folded[length++] = (char)(*text >= 'A' && *text <= 'Z' ? *text | 0x20 : *text);
+    for (text += strspn(text, " "); *text != '\0';) {
+        folded[length++] = fold_character(&text);
     }
     while (length > 0 && (folded[length - 1] == ' ' || folded[length - 1] == '.')) {
         length--;
@@ -53,7 +73,9 @@ void spellings_observe(struct spellings *spellings, const struct situation *situ
             continue;
         }
         const char *first = first_spelling(spellings, field->key, field->value.text);
-        if (strcmp(first, field->value.text) != 0) {
+        /* Texts of one length that differ beyond case have different accents. */
+        if (strcmp(first, field->value.text) != 0 && (strlen(first) != strlen(field->value.text) ||
+                                                      strcasecmp(first, field->value.text) == 0)) {
             spellings->warned = true;
             warnings_add(warnings, "\"%s\" and \"%s\" in \"%.80s\" are read as two categories",
                          first, field->value.text, field->key);
