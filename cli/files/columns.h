@@ -66,10 +66,5 @@ void columns_link_entities(const struct columns *columns, struct arena *arena,
 /* A text cell as a number, a category or unknown. The result borrows `text`. */
 bool cell_value(const char *text, enum column_role role, struct blp_term *value,
                 struct error *error);
-/* Learns how times are spelt from a cell that has yet to be read. */
-void columns_observe_time(struct columns *columns, const char *text);
-/* Stores a label, id or time in the situation. */
-bool columns_assign(struct columns *columns, enum column_role role, struct blp_term value,
-                    struct arena *arena, struct situation *situation, struct error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "cli/files/roles.h"
 #include "cli/files/words.h"
 #include "daemon/json/situation.h"
 
@@ -170,7 +171,7 @@ static bool take_own(struct json_reader *reader, const char *key, enum column_ro
     struct blp_term value =
         is_text ? blp_symbol(member->valuestring) : blp_number(member->valuedouble);
     member->type = cJSON_NULL;
-    return columns_assign(reader->columns, role, value, NULL, own, error);
+    return role_assign(reader->columns, role, value, NULL, own, error);
 }
 
 static bool read_situation(struct json_reader *reader, struct arena *arena,
@@ -233,7 +234,7 @@ static bool apply_roles(struct json_reader *reader, struct arena *arena,
         } else if (role != ROLE_IGNORED && item.kind != DATUM_VALUE) {
             return FAIL(error, ERROR_BAD_REQUEST, "data: %s must be a single value", item.key);
         } else if (role != ROLE_IGNORED &&
-                   !columns_assign(reader->columns, role, item.value, arena, situation, error)) {
+                   !role_assign(reader->columns, role, item.value, arena, situation, error)) {
             return FAIL_AT(error, "data: %s", item.key);
         }
     }
