@@ -4,11 +4,15 @@
 #include "storage/record.h"
 #include "storage/sql.h"
 
+/* An id may have been scored thousands of times, each with a long input. */
+enum { MOST_INPUT_BYTES = 16 << 20 };
+
 /* One kind of row being gathered. Queries ask for one more than the limit, to learn of `more`. */
 struct gathering {
     struct history *history;
     const struct history_range *range;
     uint64_t rows;
+    size_t input_bytes;
 };
 
 /* Rows arrive oldest first, so the extra one is the first or the last. The last column counts
@@ -49,11 +53,31 @@ static bool read_model(sqlite3_stmt *row, void *context, struct error *error)
     return true;
 }
 
+static size_t input_bytes(const struct decision *decision)
+{
+    return decision->body.length + decision->reasons.length;
+}
+
+static void drop_oldest_inputs(struct gathering *gathering)
+{
+    struct history *history = gathering->history;
+    while (gathering->input_bytes > MOST_INPUT_BYTES && history->decisions.count > 1) {
+        gathering->input_bytes -= input_bytes(&history->decisions.items[0]);
+        decision_free(&history->decisions.items[0]);
+        VEC_REMOVE(&history->decisions, 0);
+        history->more = true;
+    }
+}
+
 static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
 {
     (void)error;
     struct gathering *gathering = context;
     if (is_extra(gathering, row)) {
+        return true;
+    }
+    if (gathering->input_bytes > MOST_INPUT_BYTES && !gathering->range->latest) {
+        gathering->history->more = true;
         return true;
     }
     struct decision decision = {.number = column_whole(row, 0),
@@ -67,6 +91,10 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
     column_bytes(row, 11, &decision.body);
     column_bytes(row, 12, &decision.reasons);
     VEC_PUSH(&gathering->history->decisions, decision);
+    gathering->input_bytes += input_bytes(&decision);
+    if (gathering->range->latest) {
+        drop_oldest_inputs(gathering);
+    }
     return true;
 }
 
@@ -123,7 +151,7 @@ static bool gather_decisions(struct store *store, struct gathering start, struct
 bool history_read(struct store *store, const struct history_range *range, struct history *history,
                   struct error *error)
 {
-    struct gathering start = {history, range, 0};
+    struct gathering start = {.history = history, .range = range};
     if (range->id != NULL || range->only_decisions) {
         return gather_decisions(store, start, error);
     }

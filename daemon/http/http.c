@@ -157,7 +157,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (exchange == NULL) {
         exchange = *state = mem_alloc(1, sizeof *exchange);
         *exchange = (struct exchange){
-            .awaiter = {deliver}, .server = http->server, .connection = connection};
+            .awaiter.deliver = deliver, .server = http->server, .connection = connection};
         route_admit(exchange, method, path);
         return exchange->status != 0 ? respond(exchange) : MHD_YES;
     }

@@ -71,6 +71,15 @@ def test_lasting_facts_stop_at_their_limit(make_daemon):
     daemon.call("assert", facts=facts[100:])
 
 
+def test_the_history_of_an_id_with_long_inputs_is_cut(daemon):
+    with daemon.client() as client:
+        for _ in range(20):
+            client.call("score", id="c", data={"text": "x" * 1_000_000})
+        for end, kept in ({}, 16), ({"after": 0}, 17):
+            history = client.call("history", id="c", **end)
+            assert history["more"] and len(history["decisions"]) == kept
+
+
 def test_the_setting_limits_the_clients(make_daemon):
     daemon = make_daemon(*settings("limits.connections=3"))
     with contextlib.ExitStack() as stack:
