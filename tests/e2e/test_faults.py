@@ -111,7 +111,7 @@ class Run:
         self.unbroken, self.kind, self.manner = unbroken, kind, manner
         self.chance = random.Random(point) if manner == "torn" else None
         self.acknowledged = self.stored = 0
-        self.backed_up = self.erased = False
+        self.backed_up = False
         self.outcome = "unnoticed"
 
     def start(self):
@@ -147,7 +147,7 @@ class Run:
             assert reply.get("seq", seq) == seq and "duplicate" not in reply, reply
             self.acknowledged = self.stored = seq or self.stored
             self.backed_up |= request["op"] == "backup"
-            self.erased |= request["op"] == "forget" and reply["ok"]
+            self.outcome = self.outcome if reply["ok"] else "refused"
             return True
         if "already exists" in message:
             return True
@@ -199,8 +199,8 @@ class Run:
         finally:
             self.daemon.kill()
         assert not re.search("Sanitizer|runtime error", self.daemon.log), self.daemon.log
-        if self.erased:
-            assert NAME.encode() not in self.daemon.db.read_bytes()
+        for path in self.daemon.db, self.daemon.folder / "blpd.db-wal":
+            assert NAME.encode() not in path.read_bytes()
         backup = self.daemon.folder / "backups/copy"
         if self.backed_up or backup.exists():
             with contextlib.closing(sqlite3.connect(backup)) as copy:
