@@ -4,6 +4,7 @@ tests/faults has the faults. BLPD_FAULT_POINTS says how many points of each kind
 seeded stride; with more than there are, every one is."""
 import collections
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -230,9 +231,12 @@ def test_no_fault_loses_what_was_acknowledged(kind, manner, unbroken, point_coun
     total = point_counts[kind]
     stride = -(-total // POINTS)
     outcomes = collections.Counter()
-    for point in range(random.Random(kind + manner).randrange(stride) + 1, total + 1, stride):
+    for point in itertools.count(random.Random(kind + manner).randrange(stride) + 1, stride):
+        # Batches fall differently from run to run, so a full sweep goes on until points run out.
+        if point > total and (stride > 1 or outcomes["not reached"] >= 5):
+            break
         folder = tmp_path / str(point)
         outcomes[Run(folder, unbroken, kind, point, manner).check()] += 1
         shutil.rmtree(folder)
-    print(f"{kind}, {manner}: {outcomes.total()} of {total} points: {dict(outcomes)}")
+    print(f"{kind}, {manner}: {outcomes.total()} runs over about {total} points: {dict(outcomes)}")
     assert set(outcomes) != {"not reached"}
