@@ -48,9 +48,22 @@ static int bind(sqlite3_stmt *statement, int position, struct sql_value value)
     }
 }
 
+/* Nothing may see the rows of a transaction that was given up. */
+static bool settle_rollback(struct store *store, struct error *error)
+{
+    if (store->owes_rollback) {
+        store_rollback(store);
+    }
+    return !store->owes_rollback ||
+           FAIL(error, ERROR_IO, "database error: a failed transaction cannot be rolled back");
+}
+
 bool sql_query(struct store *store, const char *text, const struct sql_value *values,
                sql_row_reader *read, void *context, struct error *error)
 {
+    if (!settle_rollback(store, error)) {
+        return false;
+    }
     sqlite3_stmt *statement = prepare(store, text);
     int status = statement != NULL ? SQLITE_OK : SQLITE_ERROR;
     for (int i = 0; status == SQLITE_OK && values != NULL && values[i].type != SQL_END; i++) {
@@ -105,6 +118,9 @@ bool sql_text(struct store *store, const char *text, const struct sql_value *val
 
 bool sql_script(struct store *store, const char *text, struct error *error)
 {
+    if (!settle_rollback(store, error)) {
+        return false;
+    }
     errno = 0;
     if (sqlite3_exec(store->db, text, NULL, NULL, NULL) != SQLITE_OK) {
         sql_complain(store, error);

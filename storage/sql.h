@@ -20,7 +20,8 @@ struct store {
     int lock;         /* -1 for a reader */
     uint64_t version; /* of the schema, when it was opened */
     char *path;
-    bool is_cramped; /* there was no room for the WAL's index, so it is open only to be read */
+    bool is_cramped;    /* there was no room for the WAL's index, so it is open only to be read */
+    bool owes_rollback; /* the last one failed, so its transaction is still open */
     int (*show_progress)(void *context);
     void *watcher;
     VEC(struct prepared) prepared;

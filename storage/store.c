@@ -189,9 +189,11 @@ bool store_commit(struct store *store, struct error *error)
 void store_rollback(struct store *store)
 {
     struct error unused;
+    store->owes_rollback = false;
     /* SQLite has often rolled back by itself. */
     if (store->db != NULL && !sqlite3_get_autocommit(store->db)) {
         sql_run(store, "ROLLBACK", NULL, &unused);
+        store->owes_rollback = !sqlite3_get_autocommit(store->db);
     }
     ids_conclude(store, false);
 }
