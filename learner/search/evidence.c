@@ -21,7 +21,7 @@ void histogram_free(struct histogram *histogram)
 static double gain(struct tally tally, double precision)
 {
     return tally.gradient * tally.gradient /
-           (2 * (tally.curvature + precision + fabs(tally.gradient) / 3));
+           (2 * (tally.curvature + precision + fabs(tally.gradient) * (1.0 / 3)));
 }
 
 /* Removes what one weight for the whole sample would explain. */
@@ -145,17 +145,20 @@ static double price_of_cut(const struct column *column)
 
 static void count_bins(const struct column *column, const sample *rows, struct tally *bins)
 {
-    /* Four sets of sums, so that a run of one bin does not wait on its own last addition. */
-    float sums[4][BIN_COUNT][2] = {{{0}}};
-    for (size_t i = 0; i < rows->count; i++) {
-        struct sample_row row = rows->items[i];
-        float *sum = sums[i % 4][column->bins[row.slot]];
-        sum[0] += row.gradient;
-        sum[1] += row.curvature;
+    /* Two sets of sums, so that a run of one bin does not wait on its own last addition. */
+    float sums[2][BIN_COUNT][2] = {{{0}}};
+    const uint8_t *of_slot = column->bins;
+    const struct sample_row *row = rows->items;
+    for (size_t left = rows->count; left > 0;) {
+        for (size_t set = 0; set < 2 && left > 0; set++, left--, row++) {
+            float *sum = sums[set][of_slot[row->slot]];
+            sum[0] += row->gradient;
+            sum[1] += row->curvature;
+        }
     }
     for (size_t bin = 0; bin <= CODE_FIRST + column->cuts.count; bin++) {
-        bins[bin].gradient = sums[0][bin][0] + sums[1][bin][0] + sums[2][bin][0] + sums[3][bin][0];
-        bins[bin].curvature = sums[0][bin][1] + sums[1][bin][1] + sums[2][bin][1] + sums[3][bin][1];
+        bins[bin] =
+            (struct tally){sums[0][bin][0] + sums[1][bin][0], sums[0][bin][1] + sums[1][bin][1]};
     }
 }
 

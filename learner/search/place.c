@@ -182,20 +182,8 @@ static struct fork *repeat_context(const struct context *context, struct fork *f
 static void rescore(sample *rows, struct window *window, const struct context *context,
                     const struct fork *fork, double miss_cost)
 {
-    uint32_t count = (uint32_t)window_size(window);
-    uint32_t *slots = mem_alloc_unzeroed(count * sizeof *slots);
-    for (uint32_t slot = 0; slot < count; slot++) {
-        slots[slot] = slot;
-    }
-    for (size_t level = 0; level < context->depth; level++) {
-        struct tester tester = tester_for(window, context->conditions[level].test);
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            slots[kept] = slots[i];
-            kept += tester_outcome(&tester, slots[i]) == context->conditions[level].outcome;
-        }
-        count = kept;
-    }
+    uint32_t *slots = mem_alloc_unzeroed(window_size(window) * sizeof *slots);
+    size_t count = window_select(window, context, slots);
     struct sample_row *sampled = rows->items;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = slots[i];

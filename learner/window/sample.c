@@ -50,17 +50,17 @@ struct sample_row sample_weighted(const struct window *window, uint32_t slot, fl
 void sample_informative(sample *rows, const struct window *window, double miss_cost)
 {
     size_t size = window_size(window);
-    VEC_RESERVE(rows, size);
+    struct sample_row *items = VEC_RESERVE(rows, size);
     size_t kept = 0;
     for (uint32_t slot = 0; slot < size; slot++) {
         uint8_t label = window->rows[slot].label;
         struct sample_row row = miss_cost == 1 ? derivatives(window, slot, label)
                                                : sample_weighted(window, slot, (float)miss_cost);
         float chance = fabsf(row.gradient) * (1 / FAINT_GRADIENT);
-        float weight = chance < 1 ? 1 / chance : 1;
+        chance = chance < 1 ? chance : 1;
+        float weight = 1 / chance;
         float draw = (float)(slot * 2654435769U >> 8) * 0x1p-24F;
-        rows->items[kept] =
-            (struct sample_row){slot, row.gradient * weight, row.curvature * weight};
+        items[kept] = (struct sample_row){slot, row.gradient * weight, row.curvature * weight};
         kept += (size_t)((draw < chance) & (label != LABEL_NONE));
     }
     rows->count = kept;
@@ -89,6 +89,43 @@ void sample_within(sample *rows, const sample *all, const struct window *window,
         count = kept;
     }
     rows->count = count;
+}
+
+/* A loop over whole columns, which the compiler turns into vector instructions. */
+static void strike_out(struct tester tester, uint32_t wanted, size_t count, uint8_t *restrict meets)
+{
+    if (tester.codes != NULL) {
+        for (size_t slot = 0; slot < count; slot++) {
+            meets[slot] &= tester.codes[slot] == wanted;
+        }
+        return;
+    }
+    uint8_t high = wanted == OUTCOME_HIGH;
+    for (size_t slot = 0; wanted >= CODE_FIRST && slot < count; slot++) {
+        meets[slot] &= (uint8_t)((tester.bins[slot] >= CODE_FIRST) &
+                                 ((tester.numbers[slot] > tester.threshold) == high));
+    }
+    for (size_t slot = 0; wanted < CODE_FIRST && slot < count; slot++) {
+        meets[slot] &= tester.bins[slot] == wanted;
+    }
+}
+
+size_t window_select(const struct window *window, const struct context *context, uint32_t *slots)
+{
+    size_t size = window_size(window);
+    uint8_t *meets = memset(mem_alloc_unzeroed(size), 1, size);
+    for (size_t level = 0; level < context->depth; level++) {
+        strike_out(tester_for(window, context->conditions[level].test),
+                   context->conditions[level].outcome, size, meets);
+    }
+    size_t count = 0;
+    for (const uint8_t *at = meets; (at = memchr(at, 1, size - (size_t)(at - meets))) != NULL;) {
+        for (; at < meets + size && *at == 1; at++) {
+            slots[count++] = (uint32_t)(at - meets);
+        }
+    }
+    free(meets);
+    return count;
 }
 
 void outcome_hold(struct window *window, struct test test, uint32_t outcome)

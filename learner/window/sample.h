@@ -95,6 +95,9 @@ struct sample_row sample_weighted(const struct window *window, uint32_t slot, fl
 /* The whole window with corrected labels, thinning out the rows that the program already fits.
  * The loss counts an anomaly `miss_cost` times as much as a normal example. */
 void sample_informative(sample *rows, const struct window *window, double miss_cost);
+/* The slots of the window that meet the context, ascending. `slots` has room for all. Returns how
+ * many. */
+size_t window_select(const struct window *window, const struct context *context, uint32_t *slots);
 /* The rows of `all` that meet the context. */
 void sample_within(sample *rows, const sample *all, const struct window *window,
                    const struct context *context);
