@@ -7,7 +7,7 @@
 struct blp_program *blp_program_new(void)
 {
     struct blp_program *program = mem_alloc(1, sizeof *program);
-    program->threshold = 0.5;
+    program->threshold = BLP_DEFAULT_THRESHOLD;
     return program;
 }
 

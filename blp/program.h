@@ -13,6 +13,8 @@
 
 enum { BLP_MAX_COLUMNS = BLP_MAX_LITERALS, BLP_MAX_OUTCOMES = 256 };
 
+#define BLP_DEFAULT_THRESHOLD 0.5
+
 enum blp_predicate_kind {
     BLP_LOGICAL,  /* true if it can be proved, and otherwise false */
     BLP_INPUT,    /* its value comes from the data, or is unknown */

@@ -275,9 +275,14 @@ static void print_directives(struct buffer *out, const struct blp_program *progr
     if (program->target.kind == BLP_SYMBOL) {
         target = blp_program_find(program, program->target, program->target_arity);
         begin_directive(out, "target", program->target, program->target_arity);
-        buffer_puts(out, ".\nthreshold ");
+        buffer_puts(out, ".\n");
+    }
+    if (target != NULL || program->threshold != BLP_DEFAULT_THRESHOLD) {
+        buffer_puts(out, "threshold ");
         number_print(out, program->threshold);
         buffer_puts(out, ".\n");
+    }
+    if (target != NULL) {
         print_declarations(out, target, true);
     }
     for (size_t i = 0; i < program->predicates.count; i++) {
