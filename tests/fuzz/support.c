@@ -1,0 +1,78 @@
+#include "tests/fuzz/support.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+static char folder[PATH_MAX];
+
+void fuzz_fail(const char *property, const char *detail, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: %s does not hold:\n%s\n", file, line, property, detail);
+    abort();
+}
+
+char *fuzz_text(const uint8_t *bytes, size_t length)
+{
+    length = strnlen((const char *)bytes, length);
+    return memcpy(mem_alloc(length + 1, 1), bytes, length);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void)
+{
+    nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *fuzz_file(const char *name, const uint8_t *bytes, size_t length)
+{
+    static char path[2 * PATH_MAX];
+    if (folder[0] == '\0') {
+        const char *parent = getenv("TMPDIR");
+        snprintf(folder, sizeof folder, "%s/blpd-fuzz-XXXXXX", parent != NULL ? parent : "/tmp");
+        REQUIRE(mkdtemp(folder) != NULL && atexit(remove_folder) == 0, folder);
+    }
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    remove(path); /* truncating it instead would make ext4 write it out */
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file != NULL && fwrite(bytes, 1, length, file) == length && fclose(file) == 0, path);
+    return path;
+}
+
+void require_same_text(const char *first, const char *second)
+{
+    if (strcmp(first, second) != 0) {
+        fprintf(stderr, "%s\n--- became ---\n", first);
+        fuzz_fail("equality", second, __FILE__, __LINE__);
+    }
+}
+
+void require_message(const struct error *error)
+{
+    const char *message = error->message;
+    size_t length = strlen(message);
+    REQUIRE(length > 0 && text_valid_bytes(message, length) == length, message);
+    REQUIRE(strpbrk(message, "\n\r\x1b") == NULL, message);
+}
+
+void require_place(const struct error *error, const char *text)
+{
+    require_message(error);
+    char *rest = NULL;
+    unsigned long line = strtoul(error->message, &rest, 10);
+    unsigned long column = *rest == ':' ? strtoul(rest + 1, &rest, 10) : 0;
+    size_t lines = 1;
+    for (const char *at = text; *at != '\0'; at++) {
+        lines += *at == '\n' || *at == '\r';
+    }
+    REQUIRE(line >= 1 && line <= lines, error->message);
+    REQUIRE(column >= 1 && column <= strlen(text) + 1 && *rest == ':', error->message);
+}
