@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "daemon/reply.h"
+#include "daemon/json/reply.h"
 
 static void print_overview(FILE *out)
 {

@@ -3,7 +3,8 @@
 #include <sys/stat.h>
 
 #include "daemon/journal.h"
-#include "daemon/server.h"
+#include "daemon/life.h"
+#include "storage/store.h"
 
 static bool print_settings(const struct arguments *arguments, struct error *error)
 {
@@ -31,7 +32,7 @@ static bool serve(const struct arguments *arguments, struct error *error)
         signal(SIGXFSZ, SIG_IGN);
         umask(umask(0) | S_IRWXO); /* the database holds users' data */
         store_set_up_library();
-        good = server_run(arguments, &orders, error);
+        good = life_run(arguments, &orders, error);
     }
     orders_free(&orders);
     return good;

@@ -1,8 +1,8 @@
 #include "daemon/reload.h"
 
-#include "daemon/connection.h"
 #include "daemon/http/http.h"
 #include "daemon/journal.h"
+#include "daemon/socket/connection.h"
 
 static void instruct_writer(struct server *server)
 {
@@ -15,7 +15,7 @@ static void instruct_writer(struct server *server)
     server->pipeline.checkpoint_every = config->storage.checkpoint_every;
 }
 
-void server_obey(struct server *server, struct orders *orders)
+void reload_obey(struct server *server, struct orders *orders)
 {
     struct buffer fixed = {0};
     config_keep_fixed(&orders->setup.common, &server->config, &fixed);
@@ -29,7 +29,7 @@ void server_obey(struct server *server, struct orders *orders)
     for (size_t i = 0; i < orders->setup.detectors.count; i++) {
         struct error unused;
         const struct config *config = &orders->setup.detectors.items[i];
-        struct detector *detector = server_detector(server, config->name, &unused);
+        struct detector *detector = detectors_find(&server->detectors, config->name, &unused);
         if (detector != NULL) {
             detector_configure(detector, config, &orders->texts.items[i], &server->for_writer);
         }
@@ -47,16 +47,16 @@ void server_obey(struct server *server, struct orders *orders)
     connections_review_roles(server);
 }
 
-void server_reload(struct server *server)
+void reload_orders(struct server *server, const struct arguments *arguments)
 {
     struct orders orders;
     struct error error;
-    if (!orders_read(&orders, server->arguments, &error) ||
+    if (!orders_read(&orders, arguments, &error) ||
         !http_check_exposure(server->http, orders.tokens.count > 0, &error)) {
         orders_free(&orders);
         journal(JOURNAL_ERROR, "%s; the old settings stay", error.message);
         return;
     }
-    server_obey(server, &orders);
+    reload_obey(server, &orders);
     journal(JOURNAL_NOTICE, "settings reloaded");
 }

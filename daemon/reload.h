@@ -5,8 +5,8 @@
 #include "daemon/server.h"
 
 /* Empties the orders. What only a restart can change stays as it is. */
-void server_obey(struct server *server, struct orders *orders);
+void reload_obey(struct server *server, struct orders *orders);
 /* Reads the orders again. If they are bad, it logs why and changes nothing. */
-void server_reload(struct server *server);
+void reload_orders(struct server *server, const struct arguments *arguments);
 
 #endif

@@ -1,11 +1,11 @@
-/* The daemon: its loop, its two worker threads, and its life from start to stop. Everything here
- * belongs to the loop's thread, apart from the pipeline and the workers' own state. */
+/* What the daemon knows while it runs, and the loop's end of the pipeline. Everything here belongs
+ * to the loop's thread, apart from the pipeline and the workers' own state. */
 #ifndef DAEMON_SERVER_H
 #define DAEMON_SERVER_H
 
 #include <uv.h>
 
-#include "daemon/detector.h"
+#include "daemon/detectors.h"
 #include "daemon/orders.h"
 #include "daemon/work/student.h"
 #include "daemon/work/writer.h"
@@ -18,18 +18,14 @@ enum server_phase {
 };
 
 struct server {
-    const struct arguments *arguments;
     struct config config; /* what the detectors have in common */
     grants grants;
     tokens tokens;
     enum server_phase phase;
-    bool failed;
 
     uv_loop_t loop;
-    uv_async_t bell;
-    uv_idle_t busy; /* active while a connection has had its turn and has more to do */
-    uv_timer_t watchdog, chores, last_call;
-    uv_signal_t signals[3];
+    uv_async_t bell; /* rung when the loop has mail */
+    uv_idle_t busy;  /* active while a connection has had its turn and has more to do */
 
     VEC(uv_pipe_t *) listeners;
     bool owns_socket_path;
@@ -40,8 +36,8 @@ struct server {
     uint64_t refusal_logged_ms;
     char read_buffer[65536];
 
-    VEC(struct detector) detectors; /* it never changes while the daemon runs */
-    uint64_t secret;
+    detectors detectors;
+    uint64_t secret;      /* decides which ids are audited */
     uint64_t learned_seq; /* of the last entry that the snapshots reflect */
     uint64_t requests, refusals[ERROR_CODES];
     struct arena request_arena;
@@ -50,23 +46,22 @@ struct server {
     struct pipeline pipeline;
     struct writer writer;
     struct student student;
-    uv_thread_t writer_thread, student_thread;
 };
 
-/* Serves until SIGTERM or SIGINT. It may empty the orders. */
-bool server_run(const struct arguments *arguments, struct orders *orders, struct error *error);
+/* With a loop, and nothing else yet. NULL on failure. */
+struct server *server_new(struct error *error);
+/* Opens the database, restores the learners and obeys the orders, which it then empties. It starts
+ * no thread and opens no socket. */
+bool server_open(struct server *server, struct orders *orders, struct error *error);
+/* Closes the loop's handles and waits for its thread pool. The workers and connections must have
+ * ended. */
+void server_free(struct server *server);
 
-/* The first detector if `name` is NULL. NULL, with the nearest name in the message, if there is
- * none. */
-struct detector *server_detector(const struct server *server, const char *name,
-                                 struct error *error);
-/* Sends a request's job on its way. Its reply will be delivered to `awaiter`. */
+/* Takes over a request's job. Its reply will be delivered to `awaiter`. */
 void server_submit(struct server *server, struct job *job, struct awaiter *awaiter);
+/* Gathers the traffic that has not been recorded, for the writer. */
+void server_record_traffic(struct server *server);
 /* Hands the writer what has been gathered for it. */
 void server_post(struct server *server);
-/* Tells the server that a connection has closed. */
-void server_forget(struct server *server, const struct connection *connection);
-/* NULL if all is well, and otherwise what is wrong. */
-const char *server_ailment(const struct server *server);
 
 #endif

@@ -1,4 +1,4 @@
-/* The live program and the learner's figures at one moment. The learner's thread makes a snapshot
+/* The live program and the learner's figures at one moment. The student makes a snapshot
  * and hands it to the loop, which scores from it without a lock. */
 #ifndef DAEMON_SNAPSHOT_H
 #define DAEMON_SNAPSHOT_H
@@ -16,6 +16,7 @@ struct snapshot {
     struct report report;
 };
 
+/* It starts with one holder, and the last release frees it. Any thread may hold and release. */
 struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq);
 struct snapshot *snapshot_hold(struct snapshot *snapshot);
 void snapshot_release(struct snapshot *snapshot);

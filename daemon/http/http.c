@@ -3,10 +3,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "daemon/connection.h"
 #include "daemon/http/address.h"
 #include "daemon/http/exchange.h"
 #include "daemon/journal.h"
+#include "daemon/socket/connection.h"
 
 enum { IDLE_TIMEOUT_S = 30, SWEEP_GAP_MS = 250 };
 

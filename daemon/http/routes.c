@@ -3,12 +3,13 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "daemon/health.h"
 #include "daemon/http/address.h"
 #include "daemon/http/exchange.h"
+#include "daemon/http/metrics.h"
 #include "daemon/json/read.h"
+#include "daemon/json/write.h"
 #include "daemon/ops/ops.h"
-#include "daemon/reply.h"
-#include "daemon/report/metrics.h"
 #include "daemon/report/page/page.h"
 
 static const char PLAIN[] = "text/plain; charset=utf-8";
@@ -18,8 +19,8 @@ struct route {
     const char *methods;
     enum { OPEN, TOKEN_IF_THERE_ARE_ANY, TOKEN_ALWAYS } guard;
     struct job *(*serve)(struct exchange *exchange);
-    void (*conclude)(struct exchange *exchange,
-                     struct buffer *reply); /* for a route that makes a request */
+    /* For a route that makes a request. */
+    void (*conclude)(struct exchange *exchange, struct buffer *reply);
 };
 
 static unsigned status_of(const char *code)
@@ -42,9 +43,8 @@ static void refuse(struct exchange *exchange, unsigned status, const struct erro
 {
     exchange->status = status;
     exchange->type = "application/json";
-    exchange->server->refusals[error->code]++;
     buffer_truncate(&exchange->response, 0);
-    reply_error(&exchange->response, NULL, error);
+    ops_refuse(exchange->server, &exchange->response, NULL, error);
 }
 
 #define REFUSE(exchange, status, ...)     \
@@ -124,7 +124,7 @@ static struct job *serve_metrics(struct exchange *exchange)
 
 static struct job *serve_health(struct exchange *exchange)
 {
-    const char *ailment = server_ailment(exchange->server);
+    const char *ailment = health_ailment(&exchange->server->pipeline);
     exchange->status = ailment == NULL ? 200 : 503;
     exchange->type = PLAIN;
     buffer_printf(&exchange->response, "%s\n", ailment == NULL ? "ok" : ailment);

@@ -1,6 +1,7 @@
 #include "daemon/ops/inquiry.h"
 
-#include "daemon/connection.h"
+#include "daemon/ops/ops.h"
+#include "daemon/socket/connection.h"
 
 /* About a fifth of a millisecond. */
 static const struct blp_limits QUICK = {.steps = 4000, .cells = 8000};
@@ -51,15 +52,18 @@ static void finish_errand(uv_work_t *work, int status)
     struct errand *errand = work->data;
     struct server *server = work->loop->data;
     struct job *job = errand->job;
-    struct request request = {server,         NULL,     errand->detector, NULL,
-                              &errand->arena, job->tag, &job->reply,      NULL};
+    struct request request = {.server = server,
+                              .detector = errand->detector,
+                              .arena = &errand->arena,
+                              .tag = job->tag,
+                              .out = &job->reply};
     if (server->phase != SERVER_RUNNING) {
         errand->answered = FAIL(&errand->error, ERROR_IO, "the daemon is stopping");
     }
     if (errand->answered) {
         errand->conclude(&request, &errand->inquiry);
     } else {
-        reply_error(&job->reply, job->tag, &errand->error);
+        ops_refuse(server, &job->reply, job->tag, &errand->error);
     }
     if (request.job != NULL) {
         server_submit(server, request.job, job->awaiter);

@@ -27,6 +27,7 @@ static inline struct inquiry inquiry_begin(const struct request *request, bool l
 /* Reads `explain`, which shows the program and so takes the role that may read it. */
 bool inquiry_read_wishes(const struct request *request, struct inquiry *inquiry,
                          struct error *error);
+/* Concludes now, or defers. It frees the answer. */
 bool inquire(struct request *request, struct inquiry *inquiry, inquiry_conclusion *conclude,
              struct error *error);
 

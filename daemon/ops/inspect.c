@@ -54,17 +54,6 @@ bool op_history(struct request *request, struct error *error)
     return true;
 }
 
-struct report_request request_report(struct request *request)
-{
-    struct detector *detector = request->detector;
-    struct report_request report = {.snapshot = snapshot_hold(detector->snapshot),
-                                    .period_s = detector->config.maintenance.period_hours * 3600,
-                                    .audit_share = detector->config.alarms.audit_share};
-    memcpy(report.detector, detector->config.name, sizeof report.detector);
-    detector_record_traffic(detector, &request->server->for_writer);
-    return report;
-}
-
 bool op_report(struct request *request, struct error *error)
 {
     bool by_examples = json_member(request->json, "at") != NULL;

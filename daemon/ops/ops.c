@@ -38,14 +38,6 @@ static const struct op {
     {"forget", op_forget, ADMINISTERING, KEYS("entity")},
 };
 
-struct job *request_defer(struct request *request, enum job_kind kind)
-{
-    request->job = job_new(kind);
-    request->job->detector = request->detector->number;
-    request->job->tag = request->tag != NULL ? mem_text(request->tag) : NULL;
-    return request->job;
-}
-
 static const struct op *find_op(const char *name, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(OPS); i++) {
@@ -83,9 +75,17 @@ static bool dispatch(struct request *request, struct error *error)
     }
     const struct op *op = find_op(name, error);
     return op != NULL && caller_may(request->caller, op->roles, op->name, error) &&
-           (request->detector = server_detector(request->server, detector, error)) != NULL &&
+           (request->detector = detectors_find(&request->server->detectors, detector, error)) !=
+               NULL &&
            json_check_keys(request->json, KEYS("op", "tag", "detector"), op->keys, error) &&
            op->handle(request, error);
+}
+
+void ops_refuse(struct server *server, struct buffer *out, const char *tag,
+                const struct error *error)
+{
+    server->refusals[error->code]++;
+    reply_error(out, tag, error);
 }
 
 struct job *ops_handle(struct server *server, const struct caller *caller, const char *line,
@@ -100,12 +100,15 @@ struct job *ops_handle(struct server *server, const struct caller *caller, const
     if (tag_member != NULL) {
         json_copy(&(struct json){.out = &tag}, NULL, tag_member);
     }
-    struct request request = {server,   caller, NULL, json, &server->request_arena,
-                              tag.data, out,    NULL};
+    struct request request = {.server = server,
+                              .caller = caller,
+                              .json = json,
+                              .arena = &server->request_arena,
+                              .tag = tag.data,
+                              .out = out};
     server->requests++;
     if (json == NULL || !dispatch(&request, &error)) {
-        server->refusals[error.code]++;
-        reply_error(out, tag.data, &error);
+        ops_refuse(server, out, tag.data, &error);
     }
     arena_reset(&server->request_arena);
     buffer_free(&tag);

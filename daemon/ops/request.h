@@ -3,7 +3,7 @@
 #define DAEMON_OPS_REQUEST_H
 
 #include "daemon/json/read.h"
-#include "daemon/reply.h"
+#include "daemon/json/reply.h"
 #include "daemon/server.h"
 
 struct request {

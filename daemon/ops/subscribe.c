@@ -1,7 +1,7 @@
 /* The subscribe op. */
 #include "base/text.h"
-#include "daemon/connection.h"
 #include "daemon/ops/request.h"
+#include "daemon/socket/connection.h"
 
 /* The singular will do, since that is what the events are called. */
 static bool read_topic(const cJSON *item, unsigned *topics, struct error *error)

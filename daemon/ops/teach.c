@@ -2,32 +2,6 @@
 #include "daemon/json/situation.h"
 #include "daemon/ops/inquiry.h"
 
-/* Pausing a connection does not hold back clients that make a new one for each request. */
-enum { REFUSED_BACKLOG_MIB = 128 };
-
-bool request_may_teach(const struct request *request, struct error *error)
-{
-    return request->server->pipeline.lesson_backlog < (size_t)REFUSED_BACKLOG_MIB << 20 ||
-           FAIL(error, ERROR_LIMIT,
-                "the limit of %d MiB is waiting to be learned; send it again after a sync",
-                REFUSED_BACKLOG_MIB);
-}
-
-struct entry *request_teach(struct request *request, enum job_kind kind,
-                            const struct situation *situation)
-{
-    struct job *job = request_defer(request, kind);
-    job->entry.id = situation->id != NULL ? mem_text(situation->id) : NULL;
-    job->entry.detector = job->detector;
-    job->entry.label = situation->label;
-    if (kind != JOB_LABEL) {
-        situation_encode(situation, &job->entry.body);
-    }
-    job->charge = sizeof *job + job->entry.body.capacity;
-    request->server->pipeline.lesson_backlog += job->charge;
-    return &job->entry;
-}
-
 static void teach_checked(struct request *request, const struct inquiry *inquiry)
 {
     request_teach(request, JOB_LEARN, &inquiry->situation);

@@ -4,7 +4,7 @@
 
 #include "daemon/clock.h"
 #include "daemon/journal.h"
-#include "daemon/reply.h"
+#include "daemon/json/reply.h"
 #include "daemon/report/scrub.h"
 #include "daemon/work/news.h"
 #include "learner/erase/forget.h"

@@ -1,6 +1,6 @@
 #include "daemon/work/job.h"
 
-#include "daemon/reply.h"
+#include "daemon/json/reply.h"
 
 struct job *job_new(enum job_kind kind)
 {

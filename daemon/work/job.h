@@ -1,4 +1,4 @@
-/* A unit of work that travels between the loop, the writer and the learner. The thread whose list
+/* A unit of work that travels between the loop, the writer and the student. The thread whose list
  * it is in owns it. */
 #ifndef DAEMON_WORK_JOB_H
 #define DAEMON_WORK_JOB_H
@@ -21,7 +21,7 @@ enum job_kind {
     JOB_READ_HISTORY,
     JOB_READ_REPORT,
     JOB_BACKUP, /* and then the thread pool */
-    /* Requests: loop -> writer -> learner -> loop, and so behind everything before them. */
+    /* Requests: loop -> writer -> student -> loop, and so behind everything before them. */
     JOB_SYNC,
     JOB_APPROVAL,
     JOB_FORGET,
@@ -33,24 +33,29 @@ enum job_kind {
     JOB_TRAFFIC,
     JOB_SETTINGS,
     JOB_RETENTION, /* new limits */
-    JOB_CHORES,    /* also writer -> learner, to ask for a checkpoint */
+    JOB_CHORES,    /* also writer -> student, to ask for a checkpoint */
 
-    JOB_LESSON,     /* writer -> learner: an entry that is on disk */
-    JOB_RECORD,     /* learner -> writer */
-    JOB_CHECKPOINT, /* learner -> writer */
-    JOB_SNAPSHOT,   /* learner -> loop */
-    JOB_STRUCTURE,  /* learner -> loop, in a record */
+    JOB_LESSON,     /* writer -> student: an entry that is on disk */
+    JOB_RECORD,     /* student -> writer */
+    JOB_CHECKPOINT, /* student -> writer */
+    JOB_SNAPSHOT,   /* student -> loop */
+    JOB_STRUCTURE,  /* student -> loop, in a record */
 
-    JOB_STOP,    /* loop -> writer -> learner */
-    JOB_STOPPED, /* learner -> writer -> loop */
+    JOB_STOP,    /* loop -> writer -> student */
+    JOB_STOPPED, /* student -> writer -> loop */
     JOB_KINDS,
 };
 
-/* Whoever waits for a request's reply. Only the loop calls it, once; it may take over the buffer.
- */
+enum job_trait {
+    JOB_TEACHES = 1 << 0,  /* a client's entry for the log, which must keep its order */
+    JOB_CAN_WAIT = 1 << 1, /* no client waits for it, so it does not end a worker's nap */
+    JOB_IS_SLOW = 1 << 2,  /* the writer sends its other replies first */
+};
+
+/* Whoever waits for a job's reply. Only the loop calls it, once; it may take over the buffer. */
 struct awaiter {
     void (*deliver)(struct awaiter *awaiter, struct buffer *reply);
-    uint32_t failures_seen; /* see succession.h */
+    uint32_t failures_seen; /* see socket/succession.h */
 };
 
 struct history_request {
@@ -85,12 +90,13 @@ struct job {
     size_t charge;     /* bytes counted against a backlog */
     uint64_t as_of;    /* the last entry that the learner had seen when this was made from it */
     struct awaiter *awaiter;
-    char *tag;
+    char *tag; /* as JSON, or NULL */
     struct buffer reply;
     enum log_result result;
     uint32_t failures_seen;            /* its awaiter's */
     unsigned char damage_met;          /* how many tries to write it ran into damage */
     struct approval_request *approval; /* beside its entry */
+    /* Its kind says which. The job owns it. */
     union {
         struct entry entry;
         struct decision decision;
@@ -111,10 +117,14 @@ struct jobs {
     struct job *first, *last;
 };
 
-/* Whether it is a request for an entry in the log. */
-static inline bool job_teaches(const struct job *job)
+static inline bool job_is(const struct job *job, enum job_trait trait)
 {
-    return job->kind == JOB_LEARN || job->kind == JOB_LABEL || job->kind == JOB_FACTS;
+    static const unsigned char traits[JOB_KINDS] = {
+        [JOB_LEARN] = JOB_TEACHES,      [JOB_LABEL] = JOB_TEACHES,   [JOB_FACTS] = JOB_TEACHES,
+        [JOB_DECISION] = JOB_CAN_WAIT,  [JOB_LESSON] = JOB_CAN_WAIT, [JOB_FORGET] = JOB_IS_SLOW,
+        [JOB_CHECKPOINT] = JOB_IS_SLOW,
+    };
+    return (traits[job->kind] & trait) != 0;
 }
 
 struct job *job_new(enum job_kind kind);

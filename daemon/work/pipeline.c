@@ -19,20 +19,20 @@ void pipeline_init(struct pipeline *pipeline, uv_async_t *bell)
     *pipeline = (struct pipeline){.loop.bell = bell};
     mailbox_init(&pipeline->loop);
     mailbox_init(&pipeline->writer);
-    mailbox_init(&pipeline->learner);
+    mailbox_init(&pipeline->student);
 }
 
 void pipeline_free(struct pipeline *pipeline)
 {
     mailbox_free(&pipeline->loop);
     mailbox_free(&pipeline->writer);
-    mailbox_free(&pipeline->learner);
+    mailbox_free(&pipeline->student);
 }
 
 static bool any_is_urgent(const struct jobs *jobs)
 {
     const struct job *job = jobs->first;
-    while (job != NULL && (job->kind == JOB_DECISION || job->kind == JOB_LESSON)) {
+    while (job != NULL && job_is(job, JOB_CAN_WAIT)) {
         job = job->next;
     }
     return job != NULL;

@@ -22,8 +22,8 @@ struct mailbox {
 enum { MAX_LESSON_BACKLOG_BYTES = 8 << 20, EASY_DECISION_BACKLOG_BYTES = 8 << 20 };
 
 struct pipeline {
-    _Atomic uint32_t refused_batches; /* see succession.h */
-    struct mailbox loop, writer, learner;
+    _Atomic uint32_t refused_batches; /* see socket/succession.h */
+    struct mailbox loop, writer, student;
     atomic_size_t lesson_backlog;   /* bytes accepted and not yet learned */
     atomic_size_t decision_backlog; /* bytes of decisions not yet written */
     _Atomic uint64_t stored_seq;
@@ -45,8 +45,8 @@ void mailbox_post(struct mailbox *mailbox, struct jobs *jobs);
 void mailbox_post_one(struct mailbox *mailbox, struct job *job);
 /* Everything that has arrived, waiting up to `timeout_ns` for the first. */
 struct jobs mailbox_take(struct mailbox *mailbox, uint64_t timeout_ns);
-/* Lets decisions and lessons, which no client waits for, gather until `gap_ns` after jobs were last
- * taken. Any other job ends the nap. */
+/* Lets jobs that can wait gather until `gap_ns` after jobs were last taken. Any other ends the nap.
+ */
 void mailbox_nap(struct mailbox *mailbox, uint64_t gap_ns);
 void mailbox_show_progress(struct mailbox *mailbox);
 /* Whether the owner has been busy for this long without progress. */

@@ -4,7 +4,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/journal.h"
-#include "daemon/reply.h"
+#include "daemon/json/reply.h"
 #include "daemon/work/news.h"
 #include "storage/restore.h"
 
@@ -147,38 +147,48 @@ static uint64_t time_to_snapshot(const struct student *student)
                                             : 0;
 }
 
+void student_take(struct student *student, struct job *job)
+{
+    switch (job->kind) {
+    case JOB_LESSON:
+        take_lesson(student, job);
+        job_free(job);
+        break;
+    case JOB_CHORES:
+        send_checkpoint(student);
+        job_free(job);
+        break;
+    case JOB_STOP:
+        send_checkpoint(student);
+        student->stopped = true;
+        job->kind = JOB_STOPPED;
+        mailbox_post_one(&student->pipeline->writer, job);
+        break;
+    default:
+        answer(student, job);
+        break;
+    }
+}
+
 void student_run(void *context)
 {
     struct student *student = context;
-    struct pipeline *pipeline = student->pipeline;
+    struct mailbox *mailbox = &student->pipeline->student;
     struct jobs jobs = {0};
-    for (;;) {
-        if (jobs.first == NULL) {
-            mailbox_nap(&pipeline->learner, LESSON_GAP_NS);
-            jobs = mailbox_take(&pipeline->learner, time_to_snapshot(student));
-        }
-        struct job *job = jobs_pop(&jobs);
-        if (job != NULL && job->kind == JOB_STOP) {
-            send_checkpoint(student);
-            job->kind = JOB_STOPPED;
-            mailbox_post_one(&pipeline->writer, job);
-            jobs_free(&jobs);
-            return;
-        }
-        if (job != NULL && job->kind == JOB_CHORES) {
-            send_checkpoint(student);
-            job_free(job);
-        } else if (job != NULL && job->kind != JOB_LESSON) {
-            answer(student, job);
-        } else if (job != NULL) {
-            take_lesson(student, job);
-            job_free(job);
-        }
-        mailbox_show_progress(&pipeline->learner);
+    while (!student->stopped) {
         if (time_to_snapshot(student) == 0) {
             send_snapshots(student);
         }
+        if (jobs.first == NULL) {
+            mailbox_nap(mailbox, LESSON_GAP_NS);
+            jobs = mailbox_take(mailbox, time_to_snapshot(student));
+        }
+        if (jobs.first != NULL) {
+            student_take(student, jobs_pop(&jobs));
+        }
+        mailbox_show_progress(mailbox);
     }
+    jobs_free(&jobs);
 }
 
 void student_free(struct student *student)

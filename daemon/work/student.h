@@ -13,11 +13,14 @@ struct student {
     uint64_t checkpoint_seq;
     uint64_t changed; /* a bit for each detector whose snapshot is out of date */
     uint64_t snapshot_due_ns;
+    bool stopped;
 };
 
 /* Rebuilds the learners before the threads start. Records go to the writer's mailbox. */
 bool student_restore(struct student *student, struct store *store, struct error *error);
-/* A thread's entry point, given a student. Returns after JOB_STOP. */
+/* Takes over one job from its mailbox. */
+void student_take(struct student *student, struct job *job);
+/* A thread's entry point, given a student: takes each job as it comes, up to JOB_STOP. */
 void student_run(void *context);
 void student_free(struct student *student);
 

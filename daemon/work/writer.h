@@ -11,7 +11,7 @@ struct writer {
     struct store *store;
     struct jobs waiting;   /* for the next batch */
     struct jobs unwritten; /* what has no client to tell, and is tried again after a failure */
-    struct jobs for_loop, for_learner;
+    struct jobs for_loop, for_student;
     struct recent_erasures erasures;
     struct error refusal; /* of the last batch that had examples and failed */
 
@@ -22,7 +22,11 @@ struct writer {
     bool stopped;
 };
 
-/* A thread's entry point, given a writer. Returns after JOB_STOPPED. */
+/* One turn: takes over the jobs from its mailbox, commits a batch, and sends those jobs on. */
+void writer_take(struct writer *writer, struct jobs arrived);
+/* A thread's entry point, given a writer: takes turns up to JOB_STOPPED. */
 void writer_run(void *context);
+/* Closes the store too. */
+void writer_free(struct writer *writer);
 
 #endif

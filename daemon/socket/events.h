@@ -1,16 +1,8 @@
-/* What subscribers hear of. Each event is one line. */
-#ifndef DAEMON_EVENTS_H
-#define DAEMON_EVENTS_H
+/* What subscribers hear of. Each event is one line. Only the loop's thread may call. */
+#ifndef DAEMON_SOCKET_EVENTS_H
+#define DAEMON_SOCKET_EVENTS_H
 
 #include "daemon/detector.h"
-
-enum topic { TOPIC_ALARMS, TOPIC_AUDITS, TOPIC_STRUCTURES, TOPIC_VERDICTS, TOPIC_COUNT };
-extern const char *const TOPIC_NAMES[TOPIC_COUNT + 1];
-
-/* For each topic, a bit for each detector's number. */
-struct interests {
-    uint64_t detectors[TOPIC_COUNT];
-};
 
 struct server;
 

@@ -1,13 +1,10 @@
-#include "daemon/events.h"
+#include "daemon/socket/events.h"
 
 #include <inttypes.h>
 
-#include "daemon/connection.h"
 #include "daemon/journal.h"
-#include "daemon/reply.h"
-
-const char *const TOPIC_NAMES[TOPIC_COUNT + 1] = {"alarms", "audits", "structures", "verdicts",
-                                                  NULL};
+#include "daemon/json/reply.h"
+#include "daemon/socket/connection.h"
 
 static struct json begin(struct buffer *line, const char *event, const struct detector *detector)
 {

@@ -1,4 +1,4 @@
-#include "daemon/succession.h"
+#include "daemon/socket/succession.h"
 
 #include <linux/sockios.h>
 #include <sys/ioctl.h>

@@ -1,6 +1,6 @@
 /* The daemon's figures in Prometheus's text format. */
-#ifndef DAEMON_REPORT_METRICS_H
-#define DAEMON_REPORT_METRICS_H
+#ifndef DAEMON_HTTP_METRICS_H
+#define DAEMON_HTTP_METRICS_H
 
 #include "daemon/server.h"
 

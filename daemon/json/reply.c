@@ -1,4 +1,4 @@
-#include "daemon/reply.h"
+#include "daemon/json/reply.h"
 
 static struct json begin(struct buffer *out, const char *tag, bool ok)
 {

@@ -1,6 +1,6 @@
 /* Unix stream sockets by path. Both functions return a descriptor, or -1. */
-#ifndef DAEMON_SOCKET_H
-#define DAEMON_SOCKET_H
+#ifndef DAEMON_SOCKET_PATH_H
+#define DAEMON_SOCKET_PATH_H
 
 #include "base/error.h"
 

@@ -1,7 +1,8 @@
-#include "daemon/report/metrics.h"
+#include "daemon/http/metrics.h"
 
 #include "base/number.h"
 #include "daemon/clock.h"
+#include "daemon/health.h"
 #include "daemon/report/dossier.h"
 
 struct metric {
@@ -49,7 +50,7 @@ static void write_daemon(struct buffer *out, const struct server *server)
         {"database_bytes", "The database's size, less its free pages.",
          (double)pipeline->database_bytes},
         {"healthy", "1 while the database can be written and the workers make progress.",
-         server_ailment(server) == NULL},
+         health_ailment(pipeline) == NULL},
     };
     for (size_t i = 0; i < COUNT_OF(metrics); i++) {
         declare(out, metrics[i].name, metrics[i].help);
@@ -162,20 +163,20 @@ void metrics_write(struct buffer *out, const struct server *server, bool may_nam
         {"error_rate_limit", "The limits on them.", write_limits},
         {"field_fault_examples", "How many examples a field's fault has lasted.", write_faults},
     };
-    const struct detector *detectors = server->detectors.items;
+    const struct detector *served = server->detectors.items;
     write_daemon(out, server);
     struct metric metric;
-    for (size_t which = 0; (metric = detector_metric(detectors, which)).name != NULL; which++) {
+    for (size_t which = 0; (metric = detector_metric(served, which)).name != NULL; which++) {
         declare(out, metric.name, metric.help);
         for (size_t i = 0; i < server->detectors.count; i++) {
-            sample_of(out, metric.name, LABELS("detector", detectors[i].config.name),
-                      detector_metric(&detectors[i], which).value);
+            sample_of(out, metric.name, LABELS("detector", served[i].config.name),
+                      detector_metric(&served[i], which).value);
         }
     }
     for (size_t which = 0; which < COUNT_OF(families) - !may_name_fields; which++) {
         declare(out, families[which].name, families[which].help);
         for (size_t i = 0; i < server->detectors.count; i++) {
-            families[which].write(out, families[which].name, &detectors[i]);
+            families[which].write(out, families[which].name, &served[i]);
         }
     }
 }

@@ -1,4 +1,4 @@
-#include "daemon/socket.h"
+#include "daemon/socket/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Reply lines. `tag` is the request's tag as JSON, or NULL. */
-#ifndef DAEMON_REPLY_H
-#define DAEMON_REPLY_H
+#ifndef DAEMON_JSON_REPLY_H
+#define DAEMON_JSON_REPLY_H
 
 #include "base/error.h"
 #include "daemon/json/write.h"

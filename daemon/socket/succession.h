@@ -3,8 +3,8 @@
  * After a batch is refused, whatever the client had already sent behind it must be refused too, or
  * it would be learned ahead of the repeats. So each request carries the number of refused batches
  * that its client can know of, and the writer turns away those that are behind. */
-#ifndef DAEMON_SUCCESSION_H
-#define DAEMON_SUCCESSION_H
+#ifndef DAEMON_SOCKET_SUCCESSION_H
+#define DAEMON_SOCKET_SUCCESSION_H
 
 #include <stdbool.h>
 #include <stdint.h>

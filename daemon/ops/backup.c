@@ -1,0 +1,110 @@
+#include "daemon/ops/backup.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "daemon/journal.h"
+#include "daemon/ops/request.h"
+#include "daemon/socket/connection.h"
+#include "storage/backup.h"
+
+enum { LONGEST_BACKUP_NAME = 128 };
+
+/* Makes the folder if need be, and appends its full path. */
+static bool find_backup_folder(const struct config *config, struct buffer *path,
+                               struct error *error)
+{
+    char *database = mem_text(config->database);
+    struct buffer folder = {0};
+    buffer_puts(&folder, config->storage.backup_folder);
+    if (folder.length == 0) {
+        buffer_printf(&folder, "%s/backups", dirname(database));
+    }
+    char *full =
+        mkdir(folder.data, 0750) == 0 || errno == EEXIST ? realpath(folder.data, NULL) : NULL;
+    bool found = full != NULL || FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s",
+                                      folder.data, strerror(errno));
+    buffer_puts(path, found ? full : "");
+    free(full);
+    free(database);
+    buffer_free(&folder);
+    return found;
+}
+
+bool op_backup(struct request *request, struct error *error)
+{
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:+";
+    char dated[40];
+    strftime(dated, sizeof dated, "blpd-%Y%m%dT%H%M%SZ.db",
+             gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    const char *name = dated;
+    if (!json_read_text(request->json, "name", &name, error)) {
+        return false;
+    }
+    if (name[0] == '\0' || name[0] == '.' || name[strspn(name, allowed)] != '\0' ||
+        strlen(name) > LONGEST_BACKUP_NAME) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "\"name\" must be a file's name, not a path: up to %d letters, digits and . _ "
+                    "- : +, and no dot first",
+                    LONGEST_BACKUP_NAME);
+    }
+    if (request->server->pipeline.backups > 0) {
+        return FAIL(error, ERROR_CONFLICT, "a backup is already running");
+    }
+    struct buffer path = {0};
+    bool found = find_backup_folder(&request->server->config, &path, error);
+    if (found) {
+        buffer_printf(&path, "/%s", name);
+        request->server->pipeline.backups++;
+        request_defer(request, JOB_BACKUP)->path = buffer_take(&path);
+    }
+    buffer_free(&path);
+    return found;
+}
+
+struct copying {
+    uv_work_t work;
+    struct job *job;
+    char *database;
+};
+
+static void copy(uv_work_t *work)
+{
+    struct copying *copying = work->data;
+    struct job *job = copying->job;
+    struct error error;
+    uint64_t bytes = 0;
+    if (!backup_write(copying->database, job->path, &bytes, &error)) {
+        job_refuse(job, &error);
+        return;
+    }
+    struct json json = reply_begin(&job->reply, job->tag);
+    json_text(&json, "path", job->path);
+    json_whole(&json, "bytes", bytes);
+    reply_end(&json);
+    journal(JOURNAL_NOTICE, "wrote the backup %s", job->path);
+}
+
+static void finish(uv_work_t *work, int status)
+{
+    (void)status;
+    struct copying *copying = work->data;
+    struct server *server = work->loop->data;
+    server->pipeline.backups--;
+    copying->job->awaiter->deliver(copying->job->awaiter, &copying->job->reply);
+    job_free(copying->job);
+    free(copying->database);
+    free(copying);
+    connections_serve(server);
+}
+
+void op_backup_resume(struct server *server, struct job *job)
+{
+    struct copying *copying = mem_alloc(1, sizeof *copying);
+    *copying = (struct copying){
+        .work.data = copying, .job = job, .database = mem_text(server->config.database)};
+    uv_queue_work(&server->loop, &copying->work, copy, finish);
+}

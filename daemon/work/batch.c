@@ -1,0 +1,177 @@
+#include "daemon/work/batch.h"
+
+#include "daemon/clock.h"
+#include "daemon/journal.h"
+#include "daemon/work/recall.h"
+#include "daemon/work/upkeep.h"
+#include "storage/labels.h"
+
+/* A job's first try may fail on damage that storage then finds a way around. */
+enum { TRIES_ON_DAMAGE = 2 };
+
+static enum log_result added_if(bool written)
+{
+    return written ? LOG_ADDED : LOG_FAILED;
+}
+
+static enum log_result write_example(struct writer *writer, struct job *job, struct error *error)
+{
+    return labels_add_example(writer->store, &job->entry, error);
+}
+
+static enum log_result write_label(struct writer *writer, struct job *job, struct error *error)
+{
+    return labels_add_label(writer->store, &job->entry, error);
+}
+
+static enum log_result write_entry(struct writer *writer, struct job *job, struct error *error)
+{
+    return log_append(writer->store, &job->entry, error);
+}
+
+static enum log_result write_approval(struct writer *writer, struct job *job, struct error *error)
+{
+    struct approval *approval = &job->approval->approval;
+    buffer_truncate(&approval->report, 0);
+    struct json json = {.out = &approval->report};
+    json_begin_object(&json, NULL);
+    if (!recall_present_report(writer->store, approval->detector, &job->approval->report, &json,
+                               error)) {
+        return LOG_FAILED;
+    }
+    json_end_object(&json);
+    erasures_scrub_report(&writer->erasures, job->as_of, &approval->report);
+    return approval_write(writer->store, approval, &job->entry, error);
+}
+
+static enum log_result write_decision(struct writer *writer, struct job *job, struct error *error)
+{
+    erasures_scrub_decision(&writer->erasures, job->as_of, &job->decision);
+    return job->decision.id == NULL
+               ? LOG_REPEATED
+               : added_if(decision_write(writer->store, &job->decision, error));
+}
+
+static enum log_result write_traffic(struct writer *writer, struct job *job, struct error *error)
+{
+    return added_if(traffic_write(writer->store, job->detector, job->traffic, error));
+}
+
+/* The erasure has written its own version of whatever the learner made before it. */
+static enum log_result write_record(struct writer *writer, struct job *job, struct error *error)
+{
+    return job->as_of < writer->erasures.last_seq
+               ? LOG_REPEATED
+               : added_if(record_write(writer->store, &job->record, error));
+}
+
+typedef enum log_result job_writer(struct writer *writer, struct job *job, struct error *error);
+
+/* The other kinds have no part in the transaction. */
+static job_writer *const WRITES[JOB_KINDS] = {
+    [JOB_LEARN] = write_example,     [JOB_LABEL] = write_label,       [JOB_FACTS] = write_entry,
+    [JOB_APPROVAL] = write_approval, [JOB_DECISION] = write_decision, [JOB_TRAFFIC] = write_traffic,
+    [JOB_SETTINGS] = write_entry,    [JOB_RECORD] = write_record,
+};
+
+/* False only if the store has failed. A refusal goes into the job's reply. */
+static bool write_job(struct writer *writer, struct job *job, struct error *error)
+{
+    job->result = WRITES[job->kind](writer, job, error);
+    if (job->result != LOG_FAILED) {
+        return true;
+    }
+    job_refuse(job, error);
+    return !store_has_failed(error);
+}
+
+/* Fetches what the next job needs into this core's cache, while the present one is written. */
+static void look_ahead(const struct writer *writer, const struct job *next)
+{
+    if (next == NULL) {
+        return;
+    }
+    __builtin_prefetch(next->next);
+    if (next->kind == JOB_DECISION && next->decision.id != NULL) {
+        store_expect_id(writer->store, next->decision.detector, next->decision.id);
+        buffer_prefetch(&next->decision.body);
+        buffer_prefetch(&next->decision.reasons);
+    } else if (job_is(next, JOB_TEACHES) && next->entry.id != NULL) {
+        store_expect_id(writer->store, next->entry.detector, next->entry.id);
+        buffer_prefetch(&next->entry.body);
+    }
+}
+
+static bool is_to_be_written(struct writer *writer, struct job *job)
+{
+    if (job_is(job, JOB_TEACHES) && job->failures_seen != writer->pipeline->refused_batches) {
+        job->result = LOG_FAILED;
+        job_refuse(job, &writer->refusal);
+        return false;
+    }
+    return WRITES[job->kind] != NULL && job->damage_met < TRIES_ON_DAMAGE;
+}
+
+struct attempt {
+    uint64_t written;
+    bool taught;
+    struct job *culprit; /* whose writing failed, if any */
+};
+
+/* All of the batch reaches the disk, or none of it. */
+static bool try_batch(struct writer *writer, const struct jobs *batch, struct attempt *attempt,
+                      struct error *error)
+{
+    bool begun = false;
+    bool good = true;
+    *attempt = (struct attempt){0};
+    for (struct job *job = batch->first; job != NULL; job = job->next) {
+        look_ahead(writer, job->next);
+        if (!is_to_be_written(writer, job)) {
+            continue;
+        }
+        attempt->taught = attempt->taught || job_is(job, JOB_TEACHES);
+        good = good && (begun || store_begin(writer->store, wall_clock_s(), error));
+        begun = true;
+        if (good) {
+            good = write_job(writer, job, error);
+            attempt->written += job->result == LOG_ADDED;
+            attempt->culprit = good ? NULL : job;
+        }
+    }
+    good = good && (!begun || store_commit(writer->store, error));
+    if (!good) {
+        store_rollback(writer->store);
+    }
+    return good;
+}
+
+/* Damage spoils only the jobs that run into it: the batch is tried again without them. Settings
+ * are never left out, since the examples after them would be learned under the wrong ones. */
+bool batch_commit(struct writer *writer, const struct jobs *batch, struct error *error)
+{
+    struct pipeline *pipeline = writer->pipeline;
+    struct attempt attempt;
+    bool good = false;
+    bool lost_decision = false;
+    while (!(good = try_batch(writer, batch, &attempt, error)) && error->code == ERROR_DAMAGED &&
+           attempt.culprit != NULL && attempt.culprit->kind != JOB_SETTINGS) {
+        bool spoiled = ++attempt.culprit->damage_met == TRIES_ON_DAMAGE;
+        if (spoiled && attempt.culprit->kind == JOB_DECISION) {
+            lost_decision = true;
+            upkeep_note_health(pipeline, error);
+        }
+        if (!atomic_exchange(&pipeline->store_damaged, true)) {
+            journal(JOURNAL_ERROR, "%s; what needs that part is refused", error->message);
+        }
+    }
+    if (!good && attempt.taught) {
+        writer->refusal = *error;
+        pipeline->refused_batches++;
+    }
+    if (!good || (attempt.written > 0 && !lost_decision)) {
+        upkeep_note_health(pipeline, good ? NULL : error);
+    }
+    writer->written_since_trim += attempt.written;
+    return good;
+}

@@ -1,0 +1,82 @@
+#include "daemon/work/upkeep.h"
+
+#include "daemon/clock.h"
+#include "daemon/journal.h"
+
+static const uint64_t PLEA_GAP_NS = 250000000;
+enum { ROWS_BETWEEN_TRIMS = 4096 };
+
+void upkeep_note_health(struct pipeline *pipeline, const struct error *failure)
+{
+    bool was_failing = atomic_exchange(&pipeline->store_failing, failure != NULL);
+    if (failure != NULL && !was_failing) {
+        journal(JOURNAL_ERROR, "%s; scoring carries on", failure->message);
+    } else if (failure == NULL && was_failing) {
+        journal(JOURNAL_NOTICE, "the database can be written again");
+    }
+}
+
+/* Ends a transaction that serves no request, so that its failure is only worth a warning. */
+static bool conclude_chore(struct writer *writer, bool good, const char *otherwise,
+                           struct error *error)
+{
+    if (good && store_commit(writer->store, error)) {
+        return true;
+    }
+    store_rollback(writer->store);
+    if (!writer->pipeline->store_failing) {
+        journal(JOURNAL_WARNING, "%s: %s", otherwise, error->message);
+    }
+    return false;
+}
+
+bool upkeep_write_checkpoint(struct writer *writer, const struct record *checkpoint)
+{
+    struct error error;
+    bool written = store_begin(writer->store, wall_clock_s(), &error) &&
+                   record_write(writer->store, checkpoint, &error);
+    return conclude_chore(writer, written, "no checkpoint was written", &error);
+}
+
+/* Clients may stay away from a daemon that calls itself unwell, so it cannot wait for a request. */
+static void recover(struct writer *writer)
+{
+    struct pipeline *pipeline = writer->pipeline;
+    if (pipeline->store_failing && writer->unwritten.first == NULL && store_probe(writer->store)) {
+        upkeep_note_health(pipeline, NULL);
+    }
+    if (pipeline->checkpoint_lost && !pipeline->store_failing) {
+        jobs_push(&writer->for_student, job_new(JOB_CHORES));
+    }
+}
+
+void upkeep_do_chores(struct writer *writer)
+{
+    writer->must_trim = true;
+    recover(writer);
+    forgetting_tidy(writer->store, writer->pipeline, &writer->erasures);
+}
+
+void upkeep_trim(struct writer *writer)
+{
+    if (!writer->must_trim && writer->written_since_trim < ROWS_BETWEEN_TRIMS) {
+        return;
+    }
+    struct error error;
+    struct trimming trimming = {0};
+    bool good = store_begin(writer->store, wall_clock_s(), &error) &&
+                retention_apply(writer->store, &writer->retention, &trimming, &error) &&
+                (!writer->must_trim ||
+                 retention_apply_to_history(writer->store, &writer->retention, &error));
+    writer->must_trim =
+        conclude_chore(writer, good, "old rows were not deleted", &error) && trimming.more;
+    if (trimming.wants_checkpoint && !writer->stopped && uv_hrtime() >= writer->next_plea_ns) {
+        writer->next_plea_ns = uv_hrtime() + PLEA_GAP_NS;
+        mailbox_post_one(&writer->pipeline->student, job_new(JOB_CHORES));
+    }
+    writer->written_since_trim = 0;
+    uint64_t bytes = 0;
+    if (store_used_bytes(writer->store, &bytes, &error)) {
+        writer->pipeline->database_bytes = bytes;
+    }
+}
