@@ -16,7 +16,7 @@ struct texts {
 bool texts_read(struct texts *texts, const struct config *config, struct error *error);
 void texts_free(struct texts *texts);
 
-/* A learner with these settings and their files. */
+/* A learner with these settings and their files, which the caller frees. NULL on failure. */
 struct learner *learner_for_config(const struct config *config, struct error *error);
 
 #endif

@@ -22,7 +22,6 @@ void snapshot_release(struct snapshot *snapshot)
     if (snapshot != NULL && --snapshot->holders == 0) {
         assessor_free(&snapshot->assessor);
         structure_record_free(&snapshot->structure);
-
         report_free(&snapshot->report);
         free(snapshot);
     }
@@ -35,7 +34,6 @@ struct service snapshot_service(const struct snapshot *snapshot, bool latest)
         return (struct service){snapshot->assessor, snapshot->status.model,
                                 snapshot->status.clauses == 0 ? "learning" : "provisional"};
     }
-
     return (struct service){
         {model->program, model->scorer, snapshot->assessor.knowledge, snapshot->assessor.past},
         model->number,

@@ -10,7 +10,6 @@ struct snapshot {
     atomic_size_t holders;
     uint64_t seq; /* of the last entry that it reflects */
     struct assessor assessor;
-
     struct learner_status status;
     struct structure_record structure;
     struct report report;

@@ -77,10 +77,10 @@ bool approvals_read(struct store *store, uint32_t detector, uint64_t from, uint6
                     uint64_t limit, approvals *list, struct error *error)
 {
     return sql_query(store,
-                     "SELECT * FROM (SELECT seq, at_ms, learned, is_rollback, forced, model, top, "
-                     "person, note, account, was_ready"
-                     " FROM approvals WHERE detector = ? AND learned BETWEEN ? AND ? ORDER BY seq "
-                     "DESC LIMIT ?) ORDER BY seq",
+                     "SELECT * FROM (SELECT seq, at_ms, learned, is_rollback, forced, model, top,"
+                     " person, note, account, was_ready FROM approvals"
+                     " WHERE detector = ? AND learned BETWEEN ? AND ?"
+                     " ORDER BY seq DESC LIMIT ?) ORDER BY seq",
                      VALUES(WHOLE(detector), WHOLE(from), WHOLE(to), WHOLE(limit)), read_approval,
                      list, error);
 }

@@ -7,7 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "storage/lock.h"
 #include "storage/restore.h"
+#include "storage/schema.h"
 #include "storage/sql.h"
 
 static char *with_suffix(const char *path, const char *suffix)
@@ -49,21 +51,14 @@ static bool read_verdict(sqlite3_stmt *row, void *context, struct error *error)
            FAIL(error, ERROR_DAMAGED, "the database is damaged: %s", column_text(row, 0));
 }
 
-static void ignore_news(void *context, const struct roster *roster, const struct entry *entry,
-                        struct learner_news news)
-{
-    (void)context, (void)roster, (void)entry, (void)news;
-}
-
 /* Sound pages are not enough: a daemon must be able to start from it. */
 static bool check_copy(const char *path, struct error *error)
 {
     struct store *store = store_open_to_read(path, error);
     struct restored restored = {0};
-    bool good =
-        store != NULL &&
-        sql_query(store, "PRAGMA quick_check(1)", NULL, read_verdict, NULL, error) &&
-        (!schema_is_current(store) || restore_roster(store, ignore_news, NULL, &restored, error));
+    bool good = store != NULL &&
+                sql_query(store, "PRAGMA quick_check(1)", NULL, read_verdict, NULL, error) &&
+                (!schema_is_current(store) || restore_roster(store, NULL, NULL, &restored, error));
     roster_free(&restored.roster);
     store_close(store);
     return good;
@@ -73,7 +68,7 @@ static bool check_copy(const char *path, struct error *error)
 static bool copy(const char *source, const char *draft, struct error *error)
 {
     struct store *store = store_open_to_read(source, error);
-    char *target = store_file_name(draft);
+    char *target = sql_file_name(draft);
     unlink(draft);
     bool good = store != NULL && sql_run(store, "VACUUM INTO ?", VALUES(TEXT(target)), error) &&
                 check_copy(draft, error);
@@ -138,7 +133,7 @@ bool backup_restore(const char *backup, const char *database, char **kept, struc
 {
     *kept = NULL;
     char *draft = with_suffix(database, "~");
-    int lock = store_lock(database, error);
+    int lock = lock_take(database, error);
     bool good = (lock >= 0 || FAIL_AT(error, "%s", database)) &&
                 (copy(backup, draft, error) || FAIL_AT(error, "%s", backup)) &&
                 match_owner(draft, lock, error) && set_aside(database, kept, error) &&

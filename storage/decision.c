@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "storage/decision_rows.h"
 #include "storage/reasons.h"
-#include "storage/sql.h"
 
 bool decision_scrub(struct decision *decision, const struct erasure *erasure)
 {
@@ -54,12 +54,11 @@ bool decision_write(struct store *store, const struct decision *decision, struct
 struct selection column_selection(sqlite3_stmt *row, int first)
 {
     uint64_t kind = column_whole(row, first);
-    return (struct selection){kind <= SELECTION_QUIET ? (enum selection_kind)kind : SELECTION_NONE,
-                              fmin(1, fmax(0, sqlite3_column_double(row, first + 1))),
-                              column_whole(row, first + 2),
-                              column_whole(row, first + 3),
-                              0,
-                              0};
+    return (struct selection){
+        .kind = kind <= SELECTION_QUIET ? (enum selection_kind)kind : SELECTION_NONE,
+        .audit_share = fmin(1, fmax(0, sqlite3_column_double(row, first + 1))),
+        .alarms = column_whole(row, first + 2),
+        .others = column_whole(row, first + 3)};
 }
 
 /* Rows come oldest first. */
@@ -68,12 +67,10 @@ static bool read_found(sqlite3_stmt *row, void *context, struct error *error)
     (void)error;
     struct decision *decision = context;
     struct selection latest = column_selection(row, 2);
-    struct selection own = {latest.kind,
-                            latest.audit_share,
-                            decision->selection.own_alarms,
-                            decision->selection.own_others,
-                            0,
-                            0};
+    struct selection own = {.kind = latest.kind,
+                            .audit_share = latest.audit_share,
+                            .alarms = decision->selection.own_alarms,
+                            .others = decision->selection.own_others};
     selection_advance(&own);
     decision->selection =
         decision->selection.kind != SELECTION_ALARM ? latest : decision->selection;

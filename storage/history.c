@@ -1,8 +1,8 @@
 #include "storage/history.h"
 
+#include "storage/decision_rows.h"
 #include "storage/labels.h"
 #include "storage/record.h"
-#include "storage/sql.h"
 
 /* An id may have been scored thousands of times, each with a long input. */
 enum { MOST_INPUT_BYTES = 16 << 20 };
@@ -98,17 +98,25 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
     return true;
 }
 
-/* The first or the last ?3 + 1 rows of a selection, oldest first, with their count as a last
- * column.
- */
+/* The first or last ?3 + 1 rows of a selection, oldest first, with their count as a last column. */
 #define END_OF(selection, order) \
     "SELECT *, count(*) OVER () FROM (" selection " ORDER BY " order " LIMIT ?3 + 1) ORDER BY 1"
 #define EITHER_END(selection, key) \
     (range->latest ? END_OF(selection, key " DESC, 1 DESC") : END_OF(selection, key ", 1"))
 
-#define DECISIONS(contents)                                                           \
+/* clang-format off */
+#define DECISIONS(contents, conditions)                                               \
     "SELECT number, at_ms, id, learned, model, p, threshold, selection, audit_share," \
-    " alarms_before, others_before, " contents " FROM decisions WHERE "
+    " alarms_before, others_before, " contents " FROM decisions WHERE " conditions
+#define DECISIONS_OF_AN_ID DECISIONS("body, reasons", \
+    "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND +number > ?5" \
+    " AND number IN " DECISIONS_UP_TO("?6"))
+/* Numbers rise with `learned`, so paging by number needs no index. */
+#define DECISIONS_BY_NUMBER DECISIONS("NULL, NULL", \
+    "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND number > ?5 AND ?6 = 0")
+#define DECISIONS_BY_LEARNED DECISIONS("NULL, NULL", \
+    "learned BETWEEN ?1 AND ?2 AND detector = ?4 AND +number > ?5 AND ?6 = 0")
+/* clang-format on */
 
 static bool gather(struct store *store, const char *query, const struct sql_value *values,
                    sql_row_reader *read, struct gathering gathering, struct error *error)
@@ -119,21 +127,9 @@ static bool gather(struct store *store, const char *query, const struct sql_valu
 static bool gather_decisions(struct store *store, struct gathering start, struct error *error)
 {
     const struct history_range *range = start.range;
-    /* Numbers rise with `learned`, so paging by number needs no index. */
-    const char *query =
-        range->id != NULL
-            ? EITHER_END(
-                  DECISIONS("body, reasons") "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 "
-                                             "AND +number > ?5 AND number IN " DECISIONS_UP_TO(
-                                                 "?6"),
-                  "1")
-        : range->only_decisions
-            ? END_OF(DECISIONS("NULL, NULL") "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND "
-                                             "number > ?5 AND ?6 = 0",
-                     "1")
-            : EITHER_END(DECISIONS("NULL, NULL") "learned BETWEEN ?1 AND ?2 AND detector = ?4 AND "
-                                                 "+number > ?5 AND ?6 = 0",
-                         "learned");
+    const char *query = range->id != NULL       ? EITHER_END(DECISIONS_OF_AN_ID, "1")
+                        : range->only_decisions ? END_OF(DECISIONS_BY_NUMBER, "1")
+                                                : EITHER_END(DECISIONS_BY_LEARNED, "learned");
     struct id_key key = {IDS_OF_DECISIONS, range->detector, range->id};
     uint64_t latest = 0;
     bool good = (range->id == NULL || ids_find(store, key, &latest, error)) &&

@@ -38,6 +38,7 @@ struct history {
     bool more;
 };
 
+/* Free the history even on failure. */
 bool history_read(struct store *store, const struct history_range *range, struct history *history,
                   struct error *error);
 void history_free(struct history *history);

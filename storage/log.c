@@ -48,7 +48,7 @@ bool log_replace(struct store *store, const struct entry *entry, struct error *e
         error);
 }
 
-struct reading_place {
+struct log_cursor {
     struct entry entry;
     log_reader *read;
     void *context;
@@ -56,8 +56,8 @@ struct reading_place {
 
 static bool read_entry(sqlite3_stmt *row, void *context, struct error *error)
 {
-    struct reading_place *place = context;
-    struct entry *entry = &place->entry;
+    struct log_cursor *cursor = context;
+    struct entry *entry = &cursor->entry;
     if (column_whole(row, 0) != ++entry->seq) {
         return FAIL(error, ERROR_DAMAGED, "entry %" PRIu64 " of the log is missing", entry->seq);
     }
@@ -76,17 +76,17 @@ static bool read_entry(sqlite3_stmt *row, void *context, struct error *error)
     if (column_whole(row, 9) != checksum(entry)) {
         return FAIL(error, ERROR_DAMAGED, "entry %" PRIu64 " of the log is damaged", entry->seq);
     }
-    return place->read(entry, place->context, error);
+    return cursor->read(entry, cursor->context, error);
 }
 
 bool log_read(struct store *store, uint64_t after, uint64_t last, log_reader *read, void *context,
               struct error *error)
 {
-    struct reading_place place = {{.seq = after}, read, context};
+    struct log_cursor cursor = {{.seq = after}, read, context};
     bool good = sql_query(store,
                           "SELECT seq, detector, kind, id, label, was, corrects, selection, body,"
                           " checksum FROM log WHERE seq > ? AND seq <= ? ORDER BY seq",
-                          VALUES(WHOLE(after), WHOLE(last)), read_entry, &place, error);
-    entry_free(&place.entry);
+                          VALUES(WHOLE(after), WHOLE(last)), read_entry, &cursor, error);
+    entry_free(&cursor.entry);
     return good;
 }

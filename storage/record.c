@@ -147,9 +147,8 @@ bool record_read_report(struct store *store, uint64_t learned, struct record *re
                         struct error *error)
 {
     return sql_query(store,
-                     "SELECT 0, report, learned, 0, 0 FROM reports WHERE detector = ? AND learned "
-                     "<= ? ORDER BY "
-                     "learned DESC LIMIT 1",
+                     "SELECT 0, report, learned, 0, 0 FROM reports"
+                     " WHERE detector = ? AND learned <= ? ORDER BY learned DESC LIMIT 1",
                      VALUES(WHOLE(record->detector), WHOLE(learned)), read_record, record, error) &&
            (record->bytes.length > 2 ||
             FAIL(error, ERROR_BAD_REQUEST, "no report was stored by %" PRIu64 " examples",

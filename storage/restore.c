@@ -35,7 +35,9 @@ static bool replay_entry(const struct entry *entry, void *context, struct error 
         return false;
     }
     restored->seq = entry->seq;
-    tail->observe(tail->context, &restored->roster, entry, news);
+    if (tail->observe != NULL) {
+        tail->observe(tail->context, &restored->roster, entry, news);
+    }
     return true;
 }
 

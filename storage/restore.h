@@ -16,7 +16,7 @@ struct restored {
 typedef void restore_observer(void *context, const struct roster *roster, const struct entry *entry,
                               struct learner_news news);
 
-/* On failure the roster is empty. */
+/* `observe` may be NULL. The caller frees the roster, which is empty on failure. */
 bool restore_roster(struct store *store, restore_observer *observe, void *context,
                     struct restored *restored, struct error *error);
 

@@ -55,8 +55,6 @@ static uint64_t choose_cut(struct span span, uint64_t most_rows, bool too_large,
     return least(cut, span.first + MOST_AT_ONCE - 1);
 }
 
-/* An id's label is remembered for as long as its entry or a decision about it is, so that a
- * repeated label is never learned twice. */
 struct log_cut {
     struct store *store;
     VEC(uint64_t) spared; /* examples, in order */
@@ -68,6 +66,8 @@ static struct id_key column_key(sqlite3_stmt *row, enum id_table table)
     return (struct id_key){table, (uint32_t)column_whole(row, 0), column_text(row, 1)};
 }
 
+/* An id's label is remembered for as long as its entry or a decision about it is, so that a
+ * repeated label is never learned twice. */
 static bool release_example(sqlite3_stmt *row, void *context, struct error *error)
 {
     struct log_cut *cutting = context;
@@ -145,8 +145,8 @@ static bool cut_history(struct store *store, uint64_t detector, uint64_t kept, s
     return sql_run(store,
                    "DELETE FROM models WHERE detector = ?1"
                    " AND number <= (SELECT max(number) FROM models WHERE detector = ?1) - ?2"
-                   " AND NOT EXISTS (SELECT 1 FROM decisions WHERE detector = ?1 AND model = "
-                   "models.number"
+                   " AND NOT EXISTS (SELECT 1 FROM decisions WHERE detector = ?1"
+                   " AND model = models.number"
                    " AND learned BETWEEN models.learned AND (SELECT learned FROM models AS later"
                    " WHERE detector = ?1 AND number > models.number ORDER BY number LIMIT 1))"
                    " AND number != (SELECT candidate FROM detectors WHERE number = ?1)"

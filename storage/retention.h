@@ -21,8 +21,8 @@ struct trimming {
 
 /* Both work inside a transaction. */
 
-/* Deletes a bounded number of entries and decisions. Entries that
- * a stored checkpoint would have to replay always stay. */
+/* Deletes a bounded number of entries and decisions. Entries that a stored checkpoint would have to
+ * replay always stay. */
 bool retention_apply(struct store *store, const struct retention *limits, struct trimming *trimming,
                      struct error *error);
 /* Approvals always stay, and so do the candidate and the models behind approvals and decisions. */

@@ -1,4 +1,5 @@
-/* The tables. A released migration is never edited: a change is one more entry in the list. */
+#include "storage/schema.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -6,7 +7,7 @@
 
 enum { APPLICATION_ID = 0x626c7064 /* "blpd" */ };
 
-/* Entry n takes the schema from version n to n + 1. */
+/* Entry n takes the schema from version n to n + 1. One that was released is never edited. */
 static const char *const MIGRATIONS[] = {
     "CREATE TABLE housekeeping (secret INTEGER NOT NULL, has_remnants INTEGER NOT NULL);"
     "INSERT INTO housekeeping VALUES (random(), 0);"
@@ -108,8 +109,8 @@ bool schema_prepare(struct store *store, struct error *error)
     /* Zeroing deleted rows would cost a write for each; erase_remnants does it when it matters.
      * Each page costs two system calls in the WAL and two more to leave it, so they are large. */
     return sql_script(store,
-                      "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = "
-                      "FULL; PRAGMA secure_delete = OFF;"
+                      "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;"
+                      "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
                       "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16384",
                       error) &&
            (schema_is_current(store) || migrate(store, store->version, error));

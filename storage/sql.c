@@ -129,6 +129,14 @@ bool sql_script(struct store *store, const char *text, struct error *error)
     return true;
 }
 
+/* The prefix stops SQLite from taking a name such as :memory: for anything but a file. */
+char *sql_file_name(const char *path)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "%s%s", path[0] == '/' ? "" : "./", path);
+    return buffer_take(&name);
+}
+
 uint64_t column_whole(sqlite3_stmt *row, int column)
 {
     return (uint64_t)sqlite3_column_int64(row, column);

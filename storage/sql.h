@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
-#include "learner/selection.h"
 #include "storage/ids.h"
 #include "storage/store.h"
 
@@ -77,34 +76,13 @@ bool sql_script(struct store *store, const char *text, struct error *error);
 /* Describes the connection's last failure. */
 void sql_complain(const struct store *store, struct error *error);
 
+/* The path as SQLite must be given it. The caller frees it. */
+char *sql_file_name(const char *path);
+
 uint64_t column_whole(sqlite3_stmt *row, int column);
 /* "" for NULL. Valid until the next row. */
 const char *column_text(sqlite3_stmt *row, int column);
 /* Replaces the buffer's content. */
 void column_bytes(sqlite3_stmt *row, int column, struct buffer *bytes);
-
-/* The numbers of a decision and of the earlier ones about its id, as a subquery. */
-#define DECISIONS_UP_TO(latest)                                                     \
-    "(WITH chain(link) AS (SELECT " latest " UNION SELECT previous FROM decisions," \
-    " chain WHERE number = link) SELECT link FROM chain)"
-
-/* Four columns: selection, audit_share, alarms_before and others_before. */
-struct selection column_selection(sqlite3_stmt *row, int first);
-
-/* Refuses a database that is not blpd's, or is from a newer release. It changes nothing. */
-bool schema_check(struct store *store, bool must_exist, struct error *error);
-bool schema_is_current(const struct store *store);
-/* Writes the version, in a transaction. Unlike an UPDATE, it writes a page even if nothing changes.
- */
-bool schema_stamp(struct store *store, struct error *error);
-/* Creates or upgrades the tables of a database that has passed that check. */
-bool schema_prepare(struct store *store, struct error *error);
-
-/* The descriptor that holds the database's lock, or -1. */
-int store_lock(const char *path, struct error *error);
-/* The path as SQLite must be given it. The caller frees it. */
-char *store_file_name(const char *path);
-/* Without the lock, and whatever its version. */
-struct store *store_open_to_read(const char *path, struct error *error);
 
 #endif

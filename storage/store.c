@@ -1,59 +1,21 @@
 #include "storage/store.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "storage/lock.h"
+#include "storage/schema.h"
 #include "storage/sql.h"
 
-enum { STEPS_BETWEEN_SIGNS = 10000 };
-enum { BUSY_TIMEOUT_MS = 5000, LOCK_TRIES = 50, LOCK_RETRY_US = 10000 };
-
-/* The lock file also records that the database has been set up, which tells a database that was
- * cut to nothing from a new, empty file. */
-static const char IN_SERVICE[] = "blpd locks this file while it uses the database beside it.\n";
+enum { STEPS_BETWEEN_SIGNS = 10000, BUSY_TIMEOUT_MS = 5000 };
 
 void store_set_up_library(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting takes a lock for each allocation */
 }
 
-int store_lock(const char *path, struct error *error)
-{
-    char *real = realpath(path, NULL);
-    struct buffer name = {0};
-    buffer_printf(&name, "%s.lock", real != NULL ? real : path);
-    int lock = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0640);
-    if (lock < 0) {
-        error_set(error, ERROR_IO, "cannot create the lock file beside it: %s", strerror(errno));
-    }
-    buffer_free(&name);
-    free(real);
-    /* A daemon that has just been killed may take a moment to let go. */
-    for (int tries = 1; lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0; tries++) {
-        if (tries == LOCK_TRIES) {
-            error_set(error, ERROR_CONFLICT, "the database is in use by another daemon");
-            close(lock);
-            return -1;
-        }
-        usleep(LOCK_RETRY_US);
-    }
-    return lock;
-}
-
-/* The prefix stops SQLite from taking a name such as :memory: for anything but a file. */
-char *store_file_name(const char *path)
-{
-    struct buffer name = {0};
-    buffer_printf(&name, "%s%s", path[0] == '/' ? "" : "./", path);
-    return buffer_take(&name);
-}
-
 static bool connect_to(struct store *store, const char *path, int flags, struct error *error)
 {
-    char *name = store_file_name(path);
+    char *name = sql_file_name(path);
     int status = sqlite3_open_v2(name, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
     if (status != SQLITE_OK) {
         sql_complain(store, error);
@@ -101,25 +63,22 @@ static bool leave_cramped(struct store *store, struct error *error)
 
 static bool open_database(struct store *store, const char *path, struct error *error)
 {
-    struct stat file;
-    struct stat lock;
-    bool exists = stat(path, &file) == 0;
-    if ((!exists && ftruncate(store->lock, 0) != 0) || fstat(store->lock, &lock) != 0) {
-        return FAIL(error, ERROR_IO, "cannot use the lock file: %s", strerror(errno));
+    bool has_served = false;
+    if (!lock_read_service(store->lock, path, &has_served, error)) {
+        return false;
     }
     if (!connect_to(store, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
-        !schema_check(store, lock.st_size > 0, error) || !schema_prepare(store, error)) {
+        !schema_check(store, has_served, error) || !schema_prepare(store, error)) {
         return error->code == ERROR_DISK_FULL && connect_cramped(store, &(struct error){0});
     }
-    return lock.st_size > 0 || pwrite(store->lock, IN_SERVICE, strlen(IN_SERVICE), 0) > 0 ||
-           FAIL(error, ERROR_IO, "cannot write the lock file: %s", strerror(errno));
+    return has_served || lock_record_service(store->lock, error);
 }
 
 struct store *store_open(const char *path, struct error *error)
 {
     struct store *store = mem_alloc(1, sizeof *store);
     store->path = mem_text(path);
-    store->lock = store_lock(path, error);
+    store->lock = lock_take(path, error);
     if (store->lock < 0 || !open_database(store, path, error)) {
         error_locate(error, "%s", path);
         store_close(store);

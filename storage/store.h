@@ -15,6 +15,9 @@ void store_set_up_library(void);
 /* Creates the database if there is none. Refuses one that is in use, damaged, another program's,
  * or from a newer release. */
 struct store *store_open(const char *path, struct error *error);
+/* Beside a daemon that is using it, and whatever its version up to this one. */
+struct store *store_open_to_read(const char *path, struct error *error);
+/* NULL is allowed. */
 void store_close(struct store *store);
 
 /* Writes happen between these. When store_commit succeeds they are on disk. After any failure to

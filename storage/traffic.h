@@ -19,7 +19,7 @@ typedef VEC(struct traffic_day) traffic_days;
 /* Adds to today's counts. */
 bool traffic_write(struct store *store, uint32_t detector, struct traffic traffic,
                    struct error *error);
-/* The latest `limit` days that had any, oldest first. */
+/* The latest `limit` days that had any, oldest first. The caller frees their `items`. */
 bool traffic_read(struct store *store, uint32_t detector, uint64_t limit, traffic_days *days,
                   struct error *error);
 

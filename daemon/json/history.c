@@ -22,7 +22,6 @@ static void structure_to_json(struct json *json, const struct structure_record *
 
 static void write_decision(struct json *json, const struct decision *decision)
 {
-
     json_begin_object(json, NULL);
     json_whole(json, "decision", decision->number);
     json_text(json, "id", decision->id);
@@ -64,11 +63,9 @@ void structures_to_json(struct json *json, const struct history *history, uint64
 
 void approvals_to_json(struct json *json, const approvals *list)
 {
-
     json_begin_array(json, "approvals");
     for (size_t i = 0; i < list->count; i++) {
         const struct approval *approval = &list->items[i];
-
         json_begin_object(json, NULL);
         json_whole(json, "seq", approval->seq);
         json_text(json, "action", approval->is_rollback ? "rollback" : "approve");

@@ -68,27 +68,24 @@ static bool read_datum(const cJSON *json, struct arena *arena, struct datum *dat
     return true;
 }
 
-bool facts_from_json(const cJSON *object, struct arena *arena, struct blp_fact **facts,
-                     size_t *count, struct error *error)
+static bool read_facts(const cJSON *list, struct arena *arena, struct situation *situation,
+                       struct error *error)
 {
-    const cJSON *list = json_member(object, "facts");
-    *count = 0;
-    if (list == NULL) {
-        return true;
-    }
     if (!cJSON_IsArray(list)) {
         return JSON_WRONG_TYPE(list, "an array of strings", error);
     }
-    *facts = arena_alloc(arena, (size_t)cJSON_GetArraySize(list), sizeof **facts);
+    situation->facts =
+        arena_alloc(arena, (size_t)cJSON_GetArraySize(list), sizeof *situation->facts);
     const cJSON *item = NULL;
     cJSON_ArrayForEach(item, list) {
-        struct blp_fact *fact = &(*facts)[(*count)++];
+        struct blp_fact *fact = &situation->facts[situation->fact_count++];
         if (!(cJSON_IsString(item) ? blp_parse_fact(item->valuestring, arena, fact, error)
                                    : JSON_WRONG_TYPE(item, "a string", error))) {
             error->code = ERROR_BAD_REQUEST;
-            return FAIL_AT(error, "facts: item %zu", *count);
+            return FAIL_AT(error, "facts: item %zu", situation->fact_count);
         }
     }
+    situation_sort_facts(situation);
     return true;
 }
 
@@ -140,6 +137,7 @@ bool situation_from_json(const cJSON *object, struct arena *arena, struct situat
     const cJSON *time = json_member(object, "time");
     const cJSON *label = json_member(object, "label");
     const cJSON *data = json_member(object, "data");
+    const cJSON *facts = json_member(object, "facts");
     struct blp_term term;
     if (id != NULL &&
         !(read_scalar(id, &term, error) && id_from_term(term, arena, &situation->id, error))) {
@@ -161,11 +159,7 @@ bool situation_from_json(const cJSON *object, struct arena *arena, struct situat
     if (data != NULL && !read_datum(data, arena, &situation->data, error)) {
         return FAIL_AT(error, "data");
     }
-    if (!facts_from_json(object, arena, &situation->facts, &situation->fact_count, error)) {
-        return false;
-    }
-    situation_sort_facts(situation);
-    return true;
+    return facts == NULL || read_facts(facts, arena, situation, error);
 }
 
 static void write_datum(struct json *json, const char *key, const struct datum *datum)

@@ -7,8 +7,7 @@
 #include "base/buffer.h"
 #include "daemon/json/write.h"
 
-/* 2026-03-01, optionally with T or a space, 08:15[:00[.5]] and Z or an offset. No zone means UTC.
- */
+/* 2026-03-01, perhaps with T or a space, 08:15[:00[.5]] and Z or an offset. No zone means UTC. */
 bool timestamp_parse(const char *text, double *seconds);
 /* To the millisecond. */
 void timestamp_print(struct buffer *out, double seconds);

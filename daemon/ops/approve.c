@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "daemon/ops/request.h"
-#include "daemon/report/json.h"
 
 /* Only the model that the report judged can be approved on its word. */
 static bool check_verdict(const struct report *report, uint64_t model, struct error *error)

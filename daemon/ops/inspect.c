@@ -2,7 +2,6 @@
 #include "blp/text/print.h"
 #include "daemon/json/situation.h"
 #include "daemon/ops/request.h"
-#include "daemon/report/json.h"
 #include "daemon/work/recall.h"
 
 enum { DEFAULT_HISTORY_ROWS = 1000, MAX_HISTORY_ROWS = 10000 };

@@ -3,7 +3,8 @@
 #include "daemon/json/history.h"
 #include "daemon/json/timestamp.h"
 #include "daemon/report/advice.h"
-#include "daemon/report/clauses.h"
+#include "daemon/report/candidate.h"
+#include "daemon/report/changes.h"
 
 static void whole_or_null(struct json *json, const char *key, uint64_t whole, bool known)
 {
@@ -260,7 +261,7 @@ void report_to_json(struct json *json, const struct dossier *dossier)
     write_findings(json, dossier, 0);
     advice_to_json(json, dossier);
     json_text(json, "detector", dossier->detector);
-    clauses_to_json(json, report);
+    candidate_to_json(json, report);
     changes_to_json(json, report);
     write_plots(json, report);
     structures_to_json(json, dossier->history, report->examples);

@@ -3,8 +3,6 @@
 #include "daemon/clock.h"
 #include "daemon/json/history.h"
 #include "daemon/json/reply.h"
-#include "daemon/json/situation.h"
-#include "daemon/json/timestamp.h"
 #include "daemon/report/dossier.h"
 #include "daemon/report/json.h"
 

@@ -15,12 +15,12 @@ static double along(const struct axis *axis, double value)
     return axis->scale == SCALE_ROOT ? sqrt(share) : share;
 }
 
-double chart_x(const struct chart *chart, double value)
+static double chart_x(const struct chart *chart, double value)
 {
     return LEFT + along(&chart->x, value) * (chart->width - LEFT - RIGHT);
 }
 
-double chart_y(const struct chart *chart, double value)
+static double chart_y(const struct chart *chart, double value)
 {
     return HEIGHT - BOTTOM - along(&chart->y, value) * (HEIGHT - TOP - BOTTOM);
 }

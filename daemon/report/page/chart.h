@@ -26,10 +26,8 @@ struct chart {
 void chart_begin(const struct chart *chart, const char *title);
 void chart_end(const struct chart *chart, const char *caption);
 
-/* Places in the picture. A value beyond its axis is held at the edge. */
-double chart_x(const struct chart *chart, double value);
-double chart_y(const struct chart *chart, double value);
-/* Adds a point to an open path. `move` is "M" to start a line, or "L". */
+/* Adds a point to an open path. `move` is "M" to start a line, or "L". A value beyond its axis is
+ * held at the edge. */
 void chart_point(const struct chart *chart, const char *move, double x, double y);
 /* A dashed level with its name. */
 void chart_limit(const struct chart *chart, double y, const char *name);

@@ -7,41 +7,6 @@
 
 enum { APPROVALS_SHOWN = 30 };
 
-/* Every state has a word and a sign as well as a colour. */
-static const char STYLE[] =
-    "body{font:15px/1.45 "
-    "system-ui,sans-serif;color:#1b1f24;background:#fff;max-width:62em;margin:1.5em auto;padding:0 "
-    "1em;overflow-wrap:anywhere}"
-    "header,.fine,figcaption{color:#4a525c;font-size:.87em}"
-    "h1{font-size:1.9em;margin:0}h2{font-size:1.25em;margin:1.7em 0 .5em;border-bottom:1px solid "
-    "#c9ced6;break-after:avoid}"
-    "h3{font-size:1.03em;font-weight:400;margin:1.2em 0 0}p,ol,ul{margin:.4em 0}"
-    "code{font:.92em ui-monospace,monospace;background:#eef0f3;padding:0 .25em}"
-    "#verdict{border:3px solid #17672f;background:#eff8f1;padding:.8em 1.2em;margin-top:.6em}"
-    "#verdict.not_ready{border:3px dashed #a3271b;background:#fdf3f1}#verdict "
-    "h2{border:0;font-size:1.05em;margin:.7em 0 0}"
-    "table{border-collapse:collapse;margin:.5em 0;overflow-wrap:break-word}.wide{overflow-x:auto}"
-    "th,td{text-align:left;vertical-align:top;padding:.22em 1.3em .22em 0;border-bottom:1px solid "
-    "#e1e4e9}"
-    "thead "
-    "th{border-bottom-color:#6b7480;vertical-align:bottom}.n{text-align:right;white-space:nowrap;"
-    "font-variant-numeric:tabular-nums}"
-    ".pass,.fail,.unknown{font-weight:600;white-space:nowrap}.pass{color:#17672f}.fail{color:#"
-    "a3271b}.unknown{color:#755400}"
-    "#checks "
-    "th{min-width:16em}.bare{list-style:none;padding:0}.plots{display:grid;grid-template-columns:"
-    "repeat(auto-fit,"
-    "minmax(13em,1fr));gap:1em}"
-    "figure{margin:0}svg{display:block;width:100%}svg text{font-size:12px;fill:#333a43}"
-    "svg "
-    "path{fill:none}.grid{stroke:#e1e4e9}.axis{stroke:#4a525c}.limit{stroke:#a3271b;stroke-width:1."
-    "5;stroke-dasharray:6 4}"
-    ".line,.dots{stroke:#174a8b;stroke-width:2;stroke-linecap:round}.dots{stroke-width:6}svg "
-    ".band{fill:#c7d6ea;stroke:#9db5d5}"
-    "svg .tag{fill:#a3271b;stroke:#fff;stroke-width:3;paint-order:stroke}"
-    "section,tr,#verdict{break-inside:avoid}@page{margin:16mm}"
-    "@media print{body{font-size:10pt;max-width:none;margin:0;padding:0}.wide{overflow:visible}}";
-
 /* Backticks mark commands and settings. */
 static void write_sentence(struct buffer *out, const char *sentence)
 {
@@ -240,7 +205,7 @@ void page_write(struct buffer *out, const cJSON *report)
          "'unsafe-inline'\">\n<title>{t}: {t} – blpd</title>\n",
          reply_text(report, "detector"),
          strcmp(reply_text(report, "verdict"), "ready") == 0 ? "ready" : "not ready");
-    buffer_printf(out, "<style>%s</style>\n", STYLE);
+    buffer_printf(out, "<style>%s</style>\n", PAGE_STYLE);
     html(out, "<header>{t} for <b>{t}</b> · {n} examples, {n} anomalies{t}",
          cJSON_IsTrue(json_member(report, "stored")) ? "A stored blpd report" : "blpd report",
          reply_text(report, "detector"), figure(report, "examples"), figure(report, "anomalies"),

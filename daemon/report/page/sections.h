@@ -7,6 +7,8 @@
 #include "daemon/json/read.h"
 #include "daemon/report/page/html.h"
 
+extern const char PAGE_STYLE[];
+
 void section_clauses(struct buffer *out, const cJSON *report);
 void section_changes(struct buffer *out, const cJSON *report);
 void section_plots(struct buffer *out, const cJSON *report);
