@@ -121,11 +121,10 @@ bool store_begin(struct store *store, double now_s, struct error *error)
            sql_run(store, "BEGIN IMMEDIATE", NULL, error);
 }
 
-bool store_probe(struct store *store)
+bool store_probe(struct store *store, struct error *error)
 {
-    struct error unused;
-    bool good = store_begin(store, (double)store->now_ms / 1000, &unused) &&
-                schema_stamp(store, &unused) && sql_run(store, "COMMIT", NULL, &unused);
+    bool good = store_begin(store, (double)store->now_ms / 1000, error) &&
+                schema_stamp(store, error) && sql_run(store, "COMMIT", NULL, error);
     store_rollback(store);
     return good;
 }
@@ -137,7 +136,7 @@ bool store_commit(struct store *store, struct error *error)
          * it back, unless another is written over it. */
         store_rollback(store);
         if (schema_is_current(store)) {
-            store_probe(store);
+            store_probe(store, &(struct error){0});
         }
         return false;
     }

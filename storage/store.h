@@ -26,7 +26,7 @@ bool store_begin(struct store *store, double now_s, struct error *error);
 bool store_commit(struct store *store, struct error *error);
 void store_rollback(struct store *store);
 /* Whether a commit that changes nothing reaches the disk. Call it between transactions. */
-bool store_probe(struct store *store);
+bool store_probe(struct store *store, struct error *error);
 
 /* A hint that the id will soon be written or looked up. */
 void store_expect_id(const struct store *store, uint32_t detector, const char *id);

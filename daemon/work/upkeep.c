@@ -38,12 +38,18 @@ bool upkeep_write_checkpoint(struct writer *writer, const struct record *checkpo
     return conclude_chore(writer, written, "no checkpoint was written", &error);
 }
 
+void upkeep_probe(struct writer *writer)
+{
+    struct error error;
+    upkeep_note_health(writer->pipeline, store_probe(writer->store, &error) ? NULL : &error);
+}
+
 /* Clients may stay away from a daemon that calls itself unwell, so it cannot wait for a request. */
 static void recover(struct writer *writer)
 {
     struct pipeline *pipeline = writer->pipeline;
-    if (pipeline->store_failing && writer->unwritten.first == NULL && store_probe(writer->store)) {
-        upkeep_note_health(pipeline, NULL);
+    if (pipeline->store_failing && writer->unwritten.first == NULL) {
+        upkeep_probe(writer);
     }
     if (pipeline->checkpoint_lost && !pipeline->store_failing) {
         jobs_push(&writer->for_student, job_new(JOB_CHORES));

@@ -6,6 +6,8 @@
 
 /* Records whether writing works, and logs a change. `failure` is NULL if it does. */
 void upkeep_note_health(struct pipeline *pipeline, const struct error *failure);
+/* Finds that out with a write that changes nothing. */
+void upkeep_probe(struct writer *writer);
 /* In a transaction of its own, so that its failure refuses no request. */
 bool upkeep_write_checkpoint(struct writer *writer, const struct record *checkpoint);
 /* Makes up for earlier failures, if it can now, and calls for a trim. */

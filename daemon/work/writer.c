@@ -191,6 +191,7 @@ void writer_run(void *context)
 {
     struct writer *writer = context;
     store_watch(writer->store, show_progress, &writer->pipeline->writer);
+    upkeep_probe(writer); /* a start may have nothing else to write */
     while (!writer->stopped) {
         writer_take(writer, await_jobs(writer));
     }

@@ -164,7 +164,9 @@ def test_it_starts_and_scores_on_a_full_disk(daemon, end):
     score = daemon.call("score", data={"x0": True})
     getattr(daemon, end)()
     daemon.options["preexec_fn"] = fill_disk
-    assert daemon.start().call("score", data={"x0": True}) == score
+    daemon.arguments += ["--http", "127.0.0.1:0"]
+    assert daemon.start().http("GET", "/healthz")[:2] == (503, "the database cannot be written\n")
+    assert daemon.call("score", data={"x0": True}) == score
     assert daemon.refusal("learn", **situations[300])["code"] == "disk_full"
     daemon.call("report")
     make_room(daemon)
