@@ -115,6 +115,7 @@ bool server_open(struct server *server, struct orders *orders, struct error *err
         return FAIL_AT(error, "%s", server->config.database);
     }
     server->learned_seq = student->seq;
+    op_backup_tidy(&server->config);
     reload_obey(server, orders);
     return true;
 }

@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "storage/lock.h"
 #include "storage/restore.h"
 #include "storage/schema.h"
@@ -64,31 +66,59 @@ static bool check_copy(const char *path, struct error *error)
     return good;
 }
 
+static void remove_draft(const char *draft)
+{
+    char *journal = with_suffix(draft, "-journal");
+    unlink(draft);
+    unlink(journal);
+    free(journal);
+}
+
 /* Leaves a checked copy at `draft`, or nothing. */
 static bool copy(const char *source, const char *draft, struct error *error)
 {
     struct store *store = store_open_to_read(source, error);
     char *target = sql_file_name(draft);
-    unlink(draft);
+    remove_draft(draft);
     bool good = store != NULL && sql_run(store, "VACUUM INTO ?", VALUES(TEXT(target)), error) &&
                 check_copy(draft, error);
     if (!good) {
-        unlink(draft);
+        remove_draft(draft);
     }
     free(target);
     store_close(store);
     return good;
 }
 
+/* One name for each database, so that a start can find it and daemons can share a folder. */
+static char *draft_in(const char *folder, const char *database)
+{
+    char *real = realpath(database, NULL);
+    const char *name = real != NULL ? real : database;
+    struct buffer draft = {0};
+    buffer_printf(&draft, "%s/.draft-%016" PRIx64, folder, hash_bytes(name, strlen(name)));
+    free(real);
+    return buffer_take(&draft);
+}
+
+void backup_discard_draft(const char *database, const char *folder)
+{
+    char *draft = draft_in(folder, database);
+    remove_draft(draft);
+    free(draft);
+}
+
 bool backup_write(const char *database, const char *path, uint64_t *bytes, struct error *error)
 {
-    char *draft = with_suffix(path, "~");
+    char *folder = mem_text(path);
+    char *draft = draft_in(dirname(folder), database);
     struct stat file = {0};
     bool good =
         (access(path, F_OK) != 0 || FAIL(error, ERROR_CONFLICT, "%s already exists", path)) &&
         copy(database, draft, error) && publish(draft, path, error) && stat(path, &file) == 0;
     unlink(draft);
     free(draft);
+    free(folder);
     *bytes = (uint64_t)file.st_size;
     return good;
 }

@@ -12,24 +12,37 @@
 
 enum { LONGEST_BACKUP_NAME = 128 };
 
+/* The caller frees it. */
+static char *backup_folder(const struct config *config)
+{
+    if (config->storage.backup_folder[0] != '\0') {
+        return mem_text(config->storage.backup_folder);
+    }
+    char *database = mem_text(config->database);
+    struct buffer folder = {0};
+    buffer_printf(&folder, "%s/backups", dirname(database));
+    free(database);
+    return buffer_take(&folder);
+}
+
+void op_backup_tidy(const struct config *config)
+{
+    char *folder = backup_folder(config);
+    backup_discard_draft(config->database, folder);
+    free(folder);
+}
+
 /* Makes the folder if need be, and appends its full path. */
 static bool find_backup_folder(const struct config *config, struct buffer *path,
                                struct error *error)
 {
-    char *database = mem_text(config->database);
-    struct buffer folder = {0};
-    buffer_puts(&folder, config->storage.backup_folder);
-    if (folder.length == 0) {
-        buffer_printf(&folder, "%s/backups", dirname(database));
-    }
-    char *full =
-        mkdir(folder.data, 0750) == 0 || errno == EEXIST ? realpath(folder.data, NULL) : NULL;
+    char *folder = backup_folder(config);
+    char *full = mkdir(folder, 0750) == 0 || errno == EEXIST ? realpath(folder, NULL) : NULL;
     bool found = full != NULL || FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s",
-                                      folder.data, strerror(errno));
+                                      folder, strerror(errno));
     buffer_puts(path, found ? full : "");
     free(full);
-    free(database);
-    buffer_free(&folder);
+    free(folder);
     return found;
 }
 

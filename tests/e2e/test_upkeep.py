@@ -3,7 +3,7 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
-from harness import LOOSE, ctl, toy, wait_until
+from harness import LOOSE, ctl, encode, toy, wait_until
 
 
 def query(daemon, sql):
@@ -48,6 +48,29 @@ def test_a_backup_stays_in_its_folder_and_overwrites_nothing(make_daemon, tmp_pa
     path = Path(daemon.ctl("backup").stdout.strip())
     assert path.parent == tmp_path / "b"
     assert daemon.refusal("backup", name=path.name)["code"] == "conflict"
+
+
+def test_a_start_removes_the_draft_of_a_backup_that_was_killed(daemon):
+    daemon.teach([{"label": True, "data": {"note": "x" * 9000}}] * 1000)
+    folder = daemon.folder / "backups"
+    folder.mkdir()
+    (folder / "notes~").touch()
+
+    def names():
+        return {path.name for path in folder.iterdir()}
+
+    def kill_leaves_a_draft():
+        with daemon.client() as client:
+            client.socket.sendall(encode({"op": "backup", "name": "copy"}))
+            wait_until(lambda: len(names()) > 1)
+            daemon.kill()
+        (folder / "copy").unlink(missing_ok=True)
+        left = len(names()) > 1
+        daemon.start()
+        return left
+
+    wait_until(kill_leaves_a_draft)
+    assert names() == {"notes~"}
 
 
 def test_a_bad_backup_is_not_restored(daemon, tmp_path):
