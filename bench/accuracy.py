@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Log loss on the streams, over the best online peer's, with default settings.
 
-The peers are run too, which takes minutes. With BLPD_PEERS=recorded, their results are read from the
-data's baselines.csv instead.
+The peers are run too, which takes minutes. With BLPD_PEERS=recorded, their results are read from
+the data's baselines.csv instead.
 """
 import csv
 import os
@@ -33,6 +33,10 @@ def calibration_error(scores: list[float], labels: list[bool]) -> float:
                for first, end in zip(edges, edges[1:])) / len(ranked)
 
 
+def late_loss(stream: Stream, *options: str) -> str:
+    return f"{replay(stream, '--delay', DELAY, *options)['log_loss']:.4f}"
+
+
 def measure(stream: Stream) -> float:
     result, scores = replay_with_scores(stream)
     ratio: float = result["log_loss"] / best_online_loss(stream)
@@ -43,8 +47,7 @@ def measure(stream: Stream) -> float:
               f"{sum(line.endswith(' {') for line in lines)} / {structures[-1]['size']} / "
               f"{sum(line.startswith('    ') and ' : ' in line for line in lines)}",
               f"{max(structure['lifetime'] for structure in structures):,}",
-              *(f"{replay(stream, '--delay', DELAY, *told)['log_loss']:.4f}"
-                for told in ([], ["--set", f"learner.label_delay={DELAY}"])))
+              late_loss(stream), late_loss(stream, "--set", f"learner.label_delay={DELAY}"))
     return ratio
 
 
@@ -54,7 +57,8 @@ def main() -> None:
                      "Clauses / literals / rows", "Longest lifetime", f"Loss, {DELAY} rows late",
                      "And told so")
         ratios = [measure(stream) for stream in chosen]
-        print(f"\nThe ratios' geometric mean is {geometric_mean(ratios):.3f}, and the largest is {max(ratios):.2f}.")
+        print(f"\nThe ratios' geometric mean is {geometric_mean(ratios):.3f}, "
+              f"and the largest is {max(ratios):.2f}.")
 
 
 if __name__ == "__main__":

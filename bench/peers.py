@@ -96,7 +96,8 @@ def softmax(examples: list[Example], optimiser: Any = None) -> list[float]:
 def vw_lines(examples: list[Example]) -> Iterator[str]:
     tokens: dict[str, int] = {}
     for features, label in for_linear_models(examples):
-        words = (f"f{tokens.setdefault(name, len(tokens))}" + ("" if value == 1 else f":{value:.6g}")
+        words = (f"f{tokens.setdefault(name, len(tokens))}"
+                 + ("" if value == 1 else f":{value:.6g}")
                  for name, value in features.items())
         yield f"{1 if label else -1} | {' '.join(words)}\n"
 

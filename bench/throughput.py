@@ -28,7 +28,8 @@ def measure(stream: Stream) -> list[float]:
               rate_of(peers.hoeffding_tree, examples),
               rate_of(peers.forest, examples[:FOREST_ROWS]),
               len(examples) / peers.vowpal_wabbit_natively(examples)[1]) for _ in range(TURNS)]
-    ours, *theirs = map(max, zip(*turns))
+    best: list[float] = [max(rates) for rates in zip(*turns)]
+    ours, *theirs = best
     ratios = [ours / rate for rate in theirs]
     print_row(stream.name, f"{round(ours, -3):,.0f}", *formatted(ratios))
     return ratios
