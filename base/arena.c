@@ -6,6 +6,16 @@
 
 #include "base/memory.h"
 
+/* AddressSanitizer is told of each allocation in a block, and a gap is left after it. */
+#ifdef BLPD_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { FIRST_BLOCK_BYTES = 4096, LARGEST_BLOCK_BYTES = 256 * 1024 };
 
 struct arena_block {
@@ -20,7 +30,7 @@ static void *take(struct arena *arena, size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
         abort();
     }
-    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    bytes = (bytes + GAP_BYTES + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 
     struct arena_block *block = arena->newest;
     if (block == NULL || block->size - arena->used < bytes) {
@@ -30,11 +40,14 @@ static void *take(struct arena *arena, size_t count, size_t size)
         block = mem_alloc_unzeroed(sizeof *block + room);
         block->older = arena->newest;
         block->size = room;
+        ASAN_POISON_MEMORY_REGION(block->bytes, room);
         arena->newest = block;
         arena->used = 0;
     }
+    unsigned char *memory = block->bytes + arena->used;
     arena->used += bytes;
-    return block->bytes + arena->used - bytes;
+    ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
+    return memory;
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
@@ -73,6 +86,7 @@ void arena_reset(struct arena *arena)
     if (arena->newest != NULL) {
         free_blocks(arena->newest->older);
         arena->newest->older = NULL;
+        ASAN_POISON_MEMORY_REGION(arena->newest->bytes, arena->used);
     }
     arena->used = 0;
 }

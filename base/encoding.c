@@ -91,21 +91,24 @@ static size_t copy_utf8(struct decoder *decoder, const char *bytes, size_t lengt
     return at;
 }
 
-/* Western letters and punctuation in UTF-8 start with these bytes, and make no sense otherwise. */
-static size_t bytes_before_utf8(const char *bytes, size_t length)
+/* Western letters and punctuation in UTF-8 start with these bytes, and make no sense otherwise.
+ * Stops at such a character, or at what the next chunk may make into one. */
+static size_t bytes_before_utf8(const char *bytes, size_t length, bool ended)
 {
-    size_t at = 0;
-    while (at < length && ((bytes[at] != '\xc3' && bytes[at] != '\xe2') ||
-                           text_character_bytes(bytes + at, length - at) == 0)) {
-        at++;
+    for (size_t at = 0; at < length; at++) {
+        if ((bytes[at] == '\xc3' || bytes[at] == '\xe2') &&
+            (text_character_bytes(bytes + at, length - at) > 0 ||
+             (!ended && is_cut_short(bytes + at, length - at)))) {
+            return at;
+        }
     }
-    return at;
+    return length;
 }
 
 static size_t convert(struct decoder *decoder, const char *bytes, size_t length, bool ended,
                       struct buffer *out)
 {
-    size_t usable = decoder->encoding == WINDOWS ? bytes_before_utf8(bytes, length) : length;
+    size_t usable = decoder->encoding == WINDOWS ? bytes_before_utf8(bytes, length, ended) : length;
     size_t left = usable;
     size_t room = 3 * usable;
     buffer_reserve(out, room);
@@ -114,7 +117,7 @@ static size_t convert(struct decoder *decoder, const char *bytes, size_t length,
     if (iconv(decoder->converter, &from, &left, &to, &room) == (size_t)-1 &&
         (errno != EINVAL || ended)) {
         decoder->fault = "the text is not valid UTF-8, UTF-16 or Windows-1252";
-    } else if (usable < length) {
+    } else if (usable < length && text_character_bytes(bytes + usable, length - usable) > 0) {
         decoder->fault = MIXED;
     }
     *to = '\0';

@@ -6,10 +6,11 @@
 
 enum { COMPARED_BYTES = 96 };
 
-size_t text_character_bytes(const char *text, size_t length)
+static inline size_t decode(const char *text, size_t length, uint32_t *decoded)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     unsigned lead = (unsigned char)text[0];
+    *decoded = lead;
     if (lead < 0x80) {
         return 1;
     }
@@ -25,8 +26,20 @@ size_t text_character_bytes(const char *text, size_t length)
         }
         point = point << 6 | (next & 0x3f);
     }
+    *decoded = point;
     bool surrogate = point >= 0xd800 && point <= 0xdfff;
     return point < smallest[bytes] || point > 0x10ffff || surrogate ? 0 : bytes;
+}
+
+size_t text_character_bytes(const char *text, size_t length)
+{
+    uint32_t unused = 0;
+    return decode(text, length, &unused);
+}
+
+size_t text_decode(const char *text, uint32_t *point)
+{
+    return decode(text, strnlen(text, 4) + (text[0] == '\0'), point);
 }
 
 size_t text_valid_bytes(const char *text, size_t length)

@@ -4,9 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Bytes in the well-formed character that starts `text`, or 0. `length` is at least 1. */
 size_t text_character_bytes(const char *text, size_t length);
+/* The same for terminated text, and also gives the character's code point. */
+size_t text_decode(const char *text, uint32_t *point);
 /* The length of the longest well-formed prefix. */
 size_t text_valid_bytes(const char *text, size_t length);
 /* Characters in the first `length` bytes. */
