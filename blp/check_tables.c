@@ -16,6 +16,16 @@ static struct blp_place row_place(const struct blp_clause *clause, size_t row)
                                        : clause->place;
 }
 
+/* A single probability was read as that of true, but here it is that of the only value. */
+static void keep_written_probabilities(struct blp_table *table)
+{
+    for (size_t row = 0; row < table->rows; row++) {
+        table->probabilities[row] = blp_table_row(table, row)[1];
+    }
+    table->outcomes = 1;
+    table->abridged = false;
+}
+
 static bool check_shape(const struct blp_predicate *head, struct blp_clause *clause,
                         const struct columns *columns, struct error *error)
 {
@@ -23,6 +33,9 @@ static bool check_shape(const struct blp_predicate *head, struct blp_clause *cla
     if (table->rows == 0) {
         table->columns = columns->count;
         table->outcomes = head->outcomes;
+    }
+    if (table->abridged && head->outcomes == 1) {
+        keep_written_probabilities(table);
     }
     if (table->columns != columns->count) {
         return BLP_FAIL_AT(error, row_place(clause, 0),

@@ -146,7 +146,8 @@ bool blp_estimate_tables(struct blp_program *program, const struct blp_facts *ca
     bool good = true;
     for (size_t i = 0; good && i < count; i++) {
         struct blp_prover prover = {{{&cases[i], &program->facts}}, limits.steps, .error = error};
-        good = blp_network_build(&networks[ *culprit = i], program, &prover, NULL, false);
+        *culprit = i;
+        good = blp_network_build(&networks[i], program, &prover, NULL, false);
         blp_prover_free(&prover);
     }
     *estimate = (struct blp_estimate){.log_likelihood = -INFINITY};
@@ -154,8 +155,8 @@ bool blp_estimate_tables(struct blp_program *program, const struct blp_facts *ca
         double log_likelihood = 0;
         clear_counts(&estimator);
         for (size_t i = 0; good && i < count; i++) {
-            good =
-                expect(&estimator, &networks[ *culprit = i], limits.cells, &log_likelihood, error);
+            *culprit = i;
+            good = expect(&estimator, &networks[i], limits.cells, &log_likelihood, error);
         }
         for (size_t i = 0; good && i < program->clauses.count; i++) {
             maximise(&estimator, i);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "blp/infer/explain.h"
+#include "blp/infer/graphviz.h"
 
 const char *blp_nearest_predicate(const struct blp_program *program, const char *name)
 {

@@ -10,6 +10,4 @@
 bool blp_find_reasons(const struct blp_network *network, uint64_t max_cells,
                       struct blp_answer *answer, struct error *error);
 
-void blp_print_graphviz(struct buffer *out, const struct blp_network *network);
-
 #endif

@@ -15,13 +15,8 @@ struct builder {
 void blp_blame_node(const struct blp_network *network, size_t node, const char *before,
                     const char *after, enum error_code code, struct error *error)
 {
-    const struct blp_node *blamed = &network->nodes.items[node];
     struct buffer text = {0};
-    blp_print_atom(&text, &network->atoms.list.items[node], NULL);
-    if (blamed->observed != BLP_NONE) {
-        buffer_puts(&text, " = ");
-        blp_print_term(&text, blp_outcome_value(blamed->predicate, blamed->observed), NULL);
-    }
+    blp_print_node(&text, network, node);
     error_set(error, code, "%s%.200s%s", before, text.data, after);
     buffer_free(&text);
 }
@@ -283,4 +278,26 @@ size_t blp_ground_row(const struct blp_network *network, const struct blp_ground
                      : parent->value);
     }
     return blp_table_match(&ground->clause->table, values);
+}
+
+void blp_print_parent(struct buffer *out, const struct blp_network *network,
+                      const struct blp_ground_clause *ground, const struct blp_parent *parent)
+{
+    struct blp_literal subject = *parent->literal;
+    subject.comparison = BLP_BARE;
+    blp_print_literal(out, &subject, ground->clause->variables, ground->bindings);
+    if (!blp_is_hidden(network, parent->node)) {
+        buffer_puts(out, " = ");
+        blp_print_term(out, parent->value, NULL);
+    }
+}
+
+void blp_print_node(struct buffer *out, const struct blp_network *network, size_t node)
+{
+    const struct blp_node *printed = &network->nodes.items[node];
+    blp_print_atom(out, &network->atoms.list.items[node], NULL);
+    if (printed->observed != BLP_NONE) {
+        buffer_puts(out, " = ");
+        blp_print_term(out, blp_outcome_value(printed->predicate, printed->observed), NULL);
+    }
 }

@@ -3,6 +3,7 @@
 #ifndef BLP_INFER_NETWORK_H
 #define BLP_INFER_NETWORK_H
 
+#include "base/buffer.h"
 #include "blp/logic/prove.h"
 
 #define BLP_NONE SIZE_MAX
@@ -52,7 +53,11 @@ bool blp_has_hidden_parent(const struct blp_network *network,
 size_t blp_ground_row(const struct blp_network *network, const struct blp_ground_clause *ground,
                       const size_t *outcomes, struct blp_term *values);
 
-/* Sets the error to BEFORE, the node's atom with any observed value, and AFTER. */
+/* Both append the atom, with its value unless that is hidden. */
+void blp_print_node(struct buffer *out, const struct blp_network *network, size_t node);
+void blp_print_parent(struct buffer *out, const struct blp_network *network,
+                      const struct blp_ground_clause *ground, const struct blp_parent *parent);
+/* Sets the error to BEFORE, the printed node, and AFTER. */
 void blp_blame_node(const struct blp_network *network, size_t node, const char *before,
                     const char *after, enum error_code code, struct error *error);
 

@@ -1,19 +1,29 @@
-/* Closed first-order formulas, and their truth on a fragment: the facts among a few constants.
- *
- *     forall X, Y: friends(X, Y) and smokes(X) -> smokes(Y)
- *
- * From the tightest: not, and, or, ->, <->. A quantifier reaches as far right as it can. */
+/* Closed first-order formulas, and their truth on a fragment: the facts among a few constants. */
 #ifndef BLP_LOGIC_FORMULA_H
 #define BLP_LOGIC_FORMULA_H
 
 #include "base/error.h"
 #include "blp/logic/facts.h"
 
-struct blp_formula;
+/* Those with two operands come first, from the loosest to the tightest. */
+enum blp_connective {
+    BLP_IFF,
+    BLP_IMPLIES,
+    BLP_OR,
+    BLP_AND,
+    BLP_NOT,
+    BLP_FORALL,
+    BLP_EXISTS,
+    BLP_ATOM,
+    BLP_SAME
+};
 
-/* It lives in `arena`. NULL, with LINE:COLUMN in the message, if it is malformed or not closed. */
-const struct blp_formula *blp_parse_formula(const char *text, struct arena *arena,
-                                            struct error *error);
+struct blp_formula {
+    enum blp_connective kind;
+    const struct blp_formula *left, *right; /* a single operand is on the left */
+    struct blp_atom atom;                   /* for BLP_SAME, the two sides */
+    size_t variable;                        /* of a quantifier */
+};
 
 /* Whether it holds when the quantifiers range over the fragment, and only facts within that count.
  */

@@ -11,8 +11,24 @@ static const char *const MARKS[] = {
     "<->", "->", "&", "~", ":-", "<=", ">=", "!=", "(", ")", "{", "}",
     "[",   "]",  ",", ".", ":",  "|",  "/",  "?",  "=", "<", ">"};
 
+/* In a formula these are marks, and stand for the words. Elsewhere they may be part of a name. */
+static const struct sign {
+    const char *text, *word;
+} SIGNS[] = {{"∀", "forall"}, {"∃", "exists"}, {"¬", "not"}, {"∧", "and"},
+             {"∨", "or"},     {"→", "->"},     {"↔", "<->"}, {"≠", "!="}};
+
+static const struct sign *find_sign(const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
+        if (strncmp(text, SIGNS[i].text, strlen(SIGNS[i].text)) == 0) {
+            return &SIGNS[i];
+        }
+    }
+    return NULL;
+}
+
 /* The length of the run of letters, digits, underscores and printable non-ASCII characters. */
-static size_t word_bytes(const char *text)
+static size_t word_bytes(const char *text, bool in_formula)
 {
     size_t at = 0;
     for (;;) {
@@ -20,7 +36,8 @@ static size_t word_bytes(const char *text)
         size_t bytes = byte < 0x80 ? (size_t)(isalnum(byte) || byte == '_')
                                    : text_character_bytes(text + at, strnlen(text + at, 4));
         bool control_or_space = bytes == 2 && byte == 0xc2 && (unsigned char)text[at + 1] <= 0xa0;
-        if (bytes == 0 || control_or_space || (bytes == 3 && text_turns_direction(text + at))) {
+        if (bytes == 0 || control_or_space || (bytes == 3 && text_turns_direction(text + at)) ||
+            (in_formula && find_sign(text + at) != NULL)) {
             return at;
         }
         at += bytes;
@@ -35,8 +52,8 @@ static bool starts_variable(const char *text)
 bool blp_is_plain_name(const char *text)
 {
     return text[0] != '\0' && !starts_variable(text) && !isdigit((unsigned char)text[0]) &&
-           text[word_bytes(text)] == '\0' && strcmp(text, "not") != 0 &&
-           text_find(BLP_AGGREGATE_NAMES, text) < 0;
+           text[word_bytes(text, false)] == '\0' && strcmp(text, "not") != 0 &&
+           text_find(BLP_AGGREGATE_NAMES, text) < 0 && text_bom_bytes(text, strnlen(text, 3)) == 0;
 }
 
 static void skip(struct blp_lexer *lexer, size_t bytes)
@@ -123,6 +140,13 @@ static void take_quoted(struct blp_lexer *lexer)
 
 static void take_mark(struct blp_lexer *lexer)
 {
+    const struct sign *sign = lexer->in_formula ? find_sign(lexer->next) : NULL;
+    if (sign != NULL) {
+        lexer->kind = BLP_TOKEN_MARK;
+        buffer_puts(&lexer->text, sign->word);
+        skip(lexer, strlen(sign->text));
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(MARKS); i++) {
         if (strncmp(lexer->next, MARKS[i], strlen(MARKS[i])) == 0) {
             take(lexer, BLP_TOKEN_MARK, strlen(MARKS[i]));
@@ -144,7 +168,7 @@ void blp_lexer_advance(struct blp_lexer *lexer)
     lexer->number = 0;
 
     const char *text = lexer->start = lexer->next;
-    size_t word = word_bytes(text);
+    size_t word = word_bytes(text, lexer->in_formula);
     size_t number = number_scan(text, &lexer->number);
     if (text[0] == '\0') {
         lexer->kind = BLP_TOKEN_END;
@@ -161,13 +185,25 @@ void blp_lexer_advance(struct blp_lexer *lexer)
     }
 }
 
-void blp_lexer_open(struct blp_lexer *lexer, const char *source, struct error *error)
+static void open_source(struct blp_lexer *lexer, const char *source, bool in_formula,
+                        struct error *error)
 {
     *lexer = (struct blp_lexer){.next = source + text_bom_bytes(source, strnlen(source, 3)),
                                 .next_place = {1, 1},
+                                .in_formula = in_formula,
                                 .error = error};
     buffer_puts(&lexer->text, "");
     blp_lexer_advance(lexer);
+}
+
+void blp_lexer_open(struct blp_lexer *lexer, const char *source, struct error *error)
+{
+    open_source(lexer, source, false, error);
+}
+
+void blp_lexer_open_formula(struct blp_lexer *lexer, const char *source, struct error *error)
+{
+    open_source(lexer, source, true, error);
 }
 
 void blp_lexer_close(struct blp_lexer *lexer)

@@ -24,11 +24,14 @@ struct blp_lexer {
     const char *start; /* of the token in the source */
     const char *next;
     struct blp_place next_place;
+    bool in_formula;
     struct error *error;
 };
 
 /* Borrows `source` and `error` until blp_lexer_close. */
 void blp_lexer_open(struct blp_lexer *lexer, const char *source, struct error *error);
+/* The same, but a sign such as ∀ is a mark, whose text is the word that it stands for. */
+void blp_lexer_open_formula(struct blp_lexer *lexer, const char *source, struct error *error);
 void blp_lexer_close(struct blp_lexer *lexer);
 void blp_lexer_advance(struct blp_lexer *lexer);
 

@@ -60,8 +60,7 @@ static bool parse_domain(struct blp_parser *parser, struct blp_predicate *predic
     }
     predicate->domain = arena_copy(parser->arena, values, so_far.outcomes, sizeof *values);
     predicate->outcomes = so_far.outcomes;
-    return good && (so_far.outcomes > 1 || BLP_EXPECTED(lexer, "a second value")) &&
-           (blp_lexer_accept(lexer, "}") || BLP_EXPECTED(lexer, "',' or '}'"));
+    return good && (blp_lexer_accept(lexer, "}") || BLP_EXPECTED(lexer, "',' or '}'"));
 }
 
 static bool parse_directive(struct blp_parser *parser, struct blp_program *program,

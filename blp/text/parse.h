@@ -2,6 +2,7 @@
 #ifndef BLP_TEXT_PARSE_H
 #define BLP_TEXT_PARSE_H
 
+#include "blp/logic/formula.h"
 #include "blp/program.h"
 
 /* A finished program that the caller frees, or NULL. */
@@ -16,6 +17,10 @@ bool blp_parse_fact(const char *text, struct arena *arena, struct blp_fact *fact
 /* One ground atom. */
 bool blp_parse_atom(const char *text, struct arena *arena, struct blp_atom *atom,
                     struct error *error);
+
+/* A closed formula, which lives in `arena`, or NULL. */
+const struct blp_formula *blp_parse_formula(const char *text, struct arena *arena,
+                                            struct error *error);
 
 typedef VEC(struct blp_fact) blp_fact_list;
 

@@ -18,7 +18,7 @@ struct bif {
 static void skip_bytes(struct blp_lexer *lexer, size_t count)
 {
     for (; count > 0; count--, lexer->next++) {
-        bool newline = *lexer->next == '\n';
+        bool newline = lexer->next[0] == '\n' || (lexer->next[0] == '\r' && lexer->next[1] != '\n');
         lexer->next_place.line += newline;
         lexer->next_place.column =
             newline ? 1 : lexer->next_place.column + text_characters(lexer->next, 1);
@@ -31,7 +31,7 @@ static size_t blank_bytes(const char *text)
         const char *end = strstr(text + 2, "*/");
         return end != NULL ? (size_t)(end - text) + 2 : strlen(text);
     }
-    return strncmp(text, "//", 2) == 0 ? strcspn(text, "\n") : strspn(text, " \t\r\n,");
+    return strncmp(text, "//", 2) == 0 ? strcspn(text, "\r\n") : strspn(text, " \t\r\n,");
 }
 
 /* Commas are optional in BIF, so they count as space. */
@@ -126,7 +126,10 @@ static bool parse_variable(struct bif *bif)
     variable->outcomes = declared;
     bool good = expect(bif, "]") && expect(bif, "{");
     for (size_t i = 0; good && i < declared; i++) {
-        good = take_word(bif, &domain[i]);
+        place = bif->lexer.place;
+        good = take_word(bif, &domain[i]) &&
+               (blp_outcome_of(variable, domain[i]) == i ||
+                BLP_FAIL_AT(bif->error, place, "this value is in the domain twice"));
     }
     return good && expect(bif, "}") && expect(bif, ";") && skip_properties(bif) && expect(bif, "}");
 }

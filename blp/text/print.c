@@ -102,7 +102,8 @@ void blp_print_literal(struct buffer *out, const struct blp_literal *literal,
         buffer_puts(out, " : ");
         print_body(out, &literal->aggregate.body, ", ", naming);
         buffer_puts(out, " }");
-    } else if (literal->term.kind != BLP_VARIABLE && literal->comparison == BLP_EQUAL) {
+    } else if (literal->term.kind != BLP_VARIABLE && literal->right.kind == BLP_VARIABLE &&
+               literal->comparison == BLP_EQUAL) {
         print_terms(out, &literal->right, 1, naming); /* X = a is kept as a = X */
         buffer_puts(out, " = ");
         print_terms(out, &literal->term, 1, naming);
@@ -214,8 +215,8 @@ static void print_table(struct buffer *out, const struct blp_table *table, bool 
     buffer_puts(out, table->columns > 0 ? "\n}" : " }");
 }
 
-void blp_print_clause(struct buffer *out, const struct blp_program *program,
-                      const struct blp_clause *clause)
+static void print_clause(struct buffer *out, const struct blp_program *program,
+                         const struct blp_clause *clause)
 {
     size_t start = out->length;
     for (bool wrapped = false;; wrapped = true) {
@@ -302,6 +303,6 @@ void blp_print_program(struct buffer *out, const struct blp_program *program)
     }
     for (size_t i = 0; i < program->clauses.count; i++) {
         buffer_put(out, '\n');
-        blp_print_clause(out, program, &program->clauses.items[i]);
+        print_clause(out, program, &program->clauses.items[i]);
     }
 }

@@ -13,8 +13,6 @@ void blp_print_fact(struct buffer *out, const struct blp_fact *fact);
 void blp_print_literal(struct buffer *out, const struct blp_literal *literal,
                        const char *const *variables, const struct blp_term *bindings);
 void blp_print_domain(struct buffer *out, const struct blp_predicate *predicate);
-void blp_print_clause(struct buffer *out, const struct blp_program *program,
-                      const struct blp_clause *clause);
 void blp_print_program(struct buffer *out, const struct blp_program *program);
 
 /* Sets the error to say that the clause's table has no row for these values. */
