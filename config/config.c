@@ -1,83 +1,10 @@
 #include "config/config.h"
 
 #include <assert.h>
-#include <math.h>
 
 #include "base/number.h"
 #include "base/text.h"
 #include "config/keys.h"
-
-static const char *last_part(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot != NULL ? dot + 1 : name;
-}
-
-const struct key *config_find_key(const char *name, struct error *error)
-{
-    struct nearest_name nearest = {.wanted = name};
-    const char *misplaced = NULL;
-    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
-        const struct key *key = &CONFIG_KEYS[i];
-        if (strcmp(key->name, name) == 0) {
-            return key;
-        }
-        nearest_offer(&nearest, key->name);
-        misplaced = strcmp(last_part(key->name), last_part(name)) == 0 ? key->name : misplaced;
-    }
-    error_set(error, ERROR_BAD_SETTING, "unknown setting \"%.80s\"; the nearest is %s", name,
-              misplaced != NULL ? misplaced : nearest.best);
-    return NULL;
-}
-
-bool key_is_per_detector(const struct key *key)
-{
-    static const char *const prefixes[] = {"serve",
-                                           "learner.",
-                                           "knowledge.",
-                                           "alarms.",
-                                           "maintenance.",
-                                           "limits.grounding_steps",
-                                           "limits.inference_cells"};
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        found = found || strncmp(key->name, prefixes[i], strlen(prefixes[i])) == 0;
-    }
-    return found;
-}
-
-bool config_is_section(const char *name)
-{
-    size_t length = strlen(name);
-    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
-        if (strncmp(CONFIG_KEYS[i].name, name, length) == 0 && CONFIG_KEYS[i].name[length] == '.') {
-            return true;
-        }
-    }
-    return false;
-}
-
-void key_describe_values(const struct key *key, struct buffer *out)
-{
-    if (key->type == KEY_LIST) {
-        buffer_puts(out, "a list of names");
-    } else if (key->type == KEY_ADDRESS) {
-        buffer_puts(out, "HOST:PORT, or nothing");
-    } else if (key->type == KEY_TEXT) {
-        buffer_puts(out, key->fallback[0] == '\0' ? "a path, or nothing" : "a path");
-    } else if (key->type == KEY_CHOICE) {
-        for (size_t i = 0; key->words[i] != NULL; i++) {
-            buffer_puts(out, i == 0 ? "" : key->words[i + 1] == NULL ? " or " : ", ");
-            buffer_puts(out, key->words[i]);
-        }
-    } else {
-        buffer_puts(out, key->type == KEY_WHOLE ? "a whole number " : "a number ");
-        buffer_puts(out, key->above_least ? "above " : "from ");
-        number_print(out, key->least);
-        buffer_puts(out, key->above_least ? " and at most " : " to ");
-        number_print(out, key->most);
-    }
-}
 
 static bool in_range(const struct key *key, double number)
 {
@@ -148,7 +75,7 @@ bool config_list_next(const char **list, char *name)
     return length > 0;
 }
 
-static void print_value(const struct key *key, const struct config *config, struct buffer *out)
+void key_print_value(const struct key *key, const struct config *config, struct buffer *out)
 {
     const void *slot = (const char *)config + key->offset;
     if (key->type <= KEY_LIST) {
@@ -162,12 +89,12 @@ static void print_value(const struct key *key, const struct config *config, stru
     }
 }
 
-static bool differs(const struct key *key, const struct config *left, const struct config *right)
+bool key_differs(const struct key *key, const struct config *left, const struct config *right)
 {
     struct buffer first = {0};
     struct buffer second = {0};
-    print_value(key, left, &first);
-    print_value(key, right, &second);
+    key_print_value(key, left, &first);
+    key_print_value(key, right, &second);
     bool different = strcmp(first.data, second.data) != 0;
     buffer_free(&first);
     buffer_free(&second);
@@ -178,69 +105,12 @@ void config_keep_fixed(struct config *config, const struct config *running, stru
 {
     for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
         const struct key *key = &CONFIG_KEYS[i];
-        if (key->needs_restart && differs(key, config, running)) {
+        if (key->needs_restart && key_differs(key, config, running)) {
             struct buffer old = {0};
-            print_value(key, running, &old);
+            key_print_value(key, running, &old);
             parse_value(key, old.data, (char *)config + key->offset);
             buffer_printf(names, "%s%s", names->length > 0 ? ", " : "", key->name);
             buffer_free(&old);
         }
-    }
-}
-
-static void print_quoted(const char *text, struct buffer *out)
-{
-    buffer_put(out, '\'');
-    for (; *text != '\0'; text++) {
-        buffer_append(out, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
-    }
-    buffer_put(out, '\'');
-}
-
-static void print_scalar(const struct key *key, const struct config *config, struct buffer *out)
-{
-    if (key->type > KEY_LIST) {
-        print_value(key, config, out);
-    } else {
-        print_quoted((const char *)config + key->offset, out);
-    }
-}
-
-void config_print_differences(const struct config *detector, const struct config *common,
-                              struct buffer *out)
-{
-    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
-        const struct key *key = &CONFIG_KEYS[i];
-        if (key_is_per_detector(key) && differs(key, detector, common)) {
-            struct buffer name = {0};
-            buffer_printf(&name, "detectors.%s.%s", detector->name, key->name);
-            buffer_put(out, '\n');
-            print_quoted(name.data, out);
-            buffer_puts(out, ": ");
-            print_scalar(key, detector, out);
-            buffer_put(out, '\n');
-            buffer_free(&name);
-        }
-    }
-}
-
-void config_print(const struct config *config, struct buffer *out)
-{
-    buffer_puts(out, "# Settings for blpd. SIGHUP reloads them.\n");
-    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
-        const struct key *key = &CONFIG_KEYS[i];
-        const char *leaf = last_part(key->name);
-        size_t prefix = (size_t)(leaf - key->name);
-        const char *indent = prefix > 0 ? "  " : "";
-        buffer_put(out, '\n');
-        if (prefix > 0 && (i == 0 || strncmp(CONFIG_KEYS[i - 1].name, key->name, prefix) != 0)) {
-            buffer_printf(out, "%.*s:\n", (int)prefix - 1, key->name);
-        }
-        buffer_printf(out, "%s# %s\n%s# Takes ", indent, key->help, indent);
-        key_describe_values(key, out);
-        buffer_printf(out, ".%s\n%s%s: ", key->needs_restart ? " A change needs a restart." : "",
-                      indent, leaf);
-        print_scalar(key, config, out);
-        buffer_put(out, '\n');
     }
 }

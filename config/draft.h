@@ -5,6 +5,9 @@
 #include "config/keys.h"
 #include "config/setup.h"
 
+#define DRAFT_PREFIX "detectors."
+
+/* A setting for one detector. */
 struct exception {
     char *detector;
     const struct key *key;
@@ -21,9 +24,12 @@ struct draft {
 const char *draft_own_name(const char *name);
 const struct key *draft_find_key(const char *name, struct error *error);
 bool draft_set(struct draft *draft, const char *name, const char *value, struct error *error);
+bool draft_check_name(const char *name, struct error *error);
 /* Adds a detector to the list. */
 bool draft_declare(struct draft *draft, const char *detector, struct error *error);
+void draft_free(struct draft *draft);
 
+/* Messages start with the file and line. */
 bool draft_read_yaml(struct draft *draft, const char *path, struct error *error);
 
 #endif

@@ -2,6 +2,9 @@
 
 #include <stddef.h>
 
+#include "base/number.h"
+#include "base/text.h"
+
 #define KEY(member, kind, value) #member, offsetof(struct config, member), value, .type = (kind)
 #define WORDS(...)                 \
     .words = (const char *const[]) \
@@ -129,3 +132,83 @@ const struct key CONFIG_KEYS[] = {
 };
 
 const size_t CONFIG_KEY_COUNT = COUNT_OF(CONFIG_KEYS);
+
+const char *key_leaf(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot != NULL ? dot + 1 : name;
+}
+
+/* A key that is only in the wrong section is a better guess than one that is spelt alike. */
+static const char *nearest_key(const char *name)
+{
+    struct nearest_name nearest = {.wanted = name};
+    const char *misplaced = NULL;
+    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
+        const char *known = CONFIG_KEYS[i].name;
+        nearest_offer(&nearest, known);
+        misplaced = strcmp(key_leaf(known), key_leaf(name)) == 0 ? known : misplaced;
+    }
+    return misplaced != NULL ? misplaced : nearest.best;
+}
+
+const struct key *config_find_key(const char *name, struct error *error)
+{
+    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
+        if (strcmp(CONFIG_KEYS[i].name, name) == 0) {
+            return &CONFIG_KEYS[i];
+        }
+    }
+    error_set(error, ERROR_BAD_SETTING, "unknown setting \"%.80s\"; the nearest is %s", name,
+              nearest_key(name));
+    return NULL;
+}
+
+bool key_is_per_detector(const struct key *key)
+{
+    static const char *const prefixes[] = {"serve",
+                                           "learner.",
+                                           "knowledge.",
+                                           "alarms.",
+                                           "maintenance.",
+                                           "limits.grounding_steps",
+                                           "limits.inference_cells"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        found = found || strncmp(key->name, prefixes[i], strlen(prefixes[i])) == 0;
+    }
+    return found;
+}
+
+bool config_is_section(const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
+        if (strncmp(CONFIG_KEYS[i].name, name, length) == 0 && CONFIG_KEYS[i].name[length] == '.') {
+            return true;
+        }
+    }
+    return false;
+}
+
+void key_describe_values(const struct key *key, struct buffer *out)
+{
+    if (key->type == KEY_LIST) {
+        buffer_puts(out, "a list of names");
+    } else if (key->type == KEY_ADDRESS) {
+        buffer_puts(out, "HOST:PORT, or nothing");
+    } else if (key->type == KEY_TEXT) {
+        buffer_puts(out, key->fallback[0] == '\0' ? "a path, or nothing" : "a path");
+    } else if (key->type == KEY_CHOICE) {
+        for (size_t i = 0; key->words[i] != NULL; i++) {
+            buffer_puts(out, i == 0 ? "" : key->words[i + 1] == NULL ? " or " : ", ");
+            buffer_puts(out, key->words[i]);
+        }
+    } else {
+        buffer_puts(out, key->type == KEY_WHOLE ? "a whole number " : "a number ");
+        buffer_puts(out, key->above_least ? "above " : "from ");
+        number_print(out, key->least);
+        buffer_puts(out, key->above_least ? " and at most " : " to ");
+        number_print(out, key->most);
+    }
+}

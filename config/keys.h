@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 
+/* The first three are stored as text. */
 enum key_type { KEY_TEXT, KEY_ADDRESS, KEY_LIST, KEY_CHOICE, KEY_WHOLE, KEY_REAL };
 
 struct key {
@@ -27,14 +28,14 @@ const struct key *config_find_key(const char *name, struct error *error);
 /* Whether some key starts with this name and a dot. */
 bool config_is_section(const char *name);
 
+/* What follows the last dot of a name. */
+const char *key_leaf(const char *name);
 bool key_is_per_detector(const struct key *key);
 /* Appends what the key takes, such as "a number from 0 to 1". */
 void key_describe_values(const struct key *key, struct buffer *out);
 
-/* Appends annotated YAML. */
-void config_print(const struct config *config, struct buffer *out);
-/* Appends a line for each setting in which a detector differs from the common ones. */
-void config_print_differences(const struct config *detector, const struct config *common,
-                              struct buffer *out);
+/* Appends the key's value as config_set takes it. */
+void key_print_value(const struct key *key, const struct config *config, struct buffer *out);
+bool key_differs(const struct key *key, const struct config *left, const struct config *right);
 
 #endif

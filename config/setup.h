@@ -20,14 +20,10 @@ struct setup {
 /* On failure there is nothing to free. */
 bool setup_load(struct setup *setup, const struct config_source *source, struct error *error);
 void setup_free(struct setup *setup);
-/* The first detector if `name` is NULL. NULL, with the nearest name in the message, if there is
- * none. */
-const struct config *setup_detector(const struct setup *setup, const char *name,
-                                    struct error *error);
 /* Appends the settings as annotated YAML. */
 void setup_print(const struct setup *setup, struct buffer *out);
 
-/* The settings of one detector, for those who need no more. */
+/* The settings of one detector, or of the first if `detector` is NULL. */
 bool config_load(struct config *config, const struct config_source *source, const char *detector,
                  struct error *error);
 

@@ -17,18 +17,33 @@ struct reader {
     yaml_parser_t parser;
     yaml_event_t event;
     size_t line; /* to blame */
-    const char *path;
+    const char *path, *text;
     struct draft *draft;
     VEC(struct earlier_setting) earlier;
     struct error *error;
 };
+
+static const char *scalar(const struct reader *reader)
+{
+    return (const char *)reader->event.data.scalar.value;
+}
+
+/* libyaml places a character that it cannot read by its offset alone. */
+static size_t line_of_problem(const struct reader *reader)
+{
+    size_t line = reader->parser.problem_mark.line + 1;
+    for (size_t i = 0; i < reader->parser.problem_offset; i++) {
+        line += reader->text[i] == '\n';
+    }
+    return line;
+}
 
 static bool next_event(struct reader *reader)
 {
     yaml_event_delete(&reader->event);
     if (!yaml_parser_parse(&reader->parser, &reader->event)) {
         const yaml_parser_t *parser = &reader->parser;
-        reader->line = parser->problem_mark.line + 1;
+        reader->line = line_of_problem(reader);
         bool tab = parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t';
         return FAIL(reader->error, ERROR_BAD_SETTING, "not valid YAML: %s",
                     tab               ? "indent with spaces, not tabs"
@@ -36,13 +51,12 @@ static bool next_event(struct reader *reader)
                                       : "unreadable");
     }
     reader->line = reader->event.start_mark.line + 1;
+    if (reader->event.type == YAML_SCALAR_EVENT &&
+        strlen(scalar(reader)) != reader->event.data.scalar.length) {
+        return FAIL(reader->error, ERROR_BAD_SETTING, "a name or value cannot hold a NUL");
+    }
     return reader->event.type != YAML_ALIAS_EVENT ||
            FAIL(reader->error, ERROR_BAD_SETTING, "aliases are not supported; write the value out");
-}
-
-static const char *scalar(const struct reader *reader)
-{
-    return (const char *)reader->event.data.scalar.value;
 }
 
 static bool is_empty(const struct reader *reader)
@@ -60,7 +74,7 @@ static void lower(char *text)
 /* Puts all but a detector's name in lower case. */
 static void lower_setting(char *name)
 {
-    const char *prefix = "detectors.";
+    const char *prefix = DRAFT_PREFIX;
     if (strncasecmp(name, prefix, strlen(prefix)) == 0) {
         memcpy(name, prefix, strlen(prefix));
         name = strchrnul(name + strlen(prefix), '.');
@@ -210,8 +224,7 @@ bool draft_read_yaml(struct draft *draft, const char *path, struct error *error)
         return false;
     }
     plain_spaces(text);
-    struct reader reader = {.path = path, .draft = draft, .error = error};
-
+    struct reader reader = {.path = path, .text = text, .draft = draft, .error = error};
     if (!yaml_parser_initialize(&reader.parser)) {
         abort();
     }
