@@ -1,12 +1,8 @@
 #include "cli/files/columns.h"
 
-#include <ctype.h>
-#include <math.h>
 #include <strings.h>
 
-#include "base/number.h"
 #include "base/text.h"
-#include "cli/files/words.h"
 
 const struct option_spec COLUMN_OPTIONS[] = {
     {"label", "COLUMN", "the column of labels (default: label)", false},
@@ -115,30 +111,6 @@ bool columns_check(const struct columns *columns, bool needs_label, const char *
                         ROLE_OPTIONS[named->role],
                         names[0] != NULL ? nearest_in(names, named->name) : "");
         }
-    }
-    return true;
-}
-
-bool cell_value(const char *text, enum column_role role, struct blp_term *value,
-                struct error *error)
-{
-    double number = 0;
-    /* 007 is a code, and so is a run of digits too long for a double to tell from its neighbour. */
-    bool code = role == ROLE_CATEGORY || role == ROLE_ID ||
-                (role == ROLE_FIELD && text[0] == '0' && isdigit((unsigned char)text[1]));
-    if (!code && number_parse(text, &number) &&
-        (fabs(number) < 0x1p53 || text[strspn(text, "0123456789")] != '\0')) {
-        *value = blp_number(number);
-        return isfinite(number) ||
-               FAIL(error, ERROR_BAD_REQUEST, "the number %.40s is too large to be finite", text);
-    }
-    if (word_is_missing(text)) {
-        *value = (struct blp_term){0};
-    } else if (((text[0] | 0x20) == 't' && strcasecmp(text, "true") == 0) ||
-               ((text[0] | 0x20) == 'f' && strcasecmp(text, "false") == 0)) {
-        *value = blp_boolean(tolower((unsigned char)text[0]) == 't');
-    } else {
-        *value = blp_symbol(text);
     }
     return true;
 }

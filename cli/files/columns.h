@@ -1,5 +1,4 @@
-/* What the columns of a file mean, and how their cells are read. For a JSON file the columns are
- * the keys of `data`. */
+/* What the columns of a file mean. For a JSON file the columns are the keys of `data`. */
 #ifndef CLI_FILES_COLUMNS_H
 #define CLI_FILES_COLUMNS_H
 
@@ -62,9 +61,5 @@ bool columns_check_positive(const struct columns *columns, struct error *error);
 /* States, as a fact, that the situation is linked to the value of each --entity column. */
 void columns_link_entities(const struct columns *columns, struct arena *arena,
                            struct situation *situation);
-
-/* A text cell as a number, a category or unknown. The result borrows `text`. */
-bool cell_value(const char *text, enum column_role role, struct blp_term *value,
-                struct error *error);
 
 #endif

@@ -194,8 +194,7 @@ static void warn_of_quoted_number(struct json_reader *reader, const struct datum
 {
     double number = 0;
     const char *text = field->value.text;
-    bool is_code = text[0] == '0' && isdigit((unsigned char)text[1]);
-    if (!reader->has_quoted_number && !is_code && number_parse(text, &number)) {
+    if (!reader->has_quoted_number && !word_has_leading_zero(text) && number_parse(text, &number)) {
         reader->has_quoted_number = true;
         warnings_add(&reader->columns->warnings,
                      "\"%.40s\" in \"%.80s\" is in quotes, so it is read as a category; drop the "

@@ -3,7 +3,7 @@
 #ifndef CLI_FILES_SOURCE_H
 #define CLI_FILES_SOURCE_H
 
-#include "cli/files/csv.h"
+#include "cli/files/csv/reader.h"
 #include "cli/files/json.h"
 #include "cli/files/spellings.h"
 #include "cli/files/suspects.h"

@@ -1,4 +1,4 @@
-/* The words that files use for a gap, and for yes and no, in any letter case. */
+/* The words that files use for a gap, for yes and no in any letter case, and for codes. */
 #ifndef CLI_FILES_WORDS_H
 #define CLI_FILES_WORDS_H
 
@@ -10,5 +10,11 @@ bool word_is_missing(const char *text);
 /* A gap among numbers, labels or times, though among categories it may be one of them. */
 bool word_is_no_number(const char *text);
 enum truth word_truth(const char *text);
+
+/* As 007 has, which makes it a code and not a number. */
+static inline bool word_has_leading_zero(const char *text)
+{
+    return text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+}
 
 #endif

@@ -1,19 +1,40 @@
-#include "cli/files/cells.h"
+#include "cli/files/csv/cells.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <strings.h>
 
 #include "base/number.h"
 #include "cli/files/words.h"
 
-static bool has_leading_zero(const char *text)
-{
-    return text[0] == '0' && text[1] >= '0' && text[1] <= '9';
-}
-
 /* 007 is a code, and so is a run of digits too long for a double to tell from its neighbour. */
 static bool is_code(const char *text, double number)
 {
-    return (has_leading_zero(text) || number >= 0x1p53) && text[strspn(text, "0123456789")] == '\0';
+    return (word_has_leading_zero(text) || number >= 0x1p53) &&
+           text[strspn(text, "0123456789")] == '\0';
+}
+
+bool cell_value(const char *text, enum column_role role, struct blp_term *value,
+                struct error *error)
+{
+    double number = 0;
+    bool code = role == ROLE_CATEGORY || role == ROLE_ID ||
+                (role == ROLE_FIELD && word_has_leading_zero(text));
+    if (!code && number_parse(text, &number) &&
+        (fabs(number) < 0x1p53 || text[strspn(text, "0123456789")] != '\0')) {
+        *value = blp_number(number);
+        return isfinite(number) ||
+               FAIL(error, ERROR_BAD_REQUEST, "the number %.40s is too large to be finite", text);
+    }
+    if (word_is_missing(text)) {
+        *value = (struct blp_term){0};
+    } else if (((text[0] | 0x20) == 't' && strcasecmp(text, "true") == 0) ||
+               ((text[0] | 0x20) == 'f' && strcasecmp(text, "false") == 0)) {
+        *value = blp_boolean(tolower((unsigned char)text[0]) == 't');
+    } else {
+        *value = blp_symbol(text);
+    }
+    return true;
 }
 
 /* Spares most cells the full reading: only one with three decimals can be in doubt. */
@@ -196,8 +217,8 @@ static bool read_text(struct cells *cells, const char *text, struct blp_term *va
     if (cells->kind == CELLS_TEXT && cells->mark != MARK_NONE && strpbrk(text, ",.") != NULL) {
         struct numeral numeral = numeral_read(text);
         double number = cells->mark == MARK_COMMA ? numeral.with_comma : numeral.with_point;
-        if ((numeral.marks & cells->mark) != 0 && numeral.unit == NULL && !has_leading_zero(text) &&
-            isfinite(number)) {
+        if ((numeral.marks & cells->mark) != 0 && numeral.unit == NULL &&
+            !word_has_leading_zero(text) && isfinite(number)) {
             *value = blp_number(number);
             return true;
         }
@@ -224,7 +245,7 @@ bool cells_read(struct cells *cells, const struct file_habits *habits, const cha
                 struct blp_term *value, struct error *error)
 {
     double number = 0;
-    if (cells->reads_plainly && !has_leading_zero(text) && number_parse(text, &number) &&
+    if (cells->reads_plainly && !word_has_leading_zero(text) && number_parse(text, &number) &&
         fabs(number) < 0x1p53) {
         *value = blp_number(number);
         return true;

@@ -1,7 +1,7 @@
 /* How one column of CSV spells its values. The first rows settle that for the whole column, and a
  * later cell that would change what they meant is refused. */
-#ifndef CLI_FILES_CELLS_H
-#define CLI_FILES_CELLS_H
+#ifndef CLI_FILES_CSV_CELLS_H
+#define CLI_FILES_CSV_CELLS_H
 
 #include "cli/files/columns.h"
 #include "cli/files/numeral.h"
@@ -30,6 +30,11 @@ struct file_habits {
     enum marks given;  /* by --decimal */
     enum marks proven; /* by any column */
 };
+
+/* One cell, with no regard to its column, as a number, a category or unknown. The result borrows
+ * `text`. */
+bool cell_value(const char *text, enum column_role role, struct blp_term *value,
+                struct error *error);
 
 void cells_observe(struct cells *cells, const char *text);
 enum marks cells_proven_mark(const struct cells *cells);

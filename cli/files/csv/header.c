@@ -1,6 +1,6 @@
 /* The header of a CSV file, and how rows measure up to it. */
 #include "base/text.h"
-#include "cli/files/csv_state.h"
+#include "cli/files/csv/state.h"
 #include "daemon/json/situation.h"
 
 bool csv_take_header(struct csv_reader *reader, struct error *error)

@@ -1,4 +1,4 @@
-#include "cli/files/layout.h"
+#include "cli/files/csv/layout.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -1,9 +1,9 @@
 /* Where the table is in a CSV file: its delimiter, its header, and the rows around it. */
-#ifndef CLI_FILES_LAYOUT_H
-#define CLI_FILES_LAYOUT_H
+#ifndef CLI_FILES_CSV_LAYOUT_H
+#define CLI_FILES_CSV_LAYOUT_H
 
 #include "cli/files/columns.h"
-#include "cli/files/rows.h"
+#include "cli/files/csv/rows.h"
 
 struct layout {
     char delimiter;

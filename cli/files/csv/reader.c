@@ -1,7 +1,7 @@
-#include "cli/files/csv.h"
+#include "cli/files/csv/reader.h"
 
-#include "cli/files/csv_state.h"
-#include "cli/files/layout.h"
+#include "cli/files/csv/layout.h"
+#include "cli/files/csv/state.h"
 #include "cli/files/roles.h"
 
 enum { LAYOUT_LINES = 200, REMARK_LINES = 50 };

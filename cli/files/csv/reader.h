@@ -1,6 +1,6 @@
 /* Situations from CSV, whose header names the columns. */
-#ifndef CLI_FILES_CSV_H
-#define CLI_FILES_CSV_H
+#ifndef CLI_FILES_CSV_READER_H
+#define CLI_FILES_CSV_READER_H
 
 #include "cli/files/columns.h"
 #include "cli/files/input.h"

@@ -1,4 +1,4 @@
-#include "cli/files/rows.h"
+#include "cli/files/csv/rows.h"
 
 static void start_parser(struct row *row)
 {

@@ -1,6 +1,6 @@
 /* Cuts CSV text into rows of cells, without the spaces around them. Empty rows are passed over. */
-#ifndef CLI_FILES_ROWS_H
-#define CLI_FILES_ROWS_H
+#ifndef CLI_FILES_CSV_ROWS_H
+#define CLI_FILES_CSV_ROWS_H
 
 #include <csv.h>
 

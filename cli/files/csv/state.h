@@ -2,8 +2,8 @@
 #ifndef CLI_FILES_CSV_STATE_H
 #define CLI_FILES_CSV_STATE_H
 
-#include "cli/files/cells.h"
-#include "cli/files/rows.h"
+#include "cli/files/csv/cells.h"
+#include "cli/files/csv/rows.h"
 
 struct csv_column {
     char *name;

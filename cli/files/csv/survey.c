@@ -1,6 +1,6 @@
 /* The look ahead that settles how the columns of a CSV file are read. */
-#include "cli/files/csv_state.h"
-#include "cli/files/layout.h"
+#include "cli/files/csv/layout.h"
+#include "cli/files/csv/state.h"
 #include "cli/files/roles.h"
 #include "cli/files/words.h"
 
@@ -37,12 +37,12 @@ static void survey(struct csv_reader *reader, struct input ahead)
 }
 
 /* Far cheaper than a survey. It may be wrong only in saying yes. */
-static bool has_leading_zero(const struct input *ahead, char delimiter)
+static bool may_have_codes(const struct input *ahead, char delimiter)
 {
     const char *text = ahead->bytes.data;
     for (size_t at = ahead->start + 1; at < ahead->bytes.length; at++) {
-        if (text[at] == '0' && (text[at - 1] == delimiter || text[at - 1] <= '"') &&
-            text[at + 1] >= '0' && text[at + 1] <= '9') {
+        if (word_has_leading_zero(text + at) &&
+            (text[at - 1] == delimiter || text[at - 1] <= '"')) {
             return true;
         }
     }
@@ -62,7 +62,7 @@ static bool needs_longer_survey(const struct csv_reader *reader)
         return doubt;
     }
     struct input ahead = input_look_ahead(reader->input, SIZE_MAX);
-    return has_leading_zero(&ahead, reader->habits.delimiter);
+    return may_have_codes(&ahead, reader->habits.delimiter);
 }
 
 /* Whether the row has no label and no number, and has words above numbers or nothing but dashes. */
