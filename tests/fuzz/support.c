@@ -63,16 +63,30 @@ void require_message(const struct error *error)
     REQUIRE(strpbrk(message, "\n\r\x1b") == NULL, message);
 }
 
-void require_place(const struct error *error, const char *text)
+/* Counts every byte that may be part of a line end: YAML also has U+0085, U+2028 and U+2029. */
+static size_t most_lines(const uint8_t *bytes, size_t length)
+{
+    size_t lines = 1;
+    for (size_t i = 0; i < length; i++) {
+        lines += memchr("\n\r\x85\xa8\xa9()", bytes[i], 7) != NULL;
+    }
+    return lines;
+}
+
+void require_line(const struct error *error, const char *path, const void *bytes, size_t length)
 {
     require_message(error);
+    REQUIRE(strncmp(error->message, path, strlen(path)) == 0, error->message);
     char *rest = NULL;
-    unsigned long line = strtoul(error->message, &rest, 10);
-    unsigned long column = *rest == ':' ? strtoul(rest + 1, &rest, 10) : 0;
-    size_t lines = 1;
-    for (const char *at = text; *at != '\0'; at++) {
-        lines += *at == '\n' || *at == '\r';
-    }
-    REQUIRE(line >= 1 && line <= lines, error->message);
+    unsigned long line = strtoul(error->message + strlen(path) + (path[0] != '\0'), &rest, 10);
+    /* libyaml blames the end of a file on the line after its last. */
+    REQUIRE(line >= 1 && line <= most_lines(bytes, length) + 1 && *rest == ':', error->message);
+}
+
+void require_place(const struct error *error, const char *text)
+{
+    require_line(error, "", text, strlen(text));
+    char *rest = NULL;
+    unsigned long column = strtoul(strchr(error->message, ':') + 1, &rest, 10);
     REQUIRE(column >= 1 && column <= strlen(text) + 1 && *rest == ':', error->message);
 }

@@ -26,5 +26,7 @@ void require_same_text(const char *first, const char *second);
 void require_message(const struct error *error);
 /* It also starts with the LINE:COLUMN of a place in `text`. */
 void require_place(const struct error *error, const char *text);
+/* It starts with "PATH:LINE:", or with "LINE:" if `path` is empty, for a line of the bytes. */
+void require_line(const struct error *error, const char *path, const void *bytes, size_t length);
 
 #endif

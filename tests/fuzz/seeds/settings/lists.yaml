@@ -1,0 +1,10 @@
+---
+detectors: [a, b]
+detectors.b.serve: latest
+roles:
+  read:
+    - ann
+    - '@ops'
+knowledge.forbidden: |
+  a+b
+  c
