@@ -40,6 +40,14 @@ bool command_require(const struct arguments *arguments, const char *const *names
     return *names == NULL || FAIL(error, ERROR_BAD_REQUEST, "--%s is required", *names);
 }
 
+bool command_count(const struct arguments *arguments, const char *name, uint64_t *value,
+                   struct error *error)
+{
+    return arguments_whole(arguments, name, UINT64_C(1) << 53, value, error) &&
+           (*value > 0 ||
+            FAIL(error, ERROR_BAD_REQUEST, "--%s must be given, and at least 1", name));
+}
+
 bool command_save(const char *path, const struct buffer *text, struct error *error)
 {
     FILE *file = strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;

@@ -1,4 +1,7 @@
-/* The commands of blpctl. */
+/* The commands of blpctl, and what they all share.
+ *
+ * remote/ has the commands that talk to a daemon, and offline/ those that need none. Both read
+ * their files through files/, and print replies through show/. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
@@ -24,6 +27,9 @@ bool command_settings(const struct arguments *arguments, struct config *config,
 /* Fails unless every option in the list, which ends in NULL, was given. */
 bool command_require(const struct arguments *arguments, const char *const *names,
                      struct error *error);
+/* Reads a whole number that must be above 0, unless `value` already holds a default. */
+bool command_count(const struct arguments *arguments, const char *name, uint64_t *value,
+                   struct error *error);
 /* Writes the text and a newline to standard output, and frees it. */
 void command_print_line(struct buffer *text);
 /* Writes to a file, or to standard output if `path` is "-". */
@@ -37,6 +43,7 @@ extern const struct command SCORE_COMMAND, LEARN_COMMAND, LABEL_COMMAND, SYNC_CO
     REPORT_COMMAND, BOUND_COMMAND, FRAGMENTS_COMMAND, EXPERIMENT_COMMAND, APPROVE_COMMAND,
     ROLLBACK_COMMAND, SUBSCRIBE_COMMAND, BACKUP_COMMAND, RESTORE_COMMAND, FORGET_COMMAND;
 
+/* In the order of --help. */
 extern const struct command *const COMMANDS[];
 extern const size_t COMMAND_COUNT;
 

@@ -19,7 +19,7 @@ enum { MAX_OPTION_TABLES = 5 };
 
 struct usage {
     const char *name;
-    const char *operands; /* for --help */
+    const char *operands; /* for --help; "" if it takes none */
     size_t least_operands, most_operands;
     const char *summary;
     const struct option_spec *options[MAX_OPTION_TABLES];

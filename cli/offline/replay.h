@@ -1,0 +1,42 @@
+/* A replay in progress, shared by the file that runs it and the one that writes its results. */
+#ifndef CLI_OFFLINE_REPLAY_H
+#define CLI_OFFLINE_REPLAY_H
+
+#include "cli/files/source.h"
+#include "daemon/report/dossier.h"
+#include "learner/learner.h"
+#include "learner/metrics.h"
+
+/* A row whose label is being held back. */
+struct delayed_row {
+    char *id;
+    enum label label;
+    struct buffer bytes;
+};
+
+struct known_id {
+    uint64_t id_hash;
+    uint64_t digest;
+};
+
+struct replay {
+    struct source source;
+    struct learner *learner;
+    FILE *scores;
+    uint64_t delay;
+    VEC(struct delayed_row) delayed; /* row n is at n % delay */
+    VEC(struct known_id) ids;
+    struct index id_index;
+    uint64_t repeats;
+    uint64_t learned;
+    VEC(struct outcome) outcomes;
+    const char *detector;
+    struct history history; /* only its structures */
+};
+
+/* Does nothing if `path` is NULL. */
+bool replay_save_page(const struct replay *replay, const char *path, struct error *error);
+/* May reorder the outcomes. */
+void replay_print_result(struct replay *replay, bool as_json);
+
+#endif

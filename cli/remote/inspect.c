@@ -1,0 +1,80 @@
+/* blpctl status and model. */
+#include "base/number.h"
+#include "cli/remote/remote.h"
+
+static void show_status(const cJSON *reply)
+{
+    if (cJSON_GetArraySize(json_member(reply, "detectors")) > 1) {
+        printf("detector   %s, of ", reply_text(reply, "detector"));
+        show_list(json_member(reply, "detectors"));
+        putchar('\n');
+    }
+    printf("status     %s\n", reply_text(reply, "status"));
+    printf("examples   %.0f, of which %.0f anomalies\n", reply_number(reply, "examples"),
+           reply_number(reply, "anomalies"));
+    printf("verdict    %s\n",
+           strcmp(reply_text(reply, "verdict"), "ready") == 0 ? "ready" : "not ready");
+    printf("lag        %.0f\n", reply_number(reply, "lag"));
+    printf("model      %.0f\n", reply_number(reply, "model"));
+    printf("clauses    %.0f\n", reply_number(reply, "clauses"));
+    printf("fields     %.0f seen, %.0f cleared by the guard\n", reply_number(reply, "fields_seen"),
+           reply_number(reply, "fields_cleared"));
+    printf("threshold  %.4g\n", reply_number(reply, "threshold"));
+    const cJSON *lack = NULL;
+    cJSON_ArrayForEach(lack, json_member(reply, "lacks")) {
+        printf("lacks      %s\n", cJSON_GetStringValue(lack));
+    }
+}
+
+static bool build_model(struct json *request, const struct arguments *arguments,
+                        struct error *error)
+{
+    uint64_t number = 0;
+    if (arguments->operands.count == 0) {
+        return remote_pass_whole(request, arguments, "model", error);
+    }
+    if (!number_parse_whole(arguments->operands.items[0], &number)) {
+        return FAIL(error, ERROR_BAD_REQUEST, "\"%.40s\" is not a model's number",
+                    arguments->operands.items[0]);
+    }
+    json_whole(request, "model", number);
+    return true;
+}
+
+static void show_model(const cJSON *reply)
+{
+    fputs(reply_text(reply, "program"), stdout);
+}
+
+static enum exit_status run_status(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"status", .show = show_status}, arguments, error);
+}
+
+static enum exit_status run_model(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"model", build_model, .show = show_model}, arguments,
+                      error);
+}
+
+static const struct option_spec MODEL_OPTIONS[] = {
+    {"model", "NUMBER", "the same as giving NUMBER", false},
+    {0},
+};
+
+const struct command STATUS_COMMAND = {
+    .usage = {.name = "status",
+              .operands = "",
+              .summary = "Show what has been learned and what the model still lacks.",
+              .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_status,
+};
+
+const struct command MODEL_COMMAND = {
+    .usage = {.name = "model",
+              .operands = "[NUMBER]",
+              .most_operands = 1,
+              .summary = "Print the live program, or a stored model.",
+              .options = {MODEL_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_model,
+};

@@ -1,0 +1,82 @@
+/* blpctl backup and forget. */
+#include <stdio.h>
+
+#include "cli/remote/remote.h"
+
+static bool build_backup(struct json *request, const struct arguments *arguments,
+                         struct error *error)
+{
+    (void)error;
+    json_text(request, "name",
+              arguments->operands.count > 0 ? arguments->operands.items[0]
+                                            : arguments_get(arguments, "name"));
+    return true;
+}
+
+static void show_backup(const cJSON *reply)
+{
+    command_print_text(reply_text(reply, "path"));
+    putchar('\n');
+}
+
+static enum exit_status run_backup(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"backup", build_backup, .show = show_backup}, arguments,
+                      error);
+}
+
+static bool build_forget(struct json *request, const struct arguments *arguments,
+                         struct error *error)
+{
+    const char *entity = arguments->operands.count > 0 ? arguments->operands.items[0]
+                                                       : arguments_get(arguments, "entity");
+    json_text(request, "entity", entity);
+    return entity != NULL || FAIL(error, ERROR_BAD_REQUEST, "expected ENTITY");
+}
+
+static void show_forget(const cJSON *reply)
+{
+    double total = 0;
+    const cJSON *count = NULL;
+    cJSON_ArrayForEach(count, json_member(reply, "erased")) {
+        printf("%10.0f %s\n", count->valuedouble, count->string);
+        total += count->valuedouble;
+    }
+    puts(total > 0 ? "The name is erased. Older backups still have it."
+                   : "The database did not have that name.");
+}
+
+static enum exit_status run_forget(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"forget", build_forget, .show = show_forget}, arguments,
+                      error);
+}
+
+static const struct option_spec BACKUP_OPTIONS[] = {
+    {"name", "NAME", "the same as giving NAME", false}, {0}};
+
+static const struct option_spec FORGET_OPTIONS[] = {
+    {"entity", "ENTITY", "the same as giving ENTITY", false}, {0}};
+
+const struct command BACKUP_COMMAND = {
+    .usage = {.name = "backup",
+              .operands = "[NAME]",
+              .most_operands = 1,
+              .summary = "Have the daemon copy its database into its backup folder.\nThe default "
+                         "name has the date and "
+                         "time.",
+              .options = {BACKUP_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_backup,
+};
+
+const struct command FORGET_COMMAND = {
+    .usage =
+        {.name = "forget",
+         .operands = "ENTITY",
+         .most_operands = 1,
+         .summary =
+             "Erase an entity from the database and the models, for good.\nENTITY is its id, or a "
+             "category's value. All detectors forget it.",
+         .options = {FORGET_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_forget,
+};

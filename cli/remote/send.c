@@ -1,0 +1,190 @@
+/* blpctl send: streams a file into a running daemon. */
+#include <inttypes.h>
+
+#include "cli/command.h"
+#include "cli/files/progress.h"
+#include "cli/remote/client.h"
+#include "daemon/json/situation.h"
+
+enum { IN_FLIGHT = 1024, FLUSH_BYTES = 16384, REFUSALS_SHOWN = 20 };
+
+struct sender {
+    struct source source;
+    struct client client;
+    struct progress progress;
+    size_t lines[IN_FLIGHT]; /* of the rows that await a reply; row n is at n % IN_FLIGHT */
+    uint64_t sent, answered;
+    uint64_t duplicates, refused, unlabelled;
+    double examples;
+};
+
+/* Fails when the connection is lost, or the daemon cannot store: going on would leave a gap in the
+ * order of the examples. */
+static bool take_reply(struct sender *sender, struct error *error)
+{
+    cJSON *reply = client_receive(&sender->client, error);
+    if (reply == NULL) {
+        return false;
+    }
+    size_t line = sender->lines[sender->answered++ % IN_FLIGHT];
+    const char *refusal = reply_refusal(reply);
+    const char *code = reply_text(json_member(reply, "error"), "code");
+    bool stuck = strcmp(code, error_code_name(ERROR_DISK_FULL)) == 0 ||
+                 strcmp(code, error_code_name(ERROR_IO)) == 0 ||
+                 strcmp(code, error_code_name(ERROR_FORBIDDEN)) == 0;
+    sender->duplicates += cJSON_IsTrue(json_member(reply, "duplicate")) != 0;
+    sender->refused += refusal != NULL;
+    if (stuck) {
+        error_set(error, ERROR_IO, "%s:%zu: %s", sender->source.input.name, line, refusal);
+    } else if (refusal != NULL && sender->refused <= REFUSALS_SHOWN) {
+        progress_clear(&sender->progress);
+        fprintf(stderr, "blpctl send: %s:%zu: %s\n", sender->source.input.name, line, refusal);
+    }
+    cJSON_Delete(reply);
+    return !stuck;
+}
+
+static bool await_replies(struct sender *sender, uint64_t outstanding, struct error *error)
+{
+    while (sender->sent - sender->answered > outstanding) {
+        if (!take_reply(sender, error)) {
+            return FAIL_AT(error, "stopped after %" PRIu64 " rows; sending the file again is safe",
+                           sender->answered);
+        }
+    }
+    return true;
+}
+
+/* A row without a label is scored, which logs it to await one. */
+static void send_row(struct sender *sender, struct situation *situation)
+{
+    bool labelled = situation->label != LABEL_NONE;
+    source_identify(&sender->source, situation);
+    struct json request = client_begin(&sender->client, labelled ? "learn" : "score");
+    situation_to_json(&request, situation);
+    client_end(&request);
+    sender->unlabelled += !labelled;
+    sender->lines[sender->sent++ % IN_FLIGHT] = sender->source.line;
+
+    /* A pipe may stay quiet for long, so its rows go out at once. */
+    const struct input *input = &sender->source.input;
+    if (sender->client.out.length - sender->client.sent >= FLUSH_BYTES ||
+        input->start == input->bytes.length) {
+        client_flush(&sender->client);
+    }
+}
+
+static bool synchronise(struct sender *sender, struct error *error)
+{
+    struct json request = client_begin(&sender->client, "sync");
+    client_end(&request);
+    cJSON *reply = client_receive_success(&sender->client, error);
+    bool good = reply != NULL;
+    sender->examples = reply_number(reply, "examples");
+    cJSON_Delete(reply);
+    return good;
+}
+
+static bool send_rows(struct sender *sender, struct error *error)
+{
+    struct situation situation;
+    enum input_result result = INPUT_END;
+    while ((result = source_next(&sender->source, &situation, error)) == INPUT_ITEM) {
+        send_row(sender, &situation);
+        progress_update(&sender->progress, &sender->source);
+        if (sender->sent - sender->answered == IN_FLIGHT &&
+            !await_replies(sender, IN_FLIGHT * 3 / 4, error)) {
+            return false;
+        }
+    }
+    /* The rows before a bad one are still delivered, so that the mended file can follow them. */
+    if (!await_replies(sender, 0, error)) {
+        return false;
+    }
+    if (result == INPUT_ERROR) {
+        return FAIL(error, error->code, "%s (the %" PRIu64 " rows before it were sent)",
+                    error->message, sender->sent);
+    }
+    return synchronise(sender, error);
+}
+
+static void print_summary(const struct sender *sender, bool as_json)
+{
+    uint64_t accepted = sender->sent - sender->refused;
+    if (!as_json) {
+        printf("%" PRIu64 " rows sent: %" PRIu64 " accepted (%" PRIu64 " already known, %" PRIu64
+               " awaiting a label), %" PRIu64 " refused. The daemon has %.0f examples.\n",
+               sender->sent, accepted, sender->duplicates, sender->unlabelled, sender->refused,
+               sender->examples);
+        return;
+    }
+    struct buffer line = {0};
+    struct json json = {.out = &line};
+    json_begin_object(&json, NULL);
+    json_whole(&json, "rows", sender->sent);
+    json_whole(&json, "accepted", accepted);
+    json_whole(&json, "refused", sender->refused);
+    json_whole(&json, "duplicates", sender->duplicates);
+    json_whole(&json, "unlabelled", sender->unlabelled);
+    json_number(&json, "examples", sender->examples);
+    warnings_to_json(&sender->source.columns.warnings, &json);
+    json_end_object(&json);
+    command_print_line(&line);
+}
+
+/* Reads ahead until every option has met its column or value, so that a misspelt one is refused
+ * before it teaches the daemon anything wrong. A pipe cannot be read twice. */
+static bool check_options(const struct source *source, const char *path,
+                          const struct arguments *arguments, struct error *error)
+{
+    if (source->input.bytes_total == 0 || strcmp(path, "-") == 0) {
+        return true;
+    }
+    struct source ahead;
+    struct situation situation;
+    bool opened = source_open(&ahead, path, arguments, source->input.longest_item, true, error);
+    enum input_result result = INPUT_ITEM;
+    while (opened && result == INPUT_ITEM && !columns_are_met(&ahead.columns)) {
+        result = source_next(&ahead, &situation, error);
+    }
+    bool good = opened && (result != INPUT_ERROR || ahead.line > 0);
+    source_close(&ahead);
+    return good;
+}
+
+static enum exit_status run_send(const struct arguments *arguments, struct error *error)
+{
+    struct config config;
+    struct config_source source = arguments_config_source(arguments);
+    bool loaded = config_load(&config, &source, NULL, error); /* --detector names the daemon's */
+    free(source.assignments.items);
+    if (!loaded) {
+        return EXIT_WRONG_CALL;
+    }
+    struct sender sender = {.client.descriptor = -1, .progress = progress_begin()};
+    const char *path = arguments->operands.items[0];
+    bool good =
+        source_open(&sender.source, path, arguments, config.limits.line_bytes, true, error) &&
+        check_options(&sender.source, path, arguments, error) &&
+        client_open(&sender.client, arguments, error) && send_rows(&sender, error);
+    progress_clear(&sender.progress);
+    if (good) {
+        source_warn(&sender.source, "send");
+        print_summary(&sender, wants_json(arguments));
+    }
+    client_close(&sender.client);
+    source_close(&sender.source);
+    return good && sender.refused == 0 ? EXIT_DONE : EXIT_FAILED;
+}
+
+const struct command SEND_COMMAND = {
+    .usage = {.name = "send",
+              .operands = "FILE",
+              .least_operands = 1,
+              .most_operands = 1,
+              .summary =
+                  "Stream a file into the daemon, and wait until it is learned.\n"
+                  "FILE is CSV, JSON Lines or JSON; - is standard input. Sending it again is safe.",
+              .options = {COLUMN_OPTIONS, CLIENT_OPTIONS, SETTINGS_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_send,
+};

@@ -1,0 +1,136 @@
+/* blpctl score, learn, label and sync. */
+#include "base/text.h"
+#include "cli/files/input.h"
+#include "cli/remote/remote.h"
+#include "daemon/json/situation.h"
+
+enum { LONGEST_SITUATION = 256 * 1024 * 1024 };
+
+static bool copy_situation(struct json *request, const char *text, struct error *error)
+{
+    cJSON *json = json_parse(text, strlen(text), error);
+    struct arena arena = {0};
+    struct situation situation;
+    bool good = json != NULL && json_check_keys(json, SITUATION_KEYS, NULL, error) &&
+                situation_from_json(json, &arena, &situation, error);
+    if (good) {
+        situation_to_json(request, &situation);
+    }
+    arena_free(&arena);
+    cJSON_Delete(json);
+    return good;
+}
+
+static bool build_situation(struct json *request, const struct arguments *arguments,
+                            struct error *error)
+{
+    const char *operand = arguments->operands.count > 0 ? arguments->operands.items[0] : "-";
+    if (operand[strspn(operand, " \t\n")] == '{') {
+        return copy_situation(request, operand, error);
+    }
+    struct input input;
+    const char *text =
+        input_open(&input, operand, LONGEST_SITUATION, error) ? input_rest(&input, error) : NULL;
+    bool good =
+        text != NULL && (copy_situation(request, text, error) || FAIL_AT(error, "%s", input.name));
+    input_close(&input);
+    return good;
+}
+
+static bool build_score(struct json *request, const struct arguments *arguments,
+                        struct error *error)
+{
+    remote_pass_explain(request, arguments);
+    return build_situation(request, arguments, error);
+}
+
+static void show_score(const cJSON *reply)
+{
+    /* Beside a graph, the score is a comment. */
+    printf("%sp = %.4g, %s (threshold %.4g; model %.0f, %s)\n",
+           json_member(reply, "graphviz") != NULL ? "// " : "", reply_number(reply, "p"),
+           cJSON_IsTrue(json_member(reply, "alarm")) ? "ALARM" : "no alarm",
+           reply_number(reply, "threshold"), reply_number(reply, "model"),
+           reply_text(reply, "status"));
+    show_explanation(reply);
+}
+
+static bool build_label(struct json *request, const struct arguments *arguments,
+                        struct error *error)
+{
+    static const char *const labels[] = {"true", "false", "null", NULL};
+    const char *label = arguments->operands.items[1];
+    if (text_find(labels, label) < 0) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "the label must be true, false or null, not \"%.40s\"", label);
+    }
+    json_text(request, "id", arguments->operands.items[0]);
+    json_raw(request, "label", label);
+    return true;
+}
+
+static void show_sync(const cJSON *reply)
+{
+    printf("%.0f examples learned\n", reply_number(reply, "examples"));
+}
+
+static enum exit_status run_score(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"score", build_score, .show = show_score}, arguments,
+                      error);
+}
+
+static enum exit_status run_learn(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"learn", build_situation, .show = show_stored}, arguments,
+                      error);
+}
+
+static enum exit_status run_label(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"label", build_label, .show = show_stored}, arguments,
+                      error);
+}
+
+static enum exit_status run_sync(const struct arguments *arguments, struct error *error)
+{
+    return remote_run(&(struct remote_op){"sync", .show = show_sync}, arguments, error);
+}
+
+#define SITUATION_HELP "SITUATION is a JSON object, or a file with one (default: standard input)."
+
+const struct command SCORE_COMMAND = {
+    .usage = {.name = "score",
+              .operands = "[SITUATION]",
+              .most_operands = 1,
+              .summary = "Score one situation.\n" SITUATION_HELP,
+              .options = {EXPLAIN_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_score,
+};
+
+const struct command LEARN_COMMAND = {
+    .usage = {.name = "learn",
+              .operands = "[SITUATION]",
+              .most_operands = 1,
+              .summary = "Teach one labelled situation.\n" SITUATION_HELP,
+              .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_learn,
+};
+
+const struct command LABEL_COMMAND = {
+    .usage = {.name = "label",
+              .operands = "ID true|false|null",
+              .least_operands = 2,
+              .most_operands = 2,
+              .summary = "Label a scored situation, or correct or withdraw a label.",
+              .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_label,
+};
+
+const struct command SYNC_COMMAND = {
+    .usage = {.name = "sync",
+              .operands = "",
+              .summary = "Wait until everything acknowledged has been learned.",
+              .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .run = run_sync,
+};
