@@ -159,6 +159,14 @@ def test_fit_finds_a_shared_variable_and_its_output_starts_a_daemon(make_daemon,
     assert "must be its atom" in daemon.refusal("score", id="c1")["message"]
 
 
+def test_fit_refuses_a_database_without_facts(tmp_path):
+    for name, text in {"facts": "% to come\n", "pos": "bad(a).", "neg": "bad(b)."}.items():
+        (tmp_path / name).write_text(text)
+    result = ctl("fit", "--facts", "facts", "--pos", "pos", "--neg", "neg", "--out", "m.blp",
+                 cwd=tmp_path, status=1)
+    assert "facts has no facts" in result.stderr and not (tmp_path / "m.blp").exists()
+
+
 @needs_data
 @pytest.mark.parametrize("task", ["uwcse", "imdb", "mutagenesis", "caviar", "financial"])
 def test_fit_on_the_first_fold_of_each_public_task(tmp_path, task):

@@ -17,6 +17,28 @@ def test_set_overrides_the_file(tmp_path):
     assert all(line in text for line in ("alpha: 0.01\n", "seed: 9\n", "max_false_rate: 0.25\n"))
 
 
+def test_printed_settings_escape_what_yaml_would_change(tmp_path):
+    path = tmp_path / "s.yaml"
+    text = run("blpd", "--set", 'database=a\x01\n"\u2028é', "--print-config").stdout
+    assert 'database: "a\\u0001\\u000a\\u0022\\u2028é"\n' in text
+    path.write_text(text)
+    assert run("blpd", "--config", path, "--print-config").stdout == text
+
+
+def test_a_blank_list_of_detectors_means_the_default_one():
+    text = run("blpd", "--set", "detectors=\n", "--set", "detectors.default.learner.seed=7",
+               "--print-config").stdout
+    assert text.endswith("'detectors.default.learner.seed': 7\n")
+
+
+@pytest.mark.parametrize("hours, rate", [("1e5", "1e10"), ("1e-200", "1e-200")])
+def test_a_derived_interval_must_be_in_range(tmp_path, hours, rate):
+    path = tmp_path / "s.yaml"
+    path.write_text(f"maintenance: {{period_hours: {hours}, examples_per_hour: {rate}}}\n")
+    message = run("blpd", "--config", path, "--check-config", status=1).stderr
+    assert "maintenance.examples must be a whole number from 1" in message
+
+
 @pytest.mark.parametrize("text, line, cause", [
     ("learner:\n  alpha: 0.1\n  admision: greedy\n", 3, "nearest is learner.admission"),
     ("# note\nlerner:\n  alpha: 0.1\n", 2, "nearest is learner.alpha"),
@@ -32,6 +54,8 @@ def test_set_overrides_the_file(tmp_path):
     ("socket: &a x\ndatabase: *a\n", 2, "aliases"),
     ("socket: a\n---\nsocket: b\n", 2, "second document"),
     ("- a\n", 1, "name: value"),
+    ('serve: latest\nsocket: "a\\0b"\n', 2, "NUL"),
+    ("serve: latest\n\nsocket: a\x01\n", 3, "control characters"),
 ])
 def test_a_bad_file_is_refused_with_its_line(tmp_path, text, line, cause):
     path = tmp_path / "s.yaml"

@@ -1,7 +1,9 @@
 #include "tests/unit/support.h"
 
 #include "base/archive.h"
+#include "base/encoding.h"
 #include "base/number.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "daemon/json/timestamp.h"
 #include "learner/metrics.h"
@@ -86,6 +88,87 @@ TEST(malformed_utf8_is_found)
     }
 }
 
+TEST(mixed_encodings_are_refused_wherever_a_chunk_ends)
+{
+    const char *files[] = {"K\xf6ln, 5 \xe2\x82\xac.", "K\xf6ln, \xe2\x82 \xc3"};
+    const char *texts[] = {"Köln, 5 ", "Köln, â‚ Ã"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        for (size_t cut = 1, length = strlen(files[i]); cut < length; cut++) {
+            struct decoder decoder = {0};
+            struct buffer text = {0};
+            decoder_feed(&decoder, files[i], cut, &text);
+            decoder_feed(&decoder, files[i] + cut, length - cut, &text);
+            decoder_feed(&decoder, "", 0, &text);
+            assert_string_equal(text.data, texts[i]);
+            assert_int_equal(decoder.fault != NULL, i == 0);
+            decoder_free(&decoder);
+            buffer_free(&text);
+        }
+    }
+}
+
+/* On both sides of the change from insertion to radix sorting. */
+static const size_t SORTED_COUNTS[] = {0, 1, 2, 39, 40, 41, 257, 5000};
+
+static int compare_wholes(const void *left, const void *right)
+{
+    uint64_t first = *(const uint64_t *)left;
+    uint64_t second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+/* The lower halves count down, so a stable sort is qsort with their order reversed. */
+TEST(the_radix_sort_is_stable_and_agrees_with_qsort)
+{
+    const uint32_t masks[] = {UINT32_MAX, 0, 0x3, 0xff00, 0x10100, 0xc0000001};
+    struct random random = random_seeded(5);
+    for (size_t trial = 0; trial < COUNT_OF(SORTED_COUNTS) * COUNT_OF(masks); trial++) {
+        size_t count = SORTED_COUNTS[trial / COUNT_OF(masks)];
+        uint64_t *items = mem_alloc(count, sizeof *items);
+        uint64_t *expected = mem_alloc(count, sizeof *expected);
+        for (size_t i = 0; i < count; i++) {
+            expected[i] = (random_next(&random) & masks[trial % COUNT_OF(masks)]) << 32 | i;
+            items[i] = expected[i] ^ UINT32_MAX;
+        }
+        sort_by_upper_half(items, count);
+        qsort(expected, count, sizeof *expected, compare_wholes);
+        for (size_t i = 0; i < count; i++) {
+            assert_int_equal(items[i] ^ UINT32_MAX, expected[i]);
+        }
+        free(items);
+        free(expected);
+    }
+}
+
+static int compare_floats(const void *left, const void *right)
+{
+    float first = *(const float *)left;
+    float second = *(const float *)right;
+    return first != second ? (first > second) - (first < second)
+                           : (signbit(second) != 0) - (signbit(first) != 0);
+}
+
+TEST(floats_sort_as_qsort_sorts_them)
+{
+    const float edges[] = {0.0F, -0.0F, INFINITY, -INFINITY, 0x1p-149F, -0x1p-149F, 1, -1};
+    struct random random = random_seeded(6);
+    for (size_t trial = 0; trial < COUNT_OF(SORTED_COUNTS); trial++) {
+        size_t count = SORTED_COUNTS[trial];
+        float *values = mem_alloc(count, sizeof *values);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t bits = (uint32_t)random_next(&random);
+            memcpy(&values[i], &bits, sizeof bits);
+            values[i] = isnan(values[i]) || i % 3 == 0 ? edges[bits % COUNT_OF(edges)] : values[i];
+        }
+        float *expected = mem_copy(values, count, sizeof *values);
+        sort_floats(values, count);
+        qsort(expected, count, sizeof *expected, compare_floats);
+        assert_memory_equal(values, expected, count * sizeof *values);
+        free(values);
+        free(expected);
+    }
+}
+
 TEST(a_truncated_situation_never_decodes)
 {
     struct situation situation = test_situation(
@@ -151,5 +234,7 @@ TEST(metrics_agree_with_counting_every_pair)
 
 RUN_TESTS(CASE(numbers_print_and_scan_as_strtod_reads_them), CASE(only_decimals_are_numbers),
           CASE(a_cut_is_short_and_between), CASE(the_index_agrees_with_an_array),
-          CASE(malformed_utf8_is_found), CASE(a_truncated_situation_never_decodes),
+          CASE(malformed_utf8_is_found), CASE(mixed_encodings_are_refused_wherever_a_chunk_ends),
+          CASE(the_radix_sort_is_stable_and_agrees_with_qsort),
+          CASE(floats_sort_as_qsort_sorts_them), CASE(a_truncated_situation_never_decodes),
           CASE(times_are_read_in_utc), CASE(metrics_agree_with_counting_every_pair))
