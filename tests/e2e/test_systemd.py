@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import BIN, PATIENCE_S
+from harness import BIN, PATIENCE_S, run
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +21,14 @@ def test_the_units_verify_and_are_hardened(units):
                     *units.iterdir()], check=True)
     subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20",
                     units / "blpd.service"], check=True)
+
+
+def test_the_first_settings_come_from_the_prefix(units):
+    prefix = units.parents[2]
+    copy = (prefix / "lib/tmpfiles.d/blpd-settings.conf").read_text().splitlines()[-1].split()
+    assert copy[-1] == f"{prefix}/share/blpd/service.yaml"
+    assert f"ExecStart={prefix}/bin/blpd --config {copy[1]}" in (units / "blpd.service").read_text()
+    run("blpd", "--config", copy[-1], "--check-config")
 
 
 def test_socket_activation(make_daemon):
