@@ -5,6 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(gcc libc6-dev make cmake pkg-config libuv1-dev libsqlite3-dev libcjson-dev
     libyaml-dev libsystemd-dev libcsv-dev libmicrohttpd-dev)
+# shellcheck disable=SC2034 # for the scripts that fuzz
+fuzz_packages=(clang libclang-rt-dev llvm)
 
 # Installs those of the build's packages, and of the ones named, that are missing.
 install_packages() {
