@@ -77,6 +77,14 @@ void columns_free(struct columns *columns)
     free(columns->named.items);
 }
 
+bool columns_check_options(const struct arguments *arguments, struct error *error)
+{
+    struct columns columns;
+    bool good = columns_init(&columns, arguments, error);
+    columns_free(&columns);
+    return good;
+}
+
 bool columns_names(const struct columns *columns, const char *name)
 {
     for (size_t i = 0; i < columns->named.count; i++) {

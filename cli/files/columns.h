@@ -45,6 +45,8 @@ extern const struct option_spec COLUMN_OPTIONS[];
 /* Free them even on failure. */
 bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error);
 void columns_free(struct columns *columns);
+/* Fails where columns_init would, so that a wrong call can be told from a bad file. */
+bool columns_check_options(const struct arguments *arguments, struct error *error);
 
 /* Whether it is the label, or an option names it. */
 bool columns_names(const struct columns *columns, const char *name);

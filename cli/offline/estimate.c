@@ -82,7 +82,7 @@ static enum exit_status run_estimate(const struct arguments *arguments, struct e
     uint64_t iterations = 500;
     if (!command_require(arguments, (const char *const[]){"program", "out", NULL}, error) ||
         !arguments_whole(arguments, "iterations", UINT32_MAX, &iterations, error) ||
-        !command_settings(arguments, &config, error)) {
+        !columns_check_options(arguments, error) || !command_settings(arguments, &config, error)) {
         return EXIT_WRONG_CALL;
     }
     struct blp_program *program = load_program(arguments_get(arguments, "program"), error);

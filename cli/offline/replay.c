@@ -156,7 +156,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
     struct replay replay = {0};
     struct config config;
     if (!arguments_whole(arguments, "delay", UINT32_MAX, &replay.delay, error) ||
-        !command_settings(arguments, &config, error)) {
+        !columns_check_options(arguments, error) || !command_settings(arguments, &config, error)) {
         return EXIT_WRONG_CALL;
     }
     if ((replay.learner = learner_for_config(&config, error)) == NULL) {

@@ -134,8 +134,8 @@ static void print_summary(const struct sender *sender, bool as_json)
 
 /* Reads ahead until every option has met its column or value, so that a misspelt one is refused
  * before it teaches the daemon anything wrong. A pipe cannot be read twice. */
-static bool check_options(const struct source *source, const char *path,
-                          const struct arguments *arguments, struct error *error)
+static bool check_names_occur(const struct source *source, const char *path,
+                              const struct arguments *arguments, struct error *error)
 {
     if (source->input.bytes_total == 0 || strcmp(path, "-") == 0) {
         return true;
@@ -158,14 +158,14 @@ static enum exit_status run_send(const struct arguments *arguments, struct error
     struct config_source source = arguments_config_source(arguments);
     bool loaded = config_load(&config, &source, NULL, error); /* --detector names the daemon's */
     free(source.assignments.items);
-    if (!loaded) {
+    if (!loaded || !columns_check_options(arguments, error)) {
         return EXIT_WRONG_CALL;
     }
     struct sender sender = {.client.descriptor = -1, .progress = progress_begin()};
     const char *path = arguments->operands.items[0];
     bool good =
         source_open(&sender.source, path, arguments, config.limits.line_bytes, true, error) &&
-        check_options(&sender.source, path, arguments, error) &&
+        check_names_occur(&sender.source, path, arguments, error) &&
         client_open(&sender.client, arguments, error) && send_rows(&sender, error);
     progress_clear(&sender.progress);
     if (good) {

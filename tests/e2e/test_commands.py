@@ -154,3 +154,9 @@ def test_replay_on_the_public_streams(name, rows, positives, auc):
     result = ctl_json("replay", *stream_arguments(name))
     assert (result["rows"], result["positives"]) == (rows, positives)
     assert result["auc"] >= auc and result["fields"]
+
+
+@pytest.mark.parametrize("command", ["replay", "send"])
+def test_an_unknown_decimal_mark_is_a_wrong_call(command):
+    result = ctl(command, "rows.csv", "--decimal", "dot", status=2)
+    assert "--decimal takes point or comma" in result.stderr

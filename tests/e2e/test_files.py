@@ -224,7 +224,6 @@ def test_rows_far_down_settle_a_doubt(tmp_path):
     (b"x,label\n\xc3\xa9,0\n\xe9a,1\n", [], ":3: the text mixes UTF-8"),
     (b"x,label\n\xe9a,0\n\xc3\xa9,1\n", [], ":3: the text mixes UTF-8"),
     ("x,label\n1,0\n2,1".encode("utf-16")[:-1], [], ":3: the text is not valid"),
-    ("x,label\n1,0\n", ["--decimal", "dot"], "--decimal takes point or comma"),
 ], ids=lambda value: value[:24] if isinstance(value, str) else "")
 def test_what_is_ambiguous_names_the_line_and_the_cause(tmp_path, content, arguments, cause):
     assert cause in ctl("replay", save(tmp_path / "a.csv", content), *arguments, status=1).stderr
