@@ -58,6 +58,7 @@ void buffer_truncate(struct buffer *buffer, size_t length);
 void buffer_consume(struct buffer *buffer, size_t length);
 /* Hands the text to the caller, who frees it, and leaves the buffer empty. */
 char *buffer_take(struct buffer *buffer);
+/* Leaves an empty buffer. */
 void buffer_free(struct buffer *buffer);
 
 #endif

@@ -13,16 +13,17 @@
 /* Zeroed, and never NULL, even for no items. */
 __attribute__((returns_nonnull)) void *mem_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *mem_alloc_unzeroed(size_t bytes);
-/* As mem_alloc, for a table that is read at random. A large one gets huge pages if there are any.
- */
+/* As mem_alloc, for a table that is read at random. A large one may get huge pages. */
 __attribute__((returns_nonnull)) void *mem_alloc_table(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *mem_copy(const void *source, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *mem_text(const char *text);
+/* The slow path of mem_reserve. */
 __attribute__((returns_nonnull)) void *mem_grow(void *items, size_t *capacity, size_t needed,
                                                 size_t size);
 /* qsort, allowing the NULL of an empty vector. */
 void mem_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+/* Returns the items, moved if need be to where there is room for `needed`. */
 static inline void *mem_reserve(void *items, size_t *capacity, size_t needed, size_t size)
 {
     return items != NULL && needed <= *capacity ? items : mem_grow(items, capacity, needed, size);

@@ -16,6 +16,7 @@ static inline uint32_t sort_key_of(float value)
 
 /* Ascending by the upper 32 bits. The lower are the caller's, for a value or a position. */
 void sort_by_upper_half(uint64_t *items, size_t count);
+/* Ascending. None may be NaN. */
 void sort_floats(float *values, size_t count);
 
 #endif

@@ -12,8 +12,7 @@ struct blp_limits {
 
 struct blp_query {
     const struct blp_program *program;
-    /* The first two layers are this query's evidence. The last is filled with the program's facts.
-     */
+    /* The first two layers are this query's evidence. The program's facts go in the last. */
     struct blp_world world;
     struct blp_atom atom; /* ground */
     struct blp_limits limits;

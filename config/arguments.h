@@ -53,6 +53,7 @@ bool arguments_whole(const struct arguments *arguments, const char *name, uint64
 /* The caller frees its assignments' items. */
 struct config_source arguments_config_source(const struct arguments *arguments);
 
+/* Writes --help. `program` goes before the usage's name, so it ends in a space or is empty. */
 void usage_print(const struct usage *usage, const char *program, FILE *out);
 
 #endif

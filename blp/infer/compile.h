@@ -50,11 +50,12 @@ bool blp_fold_clauses(struct blp_compiler *compiler, size_t node, bool only_obse
 const double *blp_clause_row(struct blp_compiler *compiler, size_t node, size_t clause,
                              bool *failed);
 
-/* A factor over the clauses' hidden parents and `more`, skipping variables that are observed nodes.
- */
+/* A factor over the hidden parents of `count` ground clauses from `first`, and over `more`, less
+ * observed nodes. NULL if it is over the limit. */
 struct blp_factor *blp_add_factor(struct blp_compiler *compiler, struct blp_origin origin,
                                   size_t first, size_t count, const size_t *more,
                                   size_t more_count);
+/* Returns a new variable of `size` outcomes, for which messages blame the node. */
 size_t blp_add_helper(struct blp_compiler *compiler, size_t node, size_t size);
 void blp_complain_of_size(const struct blp_compiler *compiler, size_t node);
 

@@ -25,8 +25,7 @@ struct blp_formula {
     size_t variable;                        /* of a quantifier */
 };
 
-/* Whether it holds when the quantifiers range over the fragment, and only facts within that count.
- */
+/* Quantifiers range over the fragment's `width` constants, and only facts among those count. */
 bool blp_formula_holds(const struct blp_formula *formula, const struct blp_facts *facts,
                        const struct blp_term *fragment, size_t width);
 /* The most atoms that one such evaluation can look at. */

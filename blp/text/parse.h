@@ -14,7 +14,7 @@ struct blp_program *blp_parse_bif(const char *text, struct error *error);
 bool blp_parse_fact(const char *text, struct arena *arena, struct blp_fact *fact,
                     struct error *error);
 
-/* One ground atom. */
+/* One ground atom, which lives in `arena`. */
 bool blp_parse_atom(const char *text, struct arena *arena, struct blp_atom *atom,
                     struct error *error);
 
@@ -24,7 +24,8 @@ const struct blp_formula *blp_parse_formula(const char *text, struct arena *aren
 
 typedef VEC(struct blp_fact) blp_fact_list;
 
-/* Appends a text that holds only facts, each with its full stop. */
+/* Appends a text that holds only facts, each with its full stop. They live in `arena`, and the
+ * caller frees the list's items, even on failure. */
 bool blp_parse_facts(const char *text, struct arena *arena, blp_fact_list *facts,
                      struct error *error);
 

@@ -1,7 +1,5 @@
 /* The Bayesian Interchange Format. Its words may hold almost any character, as in <5 or Asy/Patch,
  * so it has a scanner of its own. */
-#include <ctype.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "blp/text/parse.h"

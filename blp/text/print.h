@@ -12,6 +12,7 @@ void blp_print_fact(struct buffer *out, const struct blp_fact *fact);
 /* Variables that `bindings` gives a value are shown as that value. It may be NULL. */
 void blp_print_literal(struct buffer *out, const struct blp_literal *literal,
                        const char *const *variables, const struct blp_term *bindings);
+/* As {low, high}. */
 void blp_print_domain(struct buffer *out, const struct blp_predicate *predicate);
 void blp_print_program(struct buffer *out, const struct blp_program *program);
 

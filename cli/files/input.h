@@ -30,8 +30,7 @@ void input_close(struct input *input);
 /* Reads more, keeping what has not been handed out. Fails if that is over the limit. */
 bool input_fill(struct input *input, struct error *error);
 
-/* The next line, without its LF, CRLF or CR. It is valid until the next call, and not terminated.
- */
+/* The next line, without its LF, CRLF or CR. Not terminated, and valid until the next call. */
 enum input_result input_line(struct input *input, const char **line, size_t *length,
                              struct error *error);
 

@@ -1,7 +1,5 @@
 #include "cli/files/numeral.h"
 
-#include <ctype.h>
-
 #include "base/number.h"
 
 enum { LONGEST_NUMERAL = 64 };

@@ -25,6 +25,7 @@ void client_close(struct client *client);
 
 /* Opens a request for the caller to add members to. */
 struct json client_begin(struct client *client, const char *op);
+/* Closes the request, which is then queued. */
 void client_end(struct json *request);
 /* Sends what the socket will take without waiting. */
 void client_flush(struct client *client);

@@ -17,6 +17,7 @@ struct remote_op {
     bool (*conclude)(const cJSON *reply, const struct arguments *arguments, struct error *error);
 };
 
+/* With --json, prints the reply as it came. A refusal is printed here, and leaves `error` empty. */
 enum exit_status remote_run(const struct remote_op *op, const struct arguments *arguments,
                             struct error *error);
 

@@ -36,7 +36,9 @@ struct file_habits {
 bool cell_value(const char *text, enum column_role role, struct blp_term *value,
                 struct error *error);
 
+/* Observe the first cells, settle, and then read every cell from the first. */
 void cells_observe(struct cells *cells, const char *text);
+/* The decimal mark that its own numbers show, or none. */
 enum marks cells_proven_mark(const struct cells *cells);
 void cells_settle(struct cells *cells, const struct file_habits *habits);
 /* Whether it has a number such as 1,234, and nothing has told how to read that. */
