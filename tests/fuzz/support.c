@@ -66,9 +66,10 @@ void require_message(const struct error *error)
 /* Counts every byte that may be part of a line end: YAML also has U+0085, U+2028 and U+2029. */
 static size_t most_lines(const uint8_t *bytes, size_t length)
 {
+    static const uint8_t ends[] = {'\n', '\r', 0x85, 0xa8, 0xa9, 0x28, 0x29};
     size_t lines = 1;
     for (size_t i = 0; i < length; i++) {
-        lines += memchr("\n\r\x85\xa8\xa9()", bytes[i], 7) != NULL;
+        lines += memchr(ends, bytes[i], sizeof ends) != NULL;
     }
     return lines;
 }

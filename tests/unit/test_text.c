@@ -18,8 +18,7 @@ static void assert_prints(struct blp_program *program, const char *expected)
 TEST(programs_print_as_they_were_written)
 {
     const char *texts[] = {"threshold 0.25.\n", "\np :- 5 = 0, 3 = a.\n", "\np(X) :- X = a.\n",
-                           "\n'\xef\xbb\xbf"
-                           "a'.\n"};
+                           "\n'\ufeffa'.\n"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         assert_prints(blp_parse_program(texts[i], &(struct error){0}), texts[i]);
     }
