@@ -3,23 +3,39 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/text.h"
+
+/* Writes one character that is not plain ASCII, and returns what follows it. */
+static const char *put_special(struct buffer *out, const char *text)
+{
+    enum { LONGEST_CHARACTER_BYTES = 4 };
+    if (*text == '"' || *text == '\\' || *text == '\n') {
+        buffer_append(out, (char[]){'\\', (char)(*text == '\n' ? 'n' : *text)}, 2);
+        return text + 1;
+    }
+    if ((unsigned char)*text < 0x20) {
+        buffer_printf(out, "\\u%04x", (unsigned)*text);
+        return text + 1;
+    }
+    size_t bytes = text_character_bytes(text, strnlen(text, LONGEST_CHARACTER_BYTES));
+    if (bytes == 0) {
+        buffer_puts(out, "\xef\xbf\xbd");
+        return text + 1;
+    }
+    buffer_append(out, text, bytes);
+    return text + bytes;
+}
 
 static void put_string(struct buffer *out, const char *text)
 {
     buffer_put(out, '"');
     while (*text != '\0') {
         size_t plain = 0;
-        while ((unsigned char)text[plain] >= 0x20 && text[plain] != '"' && text[plain] != '\\') {
+        while ((signed char)text[plain] >= 0x20 && text[plain] != '"' && text[plain] != '\\') {
             plain++;
         }
         buffer_append(out, text, plain);
-        text += plain;
-        if (*text == '"' || *text == '\\' || *text == '\n') {
-            buffer_append(out, (char[]){'\\', (char)(*text == '\n' ? 'n' : *text)}, 2);
-            text++;
-        } else if (*text != '\0') {
-            buffer_printf(out, "\\u%04x", (unsigned)*text++);
-        }
+        text = text[plain] != '\0' ? put_special(out, text + plain) : text + plain;
     }
     buffer_put(out, '"');
 }

@@ -21,7 +21,8 @@ void json_end_object(struct json *json);
 void json_begin_array(struct json *json, const char *key);
 void json_end_array(struct json *json);
 
-/* NULL text and numbers that are not finite are written as null. */
+/* NULL text and numbers that are not finite are written as null. A byte that is not UTF-8, as in a
+ * file's name or a damaged row, becomes U+FFFD. */
 void json_text(struct json *json, const char *key, const char *text);
 void json_number(struct json *json, const char *key, double number);
 void json_whole(struct json *json, const char *key, uint64_t whole);

@@ -1,5 +1,6 @@
 """Backups, restoring them, and retention."""
 import contextlib
+import os
 import sqlite3
 from pathlib import Path
 
@@ -48,6 +49,14 @@ def test_a_backup_stays_in_its_folder_and_overwrites_nothing(make_daemon, tmp_pa
     path = Path(daemon.ctl("backup").stdout.strip())
     assert path.parent == tmp_path / "b"
     assert daemon.refusal("backup", name=path.name)["code"] == "conflict"
+
+
+def test_a_reply_is_utf8_though_a_folders_name_is_not(make_daemon, tmp_path):
+    folder = tmp_path / os.fsdecode(b"s\xe4ker")
+    folder.mkdir()
+    (tmp_path / "link").symlink_to(folder)
+    daemon = make_daemon("--set", f"storage.backup_folder={tmp_path}/link")
+    assert daemon.call("backup", name="a")["path"] == f"{tmp_path}/s\ufffdker/a"
 
 
 def test_a_start_removes_the_draft_of_a_backup_that_was_killed(daemon):
