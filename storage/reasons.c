@@ -1,5 +1,6 @@
 #include "storage/reasons.h"
 
+#include "blp/text/lexer.h"
 #include "blp/text/print.h"
 #include "blp/text/rewrite.h"
 #include "learner/world/view.h"
@@ -144,11 +145,30 @@ struct scrubbing {
     bool changed;
 };
 
+static bool is_legible(const char *clause)
+{
+    struct blp_lexer lexer;
+    struct error unused;
+    blp_lexer_open(&lexer, clause, &unused);
+    while (lexer.kind != BLP_TOKEN_END && lexer.kind != BLP_TOKEN_INVALID) {
+        blp_lexer_advance(&lexer);
+    }
+    bool legible = lexer.kind == BLP_TOKEN_END;
+    blp_lexer_close(&lexer);
+    return legible;
+}
+
+/* Renaming stops at a damaged token, and the name may come after that. */
 static void scrub_reason(void *context, const struct blp_reason *reason)
 {
     struct scrubbing *work = context;
     buffer_truncate(&work->clause, 0);
     work->changed |= erasure_rename_in_reason(work->erasure, reason->clause, &work->clause);
+    if (strstr(work->clause.data, work->erasure->name) != NULL && !is_legible(work->clause.data)) {
+        char *renamed = buffer_take(&work->clause);
+        work->changed |= erasure_scrub_prose(work->erasure, renamed, &work->clause);
+        free(renamed);
+    }
     reasons_add(&work->reasons,
                 &(struct blp_reason){work->clause.data, reason->probability, reason->share});
 }
