@@ -43,7 +43,9 @@ bool student_restore(struct student *student, struct store *store, struct error 
     if (restored.damaged_checkpoints > 0) {
         journal(JOURNAL_WARNING, "a checkpoint is damaged, so more of the log was replayed");
     }
-    if (restored.seq > 0) {
+    if (restored.checkpoint_seq == 0 && restored.seq > 0) {
+        journal(JOURNAL_INFO, "replayed the whole log, of %" PRIu64 " entries", restored.seq);
+    } else if (restored.seq > 0) {
         journal(JOURNAL_INFO,
                 "loaded the checkpoint at entry %" PRIu64 " and replayed %" PRIu64 " entries",
                 restored.checkpoint_seq, restored.seq - restored.checkpoint_seq);
