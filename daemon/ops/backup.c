@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <malloc.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -90,7 +91,11 @@ static void copy(uv_work_t *work)
     struct job *job = copying->job;
     struct error error;
     uint64_t bytes = 0;
-    if (!backup_write(copying->database, job->path, &bytes, &error)) {
+    bool written = backup_write(copying->database, job->path, &bytes, &error);
+    /* Checking the copy rebuilt the learners, and each thread of the pool would keep that memory.
+     */
+    malloc_trim(0);
+    if (!written) {
         job_refuse(job, &error);
         return;
     }
