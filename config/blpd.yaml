@@ -47,7 +47,7 @@ learner:
 
   # Most learned clauses.
   # Takes a whole number from 1 to 256.
-  max_clauses: 16
+  max_clauses: 24
 
   # Most fields to learn from at once. Each takes about 160 KiB.
   # Takes a whole number from 1 to 65536.

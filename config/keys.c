@@ -39,7 +39,7 @@ const struct key CONFIG_KEYS[] = {
      .help = "The share of the log loss that a literal must save to enter and to stay."},
     {KEY(learner.max_body, KEY_WHOLE, "3"), .least = 0, .most = 64,
      .help = "Most literals in a body. 0 means the language's limit, 64."},
-    {KEY(learner.max_clauses, KEY_WHOLE, "16"), .least = 1, .most = 256,
+    {KEY(learner.max_clauses, KEY_WHOLE, "24"), .least = 1, .most = 256,
      .help = "Most learned clauses."},
     {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = 65536,
      .help = "Most fields to learn from at once. Each takes about 160 KiB."},

@@ -81,7 +81,7 @@ static void search_leaf(struct learner *learner, const struct body *body, struct
         if (wider.count <= learner_body_limit(learner) &&
             domain_allows(&learner->domain, &learner->model, &learner->window, &wider)) {
             struct finding finding = evidence_search(&scratch->histogram, &learner->window, column,
-                                                     &scratch->within, false);
+                                                     &scratch->within, QUEST_TEST);
             double merit = place_merit(learner, placement, &finding) + LENIENCE;
             leaf->finding = merit > leaf->merit ? finding : leaf->finding;
             leaf->merit = fmax(leaf->merit, merit);

@@ -6,6 +6,7 @@
 #include "learner/guard/screen.h"
 #include "learner/model/prune.h"
 #include "learner/search/refit.h"
+#include "learner/search/reshape.h"
 #include "learner/search/search.h"
 #include "learner/search/simplify.h"
 #include "learner/state.h"
@@ -63,6 +64,7 @@ static void refine(struct learner *learner)
     if (!learner->monitor.selective) {
         prune_model(&learner->model, window, exp(-rows / WINDOW_ROWS),
                     learner->settings.min_gain * learner->mean_loss * rows);
+        reshape_tables(learner);
         refit_tables(learner);
         simplify_program(learner);
     }

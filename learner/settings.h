@@ -53,4 +53,9 @@ static inline double settings_rate_limit(const struct learner_settings *settings
     return kind == 0 ? settings->max_false_rate : settings->max_missed_rate;
 }
 
+static inline bool settings_allow_curves(const struct learner_settings *settings)
+{
+    return settings->admission == ADMISSION_GUARDED && settings->tables == TABLES_REAL;
+}
+
 #endif

@@ -195,7 +195,7 @@ static double bet_in_batches(struct table_of_units *table)
         }
         sample_span(&earlier, window, 0, from);
         double log_odds = screen_rebase(&earlier);
-        struct finding finding = evidence_search(&histogram, window, 0, &earlier, false);
+        struct finding finding = evidence_search(&histogram, window, 0, &earlier, QUEST_TEST);
         if (finding.evidence > 0) {
             struct fork *fork = evidence_fit(&histogram, window, &finding, &earlier);
             log_factor += bet_on_batch(table, fork, from, to, log_odds);

@@ -46,7 +46,7 @@ void screen_fields(struct learner *learner)
             continue;
         }
         struct finding finding =
-            evidence_search(&scratch->histogram, window, column, earlier, false);
+            evidence_search(&scratch->histogram, window, column, earlier, QUEST_CLAUSE);
         if (finding.evidence > 0) {
             struct fork *table = evidence_fit(&scratch->histogram, window, &finding, earlier);
             guard_bet(&learner->guard, BET_ON_FIELD, learner->settings.alpha, table, window, span,

@@ -10,6 +10,51 @@ struct fork *fork_new(struct test test, double prior_variance)
     return fork;
 }
 
+struct fork *fork_new_curve(uint32_t column, const struct scale *scale,
+                            const struct curve_prior *prior)
+{
+    struct curve *curve = mem_alloc(1, sizeof *curve);
+    curve->scale = *scale;
+    curve->prior = *prior;
+    struct fork *fork = fork_new((struct test){.column = column, .scale = &curve->scale}, 1);
+    fork->curve = curve;
+    for (uint32_t step = 0; step < scale->steps; step++) {
+        VEC_PUSH(&fork->cells, (struct cell){.outcome = CODE_FIRST + step});
+    }
+    return fork;
+}
+
+static void copy_variances(struct fork *fork)
+{
+    for (size_t i = 0; i < fork->curve->scale.steps; i++) {
+        fork->cells.items[i].weight.variance = fork->curve->covariance[i][i];
+    }
+}
+
+void fork_update_curve(struct fork *fork, struct cell *cell, struct step step)
+{
+    size_t at = cell->outcome - CODE_FIRST;
+    double *own = &fork->curve->covariance[at][at];
+    /* Drift may add to one step's variance. Taking from it could leave no valid covariance. */
+    *own = cell->weight.variance = fmax(*own, cell->weight.variance);
+    weight_update(&cell->weight, step);
+    double shifts[SCALE_MAX_STEPS] = {0};
+    curve_absorb(fork->curve, at, step, shifts);
+    shifts[at] = 0;
+    for (size_t i = 0; i < fork->curve->scale.steps; i++) {
+        fork->cells.items[i].weight.mean += shifts[i];
+    }
+    copy_variances(fork);
+}
+
+void fork_set_certainty(struct fork *fork, const struct tally *tallies)
+{
+    struct curve_belief belief;
+    curve_solve(fork->curve, tallies, &belief);
+    memcpy(fork->curve->covariance, belief.covariance, sizeof belief.covariance);
+    copy_variances(fork);
+}
+
 void fork_free(struct fork *fork, struct window *window)
 {
     if (fork == NULL) {
@@ -21,6 +66,7 @@ void fork_free(struct fork *fork, struct window *window)
     }
     free(fork->cells.items);
     index_free(&fork->index);
+    free(fork->curve);
     free(fork);
 }
 
@@ -83,9 +129,7 @@ struct sample_row *fork_deal(const struct fork *fork, const struct window *windo
                              const sample *rows, size_t *ends)
 {
     size_t cells = fork->cells.count;
-    size_t outcomes = fork->test.by_value
-                          ? dictionary_span(&window->columns.items[fork->test.column].dictionary)
-                          : OUTCOME_HIGH + 1;
+    size_t outcomes = test_span(window, fork->test);
     /* Counted from the end, so that an outcome without a cell goes last. */
     uint32_t *from_end = mem_alloc(outcomes + rows->count, sizeof *from_end);
     uint32_t *piles = from_end + outcomes;
@@ -190,6 +234,26 @@ static void archive_cells(struct archive *archive, struct fork *fork, struct win
     }
 }
 
+static void archive_curve(struct archive *archive, struct fork *fork)
+{
+    if (archive_loading(archive)) {
+        fork->curve = mem_alloc(1, sizeof *fork->curve);
+        fork->test.scale = &fork->curve->scale;
+    }
+    curve_archive(archive, fork->curve);
+}
+
+static bool has_every_step(const struct fork *fork)
+{
+    bool whole = !fork->test.by_value && fork->branches == 0 &&
+                 fork->cells.count >= fork->curve->scale.steps;
+    for (size_t i = 0; whole && i < fork->cells.count; i++) {
+        whole = fork->cells.items[i].outcome ==
+                (i < fork->curve->scale.steps ? CODE_FIRST + i : CODE_UNKNOWN);
+    }
+    return whole;
+}
+
 void fork_archive(struct archive *archive, struct fork **fork, struct window *window, size_t depth)
 {
     if (archive_loading(archive)) {
@@ -202,5 +266,9 @@ void fork_archive(struct archive *archive, struct fork **fork, struct window *wi
     archive_double(archive, &(*fork)->prior_variance);
     archive_double(archive, &(*fork)->centre);
     archive_double(archive, &(*fork)->worth);
+    if (archive_small(archive, (*fork)->curve != NULL, depth == 0)) {
+        archive_curve(archive, *fork);
+    }
     archive_cells(archive, *fork, window, depth);
+    archive_require(archive, (*fork)->curve == NULL || has_every_step(*fork));
 }

@@ -6,7 +6,7 @@
 #ifndef LEARNER_MODEL_FORK_H
 #define LEARNER_MODEL_FORK_H
 
-#include "learner/model/weight.h"
+#include "learner/model/curve.h"
 #include "learner/window/sample.h"
 
 /* How much a context has gathered that the search has not looked at. */
@@ -27,6 +27,7 @@ struct cell {
 struct fork {
     struct test test;
     double prior_variance; /* of a new cell */
+    struct curve *curve;   /* NULL unless it is smooth. Then its first cells are its steps */
     VEC(struct cell) cells;
     struct index index; /* by outcome, for tests by value */
     size_t branches;    /* cells that have a fork */
@@ -35,12 +36,18 @@ struct fork {
 };
 
 struct fork *fork_new(struct test test, double prior_variance);
+/* A smooth fork, with a flat cell for each step. It is a whole clause, and has no forks below. */
+struct fork *fork_new_curve(uint32_t column, const struct scale *scale,
+                            const struct curve_prior *prior);
 /* Frees the forks below it too. NULL is allowed. */
 void fork_free(struct fork *fork, struct window *window);
 
 /* NULL if there is none. Pointers to cells last until the fork gains or loses one. */
 static inline struct cell *fork_find(const struct fork *fork, uint32_t outcome)
 {
+    if (fork->curve != NULL && outcome >= CODE_FIRST) {
+        return &fork->cells.items[outcome - CODE_FIRST];
+    }
     if (!fork->test.by_value) {
         for (size_t i = 0; i < fork->cells.count; i++) {
             if (fork->cells.items[i].outcome == outcome) {
@@ -53,6 +60,21 @@ static inline struct cell *fork_find(const struct fork *fork, uint32_t outcome)
     uint32_t at = 0;
     return index_next(&cursor, &at) ? &fork->cells.items[at] : NULL;
 }
+
+void fork_update_curve(struct fork *fork, struct cell *cell, struct step step);
+
+/* Absorbs an example that met the cell. */
+static inline void fork_update(struct fork *fork, struct cell *cell, struct step step)
+{
+    if (fork->curve != NULL && cell->outcome >= CODE_FIRST) {
+        fork_update_curve(fork, cell, step);
+    } else {
+        weight_update(&cell->weight, step);
+    }
+}
+
+/* Makes a curve as certain as its prior and these tallies of its steps would. */
+void fork_set_certainty(struct fork *fork, const struct tally *tallies);
 
 /* Finds or adds the cell. NULL for CODE_OTHER, which always backs off. */
 struct cell *fork_reach(struct fork *fork, uint32_t outcome, struct window *window);

@@ -94,7 +94,7 @@ static void update(struct model *model, struct step step, double curvature)
     model->attention.unsearched += curvature;
     for (size_t i = 0; i < model->visits.count; i++) {
         struct cell *cell = model->visits.items[i].cell;
-        weight_update(&cell->weight, step);
+        fork_update(model->visits.items[i].fork, cell, step);
         cell->mass += curvature;
         cell->attention.unsearched += curvature;
     }
@@ -140,6 +140,17 @@ bool model_uses(const struct model *model, uint32_t column)
 {
     for (size_t i = 0; i < model->clauses.count; i++) {
         if (body_has(&model->clauses.items[i].body, column)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool model_has_curve(const struct model *model, uint32_t column)
+{
+    for (size_t i = 0; i < model->clauses.count; i++) {
+        const struct fork *root = model->clauses.items[i].root;
+        if (root->curve != NULL && root->test.column == column) {
             return true;
         }
     }

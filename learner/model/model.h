@@ -47,6 +47,7 @@ void model_shift_base(struct model *model, double change);
 void model_add_clause(struct model *model, struct fork *root);
 void model_drop_clause(struct model *model, size_t clause, struct window *window);
 bool model_uses(const struct model *model, uint32_t column);
+bool model_has_curve(const struct model *model, uint32_t column);
 
 /* Call it after a clause gains or loses a fork. */
 void clause_find_body(struct clause *clause);

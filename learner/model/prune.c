@@ -46,7 +46,7 @@ static bool tend(struct fork *fork, const struct upkeep *upkeep)
  * typical situation. Among many categories, zero is what new ones turn out like, so it stays. */
 static void recentre(struct model *model, struct fork *root)
 {
-    if (root->cells.count > FEW_CELLS) {
+    if (root->cells.count > FEW_CELLS && root->curve == NULL) {
         return;
     }
     double before = model->base.mean;

@@ -117,6 +117,11 @@ static bool narrow(struct tabulator *rows, struct blp_pattern *pattern, struct t
         return false;
     }
     struct blp_range *range = &pattern->range;
+    if (test.scale != NULL) {
+        range->low = outcome > CODE_FIRST ? test.scale->edges[outcome - CODE_FIRST - 1] : -INFINITY;
+        range->high = test.scale->edges[outcome - CODE_FIRST];
+        return range->low < range->high;
+    }
     /* An expert's "at least 5" is kept as "above the double before 5", and printed as written. */
     double next = nextafter(test.threshold, INFINITY);
     bool from_next =

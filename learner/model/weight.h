@@ -22,6 +22,25 @@ struct drift {
     double signal_power; /* running mean square of that gradient */
 };
 
+/* The first two derivatives of some rows' log-likelihood by a weight that they share. */
+struct tally {
+    double gradient;
+    double curvature;
+};
+
+static inline void tally_add(struct tally *sum, struct tally more)
+{
+    sum->gradient += more.gradient;
+    sum->curvature += more.curvature;
+}
+
+/* Removes what one weight for all the rows of `total` would explain. */
+static inline struct tally tally_centred(struct tally tally, struct tally total)
+{
+    tally.gradient -= tally.curvature * total.gradient / (total.curvature + 1e-9);
+    return tally;
+}
+
 /* One example's effect on every weight that it meets, per unit of variance. */
 struct step {
     double gradient;

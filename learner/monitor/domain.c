@@ -77,14 +77,15 @@ static double cell_level(const struct cell *cell)
     return cell->weight.mean + (cell->fork != NULL ? cell->fork->centre : 0);
 }
 
-/* How far the favoured outcome stands above the others, times the evidence on both sides. */
+/* How far the favoured outcome stands above the other categories, or the lower ranges, times the
+ * evidence on both sides. */
 static double contrast(const struct fork *fork, uint32_t favoured)
 {
     const struct cell *chosen = fork_find(fork, favoured);
     double sum = 0;
     for (size_t i = 0; chosen != NULL && i < fork->cells.count; i++) {
         const struct cell *other = &fork->cells.items[i];
-        if (other->outcome >= CODE_FIRST) {
+        if (other->outcome >= CODE_FIRST && (fork->test.by_value || other->outcome < favoured)) {
             sum += (cell_level(chosen) - cell_level(other)) * chosen->mass * other->mass /
                    (chosen->mass + other->mass + 1e-9);
         }
@@ -108,7 +109,9 @@ static double effect(const struct fork *fork, const struct window *window, const
         /* A count of members that have some other value is taken to count against this one. */
         bool opposite = counted != NULL &&
                         strncmp(counted + 4 + (counted[4] == '\''), value, strlen(value)) != 0;
-        sum = (opposite ? -1 : 1) * contrast(fork, OUTCOME_HIGH);
+        for (uint32_t outcome = OUTCOME_HIGH; outcome < test_span(window, fork->test); outcome++) {
+            sum += (opposite ? -1 : 1) * contrast(fork, outcome);
+        }
     }
     for (size_t i = 0; i < fork->cells.count; i++) {
         sum += fork->cells.items[i].fork != NULL

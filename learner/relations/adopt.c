@@ -122,7 +122,7 @@ static struct fork *new_fork(const struct converter *converter, size_t at, bool 
 {
     column_prepare(&converter->learner->window.columns.items[converter->columns[at]], by_value);
     struct fork *fork =
-        fork_new((struct test){converter->columns[at], by_value, threshold}, EXPERT_VARIANCE);
+        fork_new((struct test){converter->columns[at], by_value, threshold, NULL}, EXPERT_VARIANCE);
     fork->worth = FIRST_WORTH;
     return fork;
 }

@@ -2,13 +2,13 @@
 
 #include <math.h>
 
+#include "learner/search/smooth.h"
+
 /* Prior variances of a cell, rising, and ending in 0. Thresholds are compared under the middle one.
  */
 static const double THRESHOLD_PRIORS[] = {0.2, 1, 3, 0};
 static const double CATEGORY_PRIORS[] = {0.03, 0.1, 0.3, 1, 3, 0};
-/* The window's residuals come from older programs, so a fitted cell is trusted less than its count
- * suggests. */
-static const double WINDOW_TRUST = 0.25;
+static const double STRONG_EVIDENCE = 8;
 
 void histogram_free(struct histogram *histogram)
 {
@@ -16,31 +16,17 @@ void histogram_free(struct histogram *histogram)
     free(histogram->met.items);
 }
 
-/* Log-likelihood gained by the best weight under a Gaussian prior of this precision. The term in
- * |G| tempers the quadratic G^2 / 2H, which overrates a few surprises, as in Bernstein's bound. */
-static double gain(struct tally tally, double precision)
+/* Log-likelihood gained by the best weight under a Gaussian prior of this precision. */
+static double gain(struct tally tally, double precision, double caution)
 {
     return tally.gradient * tally.gradient /
-           (2 * (tally.curvature + precision + fabs(tally.gradient) * (1.0 / 3)));
-}
-
-/* Removes what one weight for the whole sample would explain. */
-static struct tally centred(struct tally tally, struct tally total)
-{
-    tally.gradient -= tally.curvature * total.gradient / (total.curvature + 1e-9);
-    return tally;
-}
-
-static void accumulate(struct tally *sum, struct tally more)
-{
-    sum->gradient += more.gradient;
-    sum->curvature += more.curvature;
+           (2 * (tally.curvature + precision + fabs(tally.gradient) * caution));
 }
 
 static struct tally count_outcomes(struct histogram *histogram, const struct window *window,
                                    struct test test, const sample *rows)
 {
-    size_t span = dictionary_span(&window->columns.items[test.column].dictionary) + 2;
+    size_t span = test_span(window, test);
     while (histogram->tallies.count < span) {
         VEC_PUSH(&histogram->tallies, (struct tally){0});
     }
@@ -53,17 +39,17 @@ static struct tally count_outcomes(struct histogram *histogram, const struct win
         uint32_t outcome = tester_outcome(&tester, row.slot);
         histogram->met.items[met] = outcome;
         met += tallies[outcome].curvature == 0; /* a row's curvature is never 0 */
-        accumulate(&tallies[outcome], (struct tally){row.gradient, row.curvature});
+        tally_add(&tallies[outcome], (struct tally){row.gradient, row.curvature});
     }
     histogram->met.count = met;
 
     struct tally total = {0};
     for (size_t i = 0; i < met; i++) {
-        accumulate(&total, tallies[histogram->met.items[i]]);
+        tally_add(&total, tallies[histogram->met.items[i]]);
     }
     for (size_t i = 0; i < met; i++) {
         struct tally *tally = &tallies[histogram->met.items[i]];
-        *tally = centred(*tally, total);
+        *tally = tally_centred(*tally, total);
     }
     return total;
 }
@@ -77,10 +63,10 @@ static void clear_outcomes(struct histogram *histogram)
 
 /* Laplace's approximation: each cell pays half of log(1 + H * prior variance) for its freedom.
  * Centring has removed one degree of freedom, which is paid back. */
-static struct finding weigh_outcomes(const struct histogram *histogram, struct test test,
+static struct finding weigh_outcomes(const struct histogram *histogram, struct finding asked,
                                      struct tally total, double prior_variance)
 {
-    struct finding finding = {.test = test, .prior_variance = prior_variance};
+    struct finding finding = {asked.test, prior_variance, .caution = asked.caution};
     double occam = 0;
     double product = 1;
     double squares = 0;
@@ -89,7 +75,7 @@ static struct finding weigh_outcomes(const struct histogram *histogram, struct t
         if (histogram->met.items[i] == CODE_OTHER) {
             continue;
         }
-        finding.fit += gain(tally, 1 / prior_variance);
+        finding.fit += gain(tally, 1 / prior_variance, asked.caution);
         finding.cells++;
         squares += tally.curvature * tally.curvature;
         product *= 1 + tally.curvature * prior_variance;
@@ -112,12 +98,12 @@ static bool is_better(const struct finding *finding, const struct finding *best,
 }
 
 /* Evidence has one peak over the priors, so the search stops once it falls. */
-static struct finding weigh_priors(const struct histogram *histogram, struct test test,
+static struct finding weigh_priors(const struct histogram *histogram, struct finding asked,
                                    struct tally total, const double *priors, bool by_fit)
 {
-    struct finding best = weigh_outcomes(histogram, test, total, *priors);
+    struct finding best = weigh_outcomes(histogram, asked, total, *priors);
     while (*++priors > 0) {
-        struct finding finding = weigh_outcomes(histogram, test, total, *priors);
+        struct finding finding = weigh_outcomes(histogram, asked, total, *priors);
         if (!is_better(&finding, &best, by_fit)) {
             break;
         }
@@ -131,7 +117,8 @@ static struct finding search_categories(struct histogram *histogram, const struc
 {
     struct test test = {.column = column, .by_value = true};
     struct tally total = count_outcomes(histogram, window, test, rows);
-    struct finding best = weigh_priors(histogram, test, total, CATEGORY_PRIORS, by_fit);
+    struct finding best = weigh_priors(histogram, (struct finding){test, .caution = SEARCH_CAUTION},
+                                       total, CATEGORY_PRIORS, by_fit);
     clear_outcomes(histogram);
     return best;
 }
@@ -162,39 +149,66 @@ static void count_bins(const struct column *column, const sample *rows, struct t
     }
 }
 
-static struct finding search_thresholds(const struct window *window, uint32_t index,
-                                        const sample *rows, bool by_fit)
-{
-    const struct column *column = &window->columns.items[index];
-    struct tally bins[BIN_COUNT] = {{0}};
-    count_bins(column, rows, bins);
-    struct tally total = {0};
-    size_t last = 0;
-    for (size_t bin = 0; bin <= CODE_FIRST + column->cuts.count; bin++) {
-        accumulate(&total, bins[bin]);
-        last = bins[bin].curvature > 0 ? bin : last;
-    }
+/* One numeric column's rows, by bin. */
+struct binned {
+    const struct column *column;
+    uint32_t index;
+    struct tally bins[BIN_COUNT]; /* centred */
+    struct tally total;
+    size_t last; /* bin in use */
+};
 
-    /* With one bin in use, a cut beside it still tells known from unknown. */
-    struct tally sides[] = {
-        centred(bins[CODE_UNKNOWN], total), centred(bins[CODE_OTHER], total), {0, 0}, {0, 0}};
+static void bin_rows(struct binned *binned, const struct window *window, uint32_t index,
+                     const sample *rows)
+{
+    *binned = (struct binned){.column = &window->columns.items[index], .index = index};
+    count_bins(binned->column, rows, binned->bins);
+    for (size_t bin = 0; bin <= CODE_FIRST + binned->column->cuts.count; bin++) {
+        tally_add(&binned->total, binned->bins[bin]);
+        binned->last = binned->bins[bin].curvature > 0 ? bin : binned->last;
+    }
+    double common = binned->total.gradient / (binned->total.curvature + 1e-9);
+    for (size_t bin = 0; bin <= binned->last; bin++) {
+        binned->bins[bin].gradient -= binned->bins[bin].curvature * common;
+    }
+}
+
+static struct finding search_curve(const struct binned *binned, double caution)
+{
+    const struct cuts *cuts = &binned->column->cuts;
+    const struct scale *scale = &binned->column->scale;
+    struct tally outcomes[CODE_FIRST + SCALE_MAX_STEPS] = {[CODE_UNKNOWN] =
+                                                               binned->bins[CODE_UNKNOWN]};
+    for (size_t rank = 0, step = 0; rank <= cuts->count; rank++) {
+        tally_add(&outcomes[CODE_FIRST + step], binned->bins[CODE_FIRST + rank]);
+        step += step + 1 < scale->steps && cuts->narrowed[rank] == scale->narrowed[step];
+    }
+    return smooth_weigh((struct finding){{binned->index, .scale = scale}, .caution = caution},
+                        outcomes);
+}
+
+static struct finding search_thresholds(const struct binned *binned, double caution, bool by_fit)
+{
+    const struct column *column = binned->column;
+    const struct tally *bins = binned->bins;
+    size_t last = binned->last;
     struct tally low = {0};
     struct tally high = {0};
-    double common = total.gradient / (total.curvature + 1e-9);
     for (size_t bin = CODE_FIRST; bin <= last; bin++) {
-        bins[bin].gradient -= bins[bin].curvature * common;
-        accumulate(&high, bins[bin]);
+        tally_add(&high, bins[bin]);
     }
-    sides[OUTCOME_LOW] = high;
-    struct test test = {.column = index};
+    /* With one bin in use, a cut beside it still tells known from unknown. */
+    struct tally sides[] = {bins[CODE_UNKNOWN], bins[CODE_OTHER], high, {0, 0}};
+    struct test test = {.column = binned->index};
     double best = -1;
+    double precision = 1 / THRESHOLD_PRIORS[1];
     for (size_t bin = CODE_FIRST; bin < last; bin++) {
-        accumulate(&low, bins[bin]);
+        tally_add(&low, bins[bin]);
         if (bins[bin].curvature == 0) {
             continue;
         }
         struct tally rest = {high.gradient - low.gradient, high.curvature - low.curvature};
-        double fit = gain(low, 1 / THRESHOLD_PRIORS[1]) + gain(rest, 1 / THRESHOLD_PRIORS[1]);
+        double fit = gain(low, precision, caution) + gain(rest, precision, caution);
         if (fit > best) {
             best = fit;
             test.threshold = column->origin + column->cuts.at[bin - CODE_FIRST];
@@ -214,31 +228,60 @@ static struct finding search_thresholds(const struct window *window, uint32_t in
             met[outcomes.met.count++] = outcome;
         }
     }
-    struct finding finding = weigh_priors(&outcomes, test, total, THRESHOLD_PRIORS, by_fit);
+    struct finding finding = weigh_priors(&outcomes, (struct finding){test, .caution = caution},
+                                          binned->total, THRESHOLD_PRIORS, by_fit);
     finding.evidence -= price_of_cut(column);
     return finding;
 }
 
-struct finding evidence_search(struct histogram *histogram, const struct window *window,
-                               uint32_t column, const sample *rows, bool by_fit)
+static struct finding better_shape(const struct binned *binned, double caution)
 {
+    struct finding step = search_thresholds(binned, caution, false);
+    struct finding curve = search_curve(binned, caution);
+    return isfinite(step.fit) && curve.evidence > step.evidence ? curve : step;
+}
+
+/* Caution costs a strong step more than a curve, so that must also win without it. */
+static struct finding search_shapes(const struct binned *binned)
+{
+    struct finding best = better_shape(binned, SEARCH_CAUTION);
+    bool flattered = best.test.scale != NULL && best.evidence > STRONG_EVIDENCE &&
+                     better_shape(binned, 0).test.scale == NULL;
+    return flattered ? search_thresholds(binned, SEARCH_CAUTION, false) : best;
+}
+
+struct finding evidence_search(struct histogram *histogram, const struct window *window,
+                               uint32_t column, const sample *rows, enum quest quest)
+{
+    const struct column *values = &window->columns.items[column];
+    bool by_fit = quest == QUEST_FIT;
     struct finding best = {.fit = -INFINITY, .evidence = -INFINITY};
-    if (window->columns.items[column].bins != NULL) {
-        best = search_thresholds(window, column, rows, by_fit);
+    if (values->bins != NULL) {
+        struct binned binned;
+        bin_rows(&binned, window, column, rows);
+        best = quest == QUEST_CLAUSE && values->scale.steps > 0
+                   ? search_shapes(&binned)
+                   : search_thresholds(&binned, SEARCH_CAUTION, by_fit);
     }
-    if (window->columns.items[column].codes != NULL) {
+    if (values->codes != NULL) {
         struct finding finding = search_categories(histogram, window, column, rows, by_fit);
         best = is_better(&finding, &best, by_fit) ? finding : best;
     }
     return best;
 }
 
-struct fork *evidence_fit(struct histogram *histogram, struct window *window,
-                          struct finding *finding, const sample *rows)
+struct finding evidence_reshape(const struct window *window, uint32_t column, const sample *rows)
+{
+    struct binned binned;
+    bin_rows(&binned, window, column, rows);
+    return better_shape(&binned, 0);
+}
+
+static struct fork *fit_outcomes(const struct histogram *histogram, struct window *window,
+                                 struct finding *finding, struct tally total)
 {
     struct test test = finding->test;
-    struct tally total = count_outcomes(histogram, window, test, rows);
-    *finding = weigh_outcomes(histogram, test, total, finding->prior_variance);
+    *finding = weigh_outcomes(histogram, *finding, total, finding->prior_variance);
     finding->evidence -= test.by_value ? 0 : price_of_cut(&window->columns.items[test.column]);
 
     struct fork *fork = fork_new(test, finding->prior_variance);
@@ -247,13 +290,24 @@ struct fork *evidence_fit(struct histogram *histogram, struct window *window,
         struct tally tally = histogram->tallies.items[histogram->met.items[i]];
         struct cell *cell = fork_reach(fork, histogram->met.items[i], window);
         if (cell != NULL) {
-            /* log(observed / expected) where the label is rare, and Newton's step where G << H. */
-            double size = log1p(fabs(tally.gradient) / (tally.curvature + precision));
-            cell->weight.mean = copysign(size, tally.gradient);
+            double newton = fabs(tally.gradient) / (tally.curvature + precision);
+            /* With caution it is log(observed / expected) where the label is rare. */
+            cell->weight.mean =
+                copysign(finding->caution > 0 ? log1p(newton) : newton, tally.gradient);
             cell->weight.variance = 1 / (WINDOW_TRUST * tally.curvature + precision);
             cell->mass = cell->attention.unsearched = tally.curvature;
         }
     }
+    return fork;
+}
+
+struct fork *evidence_fit(struct histogram *histogram, struct window *window,
+                          struct finding *finding, const sample *rows)
+{
+    struct tally total = count_outcomes(histogram, window, finding->test, rows);
+    struct fork *fork = finding->test.scale != NULL
+                            ? smooth_fit(finding, histogram->tallies.items, window)
+                            : fit_outcomes(histogram, window, finding, total);
     clear_outcomes(histogram);
     return fork;
 }

@@ -22,7 +22,7 @@ static void assign(struct layout *layout, struct tree *tree, const struct fork *
                    uint32_t parent, struct slice rows)
 {
     struct tester tester = tester_for(layout->window, fork->test);
-    size_t span = dictionary_span(&layout->window->columns.items[fork->test.column].dictionary) + 2;
+    size_t span = test_span(layout->window, fork->test);
     while (layout->by_code.count < span) {
         VEC_PUSH(&layout->by_code, 0);
     }
@@ -52,6 +52,7 @@ static void descend(struct layout *layout, struct tree *tree, struct fork *fork,
     if (fork == NULL) {
         return;
     }
+    tree->fork = parent == 0 ? fork : tree->fork;
     uint32_t first_node = (uint32_t)tree->nodes.count;
     assign(layout, tree, fork, parent, rows);
     layout->work += (double)(rows.count * (1 + fork->branches) + 4 * fork->cells.count);
@@ -73,6 +74,7 @@ void layout_tree(struct layout *layout, struct tree *tree, struct fork *root, ui
 {
     size_t count = layout->slots.count;
     tree->nodes.count = 0;
+    tree->fork = NULL;
     VEC_PUSH(&tree->nodes, (struct node){.precision = BASE_PRECISION});
     VEC_RESIZE(&tree->ends, count);
     VEC_RESERVE(&layout->stack, count);
@@ -123,8 +125,62 @@ void tree_add_weights(struct tree *tree, float sign, float *by_row)
     }
 }
 
+static double best_step(const struct node *node, double above)
+{
+    return (node->sums.gradient - node->sums.curvature * above - node->precision * node->value) /
+           (node->sums.curvature + node->precision);
+}
+
+static void take_step(struct node *node, double above, double step)
+{
+    node->value += step;
+    node->path = above + step;
+}
+
 /* Going up, each node is maximised out, and leaves its parent a gradient and a curvature. Going
  * down, it takes its best step given its parent's. Node 0 is the base rate's. */
+static void solve_forks(struct tree *tree)
+{
+    struct node *nodes = tree->nodes.items;
+    for (struct node *node = nodes + tree->nodes.count - 1; node > nodes; node--) {
+        double passed = node->precision / (node->precision + node->sums.curvature);
+        nodes[node->parent].sums.gradient +=
+            passed * (node->sums.gradient + node->sums.curvature * node->value);
+        nodes[node->parent].sums.curvature += passed * node->sums.curvature;
+    }
+    nodes[0].path = 0;
+    for (struct node *node = nodes; node < nodes + tree->nodes.count; node++) {
+        double above = nodes[node->parent].path;
+        take_step(node, above, best_step(node, above));
+    }
+}
+
+/* The base rate takes the level, and the curve what is left. */
+static void solve_curve(struct tree *tree)
+{
+    struct node *nodes = tree->nodes.items;
+    size_t steps = tree->fork->curve->scale.steps;
+    struct tally level = {0, nodes[0].precision};
+    for (size_t i = 0; i <= steps; i++) {
+        tally_add(&level, nodes[i].sums);
+        level.gradient += i > 0 ? nodes[i].sums.curvature * nodes[i].value : 0;
+    }
+    double shift = nodes[0].path = level.gradient / level.curvature;
+    nodes[0].value += shift;
+    struct tally tallies[SCALE_MAX_STEPS];
+    for (size_t i = 0; i < steps; i++) {
+        struct tally sums = nodes[i + 1].sums;
+        tallies[i] = (struct tally){sums.gradient + sums.curvature * (nodes[i + 1].value - shift),
+                                    sums.curvature};
+    }
+    struct curve_belief belief;
+    curve_solve(tree->fork->curve, tallies, &belief);
+    for (size_t i = 1; i < tree->nodes.count; i++) {
+        take_step(&nodes[i], shift,
+                  i <= steps ? belief.means[i - 1] - nodes[i].value : best_step(&nodes[i], shift));
+    }
+}
+
 void tree_step(struct tree *tree, float *gradients, const float *curvatures, float *moved)
 {
     struct node *nodes = tree->nodes.items;
@@ -136,21 +192,7 @@ void tree_step(struct tree *tree, float *gradients, const float *curvatures, flo
         nodes[ends[row]].sums.gradient += gradients[row];
         nodes[ends[row]].sums.curvature += curvatures[row];
     }
-    for (struct node *node = nodes + tree->nodes.count - 1; node > nodes; node--) {
-        double passed = node->precision / (node->precision + node->sums.curvature);
-        nodes[node->parent].sums.gradient +=
-            passed * (node->sums.gradient + node->sums.curvature * node->value);
-        nodes[node->parent].sums.curvature += passed * node->sums.curvature;
-    }
-    nodes[0].path = 0;
-    for (struct node *node = nodes; node < nodes + tree->nodes.count; node++) {
-        double above = nodes[node->parent].path;
-        node->step =
-            (node->sums.gradient - node->sums.curvature * above - node->precision * node->value) /
-            (node->sums.curvature + node->precision);
-        node->value += node->step;
-        node->path = above + node->step;
-    }
+    (tree_is_curve(tree) ? solve_curve : solve_forks)(tree);
     for (size_t row = 0; row < tree->ends.count; row++) {
         float shift = (float)nodes[ends[row]].path;
         gradients[row] -= curvatures[row] * shift;

@@ -14,13 +14,19 @@ struct node {
     double value;     /* free for the caller: a weight, or a change of one */
     /* Of a solution. */
     struct tally sums;
-    double step, path;
+    double path;
 };
 
 struct tree {
     VEC(struct node) nodes;
+    struct fork *fork;  /* at the top, or NULL */
     VEC(uint32_t) ends; /* by row */
 };
+
+static inline bool tree_is_curve(const struct tree *tree)
+{
+    return tree->fork != NULL && tree->fork->curve != NULL;
+}
 
 struct layout {
     const struct window *window;
@@ -47,7 +53,7 @@ void tree_add_weights(struct tree *tree, float sign, float *by_row);
 /* One exact Newton step for a tree. It maximises, over the steps d of its nodes,
  *     sum over rows of (gradient * s - curvature * s^2 / 2) - sum of precision * (value + d)^2 / 2,
  * where s sums the steps on a row's way. Adds the steps to the values and s to `moved`, and brings
- * the gradients up to date. */
+ * the gradients up to date. A curve has its own prior in place of the nodes' precisions. */
 void tree_step(struct tree *tree, float *gradients, const float *curvatures, float *moved);
 
 /* The branch that most rows took, or NULL. */

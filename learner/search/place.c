@@ -16,6 +16,10 @@ static const double RICH_SHARE = 0.06;
 static const double RICHNESS_MEMORY = 100;
 static const double RICHNESS_FLOOR = 0.02;
 static const double STRUCTURE_EVIDENCE = 2;
+/* A field that has won its bet has shown that it matters. So at first it needs this much less to
+ * enter alone, which has halved after so many examples. */
+static const double NEWCOMER_LENIENCY = 3;
+static const double NEWCOMER_YOUTH = 1500;
 /* A repeated context is there to lead to the new fork, so its cells start close to zero. */
 static const double COPIED_CELL_VARIANCE = 0.05;
 enum { DEEPEST_REPEAT = 8 };
@@ -81,6 +85,8 @@ struct placement site_place(const struct site *site, const struct learner *learn
     }
     bool may_add_clause = literals <= learner_body_limit(learner) &&
                           site->context->depth < DEEPEST_REPEAT &&
+                          (literals > 1 || site->context->depth == 0 ||
+                           !model_has_curve(&learner->model, test.column)) &&
                           learner->model.clauses.count < settings_clause_limit(&learner->settings);
     for (const struct spot *spot = site->spots.items; spot < site->spots.items + site->spots.count;
          spot++) {
@@ -92,7 +98,9 @@ struct placement site_place(const struct site *site, const struct learner *learn
         if (there != NULL && test_equal(there->test, test)) {
             return (struct placement){.kind = PLACE_NOWHERE};
         }
-        if (there != NULL && at.literals == 0 && clause->body.count == literals && spot->has_room) {
+        /* A curve's rows cannot divide, so a sharp step needs a clause beside it. */
+        if (there != NULL && at.literals == 0 && clause->body.count == literals && spot->has_room &&
+            (there->curve == NULL || test.scale != NULL)) {
             may_add_clause = false; /* it would be this clause's twin, whose own rows can divide */
         }
         if (there == NULL && clause->body.count + at.literals <= learner_body_limit(learner) &&
@@ -131,6 +139,15 @@ static double penalty(const struct learner *learner, struct placement placement,
     }
 }
 
+enum quest place_quest(const struct learner *learner, const struct context *context)
+{
+    if (learner->settings.admission == ADMISSION_GREEDY) {
+        return QUEST_FIT;
+    }
+    return context->depth == 0 && settings_allow_curves(&learner->settings) ? QUEST_CLAUSE
+                                                                            : QUEST_TEST;
+}
+
 void place_note_division(struct learner *learner, double evidence)
 {
     double clear = evidence > CLEAR_EVIDENCE ? 1 : 0;
@@ -149,20 +166,28 @@ double place_least_gain(const struct learner *learner)
     return learner->settings.min_gain * learner->mean_loss * (double)window_size(&learner->window);
 }
 
+static double structure_bar(const struct learner *learner, struct placement placement,
+                            uint32_t column)
+{
+    bool newcomer = placement.kind == PLACE_AS_CLAUSE && placement.literals == 1 &&
+                    guard_has_cleared(&learner->guard, column) &&
+                    !model_uses(&learner->model, column);
+    return STRUCTURE_EVIDENCE + place_least_gain(learner) -
+           (newcomer ? NEWCOMER_LENIENCY / (1 + (double)learner->window.seen / NEWCOMER_YOUTH) : 0);
+}
+
 double place_merit(const struct learner *learner, struct placement placement,
                    const struct finding *finding)
 {
     if (placement.kind == PLACE_NOWHERE) {
         return -INFINITY;
     }
-    double worth = finding->fit;
-    bool guarded = learner->settings.admission == ADMISSION_GUARDED;
-    if (guarded) {
-        worth = finding->evidence -
-                (placement.kind == PLACE_IN_TABLE ? place_table_bar(learner) : STRUCTURE_EVIDENCE);
-    }
-    return worth - (placement.kind == PLACE_IN_TABLE && guarded ? 0 : place_least_gain(learner)) -
-           penalty(learner, placement, finding);
+    double worth =
+        learner->settings.admission == ADMISSION_GREEDY ? finding->fit - place_least_gain(learner)
+        : placement.kind == PLACE_IN_TABLE
+            ? finding->evidence - place_table_bar(learner)
+            : finding->evidence - structure_bar(learner, placement, finding->test.column);
+    return worth - penalty(learner, placement, finding);
 }
 
 /* Puts forks with no weight above `fork` that lead to it through the context. */

@@ -44,6 +44,9 @@ struct placement site_place(const struct site *site, const struct learner *learn
 struct placement place_find(const struct learner *learner, const struct context *context,
                             struct test test);
 
+/* What to look for in the context. */
+enum quest place_quest(const struct learner *learner, const struct context *context);
+
 /* Counts the best evidence that a search found for dividing one row of a table. */
 void place_note_division(struct learner *learner, double evidence);
 /* The evidence that dividing a row needs now. */

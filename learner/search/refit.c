@@ -13,6 +13,12 @@ static const double RECENT_PART = 0.125;
 static const double CHANGE_EVIDENCE = 4;
 /* Above the bar for a new division, since the price of choosing its threshold is left out. */
 static const double KEEPING_EVIDENCE = 2;
+/* A fork's prior variance. A few sweeps leave the weights short of their best, hence the margin. */
+static const double LEAST_PRIOR = 0.02;
+static const double GREATEST_PRIOR = 30;
+static const double PRIOR_MARGIN = 1.3;
+/* Among more, most are rare, and the margin would compound without their correcting it. */
+enum { FEW_CELLS = 32 };
 
 struct fit {
     size_t count;
@@ -53,6 +59,12 @@ static void solve(struct fit *fit, struct layout *layout, const struct model *mo
     }
 }
 
+/* From 0, for a weight that its prior decides, to 1. */
+static double freedom(const struct node *node)
+{
+    return node->sums.curvature / (node->sums.curvature + node->precision);
+}
+
 /* Each free weight flatters a fit by about a nat, beside what it would do on new rows (Akaike). */
 static double free_weights(const struct layout *layout, size_t trees)
 {
@@ -61,9 +73,10 @@ static double free_weights(const struct layout *layout, size_t trees)
          tree++) {
         for (const struct node *node = tree->nodes.items + 1;
              node < tree->nodes.items + tree->nodes.count; node++) {
-            count += node->cell->fork == NULL
-                         ? node->sums.curvature / (node->sums.curvature + node->precision)
-                         : 0;
+            count += tree_is_curve(tree)
+                         ? fmin(1, node->sums.curvature * node->cell->weight.variance / 2)
+                     : node->cell->fork == NULL ? freedom(node)
+                                                : 0;
         }
     }
     return count;
@@ -111,18 +124,45 @@ static double evidence_of(const struct node *nodes, size_t count)
     return (evidence + log1p(squares / mass / nodes->precision)) / 2;
 }
 
+/* MacKay's update, with the old variance counted as one more weight. */
+static double better_prior(const struct fork *fork, const struct node *nodes)
+{
+    double squares = fork->prior_variance;
+    double count = 1;
+    for (const struct node *node = nodes; node < nodes + fork->cells.count; node++) {
+        squares += node->value * node->value;
+        count += freedom(node);
+    }
+    return fmax(LEAST_PRIOR, fmin(GREATEST_PRIOR, PRIOR_MARGIN * squares / count));
+}
+
 /* Rows that were divided on early evidence, and have not borne it out, are merged at the next
  * round. */
-static void condemn_idle_divisions(const struct tree *tree, double bar)
+static void review_forks(const struct tree *tree, double bar)
 {
     for (const struct node *node = tree->nodes.items + 1;
          node < tree->nodes.items + tree->nodes.count; node++) {
-        struct fork *fork = node->parent > 0 ? tree->nodes.items[node->parent].cell->fork : NULL;
-        if (fork != NULL && fork->branches == 0 && node->cell == fork->cells.items &&
-            evidence_of(node, fork->cells.count) < bar) {
+        struct fork *fork =
+            node->parent > 0 ? tree->nodes.items[node->parent].cell->fork : tree->fork;
+        if (node->cell != fork->cells.items) {
+            continue;
+        }
+        if (node->parent > 0 && fork->branches == 0 && evidence_of(node, fork->cells.count) < bar) {
             fork->worth = -1e9;
         }
+        if (fork->cells.count <= FEW_CELLS) {
+            fork->prior_variance = better_prior(fork, node);
+        }
     }
+}
+
+static void review_curve(const struct tree *tree)
+{
+    struct tally tallies[SCALE_MAX_STEPS];
+    for (size_t i = 0; i < tree->fork->curve->scale.steps; i++) {
+        tallies[i] = tree->nodes.items[i + 1].sums;
+    }
+    fork_set_certainty(tree->fork, tallies);
 }
 
 static void adopt(const struct fit *fit, const struct layout *layout, struct learner *learner)
@@ -130,12 +170,16 @@ static void adopt(const struct fit *fit, const struct layout *layout, struct lea
     for (size_t i = 0; i < learner->model.clauses.count; i++) {
         const struct tree *tree = &layout->trees.items[i];
         model_shift_base(&learner->model, tree->nodes.items[0].value);
-        condemn_idle_divisions(tree, place_table_bar(learner) + KEEPING_EVIDENCE);
         for (const struct node *node = tree->nodes.items + 1;
              node < tree->nodes.items + tree->nodes.count; node++) {
             struct weight *weight = &node->cell->weight;
             weight->mean = node->value;
             weight->variance = fmin(weight->variance, 1 / (node->sums.curvature + node->precision));
+        }
+        if (tree_is_curve(tree)) {
+            review_curve(tree);
+        } else {
+            review_forks(tree, place_table_bar(learner) + KEEPING_EVIDENCE);
         }
     }
     for (size_t slot = 0; slot < fit->count; slot++) {

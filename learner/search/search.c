@@ -21,6 +21,8 @@ static const double LOOK_AHEAD_SHARE = 0.25;
 static const double LEAST_UNSEARCHED = 0.5;
 static const double RIPE_SHARE = 0.25;
 static const double EMPTY_CONTEXT_URGENCY = 8;
+/* Nats more that a refinement needs within half of a curve. */
+static const double HALF_TOLL = 1;
 enum { OFFERS_PER_CONTEXT = 3 };
 
 static bool is_ripe(const struct cell *cell)
@@ -95,8 +97,7 @@ static double thermal_noise(struct learner *learner)
                            : 0;
 }
 
-/* `toll` is the extra evidence asked of a context that is not in the program. Returns the work
- * done. */
+/* `toll` is extra evidence to ask for. Returns the work done. */
 static double search_context(struct learner *learner, const struct context *context,
                              const sample *rows, double toll)
 {
@@ -117,9 +118,9 @@ static double search_context(struct learner *learner, const struct context *cont
             continue;
         }
         work += (double)rows->count + VISITS_PER_HISTOGRAM;
-        struct proposal proposal = {
-            .finding = evidence_search(&scratch->histogram, window, column, rows,
-                                       learner->settings.admission == ADMISSION_GREEDY)};
+        struct proposal proposal = {.finding =
+                                        evidence_search(&scratch->histogram, window, column, rows,
+                                                        place_quest(learner, context))};
         work += VISITS_PER_CELL * (double)proposal.finding.cells;
         if (proposal.finding.fit > 0) {
             proposal.placement = site_place(&site, learner, proposal.finding.test);
@@ -143,6 +144,14 @@ static double search_context(struct learner *learner, const struct context *cont
     return work;
 }
 
+/* For a context that is not in the program. */
+static double search_beside(struct learner *learner, const struct context *context, double toll)
+{
+    sample *rows = &learner->scratch.within;
+    sample_within(rows, learner_informative(learner), &learner->window, context);
+    return (double)learner->scratch.all.count + search_context(learner, context, rows, toll);
+}
+
 /* Neither of two fields need help alone. So each field in turn is split where it stands, at its
  * middle or on one row's value, and the others are searched within that half. */
 static double look_ahead(struct learner *learner)
@@ -163,10 +172,7 @@ static double look_ahead(struct learner *learner)
     if (half->outcome < CODE_FIRST) {
         return VISITS_PER_HISTOGRAM;
     }
-    sample *rows = &learner->scratch.within;
-    sample_within(rows, learner_informative(learner), window, &context);
-    return (double)learner->scratch.all.count +
-           search_context(learner, &context, rows, 2 * log((double)window->names.count) + 2);
+    return search_beside(learner, &context, 2 * log((double)window->names.count) + 2);
 }
 
 /* Searches the ripe contexts below a fork. Dealing the rows out on the way down makes a whole level
@@ -199,6 +205,31 @@ static double search_below(struct learner *learner, struct context *context, str
     return work;
 }
 
+/* A curve's steps are too thin to search, so its two halves are searched in their place. */
+static double search_halves(struct learner *learner, struct fork *fork)
+{
+    struct cell *cells = fork->cells.items;
+    double mass = 0;
+    for (size_t i = 0; i < fork->cells.count; i++) {
+        mass += cells[i].mass;
+        cells[i].attention = (struct attention){.searched_at = learner->window.seen};
+    }
+    size_t middle = 0;
+    double below = cells[0].mass;
+    while (middle + 2 < fork->curve->scale.steps && 2 * below + cells[middle + 1].mass < mass) {
+        below += cells[++middle].mass;
+    }
+    struct context context = {.depth = 1};
+    struct condition *half = &context.conditions[0];
+    half->test =
+        (struct test){.column = fork->test.column, .threshold = fork->curve->scale.edges[middle]};
+    double work = 0;
+    for (half->outcome = OUTCOME_LOW; half->outcome <= OUTCOME_HIGH; half->outcome++) {
+        work += search_beside(learner, &context, HALF_TOLL);
+    }
+    return work;
+}
+
 /* Searches the empty context or one clause, whichever is most urgent. Returns 0 if nothing is ripe.
  */
 static double search_most_urgent(struct learner *learner)
@@ -216,7 +247,9 @@ static double search_most_urgent(struct learner *learner)
     }
     struct context context = {0};
     if (root != NULL) {
-        return search_below(learner, &context, root, learner_informative(learner));
+        return root->curve != NULL
+                   ? search_halves(learner, root)
+                   : search_below(learner, &context, root, learner_informative(learner));
     }
     if (most > 0) {
         model->attention = (struct attention){.searched_at = now};

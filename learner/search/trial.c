@@ -84,8 +84,8 @@ static bool try_alone(struct learner *learner, const struct context *context, ui
     if (context->depth == 0) {
         return false;
     }
-    struct finding alone =
-        evidence_search(&scratch->histogram, &learner->window, column, &scratch->all, false);
+    struct finding alone = evidence_search(&scratch->histogram, &learner->window, column,
+                                           &scratch->all, place_quest(learner, &everywhere));
     double merit = alone.evidence > ALONE_SHARE * evidence
                        ? place_merit(learner, place_find(learner, &everywhere, alone.test), &alone)
                        : 0;
@@ -114,14 +114,16 @@ static void score_trial(struct trial *trial, struct window *window, const sample
         if (cell == NULL || row->label == LABEL_NONE) {
             continue;
         }
-        struct weight *weight = &cell->weight;
+        const struct weight *weight = &cell->weight;
         double outcome = row->label == LABEL_ANOMALY;
         double lift = exp(weight->mean);
         double normaliser = 1 + row->probability * (lift - 1);
         double probability = row->probability * lift / normaliser;
         trial->gain += outcome * weight->mean - log(normaliser);
-        weight->variance /= 1 + weight->variance * probability * (1 - probability);
-        weight->mean += weight->variance * (outcome - probability);
+        double curvature = probability * (1 - probability);
+        double damping = 1 + weight->variance * curvature;
+        fork_update(fork, cell,
+                    (struct step){(outcome - probability) / damping, curvature / damping});
     }
     fork_trim(fork, TRIAL_MAX_CELLS, window);
 }
@@ -223,7 +225,8 @@ static void judge(struct learner *learner, size_t at)
 {
     struct trial *trial = &learner->trials.items[at];
     struct scratch *scratch = &learner->scratch;
-    struct finding finding = {trial->fork->test, .prior_variance = trial->fork->prior_variance};
+    struct finding finding = {trial->fork->test, trial->fork->prior_variance,
+                              .caution = SEARCH_CAUTION};
     sample_within(&scratch->within, learner_informative(learner), &learner->window,
                   &trial->context);
     struct fork *refitted =
@@ -292,7 +295,7 @@ void trials_archive(struct archive *archive, struct learner *learner)
         }
         struct trial *trial = &learner->trials.items[at];
         archive_context(archive, &trial->context, &learner->window);
-        fork_archive(archive, &trial->fork, &learner->window, 0);
+        fork_archive(archive, &trial->fork, &learner->window, trial->context.depth);
         archive_require(archive, trial->fork->test.column < learner->guard.standings.count);
         archive_double(archive, &trial->merit);
         archive_double(archive, &trial->evidence);

@@ -106,6 +106,7 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
     }
     size_t had = column->cuts.count;
     cuts_choose(&column->cuts, values, count);
+    scale_choose(&column->scale, &column->cuts, values, count, column->origin);
     free(values);
     /* Copies, since a store of a byte could otherwise change any of them. */
     const struct cuts cuts = column->cuts;
@@ -135,6 +136,7 @@ static void archive_numbers(struct archive *archive, struct column *column, size
         }
     }
     cuts_narrow(cuts);
+    scale_archive(archive, &column->scale);
     archive_double(archive, &column->origin);
     archive_u64(archive, &column->cut_at);
     archive_u64(archive, &column->numbers_cut);

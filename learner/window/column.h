@@ -9,6 +9,7 @@
 #include "learner/window/cuts.h"
 #include "learner/window/dictionary.h"
 #include "learner/window/health.h"
+#include "learner/window/scale.h"
 
 enum { WINDOW_ROWS = 32768, BIN_COUNT = CODE_FIRST + CUTS_MAX + 1 };
 
@@ -29,6 +30,7 @@ struct column {
     float *numbers;
     uint8_t *bins; /* CODE_FIRST + the number's rank among the cuts */
     struct cuts cuts;
+    struct scale scale;
     uint64_t cut_at;        /* examples seen when the cuts were chosen */
     uint64_t numbers_cut;   /* numbers seen by then */
     uint64_t numbers_since; /* and since */

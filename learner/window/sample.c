@@ -160,7 +160,8 @@ bool outcome_archive(struct archive *archive, uint32_t *outcome, struct test tes
 {
     archive_u32(archive, outcome);
     const struct dictionary *dictionary = &window->columns.items[test.column].dictionary;
-    bool possible = test.by_value ? dictionary_has(dictionary, *outcome) : *outcome <= OUTCOME_HIGH;
+    bool possible =
+        test.by_value ? dictionary_has(dictionary, *outcome) : *outcome < test_span(window, test);
     if (!archive_require(archive, possible && *outcome != CODE_OTHER)) {
         return false;
     }

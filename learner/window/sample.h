@@ -11,6 +11,7 @@ struct test {
     uint32_t column;
     bool by_value;
     double threshold;
+    const struct scale *scale; /* in place of the threshold, for a curve */
 };
 
 struct condition {
@@ -39,7 +40,7 @@ typedef VEC(struct sample_row) sample;
 static inline bool test_equal(struct test left, struct test right)
 {
     return left.column == right.column && left.by_value == right.by_value &&
-           left.threshold == right.threshold;
+           left.threshold == right.threshold && left.scale == right.scale;
 }
 
 /* On the situation at hand. */
@@ -51,6 +52,9 @@ static inline uint32_t test_reading(const struct window *window, struct test tes
                : test.by_value                    ? reading->code
                                                   : CODE_OTHER;
     }
+    if (test.scale != NULL) {
+        return CODE_FIRST + scale_step(test.scale, reading->value.number);
+    }
     return reading->value.number > test.threshold ? OUTCOME_HIGH : OUTCOME_LOW;
 }
 
@@ -60,13 +64,14 @@ struct tester {
     const uint8_t *bins;
     const float *numbers;
     float threshold;
+    const struct scale *scale;
 };
 
 static inline struct tester tester_for(const struct window *window, struct test test)
 {
     const struct column *column = &window->columns.items[test.column];
     return (struct tester){test.by_value ? column->codes : NULL, column->bins, column->numbers,
-                           (float)(test.threshold - column->origin)};
+                           (float)(test.threshold - column->origin), test.scale};
 }
 
 static inline uint32_t tester_outcome(const struct tester *tester, uint32_t slot)
@@ -75,8 +80,17 @@ static inline uint32_t tester_outcome(const struct tester *tester, uint32_t slot
         return tester->codes[slot];
     }
     uint32_t bin = tester->bins[slot];
-    uint32_t side = OUTCOME_LOW + (uint32_t)(tester->numbers[slot] > tester->threshold);
+    float number = tester->numbers[slot];
+    uint32_t side = CODE_FIRST + (tester->scale != NULL ? scale_narrow_step(tester->scale, number)
+                                                        : (uint32_t)(number > tester->threshold));
     return bin < CODE_FIRST ? bin : side;
+}
+
+/* Every outcome of the test is below this. */
+static inline size_t test_span(const struct window *window, struct test test)
+{
+    return test.by_value ? dictionary_span(&window->columns.items[test.column].dictionary)
+                         : CODE_FIRST + (test.scale != NULL ? test.scale->steps : 2);
 }
 
 /* On one row of the window. */

@@ -4,6 +4,7 @@
 #include "config/setup.h"
 #include "daemon/json/situation.h"
 #include "daemon/settings.h"
+#include "learner/state.h"
 
 void check_near(double actual, double expected, double within, const char *file, int line)
 {
@@ -100,4 +101,12 @@ void assert_fields(const struct learner *learner, const char *expected)
     char *fields = program_fields(learner);
     assert_string_equal(fields, expected);
     free(fields);
+}
+
+bool has_curve(const struct learner *learner, const char *field)
+{
+    const struct window *window = &learner->window;
+    const struct column *column = window_column(window, field);
+    return column != NULL &&
+           model_has_curve(&learner->model, (uint32_t)(column - window->columns.items));
 }

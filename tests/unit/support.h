@@ -44,6 +44,7 @@ struct learner_news teach(struct learner *learner, struct situation situation, b
 char *program_text(const struct learner *learner);
 /* Sorted, and separated by spaces. */
 char *program_fields(const struct learner *learner);
+bool has_curve(const struct learner *learner, const char *field);
 void assert_fields(const struct learner *learner, const char *expected);
 
 #endif

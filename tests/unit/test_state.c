@@ -20,10 +20,14 @@ static struct situation messy_situation(struct random *random)
     size_t kind = random_below(random, COUNT_OF(mixed));
     size_t port = random_below(random, 1 + random_below(random, 60));
     double x = random_unit(random);
+    double dial = random_unit(random) + random_unit(random) - 1;
     struct situation situation = test_situation(
-        "{`data`: {`anomalous`: %s, `Port's name`: `\\u00c5 \\n%zu`, `x`: %.2f, `%s`: %.17g}}",
-        mixed[kind], port, x, random_below(random, 4) ? "not" : "gap", random_unit(random) * x);
-    double log_odds = (double)(kind % 3) + (port % 4 == 0 ? 4 * x : 0) + (x > 0.6) * 2.0 - 3;
+        "{`data`: {`anomalous`: %s, `Port's name`: `\\u00c5 \\n%zu`, `x`: %.2f, `%s`: %.17g,"
+        " `%s`: %.3f}}",
+        mixed[kind], port, x, random_below(random, 4) ? "not" : "gap", random_unit(random) * x,
+        random_below(random, 20) ? "dial" : "spare", 1e9 + dial);
+    double log_odds =
+        (double)(kind % 3) + (port % 4 == 0 ? 4 * x : 0) + (x > 0.6) * 2.0 + 3 * dial - 3;
     situation.label = random_unit(random) < blp_sigmoid(log_odds) ? LABEL_ANOMALY : LABEL_NORMAL;
     return situation;
 }
@@ -83,6 +87,7 @@ TEST(the_printed_program_loads_and_scores_identically)
             }
         }
         assert_true(learner_status(learner).clauses > 0);
+        assert_int_equal(has_curve(learner, "dial"), mode == 0);
         learner_free(learner);
     }
 }

@@ -1,0 +1,104 @@
+#include "learner/search/reshape.h"
+
+#include "learner/state.h"
+
+/* Nats that the window may lose when a curve moves, and when it gives way to one threshold. */
+static const double MOVE_SLACK = 1;
+static const double STEP_SLACK = 4;
+static const double PRICE_OF_THRESHOLD = 2;
+static const double LEAST_WORTH = 4;
+
+/* The nats by which thresholds flatter their fit, as in the search. */
+static double price_of_forks(const struct fork *fork)
+{
+    double price = PRICE_OF_THRESHOLD;
+    double mass = 1e-9;
+    double squares = 0;
+    for (size_t i = 0; i < fork->cells.count; i++) {
+        const struct cell *cell = &fork->cells.items[i];
+        mass += cell->mass;
+        squares += cell->mass * cell->mass;
+        price += log1p(cell->mass * fork->prior_variance) / 2 +
+                 (cell->fork != NULL ? price_of_forks(cell->fork) : 0);
+    }
+    return price - log1p(fork->prior_variance * squares / mass) / 2;
+}
+
+/* The informative rows as they would be without the table, to second order. Returns its mean. */
+static double take_out(sample *rows, const sample *all, const float *weights)
+{
+    VEC_RESIZE(rows, all->count);
+    struct tally sum = {0, 1e-9};
+    for (size_t i = 0; i < all->count; i++) {
+        struct sample_row row = all->items[i];
+        float owed = row.curvature * weights[row.slot];
+        tally_add(&sum, (struct tally){owed, row.curvature});
+        rows->items[i] = (struct sample_row){row.slot, row.gradient + owed, row.curvature};
+    }
+    return sum.gradient / sum.curvature;
+}
+
+/* Turns the old table's weights into what the new one would add, and returns the nats gained. */
+static double compare(const struct window *window, const struct fork *fresh, float *shifts)
+{
+    double gain = 0;
+    for (uint32_t slot = 0; slot < window_size(window); slot++) {
+        const struct window_row *row = &window->rows[slot];
+        float shift = shifts[slot] = (float)fork_sum(fresh, window, slot) - shifts[slot];
+        gain += row->label == LABEL_NONE ? 0
+                                         : (float)(row->label == LABEL_ANOMALY) * shift -
+                                               logf(1 + row->probability * (expf(shift) - 1));
+    }
+    return gain;
+}
+
+static void reshape(struct learner *learner, struct clause *clause)
+{
+    struct window *window = &learner->window;
+    struct fork *old = clause->root;
+    float *shifts = mem_alloc(window_size(window), sizeof *shifts);
+    for (uint32_t slot = 0; slot < window_size(window); slot++) {
+        shifts[slot] = (float)fork_sum(old, window, slot);
+    }
+    double level = take_out(&learner->scratch.within, learner_informative(learner), shifts);
+    struct finding finding = evidence_reshape(window, old->test.column, &learner->scratch.within);
+    if (!isfinite(finding.fit) || (old->curve == NULL && finding.test.scale == NULL)) {
+        free(shifts);
+        return;
+    }
+    struct fork *fresh =
+        evidence_fit(&learner->scratch.histogram, window, &finding, &learner->scratch.within);
+    for (size_t i = 0; i < fresh->cells.count; i++) {
+        fresh->cells.items[i].weight.mean += level;
+    }
+    double slack = old->curve == NULL     ? price_of_forks(old) - (finding.fit - finding.evidence)
+                   : fresh->curve != NULL ? MOVE_SLACK
+                                          : STEP_SLACK;
+    if (compare(window, fresh, shifts) + slack > 0) {
+        for (uint32_t slot = 0; slot < window_size(window); slot++) {
+            window_set_log_odds(&window->rows[slot], window->rows[slot].log_odds + shifts[slot]);
+        }
+        learner->scratch.all_is_informative = false;
+        fresh->worth = fmax(old->worth, LEAST_WORTH);
+        fresh->centre = level;
+        clause->root = fresh;
+        fresh = old;
+    }
+    fork_free(fresh, window);
+    free(shifts);
+}
+
+void reshape_tables(struct learner *learner)
+{
+    for (size_t i = 0;
+         settings_allow_curves(&learner->settings) && i < learner->model.clauses.count; i++) {
+        struct clause *clause = &learner->model.clauses.items[i];
+        const struct column *column = &learner->window.columns.items[clause->root->test.column];
+        if (clause->body.count == 1 && !clause->root->test.by_value && !column->from_expert &&
+            column->scale.steps > 0 && column->cut_at == learner->window.seen &&
+            (clause->root->curve != NULL ||
+             !model_has_curve(&learner->model, clause->root->test.column))) {
+            reshape(learner, clause);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+/* A few of a numeric field's cuts, as the steps of a smooth table. Each step has a normal score:
+ * the mean that its values would have if the field were standard normal. A line in that score fits
+ * a bell-shaped sensor exactly, and is not thrown by a long tail. */
+#ifndef LEARNER_WINDOW_SCALE_H
+#define LEARNER_WINDOW_SCALE_H
+
+#include "base/archive.h"
+#include "learner/window/cuts.h"
+
+enum { SCALE_MIN_STEPS = 4, SCALE_MAX_STEPS = 16 };
+
+struct scale {
+    size_t steps; /* 0 if the field has too few distinct values */
+    double scores[SCALE_MAX_STEPS];
+    /* Of each step but the last, its upper end: exactly, and as the window holds numbers. Both are
+     * padded with infinity. */
+    double edges[SCALE_MAX_STEPS];
+    float narrowed[SCALE_MAX_STEPS];
+};
+
+/* `values` are the sorted ones that the cuts were chosen from, less `origin`. */
+void scale_choose(struct scale *scale, const struct cuts *cuts, const float *values, size_t count,
+                  double origin);
+
+static inline uint32_t scale_step(const struct scale *scale, double number)
+{
+    uint32_t step = 0;
+    for (uint32_t stride = SCALE_MAX_STEPS / 2; stride > 0; stride /= 2) {
+        step += stride * (scale->edges[step + stride - 1] < number);
+    }
+    return step;
+}
+
+static inline uint32_t scale_narrow_step(const struct scale *scale, float number)
+{
+    uint32_t step = 0;
+    for (size_t i = 0; i < SCALE_MAX_STEPS; i++) {
+        step += scale->narrowed[i] < number;
+    }
+    return step;
+}
+
+void scale_archive(struct archive *archive, struct scale *scale);
+
+#endif
