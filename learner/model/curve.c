@@ -6,26 +6,34 @@
 /* Under drift the steps' links fade for ever, and denormal numbers are slow. */
 static const double FAINTEST_LINK = 1e-30;
 
-/* A Kalman update. */
-static void absorb(double covariance[][SCALE_MAX_STEPS], size_t steps, size_t at, struct step step,
-                   double *means)
+/* Narrowing takes steps^2, so it waits until it would change a variance by this share. */
+static const double LEAST_NARROWING = 0.01;
+
+/* The covariance's part of a Kalman update. */
+static void narrow(double covariance[][SCALE_MAX_STEPS], size_t steps, size_t at, double curvature)
 {
     double links[SCALE_MAX_STEPS];
     for (size_t i = 0; i < SCALE_MAX_STEPS; i++) {
         links[i] = fabs(covariance[at][i]) > FAINTEST_LINK ? covariance[at][i] : 0;
     }
+    double weight = curvature / (1 + curvature * links[at]);
     for (size_t i = 0; i < steps; i++) {
-        double share = links[i] * step.curvature;
-        means[i] += links[i] * step.gradient;
+        double share = links[i] * weight;
         for (size_t j = 0; j < SCALE_MAX_STEPS; j++) {
             covariance[i][j] -= share * links[j];
         }
     }
 }
 
-void curve_absorb(struct curve *curve, size_t at, struct step step, double *shifts)
+bool curve_absorb(struct curve *curve, size_t at, double curvature)
 {
-    absorb(curve->covariance, curve->scale.steps, at, step, shifts);
+    curve->owed[at] += curvature;
+    if (curve->owed[at] * curve->covariance[at][at] < LEAST_NARROWING) {
+        return false;
+    }
+    narrow(curve->covariance, curve->scale.steps, at, curve->owed[at]);
+    curve->owed[at] = 0;
+    return true;
 }
 
 void curve_solve(const struct curve *curve, const struct tally *tallies,
@@ -44,10 +52,12 @@ void curve_solve(const struct curve *curve, const struct tally *tallies,
     }
     for (size_t i = 0; i < steps; i++) {
         struct tally tally = tallies[i];
-        double damping = 1 + tally.curvature * belief->covariance[i][i];
-        struct step step = {(tally.gradient - tally.curvature * belief->means[i]) / damping,
-                            tally.curvature / damping};
-        absorb(belief->covariance, steps, i, step, belief->means);
+        double gradient = (tally.gradient - tally.curvature * belief->means[i]) /
+                          (1 + tally.curvature * belief->covariance[i][i]);
+        for (size_t j = 0; j < SCALE_MAX_STEPS; j++) {
+            belief->means[j] += belief->covariance[i][j] * gradient;
+        }
+        narrow(belief->covariance, steps, i, tally.curvature);
     }
 }
 
@@ -57,6 +67,7 @@ void curve_archive(struct archive *archive, struct curve *curve)
     archive_require(archive, curve->scale.steps > 0);
     archive_double(archive, &curve->prior.roughness);
     for (size_t i = 0; i < curve->scale.steps; i++) {
+        archive_double(archive, &curve->owed[i]);
         for (size_t term = 0; term < CURVE_TERMS; term++) {
             archive_double(archive, &curve->prior.terms[term][i]);
         }

@@ -24,14 +24,15 @@ struct curve {
     struct scale scale;
     struct curve_prior prior;
     double covariance[SCALE_MAX_STEPS][SCALE_MAX_STEPS];
+    double owed[SCALE_MAX_STEPS]; /* curvature that the covariance has yet to take in */
 };
 
 /* The posterior, given each step's tally at a weight of 0. O(steps^3). */
 void curve_solve(const struct curve *curve, const struct tally *tallies,
                  struct curve_belief *belief);
 
-/* Absorbs an example at one step, and adds to `shifts` how far each step's mean moves. */
-void curve_absorb(struct curve *curve, size_t at, struct step step, double *shifts);
+/* Counts an example's curvature at one step. Returns whether the covariance has changed. */
+bool curve_absorb(struct curve *curve, size_t at, double curvature);
 
 void curve_archive(struct archive *archive, struct curve *curve);
 

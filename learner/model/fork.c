@@ -34,17 +34,20 @@ static void copy_variances(struct fork *fork)
 void fork_update_curve(struct fork *fork, struct cell *cell, struct step step)
 {
     size_t at = cell->outcome - CODE_FIRST;
-    double *own = &fork->curve->covariance[at][at];
+    double *links = fork->curve->covariance[at];
     /* Drift may add to one step's variance. Taking from it could leave no valid covariance. */
-    *own = cell->weight.variance = fmax(*own, cell->weight.variance);
-    weight_update(&cell->weight, step);
-    double shifts[SCALE_MAX_STEPS] = {0};
-    curve_absorb(fork->curve, at, step, shifts);
-    shifts[at] = 0;
+    double variance = links[at] > cell->weight.variance ? links[at] : cell->weight.variance;
+    links[at] = 0;
     for (size_t i = 0; i < fork->curve->scale.steps; i++) {
-        fork->cells.items[i].weight.mean += shifts[i];
+        fork->cells.items[i].weight.mean += links[i] * step.gradient;
     }
-    copy_variances(fork);
+    cell->weight.variance = variance;
+    weight_update(&cell->weight, step);
+    cell->weight.variance = links[at] = variance;
+    /* The step's curvature is already damped by this variance, which the curve does for itself. */
+    if (curve_absorb(fork->curve, at, step.curvature / (1 - variance * step.curvature))) {
+        copy_variances(fork);
+    }
 }
 
 void fork_set_certainty(struct fork *fork, const struct tally *tallies)
@@ -52,6 +55,7 @@ void fork_set_certainty(struct fork *fork, const struct tally *tallies)
     struct curve_belief belief;
     curve_solve(fork->curve, tallies, &belief);
     memcpy(fork->curve->covariance, belief.covariance, sizeof belief.covariance);
+    memset(fork->curve->owed, 0, sizeof fork->curve->owed);
     copy_variances(fork);
 }
 

@@ -4,7 +4,7 @@
 
 /* Steps this wide, in standard deviations, lose a twelfth of its square from a line's variance. */
 static const double STEP_WIDTH = 0.45;
-enum { EDGES_EACH_SIDE = 5 };
+enum { EDGES_EACH_SIDE = SCALE_MAX_STEPS / 2 - 1 };
 
 /* Tukey's lambda distribution at 0.14 is within 1% of the normal, and its quantiles integrate. */
 static double normal_quantile(double share)
@@ -38,7 +38,7 @@ void scale_choose(struct scale *scale, const struct cuts *cuts, const float *val
     }
     *scale = (struct scale){0};
     double from = 0;
-    for (size_t edge = 0, cut = 0; cuts->count > 0 && edge <= 2 * EDGES_EACH_SIDE + 1; edge++) {
+    for (size_t edge = 0, cut = 0; cuts->count > 0 && edge < SCALE_MAX_STEPS; edge++) {
         double place = (double)edge - EDGES_EACH_SIDE;
         while (cut + 1 < cuts->count && place > (places[cut] + places[cut + 1]) / 2) {
             cut++;

@@ -7,7 +7,7 @@
 #include "base/archive.h"
 #include "learner/window/cuts.h"
 
-enum { SCALE_MIN_STEPS = 4, SCALE_MAX_STEPS = 16 };
+enum { SCALE_MIN_STEPS = 4, SCALE_MAX_STEPS = 12 };
 
 struct scale {
     size_t steps; /* 0 if the field has too few distinct values */
@@ -25,8 +25,8 @@ void scale_choose(struct scale *scale, const struct cuts *cuts, const float *val
 static inline uint32_t scale_step(const struct scale *scale, double number)
 {
     uint32_t step = 0;
-    for (uint32_t stride = SCALE_MAX_STEPS / 2; stride > 0; stride /= 2) {
-        step += stride * (scale->edges[step + stride - 1] < number);
+    for (size_t i = 0; i + 1 < SCALE_MAX_STEPS; i++) {
+        step += scale->edges[i] < number;
     }
     return step;
 }
