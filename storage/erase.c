@@ -145,12 +145,17 @@ static bool empty_the_wal(struct store *store, struct error *error)
            (blocked == 0 || FAIL(error, ERROR_IO, "another program is reading the database"));
 }
 
+/* Rewriting fills the cache with every page, and most are never read again. */
+static bool vacuum(struct store *store, struct error *error)
+{
+    return sql_script(store, "VACUUM; PRAGMA shrink_memory", error);
+}
+
 bool erase_remnants(struct store *store, struct error *error)
 {
     uint64_t has_remnants = 0;
     return sql_whole(store, "SELECT has_remnants FROM housekeeping", NULL, &has_remnants, error) &&
            (has_remnants == 0 ||
-            (empty_the_wal(store, error) && sql_script(store, "VACUUM", error) &&
-             empty_the_wal(store, error) &&
+            (empty_the_wal(store, error) && vacuum(store, error) && empty_the_wal(store, error) &&
              sql_run(store, "UPDATE housekeeping SET has_remnants = 0", NULL, error)));
 }
