@@ -86,8 +86,9 @@ void timestamp_print(struct buffer *out, double seconds)
     struct tm parts = {0};
     char text[64];
     gmtime_r(&whole, &parts);
-    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &parts);
-    buffer_printf(out, "%s.%03dZ", text, (int)((seconds - floor(seconds)) * 1000));
+    strftime(text, sizeof text, "%m-%dT%H:%M:%S", &parts);
+    buffer_printf(out, "%04d-%s.%03dZ", parts.tm_year + 1900, text,
+                  (int)((seconds - floor(seconds)) * 1000));
 }
 
 void json_time(struct json *json, const char *key, double seconds)
