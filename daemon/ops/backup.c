@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <malloc.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -91,11 +90,7 @@ static void copy(uv_work_t *work)
     struct job *job = copying->job;
     struct error error;
     uint64_t bytes = 0;
-    bool written = backup_write(copying->database, job->path, &bytes, &error);
-    /* Checking the copy rebuilt the learners, and each thread of the pool would keep that memory.
-     */
-    malloc_trim(0);
-    if (!written) {
+    if (!backup_write(copying->database, job->path, &bytes, &error)) {
         job_refuse(job, &error);
         return;
     }

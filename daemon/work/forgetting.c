@@ -1,7 +1,6 @@
 #include "daemon/work/forgetting.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 
 #include "daemon/clock.h"
 #include "daemon/journal.h"
@@ -107,7 +106,6 @@ void forgetting_run(struct store *store, struct pipeline *pipeline,
             error.message);
         job_refuse(job, &error);
     }
-    malloc_trim(0); /* or what the rewriting took would stay with this thread */
     VEC_PUSH(&erasures->list,
              (struct recent_erasure){mem_text(job->forget.name), work.marker.seq, uv_hrtime()});
     journal(JOURNAL_NOTICE, "an entity was erased at entry %" PRIu64, work.marker.seq);
