@@ -50,6 +50,12 @@ void archive_u32(struct archive *archive, uint32_t *value);
 void archive_bool(struct archive *archive, bool *value);
 /* Fails on NaN. */
 void archive_double(struct archive *archive, double *value);
+/* Fails outside the range. */
+static inline void archive_within(struct archive *archive, double *value, double least, double most)
+{
+    archive_double(archive, value);
+    archive_require(archive, !archive_loading(archive) || (*value >= least && *value <= most));
+}
 /* For enumerations and small counts: returns the value, which must not exceed `most`. */
 unsigned archive_small(struct archive *archive, unsigned value, unsigned most);
 /* Returns the count of items that follow. Each takes a byte, which bounds it. */

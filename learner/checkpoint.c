@@ -21,8 +21,6 @@ static void archive_world(struct archive *archive, struct learner *learner)
         archive_require(
             archive, start_load(&learner->start, learner->texts[TEXT_START], &unused) &&
                          modes_parse(&learner->modes, learner_text(learner, TEXT_MODES), &unused));
-    }
-    if (archive_loading(archive)) {
         domain_parse(&learner->domain, learner_text(learner, TEXT_DOMAIN));
     }
     knowledge_archive(archive, learner->knowledge);
@@ -89,7 +87,8 @@ struct learner *learner_load(const void *bytes, size_t length, struct error *err
     struct learner *learner = learner_new(&(struct learner_settings){0});
     struct archive archive = archive_loader(bytes, state_length);
     archive_learner(&archive, learner);
-    if (!archive_require(&archive, archive.remaining == 0)) {
+    struct publisher publisher = learner_publisher(learner);
+    if (!archive_require(&archive, archive.remaining == 0) || !publish_is_possible(&publisher)) {
         learner_free(learner);
         error_set(error, ERROR_DAMAGED,
                   "the checkpoint is not in a format that this release reads");

@@ -65,14 +65,14 @@ void curve_archive(struct archive *archive, struct curve *curve)
 {
     scale_archive(archive, &curve->scale);
     archive_require(archive, curve->scale.steps > 0);
-    archive_double(archive, &curve->prior.roughness);
+    archive_within(archive, &curve->prior.roughness, 0, WILDEST_WEIGHT);
     for (size_t i = 0; i < curve->scale.steps; i++) {
-        archive_double(archive, &curve->owed[i]);
+        archive_within(archive, &curve->owed[i], 0, 1e30);
         for (size_t term = 0; term < CURVE_TERMS; term++) {
-            archive_double(archive, &curve->prior.terms[term][i]);
+            archive_within(archive, &curve->prior.terms[term][i], -WILDEST_WEIGHT, WILDEST_WEIGHT);
         }
         for (size_t j = 0; j < curve->scale.steps; j++) {
-            archive_double(archive, &curve->covariance[i][j]);
+            archive_within(archive, &curve->covariance[i][j], -WILDEST_WEIGHT, WILDEST_WEIGHT);
         }
     }
 }

@@ -229,7 +229,7 @@ static void archive_cells(struct archive *archive, struct fork *fork, struct win
             index_cell(fork, fork->cells.count++);
         }
         weight_archive(archive, &cell->weight);
-        archive_double(archive, &cell->mass);
+        archive_within(archive, &cell->mass, 0, 1e30);
         attention_archive(archive, &cell->attention);
         if (archive_small(archive, cell->fork != NULL, 1)) {
             fork_archive(archive, &cell->fork, window, depth + 1);
@@ -267,8 +267,8 @@ void fork_archive(struct archive *archive, struct fork **fork, struct window *wi
         !test_archive(archive, &(*fork)->test, window)) {
         return;
     }
-    archive_double(archive, &(*fork)->prior_variance);
-    archive_double(archive, &(*fork)->centre);
+    archive_within(archive, &(*fork)->prior_variance, 1 / WILDEST_WEIGHT, WILDEST_WEIGHT);
+    archive_within(archive, &(*fork)->centre, -WILDEST_WEIGHT, WILDEST_WEIGHT);
     archive_double(archive, &(*fork)->worth);
     if (archive_small(archive, (*fork)->curve != NULL, depth == 0)) {
         archive_curve(archive, *fork);

@@ -277,17 +277,32 @@ static void print_skeleton(const struct publisher *publisher, struct buffer *out
     buffer_free(&name);
 }
 
-struct blp_program *publish_program(const struct publisher *publisher, double threshold)
+static struct blp_program *parse_skeleton(const struct publisher *publisher)
 {
-    const struct model *model = publisher->model;
     struct buffer skeleton = {0};
-    struct error error;
+    struct error unused;
     if (publisher->start->adds_up) {
         print_skeleton(publisher, &skeleton);
     }
     struct blp_program *program =
-        start_extend(publisher->start, buffer_text(&skeleton), true, &error);
+        start_extend(publisher->start, buffer_text(&skeleton), true, &unused);
     buffer_free(&skeleton);
+    return program;
+}
+
+bool publish_is_possible(const struct publisher *publisher)
+{
+    struct blp_program *program = parse_skeleton(publisher);
+    bool possible = program != NULL;
+    blp_program_free(program);
+    return possible;
+}
+
+struct blp_program *publish_program(const struct publisher *publisher, double threshold)
+{
+    const struct model *model = publisher->model;
+    struct error error;
+    struct blp_program *program = parse_skeleton(publisher);
     assert(program != NULL);
     program->threshold = threshold;
 

@@ -67,14 +67,14 @@ void drift_adapt(struct drift *drift, double signal, double ceiling)
 
 void weight_archive(struct archive *archive, struct weight *weight)
 {
-    archive_double(archive, &weight->mean);
-    archive_double(archive, &weight->variance);
+    archive_within(archive, &weight->mean, -WILDEST_WEIGHT, WILDEST_WEIGHT);
+    archive_within(archive, &weight->variance, 0, WILDEST_WEIGHT);
     archive_double(archive, &weight->mean_trace);
     archive_double(archive, &weight->variance_trace);
 }
 
 void drift_archive(struct archive *archive, struct drift *drift)
 {
-    archive_double(archive, &drift->rate);
+    archive_within(archive, &drift->rate, 0, 1);
     archive_double(archive, &drift->signal_power);
 }

@@ -7,6 +7,9 @@
 
 #include "base/archive.h"
 
+/* Far beyond what learning reaches, so a checkpoint that exceeds it is damaged. */
+#define WILDEST_WEIGHT 1e9
+
 struct weight {
     double mean;
     double variance;

@@ -88,8 +88,8 @@ struct placement site_place(const struct site *site, const struct learner *learn
                           (literals > 1 || site->context->depth == 0 ||
                            !model_has_curve(&learner->model, test.column)) &&
                           learner->model.clauses.count < settings_clause_limit(&learner->settings);
-    for (const struct spot *spot = site->spots.items; spot < site->spots.items + site->spots.count;
-         spot++) {
+    for (size_t i = 0; i < site->spots.count; i++) {
+        const struct spot *spot = &site->spots.items[i];
         struct placement at = spot->place;
         const struct clause *clause = &learner->model.clauses.items[at.clause];
         const struct fork *there = at.cell != NULL ? at.cell->fork : clause->root;

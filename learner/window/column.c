@@ -137,7 +137,7 @@ static void archive_numbers(struct archive *archive, struct column *column, size
     }
     cuts_narrow(cuts);
     scale_archive(archive, &column->scale);
-    archive_double(archive, &column->origin);
+    archive_within(archive, &column->origin, -0x1p53, 0x1p53);
     archive_u64(archive, &column->cut_at);
     archive_u64(archive, &column->numbers_cut);
     archive_u64(archive, &column->numbers_since);

@@ -61,7 +61,7 @@ void scale_archive(struct archive *archive, struct scale *scale)
     scale->steps = archive_small(archive, (unsigned)scale->steps, SCALE_MAX_STEPS);
     archive_require(archive, scale->steps == 0 || scale->steps >= SCALE_MIN_STEPS);
     for (size_t i = 0; i < scale->steps; i++) {
-        archive_double(archive, &scale->scores[i]);
+        archive_within(archive, &scale->scores[i], -5, 5);
     }
     for (size_t i = 0; i + 1 < scale->steps; i++) {
         archive_double(archive, &scale->edges[i]);
