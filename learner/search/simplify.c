@@ -64,14 +64,28 @@ static void pick_literal(struct removal *removal, struct learner *learner)
     removal->spare = may_split ? spare_branch(clause->root, removal->column) : NULL;
 }
 
+/* The row's curvature under the plain loss, for all the rows that it stands for. Whether a literal
+ * is idle is judged on the labels as they are, whatever a miss costs. */
+static float plain_curvature(const struct learner *learner, struct sample_row row)
+{
+    double cost = learner->settings.miss_cost;
+    if (cost == 1) {
+        return row.curvature;
+    }
+    float probability = learner->window.rows[row.slot].probability;
+    return probability * (1 - probability) * row.curvature /
+           sample_weighted(&learner->window, row.slot, (float)cost).curvature;
+}
+
 /* The latest rows that hold a share of the window's curvature. Rows from before a change age out,
  * but a quiet spell, in which every literal looks idle, does not count. Returns their curvature. */
-static double pick_rows(struct removal *removal, const struct window *window, const sample *all)
+static double pick_rows(struct removal *removal, const struct learner *learner, const sample *all)
 {
+    const struct window *window = &learner->window;
     double total = 0;
     size_t at = 0;
     for (size_t i = 0; i < all->count; i++) {
-        total += all->items[i].curvature;
+        total += plain_curvature(learner, all->items[i]);
         at += all->items[i].slot < window_slot(window->seen);
     }
     double mass = 0;
@@ -80,11 +94,12 @@ static double pick_rows(struct removal *removal, const struct window *window, co
         at = (at > 0 ? at : all->count) - 1;
         struct sample_row row = all->items[at];
         float probability = window->rows[row.slot].probability;
-        float weight = row.curvature / (probability * (1 - probability));
+        float curvature = plain_curvature(learner, row);
+        float weight = curvature / (probability * (1 - probability));
         VEC_PUSH(&removal->layout->slots, row.slot);
         VEC_PUSH(&removal->stands_for, weight);
-        VEC_PUSH(&removal->curvatures, row.curvature + 1e-3F * weight);
-        mass += row.curvature;
+        VEC_PUSH(&removal->curvatures, curvature + 1e-3F * weight);
+        mass += curvature;
     }
     VEC_RESIZE(&removal->surplus, removal->curvatures.count);
     VEC_RESIZE(&removal->gradients, removal->curvatures.count);
@@ -221,7 +236,7 @@ void simplify_program(struct learner *learner)
     struct removal removal = {.layout = &learner->scratch.layout};
     const sample *all = learner_informative(learner);
     removal.layout->work = (double)all->count;
-    if (pick_rows(&removal, &learner->window, all) >= LEAST_MASS) {
+    if (pick_rows(&removal, learner, all) >= LEAST_MASS) {
         try_literals(&removal, learner);
     }
     learner->simplify_credit -= removal.layout->work;

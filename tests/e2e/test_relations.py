@@ -68,7 +68,10 @@ def test_in_a_joined_table_the_entities_are_still_the_sample(replay):
                                      "learner.max_body=1"])
 def test_no_remedy_hides_the_rule_or_bypasses_the_guard(replay, setting):
     situations = worlds.draw(worlds.count_of_members, 2000, 2)[1]
-    assert replay(situations, "--set", setting)[0]["fields_ever"] == ["items.declared"]
+    result, _ = replay(situations, "--set", setting)
+    assert result["fields"] == ["items.declared"]
+    # The number of items does tell of the label, so it may stand in until the rule is found.
+    assert set(result["fields_ever"]) <= {"items", "items.declared"}
 
 
 def test_facts_and_the_knowledge_base_are_one_view(replay, tmp_path):
