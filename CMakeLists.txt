@@ -19,7 +19,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE BLPD_VERSION="${PROJECT_VERSION}")
 # Fused multiply-adds would make a log replay differently from one build to the next.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
-                    -ffp-contract=off -fno-math-errno -fstack-protector-strong)
+                    -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-plt
+                    -fstack-protector-strong)
 if(BLPD_STRICT)
   add_compile_options(-Werror)
 endif()

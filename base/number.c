@@ -1,6 +1,7 @@
 #include "base/number.h"
 
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -9,7 +10,7 @@
 static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-enum { EXACT_DIGITS = 15, LARGEST_POWER = 22 };
+enum { EXACT_DIGITS = 15, WHOLE_DIGITS = 19, LARGEST_POWER = 22 };
 
 static void print_scaled(struct buffer *out, uint64_t whole, int places)
 {
@@ -120,6 +121,16 @@ static size_t scan_digits(const char *text, uint64_t *whole)
     return count;
 }
 
+/* Exported doubles mostly have 16 or 17 digits. A long double holds those exactly, so its quotient
+ * is rounded once. Rounding that again is right unless it lies midway between two doubles. */
+static bool divide_widely(uint64_t whole, size_t places, double *quotient)
+{
+    long double wide = (long double)whole / POWERS[places];
+    *quotient = (double)wide;
+    long double mirrored = wide + (wide - *quotient);
+    return LDBL_MANT_DIG >= 64 && (wide == *quotient || (double)mirrored != mirrored);
+}
+
 size_t number_scan(const char *text, double *value)
 {
     size_t at = text[0] == '-' || text[0] == '+';
@@ -141,11 +152,13 @@ size_t number_scan(const char *text, double *value)
         scaled = length > 0;
         at = scaled ? start + length : at;
     }
-    if (scaled || digits + places > EXACT_DIGITS) {
-        *value = strtod(text, NULL);
-    } else {
-        *value = (text[0] == '-' ? -1.0 : 1.0) * (double)whole / POWERS[places];
+    double size = 0;
+    if (!scaled && digits + places <= EXACT_DIGITS) {
+        size = (double)whole / POWERS[places];
+    } else if (scaled || digits + places > WHOLE_DIGITS || !divide_widely(whole, places, &size)) {
+        size = fabs(strtod(text, NULL));
     }
+    *value = text[0] == '-' ? -size : size;
     return at;
 }
 
@@ -159,7 +172,7 @@ bool number_parse_whole(const char *text, uint64_t *value)
 {
     *value = 0;
     size_t digits = scan_digits(text, value);
-    return digits > 0 && digits <= 19 && text[digits] == '\0';
+    return digits > 0 && digits <= WHOLE_DIGITS && text[digits] == '\0';
 }
 
 double number_round(double value, int places)
@@ -184,4 +197,10 @@ double number_between(double low, double high)
         }
     }
     return low;
+}
+
+double number_log_gamma(double x)
+{
+    int sign = 0;
+    return lgamma_r(x, &sign);
 }

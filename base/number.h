@@ -25,4 +25,7 @@ double number_round(double value, int places);
 /* A decimal with few digits in [low, high), near the middle. */
 double number_between(double low, double high);
 
+/* lgamma, which is not safe on several threads, made so. */
+double number_log_gamma(double x);
+
 #endif

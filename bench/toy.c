@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "cli/offline/toy.h"
 #include "daemon/settings.h"
 #include "learner/learner.h"
-#include "learner/worlds/toy.h"
 
 enum { HISTORIES = 400, EXAMPLES = 5000 };
 

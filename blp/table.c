@@ -1,6 +1,8 @@
 #include "blp/table.h"
 
-enum { SHORT_TABLE_ROWS = 6, FEW_VALUES = 12 };
+#include <math.h>
+
+enum { SHORT_TABLE_ROWS = 6, FEW_VALUES = 12, LEADING_ROWS = 12 };
 
 /* With many values in one column, rows are chained by the hash of their value there. Rows without
  * one can match anything and have a chain of their own. Every chain is in table order.
@@ -14,6 +16,8 @@ struct blp_row_index {
     size_t unkeyed;
     size_t *next;
     struct skip *skips; /* rows x columns */
+    /* A first value above ceiling i fails every row up to i, which spares a scan its start. */
+    double ceilings[LEADING_ROWS];
 };
 
 /* The next row worth trying, if the value was too low for the pattern, and if it failed otherwise.
@@ -98,6 +102,17 @@ static struct skip *find_skips(const struct blp_table *table, struct arena *aren
     return skips;
 }
 
+static void find_ceilings(const struct blp_table *table, double *ceilings)
+{
+    double highest = -INFINITY;
+    for (size_t row = 0; row < LEADING_ROWS; row++) {
+        const struct blp_pattern *first =
+            row < table->rows ? &table->patterns[row * table->columns] : NULL;
+        bool is_range = first != NULL && first->kind == BLP_MATCH_RANGE;
+        ceilings[row] = highest = is_range ? fmax(highest, first->range.high) : INFINITY;
+    }
+}
+
 void blp_table_index(struct blp_table *table, struct arena *arena)
 {
     if (table->rows <= SHORT_TABLE_ROWS || table->columns == 0) {
@@ -108,6 +123,7 @@ void blp_table_index(struct blp_table *table, struct arena *arena)
     size_t column = key_column(table, &changes);
     if (changes <= FEW_VALUES) {
         index->skips = find_skips(table, arena);
+        find_ceilings(table, index->ceilings);
         return;
     }
     size_t buckets = 16;
@@ -144,7 +160,11 @@ static size_t match_chain(const struct blp_table *table, size_t row, size_t befo
 
 static size_t scan(const struct blp_table *table, const struct blp_term *values)
 {
-    for (size_t row = 0, column = 0; row < table->rows;) {
+    size_t row = 0;
+    for (size_t i = 0; values[0].kind == BLP_NUMBER && i < LEADING_ROWS; i++) {
+        row += table->index->ceilings[i] < values[0].number;
+    }
+    for (size_t column = 0; row < table->rows;) {
         size_t at = row * table->columns + column;
         const struct blp_pattern *pattern = &table->patterns[at];
         if (!blp_pattern_matches(pattern, values[column])) {

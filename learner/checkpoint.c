@@ -1,4 +1,5 @@
 /* The learner's whole state as bytes: a format number, the state, and a hash of both. */
+#include "base/text.h"
 #include "learner/state.h"
 
 enum { CHECKPOINT_FORMAT = 1 };
@@ -73,6 +74,20 @@ void learner_save(struct learner *learner, struct buffer *out)
     archive_array(&archive, &hash, 1, sizeof hash);
 }
 
+/* The program must print, now and with any column that may yet enter it. */
+static bool has_sound_names(struct learner *learner)
+{
+    bool sound = true;
+    for (size_t i = 0; sound && i < learner->window.columns.count; i++) {
+        const char *name = learner->window.columns.items[i].name;
+        sound = name == NULL || (feature_name_parse(name).definition != NULL
+                                     ? features_has(&learner->features, name)
+                                     : text_valid_bytes(name, strlen(name)) == strlen(name));
+    }
+    struct publisher publisher = learner_publisher(learner);
+    return sound && publish_is_possible(&publisher);
+}
+
 struct learner *learner_load(const void *bytes, size_t length, struct error *error)
 {
     uint64_t hash = 0;
@@ -87,8 +102,7 @@ struct learner *learner_load(const void *bytes, size_t length, struct error *err
     struct learner *learner = learner_new(&(struct learner_settings){0});
     struct archive archive = archive_loader(bytes, state_length);
     archive_learner(&archive, learner);
-    struct publisher publisher = learner_publisher(learner);
-    if (!archive_require(&archive, archive.remaining == 0) || !publish_is_possible(&publisher)) {
+    if (!archive_require(&archive, archive.remaining == 0) || !has_sound_names(learner)) {
         learner_free(learner);
         error_set(error, ERROR_DAMAGED,
                   "the checkpoint is not in a format that this release reads");

@@ -101,35 +101,6 @@ static void begin_again(struct learner *learner)
     stock_choose_threshold(learner);
 }
 
-/* Declaring such a field as an input would turn the expert's condition into a column. */
-static bool is_a_condition(const struct blp_program *written, struct blp_term name)
-{
-    for (size_t i = 0; written != NULL && i < written->clauses.count; i++) {
-        const struct blp_clause *clause = &written->clauses.items[i];
-        for (size_t j = 0; clause->bayesian && j < clause->body.count; j++) {
-            const struct blp_literal *literal = &clause->body.literals[j];
-            if (literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
-                blp_term_equal(literal->atom.name, name)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-bool learner_may_use(const struct learner *learner, const char *column_name)
-{
-    if (feature_name_parse(column_name).definition != NULL) {
-        return features_has(&learner->features, column_name);
-    }
-    const struct blp_program *written = learner->start.written;
-    const struct blp_predicate *known =
-        written != NULL ? blp_program_find(written, blp_symbol(column_name), 1) : NULL;
-    return start_head(&learner->start).arity == 1 &&
-           (known != NULL ? known->kind == BLP_INPUT
-                          : !is_a_condition(written, blp_symbol(column_name)));
-}
-
 static bool set_start(struct learner *learner, const char *text, struct error *error)
 {
     struct start start;

@@ -257,3 +257,28 @@ bool start_score(struct start *start, struct blp_query query, double shift, doub
     blp_answer_free(&answer);
     return answered;
 }
+
+/* Declaring such a field as an input would turn the expert's condition into a column. */
+static bool is_a_condition(const struct blp_program *written, struct blp_term name)
+{
+    for (size_t i = 0; written != NULL && i < written->clauses.count; i++) {
+        const struct blp_clause *clause = &written->clauses.items[i];
+        for (size_t j = 0; clause->bayesian && j < clause->body.count; j++) {
+            const struct blp_literal *literal = &clause->body.literals[j];
+            if (literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
+                blp_term_equal(literal->atom.name, name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool start_allows_field(const struct start *start, const char *name)
+{
+    const struct blp_program *written = start->written;
+    const struct blp_predicate *known =
+        written != NULL ? blp_program_find(written, blp_symbol(name), 1) : NULL;
+    return start_head(start).arity == 1 &&
+           (known != NULL ? known->kind == BLP_INPUT : !is_a_condition(written, blp_symbol(name)));
+}

@@ -42,4 +42,7 @@ struct blp_program *start_extend(const struct start *start, const char *more, bo
 bool start_score(struct start *start, struct blp_query query, double shift, double *p,
                  struct error *error);
 
+/* Whether the learner may test a plain field of this name. */
+bool start_allows_field(const struct start *start, const char *name);
+
 #endif

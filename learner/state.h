@@ -102,4 +102,12 @@ static inline const sample *learner_informative(struct learner *learner)
     return &learner->scratch.all;
 }
 
+/* Whether the starting program leaves the column to the learner. */
+static inline bool learner_may_use(const struct learner *learner, const char *column_name)
+{
+    return feature_name_parse(column_name).definition != NULL
+               ? features_has(&learner->features, column_name)
+               : start_allows_field(&learner->start, column_name);
+}
+
 #endif

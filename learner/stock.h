@@ -11,7 +11,4 @@ struct learner_news stock_take(struct learner *learner, bool renewed);
 /* The clauses with a body that scores come from, an expert's included. */
 size_t stock_clauses(const struct learner *learner);
 
-/* Whether the starting program leaves the column to the learner. In configure.c. */
-bool learner_may_use(const struct learner *learner, const char *column_name);
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef STORAGE_LOG_H
 #define STORAGE_LOG_H
 
-#include "learner/entry.h"
+#include "learner/log/entry.h"
 #include "storage/store.h"
 
 enum log_result {

@@ -4,7 +4,7 @@
 #define STORAGE_RECORD_H
 
 #include "learner/learner.h"
-#include "learner/roster.h"
+#include "learner/log/roster.h"
 #include "storage/store.h"
 
 enum record_kind { RECORD_STRUCTURE, RECORD_MODEL, RECORD_CHECKPOINT, RECORD_REPORT };

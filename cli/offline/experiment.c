@@ -1,9 +1,9 @@
 /* blpctl experiment: the experiments of Jändel, Svenson and Wadströmer, on the real learner. */
 #include "cli/command.h"
+#include "cli/offline/toy.h"
 #include "daemon/json/write.h"
 #include "daemon/settings.h"
 #include "learner/monitor/report.h"
-#include "learner/worlds/toy.h"
 
 struct moments {
     double count, sum, square;

@@ -3,9 +3,9 @@
 #define CLI_OFFLINE_REPLAY_H
 
 #include "cli/files/source.h"
+#include "cli/offline/metrics.h"
 #include "daemon/report/dossier.h"
 #include "learner/learner.h"
-#include "learner/metrics.h"
 
 /* A row whose label is being held back. */
 struct delayed_row {

@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 #include "cli/offline/port.h"
+#include "cli/offline/toy.h"
 #include "daemon/json/situation.h"
-#include "learner/worlds/toy.h"
 
 struct simulation {
     const char *world;

@@ -5,7 +5,7 @@
 
 #include "config/config.h"
 #include "daemon/snapshot.h"
-#include "learner/roster.h"
+#include "learner/log/roster.h"
 #include "storage/history.h"
 #include "storage/log.h"
 #include "storage/record.h"

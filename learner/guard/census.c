@@ -1,5 +1,6 @@
 #include "learner/guard/census.h"
 
+#include "base/number.h"
 #include "base/sort.h"
 #include "learner/state.h"
 
@@ -9,12 +10,6 @@ enum { FIRST_LOOK = 24, LOOKS = 16, PAIR_GROUPS = 4 };
 /* Pairs take work in proportion to fields squared times rows. */
 static const double MOST_PAIR_WORK = 2e5;
 static const double CONCENTRATION = 4;
-
-static double log_gamma(double x)
-{
-    int sign = 0;
-    return lgamma_r(x, &sign);
-}
 
 double census_factor(const struct contingency *table, double concentration)
 {
@@ -27,15 +22,15 @@ double census_factor(const struct contingency *table, double concentration)
     bool flipped = 2 * anomalies > rows;
     double rare = flipped ? rows - anomalies : anomalies;
     /* A Dirichlet-multinomial over a hypergeometric. Their multinomial coefficients cancel. */
-    double log_factor = log_gamma(concentration) - log_gamma(concentration + rare) +
-                        log_gamma(rows + 1) - log_gamma(rows - rare + 1);
+    double log_factor = number_log_gamma(concentration) - number_log_gamma(concentration + rare) +
+                        number_log_gamma(rows + 1) - number_log_gamma(rows - rare + 1);
     for (size_t group = 0; group < CENSUS_GROUPS; group++) {
         double size = table->rows[group];
         double own = flipped ? size - table->anomalies[group] : table->anomalies[group];
         if (own > 0) {
             double prior = concentration * size / rows;
-            log_factor += log_gamma(prior + own) - log_gamma(prior) - log_gamma(size + 1) +
-                          log_gamma(size - own + 1);
+            log_factor += number_log_gamma(prior + own) - number_log_gamma(prior) -
+                          number_log_gamma(size + 1) + number_log_gamma(size - own + 1);
         }
     }
     return log_factor;

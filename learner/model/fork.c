@@ -76,15 +76,19 @@ void fork_free(struct fork *fork, struct window *window)
 
 static void index_cell(struct fork *fork, size_t at)
 {
-    /* Multiplying by an odd number is a bijection, so equal hashes mean equal outcomes. */
+    uint32_t outcome = fork->cells.items[at].outcome;
     if (fork->test.by_value) {
-        index_add(&fork->index, fork->cells.items[at].outcome * 2654435769U, at);
+        /* Multiplying by an odd number is a bijection, so equal hashes mean equal outcomes. */
+        index_add(&fork->index, outcome * 2654435769U, at);
+    } else if (outcome < COUNT_OF(fork->sides)) {
+        fork->sides[outcome] = (uint8_t)(at + 1);
     }
 }
 
 static void index_afresh(struct fork *fork)
 {
     index_free(&fork->index);
+    memset(fork->sides, 0, sizeof fork->sides);
     for (size_t at = 0; at < fork->cells.count; at++) {
         index_cell(fork, at);
     }

@@ -30,9 +30,11 @@ struct fork {
     struct curve *curve;   /* NULL unless it is smooth. Then its first cells are its steps */
     VEC(struct cell) cells;
     struct index index; /* by outcome, for tests by value */
-    size_t branches;    /* cells that have a fork */
-    double centre;      /* mean of the cells by mass: the part that a parent could carry */
-    double worth;       /* nats that it has saved lately, less its rent */
+    uint8_t
+        sides[OUTCOME_HIGH + 1]; /* for other tests: by outcome, 1 + its cell's position, or 0 */
+    size_t branches;             /* cells that have a fork */
+    double centre;               /* mean of the cells by mass: the part that a parent could carry */
+    double worth;                /* nats that it has saved lately, less its rent */
 };
 
 struct fork *fork_new(struct test test, double prior_variance);
@@ -49,12 +51,8 @@ static inline struct cell *fork_find(const struct fork *fork, uint32_t outcome)
         return &fork->cells.items[outcome - CODE_FIRST];
     }
     if (!fork->test.by_value) {
-        for (size_t i = 0; i < fork->cells.count; i++) {
-            if (fork->cells.items[i].outcome == outcome) {
-                return &fork->cells.items[i];
-            }
-        }
-        return NULL;
+        size_t side = fork->sides[outcome];
+        return side > 0 ? &fork->cells.items[side - 1] : NULL;
     }
     struct index_cursor cursor = index_find(&fork->index, outcome * 2654435769U);
     uint32_t at = 0;

@@ -12,14 +12,12 @@ static const double FURTHEST_LOG_ODDS = 25;
 
 double publish_probability(double log_odds)
 {
-    double held = log_odds < -FURTHEST_LOG_ODDS  ? -FURTHEST_LOG_ODDS
-                  : log_odds > FURTHEST_LOG_ODDS ? FURTHEST_LOG_ODDS
-                                                 : log_odds;
-    double probability = blp_sigmoid(held);
-    double tail = held < 0 ? probability : 1 - probability;
-    int places = 4;
-    while (tail < 0.1) {
-        tail *= 10;
+    double held = log_odds > -FURTHEST_LOG_ODDS ? log_odds : -FURTHEST_LOG_ODDS;
+    double probability = blp_sigmoid(held < FURTHEST_LOG_ODDS ? held : FURTHEST_LOG_ODDS);
+    double tail = probability < 1 - probability ? probability : 1 - probability;
+    /* The usual cases are counted without a branch to mispredict. */
+    int places = 4 + (tail < 1e-1) + (tail < 1e-2) + (tail < 1e-3) + (tail < 1e-4);
+    for (double bound = 1e-5; tail < bound; bound /= 10) {
         places++;
     }
     return number_round(probability, places);
@@ -54,23 +52,43 @@ static double reference_probability(const struct publisher *publisher)
                                : publish_probability(publisher->model->base.mean);
 }
 
+static double clause_log_odds(const struct fork *fork, const struct window *window, double log_odds)
+{
+    while (fork != NULL) {
+        const struct cell *cell = fork_find(fork, test_reading(window, fork->test));
+        if (cell == NULL || !has_rows(fork, cell)) {
+            break;
+        }
+        log_odds += cell->weight.mean;
+        fork = cell->fork;
+    }
+    return log_odds;
+}
+
+/* Clauses are taken in groups, whose odds can be multiplied without overflow and need one log. */
 double publish_log_odds(const struct publisher *publisher)
 {
+    enum { GROUP = 16 };
     const struct model *model = publisher->model;
-    const struct window *window = publisher->window;
     double base = blp_logit(reference_probability(publisher));
-    double total = model->base_is_fixed ? base : blp_logit(publish_probability(model->base.mean));
-    for (size_t i = 0; i < model->clauses.count; i++) {
-        double log_odds = reference_of(publisher);
-        const struct cell *cell = NULL;
-        for (const struct fork *fork = model->clauses.items[i].root; fork; fork = cell->fork) {
-            cell = fork_find(fork, test_reading(window, fork->test));
-            if (cell == NULL || !has_rows(fork, cell)) {
-                break;
-            }
-            log_odds += cell->weight.mean;
+    double total = model->base_is_fixed || publisher->start->kept == NULL
+                       ? base
+                       : blp_logit(publish_probability(model->base.mean));
+    for (size_t first = 0; first < model->clauses.count; first += GROUP) {
+        size_t count = model->clauses.count - first < GROUP ? model->clauses.count - first : GROUP;
+        double log_odds[GROUP];
+        for (size_t i = 0; i < count; i++) {
+            log_odds[i] = clause_log_odds(model->clauses.items[first + i].root, publisher->window,
+                                          reference_of(publisher));
         }
-        total += blp_logit(row_probability(log_odds, publisher->kind)) - base;
+        double for_it = 1;
+        double against = 1;
+        for (size_t i = 0; i < count; i++) {
+            double probability = row_probability(log_odds[i], publisher->kind);
+            for_it *= probability;
+            against *= 1 - probability;
+        }
+        total += log(for_it / against) - (double)count * base;
     }
     return total;
 }

@@ -65,10 +65,13 @@ void drift_adapt(struct drift *drift, double signal, double ceiling)
     }
 }
 
+/* By which a curve's variance may fall below zero. */
+static const double ROUNDING_ERROR = 1e-3;
+
 void weight_archive(struct archive *archive, struct weight *weight)
 {
     archive_within(archive, &weight->mean, -WILDEST_WEIGHT, WILDEST_WEIGHT);
-    archive_within(archive, &weight->variance, 0, WILDEST_WEIGHT);
+    archive_within(archive, &weight->variance, -ROUNDING_ERROR, WILDEST_WEIGHT);
     archive_double(archive, &weight->mean_trace);
     archive_double(archive, &weight->variance_trace);
 }

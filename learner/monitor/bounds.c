@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/number.h"
+
 /* Below d samples, Sauer's (2em / d)^d does not hold, and every labelling is possible. */
 static double log_growth(double m, double d)
 {
@@ -59,8 +61,8 @@ double vc_dimension(double tests, double columns, double cells)
 
 double false_predictors_log2(double n, double s, double m)
 {
-    int sign = 0;
-    double choices = lgamma_r(n + 1, &sign) - lgamma_r(s + 1, &sign) - lgamma_r(n - s + 1, &sign);
+    double choices =
+        number_log_gamma(n + 1) - number_log_gamma(s + 1) - number_log_gamma(n - s + 1);
     return choices / M_LN2 + exp2(s) - m;
 }
 

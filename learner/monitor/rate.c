@@ -2,23 +2,19 @@
 
 #include <math.h>
 
+#include "base/number.h"
+
 /* The detector looks for the odds of an error changing by this factor. At this many nats it raises
  * a false alarm less than once in e^11 trials. */
 static const double JUMP = 4;
 static const double JUMP_EVIDENCE = 11;
 enum { TRIALS_BEFORE_WATCHING = 20 };
 
-static double log_gamma(double x)
-{
-    int sign = 0;
-    return lgamma_r(x, &sign);
-}
-
 static bool excludes(double trials, double errors, uint64_t restarts, double p)
 {
     double rest = trials - errors;
-    double mixture =
-        log_gamma(errors + 0.5) + log_gamma(rest + 0.5) - log_gamma(trials + 1) - log(M_PI);
+    double mixture = number_log_gamma(errors + 0.5) + number_log_gamma(rest + 0.5) -
+                     number_log_gamma(trials + 1) - log(M_PI);
     double fixed = (errors > 0 ? errors * log(p) : 0) + (rest > 0 ? rest * log1p(-p) : 0);
     double count = (double)restarts + 1;
     return mixture - fixed >= log(count * (count + 1) / RATE_DELTA);

@@ -10,55 +10,11 @@ static const double THRESHOLD_PRIORS[] = {0.2, 1, 3, 0};
 static const double CATEGORY_PRIORS[] = {0.03, 0.1, 0.3, 1, 3, 0};
 static const double STRONG_EVIDENCE = 8;
 
-void histogram_free(struct histogram *histogram)
-{
-    free(histogram->tallies.items);
-    free(histogram->met.items);
-}
-
 /* Log-likelihood gained by the best weight under a Gaussian prior of this precision. */
 static double gain(struct tally tally, double precision, double caution)
 {
     return tally.gradient * tally.gradient /
            (2 * (tally.curvature + precision + fabs(tally.gradient) * caution));
-}
-
-static struct tally count_outcomes(struct histogram *histogram, const struct window *window,
-                                   struct test test, const sample *rows)
-{
-    size_t span = test_span(window, test);
-    while (histogram->tallies.count < span) {
-        VEC_PUSH(&histogram->tallies, (struct tally){0});
-    }
-    VEC_RESERVE(&histogram->met, span + 1);
-    struct tally *tallies = histogram->tallies.items;
-    size_t met = 0;
-    struct tester tester = tester_for(window, test);
-    for (size_t i = 0; i < rows->count; i++) {
-        struct sample_row row = rows->items[i];
-        uint32_t outcome = tester_outcome(&tester, row.slot);
-        histogram->met.items[met] = outcome;
-        met += tallies[outcome].curvature == 0; /* a row's curvature is never 0 */
-        tally_add(&tallies[outcome], (struct tally){row.gradient, row.curvature});
-    }
-    histogram->met.count = met;
-
-    struct tally total = {0};
-    for (size_t i = 0; i < met; i++) {
-        tally_add(&total, tallies[histogram->met.items[i]]);
-    }
-    for (size_t i = 0; i < met; i++) {
-        struct tally *tally = &tallies[histogram->met.items[i]];
-        *tally = tally_centred(*tally, total);
-    }
-    return total;
-}
-
-static void clear_outcomes(struct histogram *histogram)
-{
-    for (size_t i = 0; i < histogram->met.count; i++) {
-        histogram->tallies.items[histogram->met.items[i]] = (struct tally){0};
-    }
 }
 
 /* Laplace's approximation: each cell pays half of log(1 + H * prior variance) for its freedom.
@@ -116,10 +72,10 @@ static struct finding search_categories(struct histogram *histogram, const struc
                                         uint32_t column, const sample *rows, bool by_fit)
 {
     struct test test = {.column = column, .by_value = true};
-    struct tally total = count_outcomes(histogram, window, test, rows);
+    struct tally total = histogram_count(histogram, window, test, rows);
     struct finding best = weigh_priors(histogram, (struct finding){test, .caution = SEARCH_CAUTION},
                                        total, CATEGORY_PRIORS, by_fit);
-    clear_outcomes(histogram);
+    histogram_clear(histogram);
     return best;
 }
 
@@ -128,25 +84,6 @@ static struct finding search_categories(struct histogram *histogram, const struc
 static double price_of_cut(const struct column *column)
 {
     return 0.5 * log(1 + (double)column->cuts.count);
-}
-
-static void count_bins(const struct column *column, const sample *rows, struct tally *bins)
-{
-    /* Two sets of sums, so that a run of one bin does not wait on its own last addition. */
-    float sums[2][BIN_COUNT][2] = {{{0}}};
-    const uint8_t *of_slot = column->bins;
-    const struct sample_row *row = rows->items;
-    for (size_t left = rows->count; left > 0;) {
-        for (size_t set = 0; set < 2 && left > 0; set++, left--, row++) {
-            float *sum = sums[set][of_slot[row->slot]];
-            sum[0] += row->gradient;
-            sum[1] += row->curvature;
-        }
-    }
-    for (size_t bin = 0; bin <= CODE_FIRST + column->cuts.count; bin++) {
-        bins[bin] =
-            (struct tally){sums[0][bin][0] + sums[1][bin][0], sums[0][bin][1] + sums[1][bin][1]};
-    }
 }
 
 /* One numeric column's rows, by bin. */
@@ -162,7 +99,7 @@ static void bin_rows(struct binned *binned, const struct window *window, uint32_
                      const sample *rows)
 {
     *binned = (struct binned){.column = &window->columns.items[index], .index = index};
-    count_bins(binned->column, rows, binned->bins);
+    histogram_count_bins(binned->column, rows, binned->bins);
     for (size_t bin = 0; bin <= CODE_FIRST + binned->column->cuts.count; bin++) {
         tally_add(&binned->total, binned->bins[bin]);
         binned->last = binned->bins[bin].curvature > 0 ? bin : binned->last;
@@ -304,10 +241,10 @@ static struct fork *fit_outcomes(const struct histogram *histogram, struct windo
 struct fork *evidence_fit(struct histogram *histogram, struct window *window,
                           struct finding *finding, const sample *rows)
 {
-    struct tally total = count_outcomes(histogram, window, finding->test, rows);
+    struct tally total = histogram_count(histogram, window, finding->test, rows);
     struct fork *fork = finding->test.scale != NULL
                             ? smooth_fit(finding, histogram->tallies.items, window)
                             : fit_outcomes(histogram, window, finding, total);
-    clear_outcomes(histogram);
+    histogram_clear(histogram);
     return fork;
 }

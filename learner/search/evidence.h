@@ -4,6 +4,7 @@
 #define LEARNER_SEARCH_EVIDENCE_H
 
 #include "learner/model/fork.h"
+#include "learner/search/histogram.h"
 
 /* The window's residuals come from older programs, so a fitted cell is trusted less than its count
  * suggests. */
@@ -26,14 +27,6 @@ struct finding {
     size_t cells;
     double caution; /* this share of a gradient's size counts as curvature */
 };
-
-/* Scratch space. Zero-initialise, and free with histogram_free. */
-struct histogram {
-    VEC(struct tally) tallies; /* by outcome; all zero between calls */
-    VEC(uint32_t) met;
-};
-
-void histogram_free(struct histogram *histogram);
 
 /* The column's best test. Fit and evidence are -infinity if nothing divides the sample. A curve's
  * scale is the column's, and lasts until that is cut again. */

@@ -47,6 +47,11 @@ struct sample_row sample_weighted(const struct window *window, uint32_t slot, fl
                                weight * tilted * (1 - tilted) + 1e-12F};
 }
 
+static bool is_drawn(uint32_t slot, float gradient)
+{
+    return (float)(slot * 2654435769U >> 8) * (0x1p-24F * FAINT_GRADIENT) < fabsf(gradient);
+}
+
 void sample_informative(sample *rows, const struct window *window, double miss_cost)
 {
     size_t size = window_size(window);
@@ -54,14 +59,15 @@ void sample_informative(sample *rows, const struct window *window, double miss_c
     size_t kept = 0;
     for (uint32_t slot = 0; slot < size; slot++) {
         uint8_t label = window->rows[slot].label;
-        struct sample_row row = miss_cost == 1 ? derivatives(window, slot, label)
-                                               : sample_weighted(window, slot, (float)miss_cost);
-        float chance = fabsf(row.gradient) * (1 / FAINT_GRADIENT);
-        chance = chance < 1 ? chance : 1;
-        float weight = 1 / chance;
-        float draw = (float)(slot * 2654435769U >> 8) * 0x1p-24F;
-        items[kept] = (struct sample_row){slot, row.gradient * weight, row.curvature * weight};
-        kept += (size_t)((draw < chance) & (label != LABEL_NONE));
+        items[kept] = miss_cost == 1 ? derivatives(window, slot, label)
+                                     : sample_weighted(window, slot, (float)miss_cost);
+        kept += (size_t)(is_drawn(slot, items[kept].gradient) & (label != LABEL_NONE));
+    }
+    for (size_t i = 0; i < kept; i++) {
+        float weight = FAINT_GRADIENT / fabsf(items[i].gradient);
+        weight = weight > 1 ? weight : 1;
+        items[i].gradient *= weight;
+        items[i].curvature *= weight;
     }
     rows->count = kept;
 }

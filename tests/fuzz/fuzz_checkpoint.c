@@ -10,8 +10,8 @@
 #include "config/setup.h"
 #include "daemon/json/situation.h"
 #include "daemon/settings.h"
+#include "learner/log/roster.h"
 #include "learner/monitor/report.h"
-#include "learner/roster.h"
 #include "learner/state.h"
 #include "tests/fuzz/support.h"
 

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "tests/unit/support.h"
 
 #include "base/archive.h"
@@ -5,8 +7,8 @@
 #include "base/number.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "cli/offline/metrics.h"
 #include "daemon/json/timestamp.h"
-#include "learner/metrics.h"
 
 static double any_finite_double(struct random *random)
 {
@@ -32,6 +34,22 @@ TEST(numbers_print_and_scan_as_strtod_reads_them)
         assert_true(number_parse(text.data, &scanned) && scanned == value);
     }
     buffer_free(&text);
+}
+
+/* About one in 2,000 lands on a tie between two doubles when it is first rounded. */
+TEST(long_decimals_read_as_the_library_reads_them)
+{
+    struct random random = random_seeded(4);
+    for (int i = 0; i < 200000; i++) {
+        char digits[32];
+        char text[40];
+        int length = snprintf(digits, sizeof digits, "%" PRIu64,
+                              random_below(&random, UINT64_C(1) << (50 + i % 14)));
+        int point = (int)random_below(&random, (uint64_t)length);
+        snprintf(text, sizeof text, "%s%.*s.%s", i % 3 ? "" : "-", point, digits, digits + point);
+        double value = 0;
+        assert_true(number_parse(text, &value) && value == strtod(text, NULL));
+    }
 }
 
 TEST(only_decimals_are_numbers)

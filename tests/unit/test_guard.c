@@ -1,9 +1,9 @@
 /* The guard's claim, checked by enumeration and by simulation. */
 #include "tests/unit/support.h"
 
+#include "cli/offline/toy.h"
 #include "learner/guard/census.h"
 #include "learner/guard/guard.h"
-#include "learner/worlds/toy.h"
 
 enum { BET_ROWS = 6 };
 

@@ -1,8 +1,8 @@
 /* The learner on planted rules. */
 #include "tests/unit/support.h"
 
+#include "cli/offline/toy.h"
 #include "learner/state.h"
-#include "learner/worlds/toy.h"
 
 static double score(struct learner *learner, struct situation situation)
 {

@@ -1,8 +1,8 @@
 /* The verdict and its bounds, by simulation. */
 #include "tests/unit/support.h"
 
+#include "cli/offline/toy.h"
 #include "learner/monitor/report.h"
-#include "learner/worlds/toy.h"
 
 static const char LOOSE[] =
     "alarms.max_false_rate=0.3 alarms.max_missed_rate=0.3 maintenance.examples=200";

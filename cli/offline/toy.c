@@ -1,4 +1,4 @@
-#include "learner/worlds/toy.h"
+#include "cli/offline/toy.h"
 
 static const double AGREEMENT = 0.8;
 

@@ -1,8 +1,8 @@
 /* The learners of all detectors, which share one log. Zero-initialise. */
-#ifndef LEARNER_ROSTER_H
-#define LEARNER_ROSTER_H
+#ifndef LEARNER_LOG_ROSTER_H
+#define LEARNER_LOG_ROSTER_H
 
-#include "learner/entry.h"
+#include "learner/log/entry.h"
 
 enum { MAX_DETECTORS = 64 };
 

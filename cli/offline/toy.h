@@ -1,7 +1,7 @@
 /* The toy model of Jändel, Svenson and Wadströmer, section III A: fair binary fields x0 to xn, and
  * a label that equals x0 four times in five. The other n fields are redundant. */
-#ifndef LEARNER_WORLDS_TOY_H
-#define LEARNER_WORLDS_TOY_H
+#ifndef CLI_OFFLINE_TOY_H
+#define CLI_OFFLINE_TOY_H
 
 #include "base/random.h"
 #include "learner/situation.h"

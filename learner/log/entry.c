@@ -1,4 +1,4 @@
-#include "learner/entry.h"
+#include "learner/log/entry.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* An entry of the log. The learner's state is a function of these, in order. */
-#ifndef LEARNER_ENTRY_H
-#define LEARNER_ENTRY_H
+#ifndef LEARNER_LOG_ENTRY_H
+#define LEARNER_LOG_ENTRY_H
 
 #include "learner/erase/erasure.h"
 #include "learner/learner.h"
@@ -15,7 +15,6 @@ enum entry_kind {
     ENTRY_TEXT = 6,
     ENTRY_APPROVAL = 7,
     ENTRY_ERASURE = 8, /* of all detectors; only the checkpoint that goes with it has its effect */
-
 };
 
 struct entry {
@@ -27,8 +26,8 @@ struct entry {
     enum label was;             /* for a correction, the old one */
     struct selection selection; /* of an example */
     uint64_t corrects;          /* the seq of the example */
-    struct buffer
-        body; /* an encoded situation, which may be only facts; settings; a text; or a model */
+    /* An encoded situation, which may be only facts; settings; a text; or a model. */
+    struct buffer body;
 };
 
 struct entry entry_for_settings(struct learner_settings settings);

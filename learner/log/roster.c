@@ -1,4 +1,4 @@
-#include "learner/roster.h"
+#include "learner/log/roster.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,9 @@
-#include "learner/metrics.h"
+#include "cli/offline/metrics.h"
 
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 static int compare_descending(const void *left, const void *right)
 {
@@ -11,9 +12,31 @@ static int compare_descending(const void *left, const void *right)
     return (first < second) - (first > second);
 }
 
+/* By radix on the scores as floats, and then within each run that floats cannot tell apart. */
+static void sort_descending(struct outcome *outcomes, size_t count)
+{
+    uint64_t *keys = mem_alloc(count, sizeof *keys);
+    struct outcome *unsorted = mem_alloc(count, sizeof *unsorted);
+    for (size_t i = 0; i < count; i++) {
+        unsorted[i] = outcomes[i];
+        keys[i] = (uint64_t)sort_key_of(0 - (float)outcomes[i].score) << 32 | i;
+    }
+    sort_by_upper_half(keys, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (; end < count && keys[end] >> 32 == keys[first] >> 32; end++) {
+            outcomes[end] = unsorted[(uint32_t)keys[end]];
+        }
+        if (end - first > 1) {
+            mem_sort(outcomes + first, end - first, sizeof *outcomes, compare_descending);
+        }
+    }
+    free(unsorted);
+    free(keys);
+}
+
 struct metrics metrics_measure(struct outcome *outcomes, size_t count)
 {
-    mem_sort(outcomes, count, sizeof *outcomes, compare_descending);
+    sort_descending(outcomes, count);
     double hits = 0;
     double false_alarms = 0;
     double ordered_pairs = 0;

@@ -1,6 +1,6 @@
 /* How good a list of scores was. */
-#ifndef LEARNER_METRICS_H
-#define LEARNER_METRICS_H
+#ifndef CLI_OFFLINE_METRICS_H
+#define CLI_OFFLINE_METRICS_H
 
 #include <stdbool.h>
 #include <stddef.h>
