@@ -48,8 +48,8 @@ static void adopt(void *context, const char *name)
     features_add(&learner->features, name, &learner->start);
     probes_add(&learner->probes, parts.probe, &learner->start);
     if (parts.definition == NULL || features_has(&learner->features, name)) {
-window_add_column(&learner->window, name);
-}
+        window_add_column(&learner->window, name);
+    }
 }
 
 /* A plain field beside a linked entity may really be that entity's, as in a joined table. */

@@ -6,7 +6,7 @@
 
 enum { SWEEPS = 3, LITERALS_AT_ONCE = 3 };
 /* The allowance for each example, in visits to a row, and the price of weighing a row's loss. */
-static const double WORK_PER_EXAMPLE = 300;
+static const double WORK_PER_EXAMPLE = 200;
 static const double WORK_PER_LOSS = 12;
 /* Of the allowance, once the structure has stood for a quarter of the window. */
 static const double SETTLED_SHARE = 0.2;
