@@ -65,30 +65,18 @@ static double clause_log_odds(const struct fork *fork, const struct window *wind
     return log_odds;
 }
 
-/* Clauses are taken in groups, whose odds can be multiplied without overflow and need one log. */
+/* Sums in the order that blp_scorer does, so that the two agree to the last bit. */
 double publish_log_odds(const struct publisher *publisher)
 {
-    enum { GROUP = 16 };
     const struct model *model = publisher->model;
     double base = blp_logit(reference_probability(publisher));
     double total = model->base_is_fixed || publisher->start->kept == NULL
                        ? base
                        : blp_logit(publish_probability(model->base.mean));
-    for (size_t first = 0; first < model->clauses.count; first += GROUP) {
-        size_t count = model->clauses.count - first < GROUP ? model->clauses.count - first : GROUP;
-        double log_odds[GROUP];
-        for (size_t i = 0; i < count; i++) {
-            log_odds[i] = clause_log_odds(model->clauses.items[first + i].root, publisher->window,
+    for (size_t i = 0; i < model->clauses.count; i++) {
+        double log_odds = clause_log_odds(model->clauses.items[i].root, publisher->window,
                                           reference_of(publisher));
-        }
-        double for_it = 1;
-        double against = 1;
-        for (size_t i = 0; i < count; i++) {
-            double probability = row_probability(log_odds[i], publisher->kind);
-            for_it *= probability;
-            against *= 1 - probability;
-        }
-        total += log(for_it / against) - (double)count * base;
+        total += blp_logit(row_probability(log_odds, publisher->kind)) - base;
     }
     return total;
 }

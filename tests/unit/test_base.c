@@ -250,7 +250,8 @@ TEST(metrics_agree_with_counting_every_pair)
     assert_near(metrics.log_loss, loss, 1e-12);
 }
 
-RUN_TESTS(CASE(numbers_print_and_scan_as_strtod_reads_them), CASE(only_decimals_are_numbers),
+RUN_TESTS(CASE(numbers_print_and_scan_as_strtod_reads_them),
+          CASE(long_decimals_read_as_the_library_reads_them), CASE(only_decimals_are_numbers),
           CASE(a_cut_is_short_and_between), CASE(the_index_agrees_with_an_array),
           CASE(malformed_utf8_is_found), CASE(mixed_encodings_are_refused_wherever_a_chunk_ends),
           CASE(the_radix_sort_is_stable_and_agrees_with_qsort),
