@@ -1,5 +1,6 @@
 /* The learner's whole state as bytes: a format number, the state, and a hash of both. */
 #include "base/text.h"
+#include "learner/model/skeleton.h"
 #include "learner/state.h"
 
 enum { CHECKPOINT_FORMAT = 1 };
@@ -85,7 +86,10 @@ static bool has_sound_names(struct learner *learner)
                                      : text_valid_bytes(name, strlen(name)) == strlen(name));
     }
     struct publisher publisher = learner_publisher(learner);
-    return sound && publish_is_possible(&publisher);
+    struct blp_program *skeleton = sound ? skeleton_parse(&publisher) : NULL;
+    sound = skeleton != NULL;
+    blp_program_free(skeleton);
+    return sound;
 }
 
 struct learner *learner_load(const void *bytes, size_t length, struct error *error)

@@ -58,7 +58,8 @@ bool erasure_is_in(const struct erasure *erasure, const char *text)
                                 : strcmp(text, erasure->name) == 0;
 }
 
-const char *erasure_redact(const struct erasure *erasure, const char *text, struct arena *arena)
+/* The text itself if the name is not in it, and otherwise a copy in `arena`. */
+static const char *redact(const struct erasure *erasure, const char *text, struct arena *arena)
 {
     if (!erasure_is_in(erasure, text)) {
         return text;
@@ -115,7 +116,7 @@ static bool scrub_members(const struct erasure *erasure, struct datum *datum, st
         if (item.kind != DATUM_VALUE) {
             changed |= scrub_members(erasure, &item, arena);
         } else if (is_in_term(erasure, item.value, false)) {
-            item.value = blp_symbol(erasure_redact(erasure, item.value.text, arena));
+            item.value = blp_symbol(redact(erasure, item.value.text, arena));
             changed = true;
         }
         datum->items[kept++] = item;
@@ -132,7 +133,7 @@ bool erasure_scrub_situation(const struct erasure *erasure, struct situation *si
         *situation = situation_empty();
         return true;
     }
-    situation->id = id != NULL ? erasure_redact(erasure, id, arena) : NULL;
+    situation->id = id != NULL ? redact(erasure, id, arena) : NULL;
     bool changed = scrub_members(erasure, &situation->data, arena) || situation->id != id;
     size_t count = situation->fact_count;
     situation->fact_count = 0;
@@ -187,7 +188,7 @@ static struct blp_term rename_constant(void *context, struct blp_term constant, 
         return (struct blp_term){0};
     }
     return blp_symbol(constant.kind == BLP_SYMBOL
-                          ? erasure_redact(renaming->erasure, constant.text, &renaming->arena)
+                          ? redact(renaming->erasure, constant.text, &renaming->arena)
                           : renaming->erasure->alias);
 }
 

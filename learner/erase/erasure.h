@@ -20,8 +20,6 @@ struct erasure {
 struct erasure erasure_of(const char *name, uint64_t number);
 
 bool erasure_is_in(const struct erasure *erasure, const char *text);
-/* The text itself if the name is not in it, and otherwise a copy in `arena`. */
-const char *erasure_redact(const struct erasure *erasure, const char *text, struct arena *arena);
 bool erasure_is_in_fact(const struct erasure *erasure, const struct blp_fact *fact);
 
 /* These return whether anything changed. */

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "base/number.h"
-#include "blp/text/print.h"
+#include "learner/model/skeleton.h"
 #include "learner/relations/feature.h"
 
 /* A category that deviates less than this gets no row of its own. */
@@ -17,7 +17,9 @@ double publish_probability(double log_odds)
     double tail = probability < 1 - probability ? probability : 1 - probability;
     /* The usual cases are counted without a branch to mispredict. */
     int places = 4 + (tail < 1e-1) + (tail < 1e-2) + (tail < 1e-3) + (tail < 1e-4);
-    for (double bound = 1e-5; tail < bound; bound /= 10) {
+    double scaled = tail * 1e5;
+    while (scaled < 1) {
+        scaled *= 10;
         places++;
     }
     return number_round(probability, places);
@@ -191,9 +193,10 @@ static void tabulate(struct tabulator *rows, const struct fork *fork, double log
 
     VEC(struct ranked_cell) cells = {0};
     for (size_t i = 0; i < fork->cells.count; i++) {
-        if (has_rows(fork, &fork->cells.items[i]) &&
-            !(never_unknown && fork->cells.items[i].outcome == CODE_UNKNOWN)) {
-            VEC_PUSH(&cells, rank_cell(rows->window, fork->test, &fork->cells.items[i]));
+        const struct cell *cell = &fork->cells.items[i];
+        assert(cell != NULL);
+        if (has_rows(fork, cell) && !(never_unknown && cell->outcome == CODE_UNKNOWN)) {
+            VEC_PUSH(&cells, rank_cell(rows->window, fork->test, cell));
         }
     }
     VEC_SORT(&cells, compare_ranks);
@@ -227,88 +230,11 @@ static void fill_table(struct blp_table *table, struct tabulator *rows)
     free(rows->probabilities.items);
 }
 
-static bool is_taken(const struct window *window, const char *name)
-{
-    bool taken = window_column(window, name) != NULL;
-    for (size_t i = 0; !taken && i < window->columns.count; i++) {
-        const char *column = window->columns.items[i].name;
-        const char *definition = column != NULL ? feature_name_parse(column).definition : NULL;
-        taken = definition != NULL && strstr(definition, name) != NULL;
-    }
-    return taken;
-}
-
-static struct blp_atom choose_head(const struct publisher *publisher, struct buffer *name)
-{
-    struct blp_atom head = start_head(publisher->start);
-    buffer_puts(name, head.name.text);
-    while (publisher->start->written == NULL && is_taken(publisher->window, name->data)) {
-        buffer_put(name, '_'); /* a field has the name */
-    }
-    head.name = blp_symbol(name->data);
-    return head;
-}
-
-static void print_directive(struct buffer *out, const char *word, struct blp_atom atom,
-                            const char *rest)
-{
-    buffer_puts(out, word);
-    blp_print_term(out, atom.name, NULL);
-    buffer_printf(out, "/%zu%s.\n", atom.arity, rest);
-}
-
-/* The learner's clauses with empty tables, as text, since that is how features are kept. */
-static void print_skeleton(const struct publisher *publisher, struct buffer *out)
-{
-    const struct model *model = publisher->model;
-    struct buffer name = {0};
-    struct blp_atom head = choose_head(publisher, &name);
-    print_directive(out, "target ", head, "");
-    print_directive(out, "combine ", head, " log_odds");
-    for (size_t i = model->base_is_fixed; i <= model->clauses.count; i++) {
-        const struct body *body = i > 0 ? &model->clauses.items[i - 1].body : &(struct body){0};
-        for (size_t j = 0; j < body->count; j++) {
-            const char *column = publisher->window->columns.items[body->columns[j]].name;
-            if (feature_name_parse(column).definition == NULL) {
-                print_directive(out, "input ", (struct blp_atom){blp_symbol(column), NULL, 1}, "");
-            }
-        }
-        start_print_head(out, head);
-        for (size_t j = 0; j < body->count; j++) {
-            buffer_puts(out, j == 0 ? " | " : ", ");
-            feature_print(out, publisher->window->columns.items[body->columns[j]].name);
-        }
-        buffer_puts(out, " { }.\n");
-    }
-    buffer_free(&name);
-}
-
-static struct blp_program *parse_skeleton(const struct publisher *publisher)
-{
-    struct buffer skeleton = {0};
-    struct error unused;
-    if (publisher->start->adds_up) {
-        print_skeleton(publisher, &skeleton);
-    }
-    struct blp_program *program =
-        start_extend(publisher->start, buffer_text(&skeleton), true, &unused);
-    buffer_free(&skeleton);
-    return program;
-}
-
-bool publish_is_possible(const struct publisher *publisher)
-{
-    struct blp_program *program = parse_skeleton(publisher);
-    bool possible = program != NULL;
-    blp_program_free(program);
-    return possible;
-}
-
 struct blp_program *publish_program(const struct publisher *publisher, double threshold)
 {
     const struct model *model = publisher->model;
     struct error error;
-    struct blp_program *program = parse_skeleton(publisher);
+    struct blp_program *program = skeleton_parse(publisher);
     assert(program != NULL);
     program->threshold = threshold;
 

@@ -23,7 +23,4 @@ struct blp_program *publish_program(const struct publisher *publisher, double th
 /* Four significant digits of the smaller of p and 1 - p. */
 double publish_probability(double log_odds);
 
-/* Whether the columns' names make a program. Only a damaged state fails. */
-bool publish_is_possible(const struct publisher *publisher);
-
 #endif

@@ -142,7 +142,7 @@ static struct finding weigh(struct weighing *weighing, struct finding finding,
     for (size_t i = 0; i < weighing->steps; i++) {
         tally_add(&known, tallies[CODE_FIRST + i]);
     }
-    double rest[SCALE_MAX_STEPS];
+    double rest[SCALE_MAX_STEPS] = {0};
     for (size_t i = 0; i < weighing->steps; i++) {
         weighing->tallies[i] = tally_centred(tallies[CODE_FIRST + i], known);
         rest[i] = weighing->tallies[i].gradient;
