@@ -1,5 +1,7 @@
 #include "base/sort.h"
 
+#include <stdbool.h>
+
 #include "base/memory.h"
 
 enum { DIGITS = 4, RADIX = 256, FEW_ITEMS = 40 };
@@ -48,17 +50,35 @@ void sort_by_upper_half(uint64_t *items, size_t count)
     free(arrays[1]);
 }
 
-void sort_floats(float *values, size_t count)
+static int compare_doubles(const void *left, const void *right)
+{
+    double first = *(const double *)left;
+    double second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+/* By radix on the upper half of their bits, and then within any run that this leaves unsorted. */
+void sort_doubles(double *values, size_t count)
 {
     uint64_t *items = mem_alloc(count, sizeof *items);
+    double *unsorted = mem_alloc(count, sizeof *unsorted);
     for (size_t i = 0; i < count; i++) {
-        uint32_t bits = 0;
+        uint64_t bits = 0;
+        unsorted[i] = values[i];
         memcpy(&bits, &values[i], sizeof bits);
-        items[i] = (uint64_t)sort_key_of(values[i]) << 32 | bits;
+        items[i] = (uint64_t)sort_key_of_bits((uint32_t)(bits >> 32)) << 32 | i;
     }
     sort_by_upper_half(items, count);
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&values[i], &(uint32_t){(uint32_t)items[i]}, sizeof *values);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool ascends = true;
+        for (; end < count && items[end] >> 32 == items[first] >> 32; end++) {
+            values[end] = unsorted[(uint32_t)items[end]];
+            ascends = ascends && (end == first || values[end - 1] <= values[end]);
+        }
+        if (!ascends) {
+            mem_sort(values + first, end - first, sizeof *values, compare_doubles);
+        }
     }
+    free(unsorted);
     free(items);
 }

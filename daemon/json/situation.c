@@ -38,6 +38,15 @@ static void drop_unknown_items(struct datum *datum)
     datum->count = kept;
 }
 
+/* Past 2^53 a number has lost digits, and two entities would become one. */
+static bool check_entity_id(const struct datum *object, struct error *error)
+{
+    const struct datum *id = object->kind == DATUM_OBJECT ? datum_find(object, "id") : NULL;
+    return id == NULL || id->kind != DATUM_VALUE || id->value.kind != BLP_NUMBER ||
+           fabs(id->value.number) < 0x1p53 ||
+           FAIL(error, ERROR_BAD_REQUEST, "id: a number of 2^53 or more must be sent as a string");
+}
+
 static bool read_datum(const cJSON *json, struct arena *arena, struct datum *datum,
                        struct error *error)
 {
@@ -56,7 +65,7 @@ static bool read_datum(const cJSON *json, struct arena *arena, struct datum *dat
             return FAIL(error, ERROR_LIMIT, "the key \"%.40s...\" is over the limit of %d bytes",
                         item->key, SITUATION_MAX_KEY_BYTES);
         }
-        if (!read_datum(member, arena, item, error)) {
+        if (!read_datum(member, arena, item, error) || !check_entity_id(item, error)) {
             return item->key != NULL ? FAIL_AT(error, "%s", item->key)
                                      : FAIL_AT(error, "item %zu", datum->count);
         }

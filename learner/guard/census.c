@@ -42,16 +42,16 @@ double census_factor(const struct contingency *table, double concentration)
  * number counts as the smallest. */
 static void group_numbers(const struct column *column, size_t rows, uint8_t *groups)
 {
-    float *sorted = mem_alloc(rows, sizeof *sorted);
+    double *sorted = mem_alloc(rows, sizeof *sorted);
     for (size_t slot = 0; slot < rows; slot++) {
         sorted[slot] = column->bins[slot] >= CODE_FIRST ? column->numbers[slot] : -INFINITY;
     }
-    sort_floats(sorted, rows);
+    sort_doubles(sorted, rows);
     for (size_t slot = 0; slot < rows; slot++) {
-        float value = column->bins[slot] >= CODE_FIRST ? column->numbers[slot] : -INFINITY;
+        double value = column->bins[slot] >= CODE_FIRST ? column->numbers[slot] : -INFINITY;
         groups[slot] = 0;
         for (size_t edge = 1; edge < CENSUS_GROUPS; edge++) {
-            float below = sorted[edge * rows / CENSUS_GROUPS - 1];
+            double below = sorted[edge * rows / CENSUS_GROUPS - 1];
             bool crowds_the_top = value == below && value == sorted[rows - 1];
             groups[slot] = value > below || crowds_the_top ? (uint8_t)edge : groups[slot];
         }

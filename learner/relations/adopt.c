@@ -1,7 +1,9 @@
 #include "learner/relations/adopt.h"
 
+#include <float.h>
 #include <stdio.h>
 
+#include "base/sort.h"
 #include "blp/text/print.h"
 #include "learner/state.h"
 
@@ -148,12 +150,6 @@ static struct fork *convert_ranges(struct converter *converter, size_t at, const
     return fork;
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 static struct fork *convert(struct converter *converter, size_t at, double above)
 {
     size_t count = converter->clause->body.count;
@@ -169,7 +165,7 @@ static struct fork *convert(struct converter *converter, size_t at, double above
             note_column(converter, at, column, &found);
         }
     }
-    VEC_SORT(&found.cuts, compare_doubles);
+    sort_doubles(found.cuts.items, found.cuts.count);
     size_t cuts = 0;
     for (size_t i = 0; i < found.cuts.count; i++) {
         found.cuts.items[cuts] = found.cuts.items[i];

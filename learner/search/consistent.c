@@ -81,8 +81,7 @@ static bool find_candidates(struct cover *cover, const struct learner *learner)
     for (uint32_t index = 0; index < cover->window->columns.count; index++) {
         const struct column *column = &cover->window->columns.items[index];
         struct test test = {.column = index, .by_value = column->cuts.count == 0};
-        test.threshold =
-            test.by_value ? 0 : column->origin + column->cuts.at[column->cuts.count / 2];
+        test.threshold = test.by_value ? 0 : column->cuts.at[column->cuts.count / 2];
         if ((!test.by_value || column->codes != NULL) && !model_uses(model, index) &&
             domain_allows(&learner->domain, model, cover->window, &(struct body){1, {index}})) {
             VEC_PUSH(&cover->candidates, test);

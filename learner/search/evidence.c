@@ -118,7 +118,7 @@ static struct finding search_curve(const struct binned *binned, double caution)
                                                                binned->bins[CODE_UNKNOWN]};
     for (size_t rank = 0, step = 0; rank <= cuts->count; rank++) {
         tally_add(&outcomes[CODE_FIRST + step], binned->bins[CODE_FIRST + rank]);
-        step += step + 1 < scale->steps && cuts->narrowed[rank] == scale->narrowed[step];
+        step += step + 1 < scale->steps && cuts->at[rank] == scale->edges[step];
     }
     return smooth_weigh((struct finding){{binned->index, .scale = scale}, .caution = caution},
                         outcomes);
@@ -148,14 +148,13 @@ static struct finding search_thresholds(const struct binned *binned, double caut
         double fit = gain(low, precision, caution) + gain(rest, precision, caution);
         if (fit > best) {
             best = fit;
-            test.threshold = column->origin + column->cuts.at[bin - CODE_FIRST];
+            test.threshold = column->cuts.at[bin - CODE_FIRST];
             sides[OUTCOME_LOW] = low;
             sides[OUTCOME_HIGH] = rest;
         }
     }
     if (best < 0 && last >= CODE_FIRST && column->cuts.count > 0) {
-        test.threshold =
-            column->origin + column->cuts.at[last == CODE_FIRST ? 0 : last - CODE_FIRST - 1];
+        test.threshold = column->cuts.at[last == CODE_FIRST ? 0 : last - CODE_FIRST - 1];
     }
 
     uint32_t met[COUNT_OF(sides)];

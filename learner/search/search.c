@@ -162,8 +162,7 @@ static double look_ahead(struct learner *learner)
     struct context context = {.depth = 1};
     struct condition *half = &context.conditions[0];
     half->test = (struct test){.column = index, .by_value = column->cuts.count == 0};
-    half->test.threshold =
-        half->test.by_value ? 0 : column->origin + column->cuts.at[column->cuts.count / 2];
+    half->test.threshold = half->test.by_value ? 0 : column->cuts.at[column->cuts.count / 2];
     if (half->test.by_value && column->codes == NULL) {
         return VISITS_PER_HISTOGRAM;
     }

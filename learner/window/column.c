@@ -4,9 +4,6 @@
 
 enum { FEW_NUMBERS = 64, QUANTILE_SAMPLE = 2048, RECUT_AT_LEAST_EVERY = 16384 };
 
-/* Beyond this a float cannot tell whole numbers apart for long. */
-static const double LARGE_NUMBER = 4e6;
-
 void column_read(struct column *column, struct blp_term value)
 {
     column->reading = (struct reading){value, CODE_OTHER};
@@ -19,7 +16,7 @@ static void add_number_side(struct column *column)
 {
     column->numbers = mem_alloc(WINDOW_ROWS, sizeof *column->numbers);
     column->bins = mem_alloc(WINDOW_ROWS, sizeof *column->bins);
-    cuts_narrow(&column->cuts);
+    cuts_pad(&column->cuts);
     for (size_t slot = 0; column->codes != NULL && slot < WINDOW_ROWS; slot++) {
         column->bins[slot] = column->codes[slot] == CODE_UNKNOWN ? CODE_UNKNOWN : CODE_OTHER;
     }
@@ -46,15 +43,9 @@ void column_store(struct column *column, size_t slot, struct blp_term value)
 {
     unsigned bin = CODE_OTHER;
     column->reading = (struct reading){value, CODE_OTHER};
-    if (value.kind == BLP_NUMBER && column->numbers_cut + column->numbers_since == 0) {
-        /* Whole, so that cuts chosen on the offsets stay short when it is added back. */
-        column->origin = fabs(value.number) > LARGE_NUMBER && fabs(value.number) < 0x1p53
-                             ? rint(value.number)
-                             : 0;
-    }
     column_prepare(column, value.kind != BLP_NUMBER);
     if (value.kind == BLP_NUMBER) {
-        column->numbers[slot] = column_narrow(column, value.number);
+        column->numbers[slot] = value.number;
         column->numbers_since++;
         bin = CODE_FIRST + cuts_rank(&column->cuts, column->numbers[slot]);
     } else {
@@ -89,7 +80,7 @@ bool column_cuts_are_stale(const struct column *column)
 
 void column_recut(struct column *column, size_t rows, uint64_t now)
 {
-    float *values = mem_alloc(rows, sizeof *values);
+    double *values = mem_alloc(rows, sizeof *values);
     size_t count = 0;
     for (size_t slot = 0; slot < rows; slot++) {
         if (column->bins[slot] >= CODE_FIRST) {
@@ -106,11 +97,11 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
     }
     size_t had = column->cuts.count;
     cuts_choose(&column->cuts, values, count);
-    scale_choose(&column->scale, &column->cuts, values, count, column->origin);
+    scale_choose(&column->scale, &column->cuts, values, count);
     free(values);
     /* Copies, since a store of a byte could otherwise change any of them. */
     const struct cuts cuts = column->cuts;
-    const float *numbers = column->numbers;
+    const double *numbers = column->numbers;
     uint8_t *bins = column->bins;
 
     for (size_t slot = 0; slot < rows; slot++) {
@@ -131,13 +122,12 @@ static void archive_numbers(struct archive *archive, struct column *column, size
     cuts->count = archive_small(archive, (unsigned)cuts->count, CUTS_MAX);
     for (size_t i = 0; i < cuts->count; i++) {
         archive_double(archive, &cuts->at[i]);
-        if (!archive_require(archive, fabs(cuts->at[i]) <= FLT_MAX)) {
+        if (!archive_require(archive, isfinite(cuts->at[i]))) {
             return;
         }
     }
-    cuts_narrow(cuts);
+    cuts_pad(cuts);
     scale_archive(archive, &column->scale);
-    archive_within(archive, &column->origin, -0x1p53, 0x1p53);
     archive_u64(archive, &column->cut_at);
     archive_u64(archive, &column->numbers_cut);
     archive_u64(archive, &column->numbers_since);

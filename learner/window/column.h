@@ -4,8 +4,6 @@
 #ifndef LEARNER_WINDOW_COLUMN_H
 #define LEARNER_WINDOW_COLUMN_H
 
-#include <float.h>
-
 #include "learner/window/cuts.h"
 #include "learner/window/dictionary.h"
 #include "learner/window/health.h"
@@ -26,8 +24,7 @@ struct column {
     struct health health;
     uint64_t last_known; /* the last example that had a value */
 
-    double origin; /* taken from every number, so that times and meter readings keep their digits */
-    float *numbers;
+    double *numbers;
     uint8_t *bins; /* CODE_FIRST + the number's rank among the cuts */
     struct cuts cuts;
     struct scale scale;
@@ -38,13 +35,6 @@ struct column {
     uint32_t *codes;
     struct dictionary dictionary;
 };
-
-/* The window keeps floats. Only the search reads them; scores use the exact value. */
-static inline float column_narrow(const struct column *column, double number)
-{
-    number -= column->origin;
-    return (float)(number > FLT_MAX ? FLT_MAX : number < -FLT_MAX ? -FLT_MAX : number);
-}
 
 /* Allocates one side, if no value has yet. */
 void column_prepare(struct column *column, bool categories);

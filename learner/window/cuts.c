@@ -6,22 +6,18 @@
 #include "base/sort.h"
 
 /* Cuts between values[at - 1] and values[at], which differ. */
-static void add_cut(struct cuts *cuts, const float *values, size_t at)
+static void add_cut(struct cuts *cuts, const double *values, size_t at)
 {
     double cut = number_between(values[at - 1], values[at]);
-    if (values[at - 1] == floorf(values[at - 1]) && values[at] == floorf(values[at])) {
+    if (values[at - 1] == floor(values[at - 1]) && values[at] == floor(values[at])) {
         cut = floor(cut); /* "above 0" reads better than "above 0.5" */
-    }
-    if ((float)cut >= values[at]) {
-        cut = values[at - 1];
     }
     if (cuts->count < CUTS_MAX && (cuts->count == 0 || cut > cuts->at[cuts->count - 1])) {
         cuts->at[cuts->count++] = cut;
     }
 }
 
-/* The share of values below cut number `cut` of `total`: a blend of even and arcsine spacing.
- */
+/* The share of values below cut number `cut` of `total`: a blend of even and arcsine spacing. */
 static double quantile_level(size_t cut, size_t total)
 {
     double even = (double)cut / (double)(total + 1);
@@ -30,7 +26,7 @@ static double quantile_level(size_t cut, size_t total)
 
 /* Places a cut wherever a run of equal values ends past the next level. A run that swallows several
  * levels is also cut off from below. */
-static void place(struct cuts *cuts, const float *values, size_t count, size_t levels)
+static void place(struct cuts *cuts, const double *values, size_t count, size_t levels)
 {
     cuts->count = 0;
     size_t level = 1;
@@ -54,9 +50,9 @@ static void place(struct cuts *cuts, const float *values, size_t count, size_t l
     }
 }
 
-void cuts_choose(struct cuts *cuts, float *values, size_t count)
+void cuts_choose(struct cuts *cuts, double *values, size_t count)
 {
-    sort_floats(values, count);
+    sort_doubles(values, count);
     size_t gaps = 0;
     for (size_t at = 1; at < count; at++) {
         gaps += values[at] != values[at - 1];
@@ -71,12 +67,12 @@ void cuts_choose(struct cuts *cuts, float *values, size_t count)
             }
         }
     }
-    cuts_narrow(cuts);
+    cuts_pad(cuts);
 }
 
-void cuts_narrow(struct cuts *cuts)
+void cuts_pad(struct cuts *cuts)
 {
-    for (size_t i = 0; i <= CUTS_MAX; i++) {
-        cuts->narrowed[i] = i < cuts->count ? (float)cuts->at[i] : INFINITY;
+    for (size_t i = cuts->count; i <= CUTS_MAX; i++) {
+        cuts->at[i] = INFINITY;
     }
 }

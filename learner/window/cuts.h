@@ -9,22 +9,20 @@ enum { CUTS_MAX = 63 };
 
 struct cuts {
     size_t count;
-    double at[CUTS_MAX];          /* ascending, and short in decimal */
-    float narrowed[CUTS_MAX + 1]; /* the same as floats, padded with infinity */
+    double at[CUTS_MAX + 1]; /* ascending, short in decimal, and padded with infinity */
 };
 
 /* Reorders `values`. The quantiles crowd towards both tails, where anomalies tend to lie. */
-void cuts_choose(struct cuts *cuts, float *values, size_t count);
-/* Fills `narrowed` from `at`. */
-void cuts_narrow(struct cuts *cuts);
+void cuts_choose(struct cuts *cuts, double *values, size_t count);
+/* Fills `at` beyond the count. */
+void cuts_pad(struct cuts *cuts);
 
 /* How many cuts lie below `value`. */
-static inline unsigned cuts_rank(const struct cuts *cuts, float value)
+static inline unsigned cuts_rank(const struct cuts *cuts, double value)
 {
     unsigned rank = 0;
     for (unsigned step = (CUTS_MAX + 1) / 2; step > 0; step /= 2) {
-        rank +=
-            step * (cuts->narrowed[rank + step - 1] < value); /* without a branch to mispredict */
+        rank += step * (cuts->at[rank + step - 1] < value); /* without a branch to mispredict */
     }
     return rank;
 }

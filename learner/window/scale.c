@@ -20,17 +20,16 @@ static double quantile_integral(double share)
 static void pad(struct scale *scale)
 {
     for (size_t i = scale->steps > 0 ? scale->steps - 1 : 0; i < SCALE_MAX_STEPS; i++) {
-        scale->edges[i] = scale->narrowed[i] = INFINITY;
+        scale->edges[i] = INFINITY;
     }
 }
 
-void scale_choose(struct scale *scale, const struct cuts *cuts, const float *values, size_t count,
-                  double origin)
+void scale_choose(struct scale *scale, const struct cuts *cuts, const double *values, size_t count)
 {
     double shares[CUTS_MAX];
     double places[CUTS_MAX];
     for (size_t cut = 0, below = 0; cut < cuts->count; cut++) {
-        while (below < count && values[below] <= cuts->narrowed[cut]) {
+        while (below < count && values[below] <= cuts->at[cut]) {
             below++;
         }
         shares[cut] = (double)below / (double)count;
@@ -47,8 +46,7 @@ void scale_choose(struct scale *scale, const struct cuts *cuts, const float *val
         if (to > from) {
             scale->scores[scale->steps] =
                 (quantile_integral(to) - quantile_integral(from)) / (to - from);
-            scale->edges[scale->steps] = origin + cuts->at[cut];
-            scale->narrowed[scale->steps++] = cuts->narrowed[cut];
+            scale->edges[scale->steps++] = cuts->at[cut];
             from = to;
         }
     }
@@ -65,7 +63,6 @@ void scale_archive(struct archive *archive, struct scale *scale)
     }
     for (size_t i = 0; i + 1 < scale->steps; i++) {
         archive_double(archive, &scale->edges[i]);
-        archive_array(archive, &scale->narrowed[i], 1, sizeof *scale->narrowed);
         archive_require(archive, isfinite(scale->edges[i]) &&
                                      (i == 0 || scale->edges[i] >= scale->edges[i - 1]));
     }

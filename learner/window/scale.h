@@ -12,30 +12,17 @@ enum { SCALE_MIN_STEPS = 4, SCALE_MAX_STEPS = 12 };
 struct scale {
     size_t steps; /* 0 if the field has too few distinct values */
     double scores[SCALE_MAX_STEPS];
-    /* Of each step but the last, its upper end: exactly, and as the window holds numbers. Both are
-     * padded with infinity. */
-    double edges[SCALE_MAX_STEPS];
-    float narrowed[SCALE_MAX_STEPS];
+    double edges[SCALE_MAX_STEPS]; /* each step's upper end, and infinity from the last on */
 };
 
-/* `values` are the sorted ones that the cuts were chosen from, less `origin`. */
-void scale_choose(struct scale *scale, const struct cuts *cuts, const float *values, size_t count,
-                  double origin);
+/* `values` are the sorted ones that the cuts were chosen from. */
+void scale_choose(struct scale *scale, const struct cuts *cuts, const double *values, size_t count);
 
 static inline uint32_t scale_step(const struct scale *scale, double number)
 {
     uint32_t step = 0;
-    for (size_t i = 0; i + 1 < SCALE_MAX_STEPS; i++) {
-        step += scale->edges[i] < number;
-    }
-    return step;
-}
-
-static inline uint32_t scale_narrow_step(const struct scale *scale, float number)
-{
-    uint32_t step = 0;
     for (size_t i = 0; i < SCALE_MAX_STEPS; i++) {
-        step += scale->narrowed[i] < number;
+        step += scale->edges[i] < number;
     }
     return step;
 }

@@ -1,7 +1,5 @@
 #include "learner/window/test.h"
 
-#include <float.h>
-
 bool context_equal(const struct context *left, const struct context *right)
 {
     bool equal = left->depth == right->depth;
@@ -72,7 +70,7 @@ bool test_archive(struct archive *archive, struct test *test, const struct windo
         return false;
     }
     const struct column *column = &window->columns.items[test->column];
-    return archive_require(archive, fabs(test->threshold) <= FLT_MAX) &&
+    return archive_require(archive, isfinite(test->threshold)) &&
            archive_require(archive, test->by_value ? column->codes != NULL : column->bins != NULL);
 }
 

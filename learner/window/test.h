@@ -52,8 +52,8 @@ static inline uint32_t test_reading(const struct window *window, struct test tes
 struct tester {
     const uint32_t *codes; /* NULL for a threshold */
     const uint8_t *bins;
-    const float *numbers;
-    float threshold;
+    const double *numbers;
+    double threshold;
     const struct scale *scale;
 };
 
@@ -61,7 +61,7 @@ static inline struct tester tester_for(const struct window *window, struct test 
 {
     const struct column *column = &window->columns.items[test.column];
     return (struct tester){test.by_value ? column->codes : NULL, column->bins, column->numbers,
-                           (float)(test.threshold - column->origin), test.scale};
+                           test.threshold, test.scale};
 }
 
 static inline uint32_t tester_outcome(const struct tester *tester, uint32_t slot)
@@ -70,8 +70,8 @@ static inline uint32_t tester_outcome(const struct tester *tester, uint32_t slot
         return tester->codes[slot];
     }
     uint32_t bin = tester->bins[slot];
-    float number = tester->numbers[slot];
-    uint32_t side = CODE_FIRST + (tester->scale != NULL ? scale_narrow_step(tester->scale, number)
+    double number = tester->numbers[slot];
+    uint32_t side = CODE_FIRST + (tester->scale != NULL ? scale_step(tester->scale, number)
                                                         : (uint32_t)(number > tester->threshold));
     return bin < CODE_FIRST ? bin : side;
 }

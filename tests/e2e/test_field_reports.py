@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import IS_SANITIZED, PATIENCE_S, encode, resident_mib, settings, sql, toy
+from harness import (IS_SANITIZED, PATIENCE_S, ctl_json, encode, resident_mib, settings, sql, toy,
+                     write_jsonl)
 
 FAKETIME = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
 
@@ -202,3 +203,14 @@ def test_it_does_not_spin_while_clients_are_turned_away(make_daemon):
         before = ticks()
         time.sleep(0.5)
         assert ticks() - before < 10
+
+
+@pytest.mark.parametrize("first, level, spread", [
+    (2**32 - 1, 20, 1), (0, 1.7e9, 5), (0, 1.7e18, 1e9), (1, 0, 1e300), (1, 0, 1e-300)])
+def test_a_number_is_learned_whatever_its_size_and_its_first_value(tmp_path, first, level, spread):
+    chance = random.Random(1)
+    scores = [chance.gauss(0, 1) for _ in range(1500)]
+    rows = [{"data": {"x": level + spread * z}, "label": z > 0.5} for z in scores]
+    rows[0]["data"]["x"] = first
+    result = ctl_json("replay", write_jsonl(tmp_path / "rows.jsonl", rows))
+    assert result["fields"] == ["x"] and result["auc"] > 0.98

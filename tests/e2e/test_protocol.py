@@ -123,6 +123,8 @@ BAD_REQUESTS = [
     (b'{"op": "scroe"}', "unknown_op", '"score"'),
     (b'{"op": "score", "op": "learn"}', "bad_request", "twice"),
     (b'{"op": "score", "data": {"a": 1, "a": null}}', "bad_request", "twice"),
+    (b'{"op": "score", "data": {"v": [{"id": 9007199254740993}]}}', "bad_request",
+     "v: item 1: id: a number of 2^53 or more must be sent as a string"),
     (b'{"op": "score", "data": {"v": {"kg": 1e999}}}', "bad_request", "v: kg: the number is too"),
     (b'{"op": "score", "data": [1]}', "bad_request", '"data" must be an object'),
     (b'{"op": "score", "time": "noon"}', "bad_request", "noon"),

@@ -158,29 +158,30 @@ TEST(the_radix_sort_is_stable_and_agrees_with_qsort)
     }
 }
 
-static int compare_floats(const void *left, const void *right)
+static int compare_doubles(const void *left, const void *right)
 {
-    float first = *(const float *)left;
-    float second = *(const float *)right;
+    double first = *(const double *)left;
+    double second = *(const double *)right;
     return first != second ? (first > second) - (first < second)
                            : (signbit(second) != 0) - (signbit(first) != 0);
 }
 
-TEST(floats_sort_as_qsort_sorts_them)
+TEST(doubles_sort_as_qsort_sorts_them)
 {
-    const float edges[] = {0.0F, -0.0F, INFINITY, -INFINITY, 0x1p-149F, -0x1p-149F, 1, -1};
+    const double edges[] = {0.0, -0.0, INFINITY, -INFINITY, 0x1p-1074, -0x1p-1074, 1, -1};
     struct random random = random_seeded(6);
     for (size_t trial = 0; trial < COUNT_OF(SORTED_COUNTS); trial++) {
         size_t count = SORTED_COUNTS[trial];
-        float *values = mem_alloc(count, sizeof *values);
+        double *values = mem_alloc(count, sizeof *values);
         for (size_t i = 0; i < count; i++) {
-            uint32_t bits = (uint32_t)random_next(&random);
+            uint64_t bits = random_next(&random);
             memcpy(&values[i], &bits, sizeof bits);
+            values[i] = i % 5 == 0 ? 1e9 + random_unit(&random) : values[i];
             values[i] = isnan(values[i]) || i % 3 == 0 ? edges[bits % COUNT_OF(edges)] : values[i];
         }
-        float *expected = mem_copy(values, count, sizeof *values);
-        sort_floats(values, count);
-        qsort(expected, count, sizeof *expected, compare_floats);
+        double *expected = mem_copy(values, count, sizeof *values);
+        sort_doubles(values, count);
+        qsort(expected, count, sizeof *expected, compare_doubles);
         assert_memory_equal(values, expected, count * sizeof *values);
         free(values);
         free(expected);
@@ -255,5 +256,5 @@ RUN_TESTS(CASE(numbers_print_and_scan_as_strtod_reads_them),
           CASE(a_cut_is_short_and_between), CASE(the_index_agrees_with_an_array),
           CASE(malformed_utf8_is_found), CASE(mixed_encodings_are_refused_wherever_a_chunk_ends),
           CASE(the_radix_sort_is_stable_and_agrees_with_qsort),
-          CASE(floats_sort_as_qsort_sorts_them), CASE(a_truncated_situation_never_decodes),
+          CASE(doubles_sort_as_qsort_sorts_them), CASE(a_truncated_situation_never_decodes),
           CASE(times_are_read_in_utc), CASE(metrics_agree_with_counting_every_pair))

@@ -19,14 +19,14 @@ TEST(scores_are_those_of_a_normal_whatever_the_shape)
 {
     enum { COUNT = 20000 };
     struct random random = random_seeded(1);
-    float *values = mem_alloc(COUNT, sizeof *values);
+    double *values = mem_alloc(COUNT, sizeof *values);
     for (size_t i = 0; i < COUNT; i++) {
-        values[i] = (float)exp(gaussian(&random));
+        values[i] = exp(gaussian(&random));
     }
     struct cuts cuts;
     struct scale scale;
     cuts_choose(&cuts, values, COUNT);
-    scale_choose(&scale, &cuts, values, COUNT, 0);
+    scale_choose(&scale, &cuts, values, COUNT);
     assert_int_equal(scale.steps, 12);
     for (size_t step = 0; step < scale.steps; step++) {
         double low = step > 0 ? log(scale.edges[step - 1]) : -INFINITY;

@@ -1,6 +1,7 @@
 /* The guard's claim, checked by enumeration and by simulation. */
 #include "tests/unit/support.h"
 
+#include "base/sort.h"
 #include "cli/offline/toy.h"
 #include "learner/guard/census.h"
 #include "learner/guard/guard.h"
@@ -89,12 +90,6 @@ struct toy_result {
     int false_histories;
 };
 
-static int compare_doubles(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 static struct toy_result run_toy(size_t redundant, int histories, int examples)
 {
     struct toy_result result = {0};
@@ -126,7 +121,7 @@ static struct toy_result run_toy(size_t redundant, int histories, int examples)
         toy_free(&toy);
         learner_free(learner);
     }
-    VEC_SORT(&admissions, compare_doubles);
+    sort_doubles(admissions.items, admissions.count);
     result.median_admission = admissions.items[histories / 2];
     free(admissions.items);
     return result;
