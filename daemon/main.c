@@ -1,4 +1,5 @@
 /* blpd: reads its command line and settings, then serves. */
+#include <malloc.h>
 #include <signal.h>
 #include <sys/stat.h>
 
@@ -20,6 +21,16 @@ static bool print_settings(const struct arguments *arguments, struct error *erro
     return true;
 }
 
+/* Left to itself, glibc gives each thread of the pool a heap, and keeps in every heap the largest
+ * checkpoint or backup that has passed through it. */
+static void restrain_allocator(void)
+{
+    enum { LASTING_THREADS = 3, LARGE_BYTES = 1 << 20 };
+    mallopt(M_ARENA_MAX, LASTING_THREADS);
+    mallopt(M_MMAP_THRESHOLD, LARGE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
+}
+
 static bool serve(const struct arguments *arguments, struct error *error)
 {
     struct orders orders;
@@ -31,6 +42,7 @@ static bool serve(const struct arguments *arguments, struct error *error)
         signal(SIGPIPE, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);
         umask(umask(0) | S_IRWXO); /* the database holds users' data */
+        restrain_allocator();
         store_set_up_library();
         good = life_run(arguments, &orders, error);
     }
