@@ -1,17 +1,21 @@
 #!/usr/bin/env python3
 """Rows per CPU second of `blpctl replay`, beside River and Vowpal Wabbit.
 
-blpd's time is its whole process's, parsing included. River's leaves out reading the file. Each side
-gets the best of its turns. The forest is timed on the first rows only, while its trees are small.
+blpd's time is its whole process's, parsing included. River's leaves out reading the file. The forest
+is timed on the first rows only, while its trees are small.
+
+A shared machine changes speed from second to second, and taking each side's best would favour the
+shorter run. So each run of a peer stands between runs of blpd, and the median ratio counts.
 """
 import time
 from collections.abc import Callable
-from statistics import median
+from statistics import harmonic_mean, median
 
 import peers
 from tables import Stream, print_header, print_row, replay, streams
 
-TURNS = 2
+TURNS = 5
+REPLAYS = 3
 FOREST_ROWS = 1500
 
 
@@ -22,16 +26,26 @@ def rate_of(run: Callable[[list[peers.Example]], list[float]],
     return len(examples) / (time.process_time() - started)
 
 
+def replay_rate(stream: Stream, rows: int) -> float:
+    seconds: float = sum(replay(stream)["cpu_s"] for _ in range(REPLAYS))
+    return REPLAYS * rows / seconds
+
+
 def measure(stream: Stream) -> list[float]:
     examples = peers.examples_of(stream)
-    turns = [(len(examples) / min(replay(stream)["cpu_s"] for _ in range(3)),
-              rate_of(peers.hoeffding_tree, examples),
-              rate_of(peers.forest, examples[:FOREST_ROWS]),
-              len(examples) / peers.vowpal_wabbit_natively(examples)[1]) for _ in range(TURNS)]
-    best: list[float] = [max(rates) for rates in zip(*turns)]
-    ours, *theirs = best
-    ratios = [ours / rate for rate in theirs]
-    print_row(stream.name, f"{round(ours, -3):,.0f}", *formatted(ratios))
+    rivals: list[tuple[Callable[[], float], int]] = [
+        (lambda: rate_of(peers.hoeffding_tree, examples), TURNS),
+        (lambda: rate_of(peers.forest, examples[:FOREST_ROWS]), 1),
+        (lambda: len(examples) / peers.vowpal_wabbit_natively(examples)[1], 1)]
+    ours = [replay_rate(stream, len(examples))]
+
+    def turn(rival: Callable[[], float]) -> float:
+        theirs = rival()
+        ours.append(replay_rate(stream, len(examples)))
+        return harmonic_mean(ours[-2:]) / theirs
+
+    ratios = [median(turn(rival) for _ in range(turns)) for rival, turns in rivals]
+    print_row(stream.name, f"{round(median(ours), -3):,.0f}", *formatted(ratios))
     return ratios
 
 
