@@ -55,8 +55,9 @@ void alarm_choose(struct alarm *alarm, const struct learner_settings *settings,
             false_rates[edge] = false_rates[edge - 1] - alarm->scores[0][edge - 1] / normals;
             missed_rates[edge] = missed_rates[edge - 1] + alarm->scores[1][edge - 1] / anomalies;
         }
-        strain[edge] = fmax(false_rates[edge] / settings->max_false_rate,
-                            missed_rates[edge] / settings->max_missed_rate);
+        double by_false = false_rates[edge] / settings->max_false_rate;
+        double by_missed = missed_rates[edge] / settings->max_missed_rate;
+        strain[edge] = by_false > by_missed ? by_false : by_missed;
         best = strain[edge] < strain[best] ? edge : best;
     }
 

@@ -133,6 +133,17 @@ double fork_sum(const struct fork *fork, const struct window *window, uint32_t s
     return sum;
 }
 
+void fork_sum_all(const struct fork *fork, const struct window *window, float *sums)
+{
+    struct tester tester = tester_for(window, fork->test);
+    for (uint32_t slot = 0, size = (uint32_t)window_size(window); slot < size; slot++) {
+        const struct cell *cell = fork_find(fork, tester_outcome(&tester, slot));
+        sums[slot] = cell == NULL         ? 0
+                     : cell->fork == NULL ? (float)cell->weight.mean
+                                          : (float)fork_sum(fork, window, slot);
+    }
+}
+
 struct sample_row *fork_deal(const struct fork *fork, const struct window *window,
                              const sample *rows, size_t *ends)
 {

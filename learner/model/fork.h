@@ -82,6 +82,8 @@ void fork_graft(struct fork *fork, struct cell *cell, struct fork *below, struct
 struct fork *fork_detach(struct fork *fork, struct cell *cell);
 /* The deviations on the way of one row of the window. */
 double fork_sum(const struct fork *fork, const struct window *window, uint32_t slot);
+/* The same for every row, by slot. */
+void fork_sum_all(const struct fork *fork, const struct window *window, float *sums);
 /* A copy of the rows, which the caller frees, in the order of their cells. Cell i's end at
  * `ends[i]`, which is zeroed and has one more item than there are cells. */
 struct sample_row *fork_deal(const struct fork *fork, const struct window *window,

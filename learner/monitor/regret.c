@@ -27,45 +27,49 @@ void regret_observe(struct regret *regret, const struct situation *situation, do
     situation_encode(situation, &kept->body);
 }
 
-static struct regret_figure measure(const struct regret *regret, const struct frozen *model,
-                                    const struct learner *learner, uint64_t now)
+/* Sums of the learner's loss less the model's, over the sample. */
+struct contender {
+    struct frozen *model;
+    double sum, square;
+};
+
+static void measure(const struct regret *regret, const struct learner *learner,
+                    struct contender *contenders, size_t count)
 {
     struct arena arena = {0};
-    double sum = 0;
-    double square = 0;
-    double count = (double)regret->sample.count;
     for (size_t i = 0; i < regret->sample.count; i++) {
         const struct remembered *kept = &regret->sample.items[i];
         struct situation situation;
         bool decoded = situation_decode(kept->body.data, kept->body.length, &arena, &situation);
         situation.id = kept->id;
-        double p = decoded ? frozen_score(model, learner, &situation) : NAN;
-        double excess = isnan(p) ? 0 : kept->loss - log_loss(p, kept->anomaly);
-        sum += excess;
-        square += excess * excess;
+        for (struct contender *one = contenders; decoded && one < contenders + count; one++) {
+            double p = frozen_score(one->model, learner, &situation);
+            double excess = isnan(p) ? 0 : kept->loss - log_loss(p, kept->anomaly);
+            one->sum += excess;
+            one->square += excess * excess;
+        }
         arena_reset(&arena);
     }
     arena_free(&arena);
-    double unsampled = fmax(0, 1 - count / (double)now);
-    return (struct regret_figure){now, model->number, sum / count,
-                                  sqrt(fmax(0, square - sum * sum / count) * unsampled) / count};
 }
 
 void regret_challenge(struct regret *regret, const struct learner *learner, uint64_t now)
 {
-    if (regret->sample.count < FEWEST_EXAMPLES || now - regret->figure.examples < now / 8) {
+    if (regret->sample.count < FEWEST_EXAMPLES || now - regret->figure.examples < now / 4) {
         return;
     }
-    struct frozen *newest = frozen_now(learner);
-    struct regret_figure challenge = measure(regret, newest, learner, now);
-    regret->figure = regret->best != NULL ? measure(regret, regret->best, learner, now) : challenge;
-    if (challenge.per_example >= regret->figure.per_example) {
-        frozen_release(regret->best);
-        regret->best = newest;
-        regret->figure = challenge;
-    } else {
-        frozen_release(newest);
-    }
+    struct contender both[] = {{.model = frozen_now(learner)}, {.model = regret->best}};
+    measure(regret, learner, both, regret->best != NULL ? 2 : 1);
+    bool holds = regret->best != NULL && both[1].sum > both[0].sum;
+    struct contender winner = both[holds];
+    frozen_release(both[!holds].model);
+    regret->best = winner.model;
+
+    double count = (double)regret->sample.count;
+    double spread = fmax(0, winner.square - winner.sum * winner.sum / count);
+    double unsampled = fmax(0, 1 - count / (double)now);
+    regret->figure = (struct regret_figure){now, winner.model->number, winner.sum / count,
+                                            sqrt(spread * unsampled) / count};
 }
 
 void regret_remove(struct regret *regret, size_t at)

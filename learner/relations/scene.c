@@ -183,13 +183,14 @@ static void feed_guard(struct scene *scene, struct learner *learner)
 bool scene_open(struct scene *scene, struct learner *learner, const struct situation *situation,
                 enum scene_purpose purpose, struct error *error)
 {
-    *scene = (struct scene){.stamped = *situation, .flat = *situation};
+    scene->stamped = scene->flat = *situation;
     scene->relational = learner->features.list.count > 0 || learner->start.written != NULL ||
                         blp_facts_count(&learner->knowledge->facts) > 0 ||
                         !situation_is_flat(situation);
     if (!scene->relational) {
         return true;
     }
+    *scene = (struct scene){.stamped = *situation, .flat = *situation, .relational = true};
     past_stamp(&learner->past, &scene->stamped, &scene->arena);
     struct blp_atom target = start_head(&learner->start);
     const struct blp_program *written = learner->start.written;

@@ -41,14 +41,17 @@ static double take_out(sample *rows, const sample *all, const float *weights)
 /* Turns the old table's weights into what the new one would add, and returns the nats gained. */
 static double compare(const struct window *window, const struct fork *fresh, float *shifts)
 {
+    float *weights = mem_alloc_unzeroed(window_size(window) * sizeof *weights);
+    fork_sum_all(fresh, window, weights);
     double gain = 0;
     for (uint32_t slot = 0; slot < window_size(window); slot++) {
         const struct window_row *row = &window->rows[slot];
-        float shift = shifts[slot] = (float)fork_sum(fresh, window, slot) - shifts[slot];
+        float shift = shifts[slot] = weights[slot] - shifts[slot];
         gain += row->label == LABEL_NONE ? 0
                                          : (float)(row->label == LABEL_ANOMALY) * shift -
                                                logf(1 + row->probability * (expf(shift) - 1));
     }
+    free(weights);
     return gain;
 }
 
@@ -57,9 +60,7 @@ static void reshape(struct learner *learner, struct clause *clause)
     struct window *window = &learner->window;
     struct fork *old = clause->root;
     float *shifts = mem_alloc(window_size(window), sizeof *shifts);
-    for (uint32_t slot = 0; slot < window_size(window); slot++) {
-        shifts[slot] = (float)fork_sum(old, window, slot);
-    }
+    fork_sum_all(old, window, shifts);
     double level = take_out(&learner->scratch.within, learner_informative(learner), shifts);
     struct finding finding = evidence_reshape(window, old->test.column, &learner->scratch.within);
     if (!isfinite(finding.fit) || (old->curve == NULL && finding.test.scale == NULL)) {

@@ -78,9 +78,21 @@ bool column_cuts_are_stale(const struct column *column)
            column->numbers_since >= RECUT_AT_LEAST_EVERY;
 }
 
+static void bin_again(struct column *column, size_t rows)
+{
+    /* Copies, since a store of a byte could otherwise change any of them. */
+    const struct cuts cuts = column->cuts;
+    const double *numbers = column->numbers;
+    uint8_t *bins = column->bins;
+    for (size_t slot = 0; slot < rows; slot++) {
+        unsigned rank = cuts_rank(&cuts, numbers[slot]);
+        bins[slot] = bins[slot] >= CODE_FIRST ? (uint8_t)(CODE_FIRST + rank) : bins[slot];
+    }
+}
+
 void column_recut(struct column *column, size_t rows, uint64_t now)
 {
-    double *values = mem_alloc(rows, sizeof *values);
+    double *values = mem_alloc_unzeroed(rows * sizeof *values);
     size_t count = 0;
     for (size_t slot = 0; slot < rows; slot++) {
         if (column->bins[slot] >= CODE_FIRST) {
@@ -95,20 +107,14 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
         }
         count = QUANTILE_SAMPLE;
     }
-    size_t had = column->cuts.count;
+    struct cuts before = column->cuts;
     cuts_choose(&column->cuts, values, count);
     scale_choose(&column->scale, &column->cuts, values, count);
     free(values);
-    /* Copies, since a store of a byte could otherwise change any of them. */
-    const struct cuts cuts = column->cuts;
-    const double *numbers = column->numbers;
-    uint8_t *bins = column->bins;
-
-    for (size_t slot = 0; slot < rows; slot++) {
-        unsigned rank = cuts_rank(&cuts, numbers[slot]);
-        bins[slot] = bins[slot] >= CODE_FIRST ? (uint8_t)(CODE_FIRST + rank) : bins[slot];
+    if (!cuts_equal(&before, &column->cuts)) {
+        bin_again(column, rows);
     }
-    column->cut_at = had + column->cuts.count > 0 ? now : column->cut_at;
+    column->cut_at = before.count + column->cuts.count > 0 ? now : column->cut_at;
     column->numbers_cut += column->numbers_since;
     column->numbers_since = 0;
 }

@@ -76,3 +76,12 @@ void cuts_pad(struct cuts *cuts)
         cuts->at[i] = INFINITY;
     }
 }
+
+bool cuts_equal(const struct cuts *left, const struct cuts *right)
+{
+    bool equal = left->count == right->count;
+    for (size_t i = 0; equal && i < left->count; i++) {
+        equal = left->at[i] == right->at[i];
+    }
+    return equal;
+}

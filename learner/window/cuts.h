@@ -2,6 +2,7 @@
 #ifndef LEARNER_WINDOW_CUTS_H
 #define LEARNER_WINDOW_CUTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,8 @@ struct cuts {
 void cuts_choose(struct cuts *cuts, double *values, size_t count);
 /* Fills `at` beyond the count. */
 void cuts_pad(struct cuts *cuts);
+
+bool cuts_equal(const struct cuts *left, const struct cuts *right);
 
 /* How many cuts lie below `value`. */
 static inline unsigned cuts_rank(const struct cuts *cuts, double value)

@@ -10,23 +10,71 @@ bool context_equal(const struct context *left, const struct context *right)
     return equal;
 }
 
-/* A loop over whole columns, which the compiler turns into vector instructions. */
-static void strike_out(struct tester tester, uint32_t wanted, size_t count, uint8_t *restrict meets)
+struct tester tester_for(const struct window *window, struct test test)
 {
-    if (tester.codes != NULL) {
+    const struct column *column = &window->columns.items[test.column];
+    struct tester tester = {test.by_value ? column->codes : NULL,
+                            column->bins,
+                            column->numbers,
+                            test,
+                            {CODE_UNKNOWN, CODE_OTHER}};
+    if (test.by_value) {
+        return tester;
+    }
+    const double *edges = test.scale != NULL ? test.scale->edges : &test.threshold;
+    size_t count = test.scale != NULL ? test.scale->steps - 1 : 1;
+    uint8_t *of_rank = tester.of_bin + CODE_FIRST;
+    size_t next = 0;
+    for (size_t step = 0; step < count; step++) {
+        size_t rank = cuts_rank(&column->cuts, edges[step]);
+        if (rank >= next) {
+            memset(of_rank + next, CODE_FIRST + (int)step, rank + 1 - next);
+            next = rank + 1;
+        }
+        if (column->cuts.at[rank] != edges[step]) {
+            of_rank[rank] = OUTCOME_UNDECIDED;
+        }
+    }
+    memset(of_rank + next, CODE_FIRST + (int)count, CUTS_MAX + 1 - next);
+    return tester;
+}
+
+/* Loops over whole columns, which the compiler turns into vector instructions. Rows in an
+ * undecided bin are left in. */
+static void strike_out(const struct tester *tester, uint32_t wanted, size_t count,
+                       uint8_t *restrict marks)
+{
+    const uint32_t *codes = tester->codes;
+    if (codes != NULL) {
         for (size_t slot = 0; slot < count; slot++) {
-            meets[slot] &= tester.codes[slot] == wanted;
+            marks[slot] &= codes[slot] == wanted;
         }
         return;
     }
-    uint8_t high = wanted == OUTCOME_HIGH;
-    for (size_t slot = 0; wanted >= CODE_FIRST && slot < count; slot++) {
-        meets[slot] &= (uint8_t)((tester.bins[slot] >= CODE_FIRST) &
-                                 ((tester.numbers[slot] > tester.threshold) == high));
+    uint8_t first = BIN_COUNT;
+    uint8_t last = 0;
+    for (uint8_t bin = 0; bin < BIN_COUNT; bin++) {
+        if (tester->of_bin[bin] == wanted ||
+            (tester->of_bin[bin] == OUTCOME_UNDECIDED && wanted >= CODE_FIRST)) {
+            first = bin < first ? bin : first;
+            last = bin;
+        }
     }
-    for (size_t slot = 0; wanted < CODE_FIRST && slot < count; slot++) {
-        meets[slot] &= tester.bins[slot] == wanted;
+    const uint8_t *bins = tester->bins;
+    for (size_t slot = 0; slot < count; slot++) {
+        marks[slot] &= (uint8_t)((bins[slot] >= first) & (bins[slot] <= last));
     }
+}
+
+static size_t keep_outcome(const struct tester *tester, uint32_t wanted, uint32_t *slots,
+                           size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        slots[kept] = slots[i];
+        kept += tester_outcome(tester, slots[i]) == wanted;
+    }
+    return kept;
 }
 
 size_t window_select(const struct window *window, const struct context *context, uint32_t *slots)
@@ -34,8 +82,8 @@ size_t window_select(const struct window *window, const struct context *context,
     size_t size = window_size(window);
     uint8_t *meets = memset(mem_alloc_unzeroed(size), 1, size);
     for (size_t level = 0; level < context->depth; level++) {
-        strike_out(tester_for(window, context->conditions[level].test),
-                   context->conditions[level].outcome, size, meets);
+        struct tester tester = tester_for(window, context->conditions[level].test);
+        strike_out(&tester, context->conditions[level].outcome, size, meets);
     }
     size_t count = 0;
     for (const uint8_t *at = meets; (at = memchr(at, 1, size - (size_t)(at - meets))) != NULL;) {
@@ -44,6 +92,12 @@ size_t window_select(const struct window *window, const struct context *context,
         }
     }
     free(meets);
+    for (size_t level = 0; level < context->depth; level++) {
+        struct tester tester = tester_for(window, context->conditions[level].test);
+        if (memchr(tester.of_bin, OUTCOME_UNDECIDED, BIN_COUNT) != NULL) {
+            count = keep_outcome(&tester, context->conditions[level].outcome, slots, count);
+        }
+    }
     return count;
 }
 

@@ -33,6 +33,12 @@ static inline bool test_equal(struct test left, struct test right)
            left.threshold == right.threshold && left.scale == right.scale;
 }
 
+static inline uint32_t test_number(struct test test, double number)
+{
+    return CODE_FIRST + (test.scale != NULL ? scale_step(test.scale, number)
+                                            : (uint32_t)(number > test.threshold));
+}
+
 /* On the situation at hand. */
 static inline uint32_t test_reading(const struct window *window, struct test test)
 {
@@ -42,38 +48,44 @@ static inline uint32_t test_reading(const struct window *window, struct test tes
                : test.by_value                    ? reading->code
                                                   : CODE_OTHER;
     }
-    if (test.scale != NULL) {
-        return CODE_FIRST + scale_step(test.scale, reading->value.number);
-    }
-    return reading->value.number > test.threshold ? OUTCOME_HIGH : OUTCOME_LOW;
+    return test_number(test, reading->value.number);
 }
 
-/* A test made ready for many rows of the window. */
+/* On one row of the window. */
+static inline uint32_t test_slot(const struct window *window, struct test test, uint32_t slot)
+{
+    const struct column *column = &window->columns.items[test.column];
+    if (test.by_value) {
+        return column->codes[slot];
+    }
+    uint32_t bin = column->bins[slot];
+    uint32_t side = test_number(test, column->numbers[slot]);
+    return bin < CODE_FIRST ? bin : side;
+}
+
+/* A test made ready for many rows of the window. A row's bin is an eighth the size of its number,
+ * and tells the outcome unless a threshold lies inside it. */
 struct tester {
     const uint32_t *codes; /* NULL for a threshold */
     const uint8_t *bins;
     const double *numbers;
-    double threshold;
-    const struct scale *scale;
+    struct test test;
+    uint8_t of_bin[BIN_COUNT];
 };
 
-static inline struct tester tester_for(const struct window *window, struct test test)
-{
-    const struct column *column = &window->columns.items[test.column];
-    return (struct tester){test.by_value ? column->codes : NULL, column->bins, column->numbers,
-                           test.threshold, test.scale};
-}
+enum { OUTCOME_UNDECIDED = UINT8_MAX };
+
+struct tester tester_for(const struct window *window, struct test test);
 
 static inline uint32_t tester_outcome(const struct tester *tester, uint32_t slot)
 {
     if (tester->codes != NULL) {
         return tester->codes[slot];
     }
-    uint32_t bin = tester->bins[slot];
-    double number = tester->numbers[slot];
-    uint32_t side = CODE_FIRST + (tester->scale != NULL ? scale_step(tester->scale, number)
-                                                        : (uint32_t)(number > tester->threshold));
-    return bin < CODE_FIRST ? bin : side;
+    uint32_t outcome = tester->of_bin[tester->bins[slot]];
+    return __builtin_expect(outcome != OUTCOME_UNDECIDED, 1)
+               ? outcome
+               : test_number(tester->test, tester->numbers[slot]);
 }
 
 /* Every outcome of the test is below this. */
@@ -81,13 +93,6 @@ static inline size_t test_span(const struct window *window, struct test test)
 {
     return test.by_value ? dictionary_span(&window->columns.items[test.column].dictionary)
                          : CODE_FIRST + (test.scale != NULL ? test.scale->steps : 2);
-}
-
-/* On one row of the window. */
-static inline uint32_t test_slot(const struct window *window, struct test test, uint32_t slot)
-{
-    struct tester tester = tester_for(window, test);
-    return tester_outcome(&tester, slot);
 }
 
 bool context_equal(const struct context *left, const struct context *right);
