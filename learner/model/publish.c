@@ -75,10 +75,21 @@ double publish_log_odds(const struct publisher *publisher)
     double total = model->base_is_fixed || publisher->start->kept == NULL
                        ? base
                        : blp_logit(publish_probability(model->base.mean));
-    for (size_t i = 0; i < model->clauses.count; i++) {
-        double log_odds = clause_log_odds(model->clauses.items[i].root, publisher->window,
-                                          reference_of(publisher));
-        total += blp_logit(row_probability(log_odds, publisher->kind)) - base;
+    /* Stage by stage, so that the processor overlaps the clauses' long chains of arithmetic. */
+    double rows[16];
+    for (size_t first = 0; first < model->clauses.count; first += COUNT_OF(rows)) {
+        size_t left = model->clauses.count - first;
+        size_t count = left < COUNT_OF(rows) ? left : COUNT_OF(rows);
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = clause_log_odds(model->clauses.items[first + i].root, publisher->window,
+                                      reference_of(publisher));
+        }
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = row_probability(rows[i], publisher->kind);
+        }
+        for (size_t i = 0; i < count; i++) {
+            total += blp_logit(rows[i]) - base;
+        }
     }
     return total;
 }
