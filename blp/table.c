@@ -2,17 +2,25 @@
 
 #include <math.h>
 
-enum { SHORT_TABLE_ROWS = 6, FEW_VALUES = 12, LEADING_ROWS = 12 };
+#include "base/memory.h"
 
-/* With many values in one column, rows are chained by the hash of their value there. Rows without
- * one can match anything and have a chain of their own. Every chain is in table order.
+enum { SHORT_TABLE_ROWS = 6, FEW_VALUES = 12, LEADING_ROWS = 12, MOST_KEYS = 3 };
+
+/* Rows chained by the hash of their value in one column. */
+struct key {
+    size_t column;
+    size_t mask;
+    size_t *buckets;
+};
+
+/* A column with many values is a key. The rows without a value there, such as fallbacks, may have
+ * another key, and those left over have a chain of their own. Every chain is in table order.
  *
  * Otherwise the rows are scanned, and a pattern that fails says how many of the next rows must fail
  * for the same reason. A table that was grown as a tree then costs little more than its depth. */
 struct blp_row_index {
-    size_t column;
-    size_t mask;
-    size_t *buckets; /* NULL for a scan */
+    struct key keys[MOST_KEYS];
+    size_t key_count; /* 0 for a scan */
     size_t unkeyed;
     size_t *next;
     struct skip *skips; /* rows x columns */
@@ -47,17 +55,18 @@ static bool row_matches(const struct blp_table *table, size_t row, const struct 
     return true;
 }
 
-/* The column whose value changes most often down the table tells rows apart best. */
+/* The column whose value changes most often down the unkeyed rows tells them apart best. */
 static size_t key_column(const struct blp_table *table, size_t *most_changes)
 {
     size_t best = 0;
     for (size_t column = 0; column < table->columns; column++) {
         size_t changes = 0;
-        for (size_t row = 1; row < table->rows; row++) {
+        const struct blp_pattern *above = NULL;
+        for (size_t row = table->index->unkeyed; row != BLP_NO_ROW; row = table->index->next[row]) {
             const struct blp_pattern *here = &table->patterns[row * table->columns + column];
-            const struct blp_pattern *above = here - table->columns;
-            changes += here->kind == BLP_MATCH_VALUE &&
+            changes += above != NULL && here->kind == BLP_MATCH_VALUE &&
                        (above->kind != BLP_MATCH_VALUE || above->value.hash != here->value.hash);
+            above = here;
         }
         if (changes > *most_changes) {
             best = column;
@@ -65,6 +74,43 @@ static size_t key_column(const struct blp_table *table, size_t *most_changes)
         }
     }
     return best;
+}
+
+/* Moves the unkeyed rows that have a value in the best column to its chains. False if no column has
+ * values enough. */
+static bool add_key(const struct blp_table *table, struct arena *arena)
+{
+    struct blp_row_index *index = table->index;
+    size_t changes = 0;
+    size_t column = key_column(table, &changes);
+    if (changes <= FEW_VALUES) {
+        return false;
+    }
+    size_t buckets = 16;
+    while (buckets < 2 * changes) {
+        buckets *= 2;
+    }
+    struct key *key = &index->keys[index->key_count++];
+    *key = (struct key){column, buckets - 1, arena_alloc(arena, buckets, sizeof(size_t))};
+    for (size_t i = 0; i < buckets; i++) {
+        key->buckets[i] = BLP_NO_ROW;
+    }
+    VEC(size_t) rows = {0};
+    for (size_t row = index->unkeyed; row != BLP_NO_ROW; row = index->next[row]) {
+        VEC_PUSH(&rows, row);
+    }
+    index->unkeyed = BLP_NO_ROW;
+    while (rows.count > 0) {
+        size_t row = rows.items[--rows.count];
+        const struct blp_pattern *pattern = &table->patterns[row * table->columns + column];
+        size_t *chain = pattern->kind == BLP_MATCH_VALUE
+                            ? &key->buckets[pattern->value.hash & key->mask]
+                            : &index->unkeyed;
+        index->next[row] = *chain;
+        *chain = row;
+    }
+    free(rows.items);
+    return true;
 }
 
 /* Whether `later` is sure to fail wherever `pattern` fails in that way. */
@@ -119,33 +165,16 @@ void blp_table_index(struct blp_table *table, struct arena *arena)
         return;
     }
     struct blp_row_index *index = table->index = arena_alloc(arena, 1, sizeof *index);
-    size_t changes = 0;
-    size_t column = key_column(table, &changes);
-    if (changes <= FEW_VALUES) {
+    index->next = arena_alloc(arena, table->rows, sizeof *index->next);
+    for (size_t row = 0; row < table->rows; row++) {
+        index->next[row] = row + 1 < table->rows ? row + 1 : BLP_NO_ROW;
+    }
+    for (bool added = true; added && index->key_count < MOST_KEYS;) {
+        added = add_key(table, arena);
+    }
+    if (index->key_count == 0) {
         index->skips = find_skips(table, arena);
         find_ceilings(table, index->ceilings);
-        return;
-    }
-    size_t buckets = 16;
-    while (buckets < table->rows) {
-        buckets *= 2;
-    }
-
-    *index = (struct blp_row_index){.column = column,
-                                    .mask = buckets - 1,
-                                    .buckets = arena_alloc(arena, buckets, sizeof(size_t)),
-                                    .unkeyed = BLP_NO_ROW,
-                                    .next = arena_alloc(arena, table->rows, sizeof(size_t))};
-    for (size_t i = 0; i < buckets; i++) {
-        index->buckets[i] = BLP_NO_ROW;
-    }
-    for (size_t row = table->rows; row-- > 0;) {
-        const struct blp_pattern *key = &table->patterns[row * table->columns + index->column];
-        size_t *chain = key->kind == BLP_MATCH_VALUE
-                            ? &index->buckets[key->value.hash & index->mask]
-                            : &index->unkeyed;
-        index->next[row] = *chain;
-        *chain = row;
     }
 }
 
@@ -184,13 +213,16 @@ static size_t scan(const struct blp_table *table, const struct blp_term *values)
 size_t blp_table_match(const struct blp_table *table, const struct blp_term *values)
 {
     const struct blp_row_index *index = table->index;
-    if (index != NULL && index->buckets == NULL) {
+    if (index != NULL && index->key_count == 0) {
         return scan(table, values);
     }
     if (index != NULL) {
-        size_t chain = index->buckets[values[index->column].hash & index->mask];
-        size_t keyed = match_chain(table, chain, BLP_NO_ROW, values);
-        return match_chain(table, index->unkeyed, keyed, values);
+        size_t first = BLP_NO_ROW;
+        for (const struct key *key = index->keys; key < index->keys + index->key_count; key++) {
+            size_t chain = key->buckets[values[key->column].hash & key->mask];
+            first = match_chain(table, chain, first, values);
+        }
+        return match_chain(table, index->unkeyed, first, values);
     }
     for (size_t row = 0; row < table->rows; row++) {
         if (row_matches(table, row, values)) {

@@ -4,14 +4,6 @@
 
 enum { FEW_NUMBERS = 64, QUANTILE_SAMPLE = 2048, RECUT_AT_LEAST_EVERY = 16384 };
 
-void column_read(struct column *column, struct blp_term value)
-{
-    column->reading = (struct reading){value, CODE_OTHER};
-    if (value.kind == BLP_SYMBOL) {
-        column->reading.code = dictionary_find(&column->dictionary, value);
-    }
-}
-
 static void add_number_side(struct column *column)
 {
     column->numbers = mem_alloc(WINDOW_ROWS, sizeof *column->numbers);

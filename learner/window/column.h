@@ -38,8 +38,6 @@ struct column {
 
 /* Allocates one side, if no value has yet. */
 void column_prepare(struct column *column, bool categories);
-/* Sets the reading without storing it. */
-void column_read(struct column *column, struct blp_term value);
 /* Sets the reading and stores it in `slot`, which has been cleared. */
 void column_store(struct column *column, size_t slot, struct blp_term value);
 void column_clear(struct column *column, size_t slot);

@@ -2,6 +2,9 @@
 
 #include <assert.h>
 
+/* A dictionary this small stays in the processor's cache. */
+enum { CACHED_ENTRIES = 256 };
+
 uint32_t dictionary_find(const struct dictionary *dictionary, struct blp_term symbol)
 {
     struct index_cursor cursor = index_find(&dictionary->index, symbol.hash);
@@ -11,6 +14,15 @@ uint32_t dictionary_find(const struct dictionary *dictionary, struct blp_term sy
         }
     }
     return CODE_OTHER;
+}
+
+void dictionary_prefetch(const struct dictionary *dictionary, struct blp_term symbol)
+{
+    struct index_cursor cursor = index_find(&dictionary->index, symbol.hash);
+    uint32_t at = 0;
+    if (dictionary->entries.count > CACHED_ENTRIES && index_next(&cursor, &at)) {
+        __builtin_prefetch(dictionary->entries.items[at].text);
+    }
 }
 
 uint32_t dictionary_acquire(struct dictionary *dictionary, struct blp_term symbol)

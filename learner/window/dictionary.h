@@ -32,6 +32,8 @@ struct dictionary {
 
 /* CODE_OTHER if the symbol has no code. */
 uint32_t dictionary_find(const struct dictionary *dictionary, struct blp_term symbol);
+/* Starts to fetch the text that dictionary_find will compare. */
+void dictionary_prefetch(const struct dictionary *dictionary, struct blp_term symbol);
 /* Finds or adds the symbol, and holds its code. */
 uint32_t dictionary_acquire(struct dictionary *dictionary, struct blp_term symbol);
 /* Both ignore codes below CODE_FIRST. */

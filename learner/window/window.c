@@ -75,16 +75,30 @@ static struct column *find_by_habit(struct window *window, size_t position, cons
     return column;
 }
 
+/* In passes, so that the waits for memory of several large dictionaries overlap. */
 void window_read(struct window *window, const struct situation *situation)
 {
+    struct column *columns = window->columns.items;
     for (size_t i = 0; i < window->columns.count; i++) {
-        window->columns.items[i].reading = (struct reading){0};
+        columns[i].reading = (struct reading){0};
     }
+    bool has_symbols = false;
     for (size_t i = 0; i < situation->data.count; i++) {
         const struct datum *datum = &situation->data.items[i];
         struct column *column = is_field(datum) ? find_by_habit(window, i, datum->key) : NULL;
         if (column != NULL) {
-            column_read(column, datum->value);
+            column->reading = (struct reading){datum->value, CODE_OTHER};
+            has_symbols |= datum->value.kind == BLP_SYMBOL;
+            index_prefetch(&column->dictionary.index, datum->value.hash);
+        }
+    }
+    for (size_t i = 0; has_symbols && i < window->columns.count; i++) {
+        dictionary_prefetch(&columns[i].dictionary, columns[i].reading.value);
+    }
+    for (size_t i = 0; has_symbols && i < window->columns.count; i++) {
+        struct reading *reading = &columns[i].reading;
+        if (reading->value.kind == BLP_SYMBOL) {
+            reading->code = dictionary_find(&columns[i].dictionary, reading->value);
         }
     }
 }

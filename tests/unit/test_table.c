@@ -3,7 +3,7 @@
 
 #include "blp/table.h"
 
-enum { MOST_ROWS = 60, MOST_COLUMNS = 4, BOUNDS = 6, TABLES = 1500, LOOKUPS = 100 };
+enum { MOST_ROWS = 150, MOST_COLUMNS = 4, BOUNDS = 6, TABLES = 600, LOOKUPS = 100 };
 
 /* Numbers fall on the bounds of ranges, between them and beyond them. */
 static struct blp_term any_value(struct random *random)
@@ -105,5 +105,11 @@ TEST(hashing_a_column_of_values_finds_the_first_match)
     compare_on_random_tables(2, 0.8);
 }
 
-RUN_TESTS(CASE(skipping_rows_finds_the_first_match),
+TEST(rows_without_a_value_in_one_key_are_found_by_another)
+{
+    compare_on_random_tables(3, 0.45);
+}
+
+RUN_TESTS(CASE(rows_without_a_value_in_one_key_are_found_by_another),
+          CASE(skipping_rows_finds_the_first_match),
           CASE(hashing_a_column_of_values_finds_the_first_match))
