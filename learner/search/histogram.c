@@ -6,8 +6,10 @@ void histogram_free(struct histogram *histogram)
     free(histogram->met.items);
 }
 
-/* Two sets of sums, so that a run of one outcome does not wait on its own last addition. */
-typedef float paired_sums[2][BIN_COUNT][2];
+/* Rows take turns among sets of sums, so that a run of one outcome does not wait on its own last
+ * addition. */
+enum { TURNS = 4 };
+typedef float turn_sums[TURNS][BIN_COUNT][2];
 
 static inline void add_row(float *restrict sum, const struct sample_row *restrict row)
 {
@@ -17,22 +19,28 @@ static inline void add_row(float *restrict sum, const struct sample_row *restric
     sum[1] = curvature;
 }
 
-static struct tally join_sums(paired_sums sums, size_t at)
+static struct tally join_sums(turn_sums sums, size_t at)
 {
-    return (struct tally){sums[0][at][0] + sums[1][at][0], sums[0][at][1] + sums[1][at][1]};
+    float joined[2] = {0};
+    for (size_t turn = 0; turn < TURNS; turn++) {
+        joined[0] += sums[turn][at][0];
+        joined[1] += sums[turn][at][1];
+    }
+    return (struct tally){joined[0], joined[1]};
 }
 
 static void count_few_codes(struct histogram *histogram, const uint32_t *codes, size_t span,
                             const sample *rows)
 {
-    paired_sums sums = {{{0}}};
+    turn_sums sums = {{{0}}};
     const struct sample_row *row = rows->items;
-    for (size_t left = rows->count; left >= 2; left -= 2, row += 2) {
-        add_row(sums[0][codes[row[0].slot]], &row[0]);
-        add_row(sums[1][codes[row[1].slot]], &row[1]);
+    for (size_t left = rows->count; left >= TURNS; left -= TURNS, row += TURNS) {
+        for (size_t turn = 0; turn < TURNS; turn++) {
+            add_row(sums[turn][codes[row[turn].slot]], &row[turn]);
+        }
     }
-    if (rows->count % 2 == 1) {
-        add_row(sums[0][codes[row->slot]], row);
+    for (size_t turn = 0; turn < rows->count % TURNS; turn++) {
+        add_row(sums[turn][codes[row[turn].slot]], &row[turn]);
     }
     for (uint32_t code = 0; code < span; code++) {
         histogram->tallies.items[code] = join_sums(sums, code);
@@ -109,15 +117,16 @@ void histogram_clear(struct histogram *histogram)
 
 void histogram_count_bins(const struct column *column, const sample *rows, struct tally *bins)
 {
-    paired_sums sums = {{{0}}};
+    turn_sums sums = {{{0}}};
     const uint8_t *of_slot = column->bins;
     const struct sample_row *row = rows->items;
-    for (size_t left = rows->count; left >= 2; left -= 2, row += 2) {
-        add_row(sums[0][of_slot[row[0].slot]], &row[0]);
-        add_row(sums[1][of_slot[row[1].slot]], &row[1]);
+    for (size_t left = rows->count; left >= TURNS; left -= TURNS, row += TURNS) {
+        for (size_t turn = 0; turn < TURNS; turn++) {
+            add_row(sums[turn][of_slot[row[turn].slot]], &row[turn]);
+        }
     }
-    if (rows->count % 2 == 1) {
-        add_row(sums[0][of_slot[row->slot]], row);
+    for (size_t turn = 0; turn < rows->count % TURNS; turn++) {
+        add_row(sums[turn][of_slot[row[turn].slot]], &row[turn]);
     }
     for (size_t bin = 0; bin <= CODE_FIRST + column->cuts.count; bin++) {
         bins[bin] = join_sums(sums, bin);

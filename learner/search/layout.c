@@ -181,17 +181,30 @@ static void solve_curve(struct tree *tree)
     }
 }
 
+/* Rows take turns among several sums, so that a run of one node does not wait on itself. */
+static void sum_by_node(struct tree *tree, const float *gradients, const float *curvatures)
+{
+    enum { TURNS = 4 };
+    struct tally *sums = mem_alloc(TURNS * tree->nodes.count, sizeof *sums);
+    const uint32_t *ends = tree->ends.items;
+    for (size_t row = 0; row < tree->ends.count; row++) {
+        tally_add(&sums[(size_t)ends[row] * TURNS + row % TURNS],
+                  (struct tally){gradients[row], curvatures[row]});
+    }
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        tree->nodes.items[i].sums = (struct tally){0};
+        for (size_t turn = 0; turn < TURNS; turn++) {
+            tally_add(&tree->nodes.items[i].sums, sums[i * TURNS + turn]);
+        }
+    }
+    free(sums);
+}
+
 void tree_step(struct tree *tree, float *gradients, const float *curvatures, float *moved)
 {
     struct node *nodes = tree->nodes.items;
     const uint32_t *ends = tree->ends.items;
-    for (size_t i = 0; i < tree->nodes.count; i++) {
-        nodes[i].sums = (struct tally){0};
-    }
-    for (size_t row = 0; row < tree->ends.count; row++) {
-        nodes[ends[row]].sums.gradient += gradients[row];
-        nodes[ends[row]].sums.curvature += curvatures[row];
-    }
+    sum_by_node(tree, gradients, curvatures);
     (tree_is_curve(tree) ? solve_curve : solve_forks)(tree);
     for (size_t row = 0; row < tree->ends.count; row++) {
         float shift = (float)nodes[ends[row]].path;

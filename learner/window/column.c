@@ -70,14 +70,27 @@ bool column_cuts_are_stale(const struct column *column)
            column->numbers_since >= RECUT_AT_LEAST_EVERY;
 }
 
-static void bin_again(struct column *column, size_t rows)
+/* Cuts move little, so a number's old bin leaves few new ones to try. */
+static void bin_again(struct column *column, const struct cuts *before, size_t rows)
 {
-    /* Copies, since a store of a byte could otherwise change any of them. */
-    const struct cuts cuts = column->cuts;
+    /* Copies, since a store of a byte could otherwise change any of them. The search looks one cut
+     * ahead, hence the extra. */
+    double cuts[CUTS_MAX + 2] = {[CUTS_MAX + 1] = INFINITY};
+    memcpy(cuts, column->cuts.at, sizeof column->cuts.at);
     const double *numbers = column->numbers;
     uint8_t *bins = column->bins;
+    uint8_t lowest[BIN_COUNT] = {0};
+    for (size_t cut = 0; cut < before->count; cut++) {
+        lowest[CODE_FIRST + cut + 1] =
+            (uint8_t)cuts_rank(&column->cuts, nextafter(before->at[cut], INFINITY));
+    }
     for (size_t slot = 0; slot < rows; slot++) {
-        unsigned rank = cuts_rank(&cuts, numbers[slot]);
+        double number = numbers[slot];
+        unsigned rank = lowest[bins[slot]];
+        rank += (unsigned)(cuts[rank] < number) + (cuts[rank + 1] < number);
+        if (__builtin_expect(cuts[rank] < number, 0)) {
+            rank = cuts_rank(&column->cuts, number);
+        }
         bins[slot] = bins[slot] >= CODE_FIRST ? (uint8_t)(CODE_FIRST + rank) : bins[slot];
     }
 }
@@ -104,7 +117,7 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
     scale_choose(&column->scale, &column->cuts, values, count);
     free(values);
     if (!cuts_equal(&before, &column->cuts)) {
-        bin_again(column, rows);
+        bin_again(column, &before, rows);
     }
     column->cut_at = before.count + column->cuts.count > 0 ? now : column->cut_at;
     column->numbers_cut += column->numbers_since;
