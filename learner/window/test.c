@@ -53,11 +53,11 @@ static void strike_out(const struct tester *tester, uint32_t wanted, size_t coun
     }
     uint8_t first = BIN_COUNT;
     uint8_t last = 0;
-    for (uint8_t bin = 0; bin < BIN_COUNT; bin++) {
+    for (size_t bin = 0; bin < BIN_COUNT; bin++) {
         if (tester->of_bin[bin] == wanted ||
             (tester->of_bin[bin] == OUTCOME_UNDECIDED && wanted >= CODE_FIRST)) {
-            first = bin < first ? bin : first;
-            last = bin;
+            last = (uint8_t)bin;
+            first = last < first ? last : first;
         }
     }
     const uint8_t *bins = tester->bins;
