@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Rows per CPU second of `blpctl replay`, beside River and Vowpal Wabbit.
 
-blpd's time is its whole process's, parsing included. River's leaves out reading the file. The forest
-is timed on the first rows only, while its trees are small.
+blpd's time is its whole process's, parsing included. River's leaves out reading the file. The
+forest is timed on the first rows only, while its trees are small.
 
 A shared machine changes speed from second to second, and taking each side's best would favour the
 shorter run. So each run of a peer stands between runs of blpd, and the median ratio counts.
