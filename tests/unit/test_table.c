@@ -3,7 +3,7 @@
 
 #include "blp/table.h"
 
-enum { MOST_ROWS = 150, MOST_COLUMNS = 4, BOUNDS = 6, TABLES = 600, LOOKUPS = 100 };
+enum { MOST_ROWS = 60, MOST_COLUMNS = 4, BOUNDS = 6, TABLES = 1500, LOOKUPS = 100 };
 
 /* Numbers fall on the bounds of ranges, between them and beyond them. */
 static struct blp_term any_value(struct random *random)
@@ -32,10 +32,10 @@ static struct blp_pattern any_pattern(struct random *random, double share_of_val
 }
 
 /* Patterns often repeat the one above, as in a table that was grown as a tree. */
-static struct blp_table any_table(struct random *random, double share_of_values,
+static struct blp_table any_table(struct random *random, size_t most_rows, double share_of_values,
                                   struct arena *arena)
 {
-    struct blp_table table = {.rows = 1 + random_below(random, MOST_ROWS),
+    struct blp_table table = {.rows = 1 + random_below(random, most_rows),
                               .columns = 1 + random_below(random, MOST_COLUMNS)};
     double share_of_repeats = 0.8 * random_unit(random);
     table.patterns = arena_alloc(arena, table.rows * table.columns, sizeof *table.patterns);
@@ -72,13 +72,13 @@ static size_t first_match(const struct blp_table *table, const struct blp_term *
     return BLP_NO_ROW;
 }
 
-static void compare_on_random_tables(uint64_t seed, double share_of_values)
+static void compare_on_random_tables(uint64_t seed, size_t most_rows, double share_of_values)
 {
     struct random random = random_seeded(seed);
     struct arena arena = {0};
     size_t late_matches = 0;
     for (size_t i = 0; i < TABLES; i++) {
-        struct blp_table table = any_table(&random, share_of_values, &arena);
+        struct blp_table table = any_table(&random, most_rows, share_of_values, &arena);
         blp_table_index(&table, &arena);
         for (size_t lookup = 0; lookup < LOOKUPS; lookup++) {
             struct blp_term values[MOST_COLUMNS];
@@ -97,17 +97,17 @@ static void compare_on_random_tables(uint64_t seed, double share_of_values)
 
 TEST(skipping_rows_finds_the_first_match)
 {
-    compare_on_random_tables(1, 0.15);
+    compare_on_random_tables(1, MOST_ROWS, 0.15);
 }
 
 TEST(hashing_a_column_of_values_finds_the_first_match)
 {
-    compare_on_random_tables(2, 0.8);
+    compare_on_random_tables(2, MOST_ROWS, 0.8);
 }
 
 TEST(rows_without_a_value_in_one_key_are_found_by_another)
 {
-    compare_on_random_tables(3, 0.45);
+    compare_on_random_tables(3, 150, 0.45);
 }
 
 RUN_TESTS(CASE(rows_without_a_value_in_one_key_are_found_by_another),
