@@ -183,6 +183,7 @@ static void feed_guard(struct scene *scene, struct learner *learner)
 bool scene_open(struct scene *scene, struct learner *learner, const struct situation *situation,
                 enum scene_purpose purpose, struct error *error)
 {
+    /* The rest is large, and is zeroed only if it will be used. */
     scene->stamped = scene->flat = *situation;
     scene->relational = learner->features.list.count > 0 || learner->start.written != NULL ||
                         blp_facts_count(&learner->knowledge->facts) > 0 ||

@@ -59,7 +59,7 @@ static void reshape(struct learner *learner, struct clause *clause)
 {
     struct window *window = &learner->window;
     struct fork *old = clause->root;
-    float *shifts = mem_alloc(window_size(window), sizeof *shifts);
+    float *shifts = mem_alloc_unzeroed(window_size(window) * sizeof *shifts);
     fork_sum_all(old, window, shifts);
     double level = take_out(&learner->scratch.within, learner_informative(learner), shifts);
     struct finding finding = evidence_reshape(window, old->test.column, &learner->scratch.within);
