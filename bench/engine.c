@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "blp/query.h"
+#include "blp/infer/query.h"
 #include "blp/text/parse.h"
 
 static double cpu_s(void)

@@ -8,7 +8,7 @@
 
 #include "bench/rig/figures.h"
 #include "bench/rig/link.h"
-#include "daemon/json/read.h"
+#include "formats/json/read.h"
 
 enum { FIELDS = 20, TRAINING_EXAMPLES = 100000, ROUNDS = 5 };
 enum { TRIP_ROUNDS = 40, TRIPS_PER_ROUND = 500, FLOOD_REQUESTS = 100000 };

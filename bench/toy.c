@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "cli/offline/toy.h"
-#include "daemon/settings.h"
+#include "config/learner.h"
 #include "learner/learner.h"
 
 enum { HISTORIES = 400, EXAMPLES = 5000 };

@@ -1,5 +1,5 @@
 #include "blp/check.h"
-#include "blp/text/print.h"
+#include "blp/print.h"
 
 static const double SUM_TOLERANCE = 1e-6;
 /* Larger tables are checked for gaps when a query meets one. */

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "blp/body.h"
 #include "blp/combine.h"
-#include "blp/logic/facts.h"
+#include "blp/facts.h"
 #include "blp/table.h"
 
 enum { BLP_MAX_COLUMNS = BLP_MAX_LITERALS, BLP_MAX_OUTCOMES = 256 };

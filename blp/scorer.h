@@ -5,8 +5,8 @@
 #ifndef BLP_SCORER_H
 #define BLP_SCORER_H
 
+#include "blp/infer/query.h"
 #include "blp/program.h"
-#include "blp/query.h"
 
 struct blp_scorer;
 

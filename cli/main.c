@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "daemon/json/reply.h"
+#include "formats/json/reply.h"
 
 static void print_overview(FILE *out)
 {

@@ -3,9 +3,9 @@
 #define DAEMON_DETECTOR_H
 
 #include "config/config.h"
-#include "daemon/settings.h"
-#include "daemon/snapshot.h"
+#include "config/learner.h"
 #include "daemon/work/job.h"
+#include "detector/snapshot.h"
 
 struct detector {
     uint32_t number; /* in the database */

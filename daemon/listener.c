@@ -5,11 +5,11 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "config/socket.h"
 #include "daemon/http/address.h"
 #include "daemon/http/http.h"
 #include "daemon/journal.h"
 #include "daemon/socket/connection.h"
-#include "daemon/socket/path.h"
 
 /* Kept free for the database, the loop and turning a client away. */
 enum { RESERVED_DESCRIPTORS = 32, REFUSAL_LOG_GAP_MS = 10000 };

@@ -1,7 +1,7 @@
 #include "daemon/orders.h"
 
 #include "daemon/http/address.h"
-#include "learner/log/roster.h"
+#include "detector/roster.h"
 
 static const struct option_spec OPTIONS[] = {
     {"socket", "PATH", "listen here (default: blpd.sock)", false},

@@ -4,8 +4,8 @@
 #define DAEMON_ORDERS_H
 
 #include "config/arguments.h"
+#include "config/learner.h"
 #include "daemon/access/tokens.h"
-#include "daemon/settings.h"
 
 struct orders {
     struct setup setup;

@@ -1,5 +1,5 @@
 add_executable(generate_manual man/generate.c)
-target_link_libraries(generate_manual cli)
+target_link_libraries(generate_manual cli daemon)
 
 foreach(name blpd.8 blpctl.1 blpd.yaml.5 completion.bash)
   set(template ${CMAKE_CURRENT_SOURCE_DIR}/man/${name}.in)

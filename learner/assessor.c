@@ -1,6 +1,6 @@
 #include "learner/assessor.h"
 
-#include "learner/world/view.h"
+#include "situation/view.h"
 
 struct assessor assessor_new(struct blp_program *program, struct knowledge *knowledge,
                              const struct past *past)

@@ -3,11 +3,11 @@
 #ifndef LEARNER_ASSESSOR_H
 #define LEARNER_ASSESSOR_H
 
-#include "blp/query.h"
+#include "blp/infer/query.h"
 #include "blp/scorer.h"
-#include "learner/situation.h"
-#include "learner/world/knowledge.h"
-#include "learner/world/past.h"
+#include "features/history.h"
+#include "situation/knowledge.h"
+#include "situation/situation.h"
 
 struct assessor {
     struct blp_program *program;

@@ -1,6 +1,6 @@
 #include "learner/batch.h"
 
-#include "blp/text/print.h"
+#include "blp/print.h"
 #include "learner/relations/scene.h"
 #include "learner/search/place.h"
 #include "learner/state.h"

@@ -1,6 +1,6 @@
 /* The learner's whole state as bytes: a format number, the state, and a hash of both. */
 #include "base/text.h"
-#include "learner/model/skeleton.h"
+#include "learner/publish/skeleton.h"
 #include "learner/state.h"
 
 enum { CHECKPOINT_FORMAT = 1 };

@@ -1,6 +1,6 @@
 /* Changes other than examples: settings, the starting program, and the knowledge base. */
 #include "blp/text/parse.h"
-#include "learner/relations/adopt.h"
+#include "learner/expert/adopt.h"
 #include "learner/state.h"
 #include "learner/stock.h"
 

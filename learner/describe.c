@@ -1,6 +1,6 @@
 /* What the learner tells about itself. */
 #include "base/text.h"
-#include "learner/model/publish.h"
+#include "learner/publish/publish.h"
 #include "learner/state.h"
 #include "learner/stock.h"
 

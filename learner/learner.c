@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "learner/model/publish.h"
+#include "learner/publish/publish.h"
 #include "learner/relations/scene.h"
 #include "learner/round.h"
 #include "learner/state.h"

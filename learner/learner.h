@@ -7,8 +7,8 @@
 
 #include "blp/program.h"
 #include "learner/assessor.h"
-#include "learner/settings.h"
-#include "learner/situation.h"
+#include "learner/settings/settings.h"
+#include "situation/situation.h"
 
 struct learner;
 

@@ -3,21 +3,21 @@
 #define LEARNER_STATE_H
 
 #include "base/random.h"
-#include "learner/alarm.h"
+#include "features/modes.h"
+#include "learner/expert/domain.h"
+#include "learner/fit/evidence.h"
 #include "learner/guard/guard.h"
 #include "learner/guard/probe.h"
 #include "learner/guard/screen.h"
 #include "learner/learner.h"
 #include "learner/model/model.h"
-#include "learner/model/publish.h"
-#include "learner/monitor/domain.h"
+#include "learner/model/structure.h"
 #include "learner/monitor/monitor.h"
-#include "learner/relations/modes.h"
-#include "learner/search/consistent.h"
-#include "learner/search/evidence.h"
+#include "learner/paper/consistent.h"
+#include "learner/publish/alarm.h"
+#include "learner/publish/publish.h"
 #include "learner/search/layout.h"
 #include "learner/search/trial.h"
-#include "learner/structure.h"
 
 /* Examples `start` up to `end`. */
 struct stretch {

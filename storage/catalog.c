@@ -1,6 +1,6 @@
 #include "storage/catalog.h"
 
-#include "learner/log/roster.h"
+#include "detector/roster.h"
 #include "storage/sql.h"
 
 bool catalog_enrol(struct store *store, const char *name, uint32_t *number, struct error *error)

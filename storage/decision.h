@@ -3,7 +3,7 @@
 #define STORAGE_DECISION_H
 
 #include "base/buffer.h"
-#include "learner/erase/erasure.h"
+#include "situation/erasure.h"
 #include "storage/store.h"
 
 struct decision {

@@ -2,7 +2,7 @@
 #ifndef STORAGE_ERASE_H
 #define STORAGE_ERASE_H
 
-#include "learner/erase/erasure.h"
+#include "situation/erasure.h"
 #include "storage/store.h"
 
 /* Rows that were changed or deleted. */

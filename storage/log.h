@@ -2,7 +2,7 @@
 #ifndef STORAGE_LOG_H
 #define STORAGE_LOG_H
 
-#include "learner/log/entry.h"
+#include "detector/entry.h"
 #include "storage/store.h"
 
 enum log_result {

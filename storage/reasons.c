@@ -1,9 +1,9 @@
 #include "storage/reasons.h"
 
-#include "blp/text/lexer.h"
-#include "blp/text/print.h"
+#include "blp/lexer.h"
+#include "blp/print.h"
 #include "blp/text/rewrite.h"
-#include "learner/world/view.h"
+#include "situation/view.h"
 
 /* The brief form starts with this byte, which would be an absent text, and the target's name. */
 static const char BRIEF = '\0';

@@ -6,9 +6,9 @@
 #ifndef STORAGE_REASONS_H
 #define STORAGE_REASONS_H
 
-#include "blp/query.h"
+#include "blp/infer/query.h"
 #include "blp/scorer.h"
-#include "learner/erase/erasure.h"
+#include "situation/erasure.h"
 #include "storage/decision.h"
 
 /* Appends one reason as text. The clause may call the situation `this`. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "blp/text/print.h"
+#include "blp/print.h"
 #include "storage/sql.h"
 
 struct record record_structure(const struct learner *learner)

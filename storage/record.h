@@ -3,8 +3,8 @@
 #ifndef STORAGE_RECORD_H
 #define STORAGE_RECORD_H
 
+#include "detector/roster.h"
 #include "learner/learner.h"
-#include "learner/log/roster.h"
 #include "storage/store.h"
 
 enum record_kind { RECORD_STRUCTURE, RECORD_MODEL, RECORD_CHECKPOINT, RECORD_REPORT };

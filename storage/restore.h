@@ -2,7 +2,7 @@
 #ifndef STORAGE_RESTORE_H
 #define STORAGE_RESTORE_H
 
-#include "learner/log/roster.h"
+#include "detector/roster.h"
 #include "storage/store.h"
 
 struct restored {

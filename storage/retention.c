@@ -1,6 +1,6 @@
 #include "storage/retention.h"
 
-#include "learner/log/entry.h"
+#include "detector/entry.h"
 #include "storage/sql.h"
 
 enum { MOST_AT_ONCE = 8192 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "blp/text/print.h"
+#include "blp/print.h"
 
 void blp_compiler_free(struct blp_compiler *compiler)
 {

@@ -1,6 +1,6 @@
 #include "blp/infer/explain.h"
 
-#include "blp/text/print.h"
+#include "blp/print.h"
 
 struct explainer {
     const struct blp_network *network;

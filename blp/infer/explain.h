@@ -2,8 +2,8 @@
 #ifndef BLP_INFER_EXPLAIN_H
 #define BLP_INFER_EXPLAIN_H
 
+#include "blp/infer/query.h"
 #include "blp/infer/solve.h"
-#include "blp/query.h"
 
 /* Fills the answer's reasons. Under log_odds with observed parents, their shares add up to its
  * log-odds. */

@@ -1,6 +1,6 @@
 #include "blp/infer/network.h"
 
-#include "blp/text/print.h"
+#include "blp/print.h"
 
 /* Steps charged for a node or a ground clause, in line with its memory. */
 enum { NODE_STEPS = 8, CYCLE_ATOMS_SHOWN = 6 };

@@ -3,7 +3,7 @@
 #define BLP_LOGIC_FORMULA_H
 
 #include "base/error.h"
-#include "blp/logic/facts.h"
+#include "blp/facts.h"
 
 /* Those with two operands come first, from the loosest to the tightest. */
 enum blp_connective {

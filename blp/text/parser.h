@@ -2,7 +2,7 @@
 #ifndef BLP_TEXT_PARSER_H
 #define BLP_TEXT_PARSER_H
 
-#include "blp/text/lexer.h"
+#include "blp/lexer.h"
 
 struct blp_parser {
     struct blp_lexer lexer;

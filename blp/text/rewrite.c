@@ -1,7 +1,7 @@
 #include "blp/text/rewrite.h"
 
-#include "blp/text/lexer.h"
-#include "blp/text/print.h"
+#include "blp/lexer.h"
+#include "blp/print.h"
 
 bool blp_rewrite(const char *text, blp_constant_rewriter *rewrite, void *context,
                  struct buffer *out)

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "cli/command.h"
-#include "daemon/report/json.h"
+#include "report/json.h"
 
 /* Leaves `value` alone when the option is absent. */
 static bool read_share(const struct arguments *arguments, const char *name, double *value,

@@ -1,13 +1,13 @@
 /* blpctl estimate: maximum-likelihood tables from partly observed cases. */
 #include <inttypes.h>
 
-#include "blp/estimate.h"
+#include "blp/infer/estimate.h"
 #include "cli/command.h"
-#include "cli/files/programs.h"
-#include "cli/files/source.h"
-#include "daemon/json/write.h"
-#include "daemon/settings.h"
-#include "learner/world/view.h"
+#include "cli/offline/programs.h"
+#include "cli/source.h"
+#include "config/learner.h"
+#include "formats/json/write.h"
+#include "situation/view.h"
 
 struct cases {
     VEC(struct blp_facts) facts;

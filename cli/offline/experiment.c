@@ -1,8 +1,8 @@
 /* blpctl experiment: the experiments of Jändel, Svenson and Wadströmer, on the real learner. */
 #include "cli/command.h"
 #include "cli/offline/toy.h"
-#include "daemon/json/write.h"
-#include "daemon/settings.h"
+#include "config/learner.h"
+#include "formats/json/write.h"
 #include "learner/monitor/report.h"
 
 struct moments {

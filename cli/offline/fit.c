@@ -1,9 +1,9 @@
 /* blpctl fit: learns from a relational database in batch. */
-#include "blp/text/print.h"
+#include "blp/print.h"
 #include "cli/command.h"
-#include "cli/files/programs.h"
-#include "daemon/json/write.h"
-#include "daemon/settings.h"
+#include "cli/offline/programs.h"
+#include "config/learner.h"
+#include "formats/json/write.h"
 #include "learner/batch.h"
 
 typedef VEC(struct batch_example) example_list;

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "cli/command.h"
-#include "cli/files/programs.h"
-#include "daemon/json/write.h"
+#include "cli/offline/programs.h"
+#include "formats/json/write.h"
 #include "learner/monitor/fragments.h"
 
 typedef VEC(struct blp_term) constant_list;

@@ -7,7 +7,7 @@
 #define CLI_OFFLINE_PORT_H
 
 #include "base/random.h"
-#include "daemon/json/write.h"
+#include "formats/json/write.h"
 
 struct port {
     uint64_t seed;

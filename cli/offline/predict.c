@@ -1,8 +1,8 @@
 /* blpctl predict: asks a program about each example of a relational database. */
 #include "cli/command.h"
-#include "cli/files/programs.h"
-#include "daemon/json/write.h"
-#include "daemon/settings.h"
+#include "cli/offline/programs.h"
+#include "config/learner.h"
+#include "formats/json/write.h"
 
 static bool print_predictions(struct blp_query query, const blp_fact_list *examples, bool as_json,
                               struct error *error)

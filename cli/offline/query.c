@@ -1,9 +1,9 @@
 #include "cli/offline/query.h"
 
 #include "cli/command.h"
-#include "cli/files/programs.h"
+#include "cli/offline/programs.h"
 #include "cli/show/reply.h"
-#include "daemon/json/answer.h"
+#include "formats/answer.h"
 
 /* Names that the program declares need no quotes, so Age=0-3_days and LowerBodyO2=<5 read as meant.
  */

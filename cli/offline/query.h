@@ -2,7 +2,7 @@
 #ifndef CLI_OFFLINE_QUERY_H
 #define CLI_OFFLINE_QUERY_H
 
-#include "blp/query.h"
+#include "blp/infer/query.h"
 #include "config/arguments.h"
 
 /* Prints the posterior of --atom given --evidence and --facts. */

@@ -4,9 +4,9 @@
 
 #include "base/hash.h"
 #include "cli/command.h"
-#include "cli/files/progress.h"
 #include "cli/offline/replay.h"
-#include "daemon/settings.h"
+#include "cli/show/progress.h"
+#include "config/learner.h"
 
 static void note_structure(struct replay *replay)
 {

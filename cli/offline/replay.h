@@ -2,10 +2,10 @@
 #ifndef CLI_OFFLINE_REPLAY_H
 #define CLI_OFFLINE_REPLAY_H
 
-#include "cli/files/source.h"
 #include "cli/offline/metrics.h"
-#include "daemon/report/dossier.h"
+#include "cli/source.h"
 #include "learner/learner.h"
+#include "report/dossier.h"
 
 /* A row whose label is being held back. */
 struct delayed_row {

@@ -2,11 +2,11 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "blp/text/print.h"
+#include "blp/print.h"
 #include "cli/command.h"
 #include "cli/offline/replay.h"
 #include "cli/show/report.h"
-#include "daemon/report/json.h"
+#include "report/json.h"
 
 static void write_fields_ever(struct json *json, const struct replay *replay)
 {

@@ -1,6 +1,6 @@
 /* blpctl restore. */
 #include "cli/command.h"
-#include "daemon/json/write.h"
+#include "formats/json/write.h"
 #include "storage/backup.h"
 
 static enum exit_status run_restore(const struct arguments *arguments, struct error *error)

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/offline/port.h"
 #include "cli/offline/toy.h"
-#include "daemon/json/situation.h"
+#include "formats/situation.h"
 
 struct simulation {
     const char *world;

@@ -4,7 +4,7 @@
 #define CLI_OFFLINE_TOY_H
 
 #include "base/random.h"
-#include "learner/situation.h"
+#include "situation/situation.h"
 
 struct toy {
     struct random random;

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "daemon/socket/path.h"
+#include "config/socket.h"
 
 const struct option_spec CLIENT_OPTIONS[] = {
     {"socket", "PATH", "default: $BLPD_SOCKET, ./blpd.sock or /run/blpd/blpd.sock", false},

@@ -4,8 +4,8 @@
 #define CLI_REMOTE_CLIENT_H
 
 #include "config/arguments.h"
-#include "daemon/json/read.h"
-#include "daemon/json/write.h"
+#include "formats/json/read.h"
+#include "formats/json/write.h"
 
 struct client {
     int descriptor;

@@ -1,9 +1,9 @@
 /* blpctl query, assert and retract. */
-#include "blp/text/print.h"
-#include "cli/files/programs.h"
+#include "blp/print.h"
+#include "cli/offline/programs.h"
 #include "cli/offline/query.h"
 #include "cli/remote/remote.h"
-#include "daemon/settings.h"
+#include "config/learner.h"
 
 static bool add_file_of_facts(struct json *request, const char *path, struct error *error)
 {

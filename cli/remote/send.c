@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "cli/command.h"
-#include "cli/files/progress.h"
 #include "cli/remote/client.h"
-#include "daemon/json/situation.h"
+#include "cli/show/progress.h"
+#include "formats/situation.h"
 
 enum { IN_FLIGHT = 1024, FLUSH_BYTES = 16384, REFUSALS_SHOWN = 20 };
 

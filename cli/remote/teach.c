@@ -1,8 +1,8 @@
 /* blpctl score, learn, label and sync. */
 #include "base/text.h"
-#include "cli/files/input.h"
 #include "cli/remote/remote.h"
-#include "daemon/json/situation.h"
+#include "formats/files/input.h"
+#include "formats/situation.h"
 
 enum { LONGEST_SITUATION = 256 * 1024 * 1024 };
 

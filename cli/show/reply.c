@@ -1,8 +1,8 @@
 #include "cli/show/reply.h"
 
 #include "cli/command.h"
-#include "daemon/json/read.h"
-#include "daemon/json/write.h"
+#include "formats/json/read.h"
+#include "formats/json/write.h"
 
 void show_json(const cJSON *reply)
 {

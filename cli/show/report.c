@@ -1,8 +1,8 @@
 #include "cli/show/report.h"
 
 #include "cli/command.h"
-#include "daemon/json/read.h"
-#include "daemon/report/page/page.h"
+#include "formats/json/read.h"
+#include "report/page/page.h"
 
 static void show_intervals(const cJSON *report, const char *key, const char *name,
                            const char *prefix)

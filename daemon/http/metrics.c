@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "daemon/clock.h"
 #include "daemon/health.h"
-#include "daemon/report/dossier.h"
+#include "report/dossier.h"
 
 struct metric {
     const char *name; /* a counter's ends in _total */

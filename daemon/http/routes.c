@@ -7,10 +7,10 @@
 #include "daemon/http/address.h"
 #include "daemon/http/exchange.h"
 #include "daemon/http/metrics.h"
-#include "daemon/json/read.h"
-#include "daemon/json/write.h"
 #include "daemon/ops/ops.h"
-#include "daemon/report/page/page.h"
+#include "formats/json/read.h"
+#include "formats/json/write.h"
+#include "report/page/page.h"
 
 static const char PLAIN[] = "text/plain; charset=utf-8";
 

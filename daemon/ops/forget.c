@@ -1,7 +1,7 @@
 /* The forget op, as far as the loop takes it. work/forgetting.h has the rest. */
 #include "base/text.h"
-#include "daemon/json/situation.h"
 #include "daemon/ops/request.h"
+#include "formats/situation.h"
 
 /* Whatever a configured file says would come back at the next reload. */
 static bool check_files(const struct server *server, const char *name, struct error *error)

@@ -1,8 +1,8 @@
 /* The model, history and report ops. */
-#include "blp/text/print.h"
-#include "daemon/json/situation.h"
+#include "blp/print.h"
 #include "daemon/ops/request.h"
 #include "daemon/work/recall.h"
+#include "formats/situation.h"
 
 enum { DEFAULT_HISTORY_ROWS = 1000, MAX_HISTORY_ROWS = 10000 };
 

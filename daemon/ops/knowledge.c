@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "blp/text/parse.h"
-#include "daemon/json/answer.h"
-#include "daemon/json/situation.h"
 #include "daemon/ops/inquiry.h"
+#include "formats/answer.h"
+#include "formats/situation.h"
 
 /* A bad lasting fact would fail every later score, so it is refused at once. */
 static bool check_values(const struct blp_program *program, const struct situation *changes,

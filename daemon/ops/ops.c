@@ -1,9 +1,9 @@
 #include "daemon/ops/ops.h"
 
 #include "base/text.h"
-#include "daemon/json/quick.h"
-#include "daemon/json/situation.h"
 #include "daemon/ops/request.h"
+#include "formats/json/quick.h"
+#include "formats/situation.h"
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -2,9 +2,9 @@
 #ifndef DAEMON_OPS_REQUEST_H
 #define DAEMON_OPS_REQUEST_H
 
-#include "daemon/json/read.h"
-#include "daemon/json/reply.h"
 #include "daemon/server.h"
+#include "formats/json/read.h"
+#include "formats/json/reply.h"
 
 struct request {
     struct server *server;

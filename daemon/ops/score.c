@@ -1,8 +1,8 @@
 /* The score op. It reads the snapshot, and waits for neither worker. */
-#include "daemon/json/answer.h"
-#include "daemon/json/situation.h"
 #include "daemon/ops/inquiry.h"
 #include "daemon/socket/events.h"
+#include "formats/answer.h"
+#include "formats/situation.h"
 #include "storage/reasons.h"
 
 enum { MAX_DECISION_BACKLOG_BYTES = 64 << 20 };

@@ -1,6 +1,6 @@
 /* The learn, label and sync ops. Their replies come from the workers. */
-#include "daemon/json/situation.h"
 #include "daemon/ops/inquiry.h"
+#include "formats/situation.h"
 
 static void teach_checked(struct request *request, const struct inquiry *inquiry)
 {

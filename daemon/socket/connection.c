@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <poll.h>
 
-#include "daemon/json/reply.h"
 #include "daemon/ops/ops.h"
 #include "daemon/socket/lines.h"
 #include "daemon/socket/outbox.h"
 #include "daemon/socket/recycle.h"
 #include "daemon/socket/succession.h"
+#include "formats/json/reply.h"
 
 enum {
     REQUESTS_PER_TURN = 64,

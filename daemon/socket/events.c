@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "daemon/journal.h"
-#include "daemon/json/reply.h"
 #include "daemon/socket/connection.h"
+#include "formats/json/reply.h"
 
 static struct json begin(struct buffer *line, const char *event, const struct detector *detector)
 {

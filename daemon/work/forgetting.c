@@ -4,10 +4,10 @@
 
 #include "daemon/clock.h"
 #include "daemon/journal.h"
-#include "daemon/json/reply.h"
-#include "daemon/report/scrub.h"
 #include "daemon/work/news.h"
+#include "formats/json/reply.h"
 #include "learner/erase/forget.h"
+#include "report/scrub.h"
 #include "storage/erase.h"
 #include "storage/restore.h"
 

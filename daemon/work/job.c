@@ -1,6 +1,6 @@
 #include "daemon/work/job.h"
 
-#include "daemon/json/reply.h"
+#include "formats/json/reply.h"
 
 struct job *job_new(enum job_kind kind)
 {

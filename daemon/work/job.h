@@ -4,8 +4,8 @@
 #define DAEMON_WORK_JOB_H
 
 #include "config/config.h"
-#include "daemon/snapshot.h"
-#include "learner/log/roster.h"
+#include "detector/roster.h"
+#include "detector/snapshot.h"
 #include "storage/history.h"
 #include "storage/log.h"
 #include "storage/record.h"

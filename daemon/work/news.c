@@ -1,6 +1,6 @@
 #include "daemon/work/news.h"
 
-#include "daemon/report/json.h"
+#include "report/json.h"
 
 static struct record record_report(const struct learner *learner)
 {

@@ -1,10 +1,10 @@
 #include "daemon/work/recall.h"
 
 #include "daemon/clock.h"
-#include "daemon/json/history.h"
-#include "daemon/json/reply.h"
-#include "daemon/report/dossier.h"
-#include "daemon/report/json.h"
+#include "formats/json/reply.h"
+#include "report/dossier.h"
+#include "report/history.h"
+#include "report/json.h"
 
 enum { REPORTED_STRUCTURES = 10000, REPORTED_DAYS = 31 };
 

@@ -2,8 +2,8 @@
 #ifndef DAEMON_WORK_RECALL_H
 #define DAEMON_WORK_RECALL_H
 
-#include "daemon/json/write.h"
 #include "daemon/work/job.h"
+#include "formats/json/write.h"
 
 /* Fills the reply of a JOB_READ_MODEL, JOB_READ_HISTORY or JOB_READ_REPORT. */
 void recall_answer(struct store *store, struct job *job);

@@ -4,8 +4,8 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/journal.h"
-#include "daemon/json/reply.h"
 #include "daemon/work/news.h"
+#include "formats/json/reply.h"
 #include "storage/restore.h"
 
 /* Snapshots take at most this share of the thread's time, and wait at least this long. */

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "daemon/json/reply.h"
 #include "daemon/work/batch.h"
 #include "daemon/work/recall.h"
 #include "daemon/work/upkeep.h"
+#include "formats/json/reply.h"
 
 static const uint64_t RETRY_NS = 1000000000;
 /* Decisions alone start a commit this often at most. Nobody waits for them, and a sync for each

@@ -1,7 +1,7 @@
 #include "learner/erase/forget.h"
 
+#include "blp/print.h"
 #include "blp/text/parse.h"
-#include "blp/text/print.h"
 #include "learner/state.h"
 #include "learner/stock.h"
 

@@ -3,9 +3,9 @@
 #ifndef LEARNER_ERASE_FORGET_H
 #define LEARNER_ERASE_FORGET_H
 
-#include "learner/erase/erasure.h"
 #include "learner/learner.h"
 #include "learner/state.h"
+#include "situation/erasure.h"
 
 struct forgotten {
     uint64_t facts; /* of the knowledge base */

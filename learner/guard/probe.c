@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "learner/guard/bet.h"
 #include "learner/guard/screen.h"
-#include "learner/world/view.h"
+#include "situation/view.h"
 
 enum { KEPT_OBSERVATIONS = WINDOW_ROWS / 4, MOST_PER_SITUATION = 256, FIRST_BATCH = 8 };
 

@@ -6,8 +6,8 @@
 #ifndef LEARNER_GUARD_PROBE_H
 #define LEARNER_GUARD_PROBE_H
 
-#include "learner/relations/feature.h"
-#include "learner/search/evidence.h"
+#include "features/feature.h"
+#include "learner/fit/evidence.h"
 
 struct observation {
     uint64_t unit;

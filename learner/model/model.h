@@ -3,7 +3,7 @@
 #define LEARNER_MODEL_MODEL_H
 
 #include "learner/model/fork.h"
-#include "learner/settings.h"
+#include "learner/settings/settings.h"
 
 /* The columns that a clause tests, in order of first use from its root. */
 struct body {

@@ -3,7 +3,7 @@
 #ifndef LEARNER_MONITOR_INTERVALS_H
 #define LEARNER_MONITOR_INTERVALS_H
 
-#include "learner/settings.h"
+#include "learner/settings/settings.h"
 
 enum { REMEMBERED_BREACHES = 1000 };
 

@@ -7,7 +7,7 @@
 #define LEARNER_MONITOR_REGRET_H
 
 #include "base/random.h"
-#include "learner/monitor/frozen.h"
+#include "learner/publish/frozen.h"
 
 struct remembered {
     char *id;

@@ -3,8 +3,8 @@
 #ifndef LEARNER_MONITOR_SCORECARD_H
 #define LEARNER_MONITOR_SCORECARD_H
 
-#include "learner/monitor/frozen.h"
-#include "learner/structure.h"
+#include "learner/model/structure.h"
+#include "learner/publish/frozen.h"
 
 enum { CALIBRATION_BINS = 12 };
 

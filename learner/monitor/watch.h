@@ -2,8 +2,8 @@
 #ifndef LEARNER_MONITOR_WATCH_H
 #define LEARNER_MONITOR_WATCH_H
 
-#include "learner/monitor/frozen.h"
 #include "learner/monitor/rate.h"
+#include "learner/publish/frozen.h"
 #include "learner/window/window.h"
 
 struct watch {

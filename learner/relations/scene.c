@@ -1,7 +1,7 @@
 #include "learner/relations/scene.h"
 
-#include "blp/text/print.h"
-#include "learner/relations/explore.h"
+#include "blp/print.h"
+#include "features/explore.h"
 #include "learner/state.h"
 #include "learner/stock.h"
 

@@ -4,7 +4,7 @@
 
 #include "learner/guard/probe.h"
 #include "learner/learner.h"
-#include "learner/world/view.h"
+#include "situation/view.h"
 
 struct scene {
     struct situation stamped; /* with its entities' history */

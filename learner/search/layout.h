@@ -3,8 +3,8 @@
 #ifndef LEARNER_SEARCH_LAYOUT_H
 #define LEARNER_SEARCH_LAYOUT_H
 
+#include "learner/fit/evidence.h"
 #include "learner/model/model.h"
-#include "learner/search/evidence.h"
 
 /* A cell, after its parent. A tree's node 0 stands for rows that match no cell. */
 struct node {

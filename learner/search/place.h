@@ -2,9 +2,9 @@
 #ifndef LEARNER_SEARCH_PLACE_H
 #define LEARNER_SEARCH_PLACE_H
 
+#include "learner/fit/evidence.h"
 #include "learner/learner.h"
 #include "learner/model/model.h"
-#include "learner/search/evidence.h"
 
 enum { CLAUSE_MAX_FORKS = 64 };
 

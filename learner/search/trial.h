@@ -3,9 +3,9 @@
 #ifndef LEARNER_SEARCH_TRIAL_H
 #define LEARNER_SEARCH_TRIAL_H
 
+#include "learner/fit/evidence.h"
 #include "learner/learner.h"
 #include "learner/model/fork.h"
-#include "learner/search/evidence.h"
 
 struct trial {
     struct context context;

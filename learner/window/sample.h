@@ -2,7 +2,7 @@
 #ifndef LEARNER_WINDOW_SAMPLE_H
 #define LEARNER_WINDOW_SAMPLE_H
 
-#include "learner/window/test.h"
+#include "learner/window/split.h"
 
 /* The first two derivatives of log-likelihood by log-odds: y - p and p (1 - p). */
 struct sample_row {

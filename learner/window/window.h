@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "learner/situation.h"
 #include "learner/window/column.h"
+#include "situation/situation.h"
 
 struct window_row {
     uint64_t seq; /* its place in the log */

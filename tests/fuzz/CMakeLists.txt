@@ -1,6 +1,6 @@
 # Each fuzz_NAME.c is a fuzzer, with seeds in seeds/NAME/ and perhaps a dictionary, NAME.dict.
 add_library(fuzz_support STATIC support.c)
-target_link_libraries(fuzz_support PUBLIC cli)
+target_link_libraries(fuzz_support PUBLIC cli daemon)
 
 add_custom_target(fuzzers)
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz_*.c)

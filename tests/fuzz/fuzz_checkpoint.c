@@ -6,11 +6,11 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "blp/text/print.h"
+#include "blp/print.h"
+#include "config/learner.h"
 #include "config/setup.h"
-#include "daemon/json/situation.h"
-#include "daemon/settings.h"
-#include "learner/log/roster.h"
+#include "detector/roster.h"
+#include "formats/situation.h"
 #include "learner/monitor/report.h"
 #include "learner/state.h"
 #include "tests/fuzz/support.h"

@@ -5,8 +5,8 @@
  * is saved as UTF-16 with CRLF, and the same text when it comes a few bytes at a time. */
 #include "base/hash.h"
 #include "base/text.h"
-#include "cli/files/source.h"
-#include "daemon/json/situation.h"
+#include "cli/source.h"
+#include "formats/situation.h"
 #include "tests/fuzz/support.h"
 
 enum { MOST_WORDS = 32, LONGEST_ROW = 16384 };

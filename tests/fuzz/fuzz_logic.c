@@ -1,8 +1,8 @@
 /* Facts, formulas and modes. Each text is read as all three. */
 #include "base/text.h"
+#include "blp/print.h"
 #include "blp/text/parse.h"
-#include "blp/text/print.h"
-#include "learner/relations/modes.h"
+#include "features/modes.h"
 #include "tests/fuzz/support.h"
 
 enum { MOST_COST = 2000 };

@@ -1,8 +1,8 @@
 /* Programs, in our language and in BIF. What parses must print and parse back to the same text and
  * the same answers, and each answer must be a distribution or a refusal. */
-#include "blp/query.h"
+#include "blp/infer/query.h"
+#include "blp/print.h"
 #include "blp/text/parse.h"
-#include "blp/text/print.h"
 #include "blp/text/rewrite.h"
 #include "tests/fuzz/support.h"
 

@@ -7,12 +7,12 @@
 #include "daemon/access/tokens.h"
 #include "daemon/http/address.h"
 #include "daemon/journal.h"
-#include "daemon/json/history.h"
-#include "daemon/json/quick.h"
-#include "daemon/json/situation.h"
-#include "daemon/json/timestamp.h"
-#include "daemon/report/scrub.h"
 #include "daemon/socket/lines.h"
+#include "formats/json/quick.h"
+#include "formats/situation.h"
+#include "formats/timestamp.h"
+#include "report/history.h"
+#include "report/scrub.h"
 #include "tests/fuzz/support.h"
 
 enum { LONGEST_LINE_BYTES = 20 };

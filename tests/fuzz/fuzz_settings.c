@@ -2,7 +2,7 @@
  * print and load back the same. */
 #include "config/keys.h"
 #include "config/setup.h"
-#include "learner/monitor/domain.h"
+#include "learner/expert/domain.h"
 #include "tests/fuzz/support.h"
 
 static void require_same_config(const struct config *first, const struct config *second)

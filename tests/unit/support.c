@@ -1,9 +1,9 @@
 #include "tests/unit/support.h"
 
-#include "blp/text/print.h"
+#include "blp/print.h"
+#include "config/learner.h"
 #include "config/setup.h"
-#include "daemon/json/situation.h"
-#include "daemon/settings.h"
+#include "formats/situation.h"
 #include "learner/state.h"
 
 void check_near(double actual, double expected, double within, const char *file, int line)

@@ -8,7 +8,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "cli/offline/metrics.h"
-#include "daemon/json/timestamp.h"
+#include "formats/timestamp.h"
 
 static double any_finite_double(struct random *random)
 {

@@ -2,8 +2,8 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "blp/text/parse.h"
-#include "daemon/json/quick.h"
-#include "daemon/json/read.h"
+#include "formats/json/quick.h"
+#include "formats/json/read.h"
 #include "storage/reasons.h"
 #include "tests/unit/support.h"
 

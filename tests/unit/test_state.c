@@ -1,9 +1,9 @@
 /* What is printed is what scores, and what is saved is all there is. */
 #include "tests/unit/support.h"
 
+#include "blp/print.h"
 #include "blp/scorer.h"
 #include "blp/text/parse.h"
-#include "blp/text/print.h"
 
 static const char *const MODES[] = {
     "",

@@ -1,8 +1,8 @@
 /* The right readings of texts that the fuzzers hold only to general properties. */
 #include "tests/unit/support.h"
 
+#include "blp/print.h"
 #include "blp/text/parse.h"
-#include "blp/text/print.h"
 
 /* Frees the program. */
 static void assert_prints(struct blp_program *program, const char *expected)

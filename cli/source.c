@@ -1,0 +1,115 @@
+#include "cli/source.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot != NULL && strcasecmp(dot + 1, extension) == 0;
+}
+
+void source_blame(const struct source *source, struct error *error)
+{
+    if (source->line > 0) {
+        error_locate(error, "%s:%zu", source->input.name, source->line);
+    } else {
+        error_locate(error, "%s", source->input.name);
+    }
+}
+
+bool source_open(struct source *source, const char *path, const struct arguments *arguments,
+                 size_t longest_row, bool needs_labels, struct error *error)
+{
+    *source = (struct source){.input.descriptor = -1};
+    bool understood = columns_init(&source->columns, arguments, error);
+    source->columns.needs_labels = needs_labels;
+    if (!understood || !input_open(&source->input, path, longest_row, error)) {
+        return false;
+    }
+    const char *text = source->input.bytes.data + source->input.start;
+    char first = text[strspn(text, " \t\r\n")];
+    bool lines = has_extension(path, "jsonl") || has_extension(path, "ndjson");
+    bool json = has_extension(path, "json");
+    if (lines || json || (!has_extension(path, "csv") && (first == '{' || first == '['))) {
+        source->json = (struct json_reader){.input = &source->input,
+                                            .columns = &source->columns,
+                                            .one_a_line = first == '{' && !json};
+        return true;
+    }
+    source->csv = csv_reader_new(&source->input, &source->columns, &source->line, error);
+    if (source->csv == NULL) {
+        source_blame(source, error);
+    }
+    return source->csv != NULL;
+}
+
+void source_close(struct source *source)
+{
+    csv_reader_free(source->csv);
+    json_reader_free(&source->json);
+    suspects_free(&source->suspects);
+    spellings_free(&source->spellings);
+    columns_free(&source->columns);
+    input_close(&source->input);
+    arena_free(&source->arena);
+}
+
+enum input_result source_next(struct source *source, struct situation *situation,
+                              struct error *error)
+{
+    arena_reset(&source->arena);
+    enum input_result result =
+        source->csv != NULL
+            ? csv_reader_next(source->csv, &source->arena, situation, &source->line, error)
+            : json_reader_next(&source->json, &source->arena, situation, &source->line, error);
+    source->rows += result == INPUT_ITEM;
+    if (result == INPUT_ITEM) {
+        suspects_observe(&source->suspects, situation);
+        spellings_observe(&source->spellings, situation, &source->columns.warnings);
+        columns_link_entities(&source->columns, &source->arena, situation);
+    } else if (result == INPUT_END && !columns_check_positive(&source->columns, error)) {
+        source->line = 0;
+        result = INPUT_ERROR;
+    }
+    if (result == INPUT_ERROR) {
+        source_blame(source, error);
+    }
+    return result;
+}
+
+void source_warn(struct source *source, const char *command)
+{
+    suspects_report(&source->suspects, &source->columns.warnings);
+    warnings_print(&source->columns.warnings, command, source->input.name);
+}
+
+uint64_t situation_digest(const struct situation *situation)
+{
+    struct buffer bytes = {0};
+    situation_encode(situation, &bytes);
+    buffer_put(&bytes, (char)situation->label);
+    uint64_t digest = hash_bytes(bytes.data, bytes.length);
+    buffer_free(&bytes);
+    return digest;
+}
+
+void source_identify(struct source *source, struct situation *situation)
+{
+    if (situation->id != NULL) {
+        return;
+    }
+    const char *slash = strrchr(source->input.name, '/');
+    /* A pipe has no name to tell one batch from the next, so its whole past does. */
+    bool piped = strcmp(source->input.name, "stdin") == 0;
+    source->digest = situation_digest(situation) ^ (piped ? hash_mix(source->digest) : 0);
+    char id[320];
+    /* Padding keeps a file's ids in order, and so their index compact. */
+    snprintf(id, sizeof id, "%.255s:%09" PRIu64 ":%016" PRIx64,
+             slash != NULL ? slash + 1 : source->input.name, source->rows, source->digest);
+    text_make_printable(id);
+    situation->id = arena_text(&source->arena, id, strlen(id));
+}

@@ -1,0 +1,98 @@
+#include "config/learner.h"
+
+#include "blp/program.h"
+#include "config/text_file.h"
+#include "learner/expert/domain.h"
+
+struct learner_settings settings_for_learner(const struct config *config)
+{
+    /* Each choice's words are in the order of its enumeration. */
+    return (struct learner_settings){
+        .admission = (enum admission)config->learner.admission,
+        .tables = (enum table_kind)config->learner.cpt,
+        .penalty = (enum penalty)config->learner.penalty,
+        .alpha = config->learner.alpha,
+        .min_gain = config->learner.min_gain,
+        .max_body = config->learner.max_body > 0 ? config->learner.max_body : BLP_MAX_COLUMNS,
+        .max_clauses = config->learner.max_clauses,
+        .max_fields = config->learner.max_fields,
+        .max_links = config->learner.max_links,
+        .label_delay = config->learner.label_delay,
+        .temperature = config->learner.temperature,
+        .miss_cost = config->learner.miss_cost,
+        .limits = {config->limits.grounding_steps, config->limits.inference_cells},
+        .seed = config->learner.seed,
+        .max_false_rate = config->alarms.max_false_rate,
+        .max_missed_rate = config->alarms.max_missed_rate,
+        .alarm_budget = config->alarms.budget,
+        .maintenance_examples = config->maintenance.examples,
+        .maintenance_factor = config->maintenance.factor,
+    };
+}
+
+/* One line for each name, without the spaces around it or around a + or = in it. */
+static char *domain_text(const struct config *config)
+{
+    const char *lists[] = {[DOMAIN_FORBIDDEN] = config->knowledge.forbidden,
+                           [DOMAIN_REQUIRED] = config->knowledge.required,
+                           [DOMAIN_RAISES] = config->knowledge.raises,
+                           [DOMAIN_LOWERS] = config->knowledge.lowers};
+    struct buffer text = {0};
+    for (size_t kind = 0; kind < COUNT_OF(lists); kind++) {
+        for (const char *at = lists[kind]; *(at += strspn(at, ", \n")) != '\0';
+             buffer_put(&text, '\n')) {
+            buffer_printf(&text, "%zu\t", kind);
+            for (; strchr(",\n", *at) == NULL; at++) {
+                bool padding = *at == ' ' && (strchr("+=,\n", at[strspn(at, " ")]) != NULL ||
+                                              strchr("+=", text.data[text.length - 1]) != NULL);
+                buffer_append(&text, at, padding ? 0 : 1);
+            }
+        }
+    }
+    return buffer_take(&text);
+}
+
+struct learner *learner_for_config(const struct config *config, struct error *error)
+{
+    const char *paths[TEXT_KINDS] = {[TEXT_START] = config->learner.start,
+                                     [TEXT_FACTS] = config->knowledge.facts,
+                                     [TEXT_MODES] = config->learner.modes,
+                                     [TEXT_DOMAIN] = ""};
+    struct learner_settings settings = settings_for_learner(config);
+    struct learner *learner = learner_new(&settings);
+    for (enum learner_text which = 0; learner != NULL && which < TEXT_KINDS; which++) {
+        struct learner_news unused;
+        char *text = paths[which][0] != '\0' ? read_text_file(paths[which], error)
+                     : which == TEXT_DOMAIN  ? domain_text(config)
+                                             : mem_text("");
+        if (text == NULL ||
+            (text[0] != '\0' && !learner_set_text(learner, which, text, &unused, error))) {
+            if (text != NULL) {
+                error_in_file(error, paths[which]);
+            }
+            learner_free(learner);
+            learner = NULL;
+        }
+        free(text);
+    }
+    return learner;
+}
+
+bool texts_read(struct texts *texts, const struct config *config, struct error *error)
+{
+    struct learner *checked = learner_for_config(config, error);
+    for (enum learner_text which = 0; checked != NULL && which < TEXT_KINDS; which++) {
+        texts->of[which] = mem_text(learner_text(checked, which));
+    }
+    bool good = checked != NULL;
+    learner_free(checked);
+    return good;
+}
+
+void texts_free(struct texts *texts)
+{
+    for (size_t i = 0; i < TEXT_KINDS; i++) {
+        free(texts->of[i]);
+    }
+    *texts = (struct texts){0};
+}

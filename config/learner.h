@@ -1,0 +1,22 @@
+/* From the operator's settings to the learner's. */
+#ifndef CONFIG_LEARNER_H
+#define CONFIG_LEARNER_H
+
+#include "config/config.h"
+#include "learner/learner.h"
+
+struct learner_settings settings_for_learner(const struct config *config);
+
+/* The files that the settings name; "" where they name none. Zero-initialise. */
+struct texts {
+    char *of[TEXT_KINDS];
+};
+
+/* Reads and checks them. Free them even on failure. */
+bool texts_read(struct texts *texts, const struct config *config, struct error *error);
+void texts_free(struct texts *texts);
+
+/* A learner with these settings and their files, which the caller frees. NULL on failure. */
+struct learner *learner_for_config(const struct config *config, struct error *error);
+
+#endif

@@ -1,0 +1,134 @@
+#include "detector/entry.h"
+
+#include <inttypes.h>
+
+struct entry entry_for_settings(struct learner_settings settings)
+{
+    struct entry entry = {.kind = ENTRY_SETTINGS};
+    struct archive archive = archive_saver(&entry.body);
+    learner_settings_archive(&archive, &settings);
+    return entry;
+}
+
+struct entry entry_for_text(enum learner_text which, const char *text)
+{
+    struct entry entry = {.kind = ENTRY_TEXT};
+    buffer_put(&entry.body, (char)which);
+    buffer_puts(&entry.body, text);
+    return entry;
+}
+
+struct approved_text {
+    uint64_t model;
+    double at_s;
+    const char *program;
+};
+
+static void archive_approval(struct archive *archive, struct approved_text *approved)
+{
+    archive_u64(archive, &approved->model);
+    archive_double(archive, &approved->at_s);
+    approved->program = archive_text(archive, approved->program);
+}
+
+struct entry entry_for_approval(uint64_t model, const char *program, double at_s)
+{
+    struct entry entry = {.kind = ENTRY_APPROVAL};
+    struct archive archive = archive_saver(&entry.body);
+    archive_approval(&archive, &(struct approved_text){model, at_s, program});
+    return entry;
+}
+
+void entry_free(struct entry *entry)
+{
+    free(entry->id);
+    buffer_free(&entry->body);
+    *entry = (struct entry){0};
+}
+
+static bool apply_settings(const struct entry *entry, struct learner *learner,
+                           struct learner_news *news)
+{
+    struct learner_settings settings = {0};
+    struct archive archive = archive_loader(entry->body.data, entry->body.length);
+    learner_settings_archive(&archive, &settings);
+    if (!archive.failed) {
+        *news = learner_configure(learner, &settings);
+    }
+    return !archive.failed;
+}
+
+static struct approved_text load_approval(const struct entry *entry)
+{
+    struct approved_text approved = {0};
+    struct archive archive = archive_loader(entry->body.data, entry->body.length);
+    archive_approval(&archive, &approved);
+    return approved;
+}
+
+static bool apply_approval(const struct entry *entry, struct learner *learner, struct error *error)
+{
+    struct approved_text approved = load_approval(entry);
+    return approved.program != NULL &&
+           learner_approve(learner, approved.model, approved.program, approved.at_s, error);
+}
+
+static bool apply_label(const struct entry *entry, struct learner *learner, struct arena *scratch,
+                        struct learner_news *news)
+{
+    struct situation situation;
+    if (entry->label > LABEL_ANOMALY || entry->was > LABEL_ANOMALY ||
+        (entry->kind == ENTRY_EXAMPLE && entry->label == LABEL_NONE) ||
+        !situation_decode(entry->body.data, entry->body.length, scratch, &situation)) {
+        return false;
+    }
+    situation.id = entry->id;
+    situation.label = entry->label;
+    situation.selection = entry->selection;
+    *news = entry->kind == ENTRY_EXAMPLE
+                ? learner_learn(learner, &situation, entry->seq)
+                : learner_correct(learner, &situation, entry->corrects, entry->was);
+    return true;
+}
+
+bool entry_apply(const struct entry *entry, struct learner *learner, struct arena *scratch,
+                 struct learner_news *news, struct error *error)
+{
+    arena_reset(scratch);
+    bool applied = false;
+    struct situation facts;
+    *news = (struct learner_news){0};
+    if (entry->kind == ENTRY_ASSERT || entry->kind == ENTRY_RETRACT) {
+        applied = situation_decode(entry->body.data, entry->body.length, scratch, &facts);
+        learner_change_facts(learner, facts.facts, applied ? facts.fact_count : 0,
+                             entry->kind == ENTRY_RETRACT);
+    } else if (entry->kind == ENTRY_TEXT) {
+        const char *body = buffer_text(&entry->body);
+        applied = entry->body.length > 0 && (unsigned char)body[0] < TEXT_KINDS &&
+                  learner_set_text(learner, (enum learner_text)body[0], body + 1, news, error);
+    } else if (entry->kind == ENTRY_APPROVAL) {
+        applied = apply_approval(entry, learner, error);
+    } else if (entry->kind == ENTRY_SETTINGS) {
+        applied = apply_settings(entry, learner, news);
+    } else if (entry->kind == ENTRY_EXAMPLE || entry->kind == ENTRY_CORRECTION) {
+        applied = apply_label(entry, learner, scratch, news);
+    }
+    return applied ||
+           FAIL(error, ERROR_DAMAGED, "entry %" PRIu64 " of the log is damaged", entry->seq);
+}
+
+bool entry_scrub(struct entry *entry, const struct erasure *erasure)
+{
+    if (entry->kind == ENTRY_SETTINGS || entry->kind == ENTRY_ERASURE) {
+        return false;
+    }
+    if (entry->kind != ENTRY_TEXT && entry->kind != ENTRY_APPROVAL) {
+        return erasure_scrub_encoded(erasure, &entry->id, &entry->body);
+    }
+    const char *text = entry->kind == ENTRY_TEXT
+                           ? buffer_text(&entry->body) + (entry->body.length > 0)
+                           : load_approval(entry).program;
+    bool found = text != NULL && erasure_is_in_source(erasure, text);
+    buffer_truncate(&entry->body, found ? 0 : entry->body.length);
+    return found;
+}

@@ -1,0 +1,72 @@
+#include "detector/roster.h"
+
+#include <inttypes.h>
+
+bool roster_apply(struct roster *roster, const struct entry *entry, struct arena *scratch,
+                  struct learner_news *news, struct error *error)
+{
+    if (entry->kind == ENTRY_ERASURE) {
+        return FAIL(error, ERROR_DAMAGED,
+                    "the checkpoint is damaged, and since the erasure at entry %" PRIu64
+                    " the log cannot stand in for it; restore a backup",
+                    entry->seq);
+    }
+    if (entry->detector >= MAX_DETECTORS ||
+        (roster->learners[entry->detector] == NULL && entry->kind != ENTRY_SETTINGS)) {
+        return FAIL(error, ERROR_DAMAGED,
+                    "entry %" PRIu64 " of the log precedes its detector's settings", entry->seq);
+    }
+    struct learner **learner = &roster->learners[entry->detector];
+    bool is_new = *learner == NULL;
+    *learner = is_new ? learner_new(&(struct learner_settings){0}) : *learner;
+    bool applied = entry_apply(entry, *learner, scratch, news, error);
+    news->model = news->model || is_new; /* model 0 is the program that knows nothing */
+    return applied;
+}
+
+/* For each learner: its detector, its length, and its own checkpoint. MAX_DETECTORS ends the list.
+ */
+void roster_save(const struct roster *roster, struct buffer *out)
+{
+    for (size_t detector = 0; detector < MAX_DETECTORS; detector++) {
+        if (roster->learners[detector] != NULL) {
+            uint64_t length = 0;
+            buffer_put(out, (char)detector);
+            buffer_append(out, &length, sizeof length);
+            size_t start = out->length;
+            learner_save(roster->learners[detector], out);
+            length = out->length - start;
+            memcpy(out->data + start - sizeof length, &length, sizeof length);
+        }
+    }
+    buffer_put(out, MAX_DETECTORS);
+}
+
+bool roster_load(struct roster *roster, const void *bytes, size_t length, struct error *error)
+{
+    struct archive archive = archive_loader(bytes, length);
+    error_set(error, ERROR_DAMAGED, "the checkpoint is cut short or damaged");
+    for (unsigned detector;
+         (detector = archive_small(&archive, 0, MAX_DETECTORS)) < MAX_DETECTORS &&
+         !archive.failed;) {
+        uint64_t size = 0;
+        archive_array(&archive, &size, 1, sizeof size);
+        const void *state = archive_take(&archive, size);
+        if (archive_require(&archive, roster->learners[detector] == NULL)) {
+            roster->learners[detector] = learner_load(state, size, error);
+            archive_require(&archive, roster->learners[detector] != NULL);
+        }
+    }
+    if (!archive_require(&archive, archive.remaining == 0)) {
+        roster_free(roster);
+    }
+    return !archive.failed;
+}
+
+void roster_free(struct roster *roster)
+{
+    for (size_t detector = 0; detector < MAX_DETECTORS; detector++) {
+        learner_free(roster->learners[detector]);
+    }
+    *roster = (struct roster){0};
+}

@@ -1,0 +1,28 @@
+/* Inductive logic programming from one example: walks outwards from the target's arguments along
+ * the facts, and generalises each fact that it meets into candidate features.
+ *
+ * No schema is needed. An argument is an entity if some fact is about it, and otherwise a constant
+ * or a number. An argument equal to one of the target's becomes that shared variable. The target
+ * and other Bayesian predicates are never followed, so no candidate can make a network cyclic. */
+#ifndef FEATURES_EXPLORE_H
+#define FEATURES_EXPLORE_H
+
+#include "features/feature.h"
+#include "features/modes.h"
+
+/* Called with a column's name: a feature's, or a plain field's. */
+typedef void candidate_reader(void *context, const char *name);
+
+struct exploration {
+    const struct blp_world *world; /* its first layer is the situation's data */
+    const struct blp_atom *head;
+    const struct start *start;
+    const modes *modes;
+    size_t max_links;
+    candidate_reader *read;
+    void *context;
+};
+
+void explore(const struct exploration *exploration);
+
+#endif

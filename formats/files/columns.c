@@ -1,0 +1,167 @@
+#include "formats/files/columns.h"
+
+#include <strings.h>
+
+#include "base/text.h"
+
+const struct option_spec COLUMN_OPTIONS[] = {
+    {"label", "COLUMN", "the column of labels (default: label)", false},
+    {"positive", "VALUE", "the label of an anomaly (default: 1, true or yes)", false},
+    {"id", "COLUMN", "the column of ids", false},
+    {"time", "COLUMN", "the column of times", false},
+    {"ignore", "COLUMNS", "columns to leave out, separated by commas", true},
+    {"category", "COLUMNS", "columns whose numbers are codes, separated by commas", true},
+    {"entity", "COLUMNS", "categories whose history counts, separated by commas", true},
+    {"decimal", "MARK", "point or comma (default: as the file shows)", false},
+    {"dates", "ORDER", "dmy or mdy, for dates like 01/02/2026 (default: as the file shows)", false},
+    {0},
+};
+
+static const char *const ROLE_OPTIONS[] = {"",       "label",    "id",     "time",
+                                           "ignore", "category", "entity", NULL};
+
+static void name_column(struct columns *columns, const char *name, size_t length,
+                        enum column_role role)
+{
+    for (; length > 0 && name[0] == ' '; length--) {
+        name++;
+    }
+    while (length > 0 && name[length - 1] == ' ') {
+        length--;
+    }
+    if (length > 0) {
+        char *copy = mem_alloc(length + 1, 1);
+        VEC_PUSH(&columns->named, (struct named_column){memcpy(copy, name, length), role, false});
+    }
+}
+
+/* Gives 1 or 2, or 0 if the option is absent. */
+static bool read_choice(const struct arguments *arguments, const char *option, const char *first,
+                        const char *second, int *choice, struct error *error)
+{
+    const char *value = arguments_get(arguments, option);
+    *choice = value != NULL ? text_find((const char *const[]){first, second, NULL}, value) + 1 : 0;
+    return value == NULL || *choice > 0 ||
+           FAIL(error, ERROR_BAD_REQUEST, "--%s takes %s or %s", option, first, second);
+}
+
+bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error)
+{
+    *columns = (struct columns){.label_given = arguments_get(arguments, "label") != NULL,
+                                .positive = arguments_get(arguments, "positive")};
+    if (!columns->label_given) {
+        name_column(columns, "label", strlen("label"), ROLE_LABEL);
+    }
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        int role = text_find(ROLE_OPTIONS, arguments->options.items[i].name);
+        for (const char *list = arguments->options.items[i].value; role > 0 && *list != '\0';) {
+            size_t length = strcspn(list, role >= ROLE_IGNORED ? "," : "");
+            name_column(columns, list, length, (enum column_role)role);
+            list += length + (list[length] != '\0');
+        }
+    }
+    int mark = 0;
+    int order = 0;
+    bool good = read_choice(arguments, "decimal", "point", "comma", &mark, error) &&
+                read_choice(arguments, "dates", "dmy", "mdy", &order, error);
+    columns->decimal = (enum marks)mark;
+    columns->date_order = (enum date_order)order;
+    return good;
+}
+
+void columns_free(struct columns *columns)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        free(columns->named.items[i].name);
+    }
+    free(columns->named.items);
+}
+
+bool columns_check_options(const struct arguments *arguments, struct error *error)
+{
+    struct columns columns;
+    bool good = columns_init(&columns, arguments, error);
+    columns_free(&columns);
+    return good;
+}
+
+bool columns_names(const struct columns *columns, const char *name)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        if (strcasecmp(columns->named.items[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+enum column_role columns_role(struct columns *columns, const char *name)
+{
+    enum column_role role = ROLE_FIELD;
+    for (size_t i = 0; i < columns->named.count; i++) {
+        struct named_column *named = &columns->named.items[i];
+        if (strcasecmp(named->name, name) == 0) {
+            named->found = true;
+            role = role == ROLE_FIELD || named->role < role ? named->role : role;
+        }
+    }
+    return role == ROLE_ENTITY ? ROLE_CATEGORY : role;
+}
+
+bool columns_check(const struct columns *columns, bool needs_label, const char *const *names,
+                   struct error *error)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        const struct named_column *named = &columns->named.items[i];
+        if (!named->found && (named->role != ROLE_LABEL || needs_label)) {
+            return FAIL(error, ERROR_BAD_REQUEST,
+                        "there is no column \"%s\" for --%s; the nearest is \"%s\"", named->name,
+                        ROLE_OPTIONS[named->role],
+                        names[0] != NULL ? nearest_in(names, named->name) : "");
+        }
+    }
+    return true;
+}
+
+bool columns_are_met(const struct columns *columns)
+{
+    bool met = columns->positive == NULL || columns->positive_met;
+    for (size_t i = !columns->label_given; i < columns->named.count; i++) {
+        met = met && columns->named.items[i].found;
+    }
+    return met;
+}
+
+bool columns_check_positive(const struct columns *columns, struct error *error)
+{
+    return columns->positive == NULL || columns->positive_met ||
+           columns->other_labels[1][0] == '\0' ||
+           FAIL(error, ERROR_BAD_REQUEST,
+                "no row has the label \"%s\" of --positive; there are \"%s\" and \"%s\"",
+                columns->positive, columns->other_labels[0], columns->other_labels[1]);
+}
+
+void columns_link_entities(const struct columns *columns, struct arena *arena,
+                           struct situation *situation)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        for (size_t j = 0; columns->named.items[i].role == ROLE_ENTITY && j < situation->data.count;
+             j++) {
+            const struct datum *field = &situation->data.items[j];
+            if (field->kind != DATUM_VALUE ||
+                strcasecmp(field->key, columns->named.items[i].name) != 0) {
+                continue;
+            }
+            struct blp_term args[] = {blp_symbol("this"), field->value};
+            struct blp_fact *facts = arena_alloc(arena, situation->fact_count + 1, sizeof *facts);
+            for (size_t k = 0; k < situation->fact_count; k++) {
+                facts[k] = situation->facts[k];
+            }
+            facts[situation->fact_count++] = (struct blp_fact){
+                {blp_symbol(field->key), arena_copy(arena, args, 2, sizeof *args), 2},
+                blp_boolean(true)};
+            situation->facts = facts;
+            situation_sort_facts(situation);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+/* What the columns of a file mean. For a JSON file the columns are the keys of `data`. */
+#ifndef FORMATS_FILES_COLUMNS_H
+#define FORMATS_FILES_COLUMNS_H
+
+#include "config/arguments.h"
+#include "formats/files/dates.h"
+#include "formats/files/numeral.h"
+#include "formats/files/warnings.h"
+#include "situation/situation.h"
+
+enum column_role {
+    ROLE_FIELD,
+    ROLE_LABEL,
+    ROLE_ID,
+    ROLE_TIME,
+    ROLE_IGNORED,
+    ROLE_CATEGORY,
+    ROLE_ENTITY
+};
+
+struct named_column {
+    char *name;
+    enum column_role role;
+    bool found;
+};
+
+struct columns {
+    VEC(struct named_column) named;
+    bool label_given; /* by --label */
+    bool needs_labels;
+    const char *positive;
+    bool positive_met;
+    char other_labels[2][64]; /* the first two that were not the positive one */
+    enum marks decimal;       /* from --decimal */
+    enum date_order date_order;
+    bool met_swappable_date;
+    bool times_are_counts; /* one was a number that is not the digits of a date */
+    bool has_timed;
+    struct warnings warnings;
+};
+
+/* --label, --positive, --id, --time, --ignore, --category, --entity, --decimal and --dates */
+extern const struct option_spec COLUMN_OPTIONS[];
+
+/* Free them even on failure. */
+bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error);
+void columns_free(struct columns *columns);
+/* Fails where columns_init would, so that a wrong call can be told from a bad file. */
+bool columns_check_options(const struct arguments *arguments, struct error *error);
+
+/* Whether it is the label, or an option names it. */
+bool columns_names(const struct columns *columns, const char *name);
+/* Also notes that the column exists. */
+enum column_role columns_role(struct columns *columns, const char *name);
+/* Fails if an option names a column that has not been met. `names` are those that have. */
+bool columns_check(const struct columns *columns, bool needs_label, const char *const *names,
+                   struct error *error);
+
+/* Whether every column and value that an option names has turned up. */
+bool columns_are_met(const struct columns *columns);
+/* At the end: fails if the labels differ and yet none was the positive one. */
+bool columns_check_positive(const struct columns *columns, struct error *error);
+/* States, as a fact, that the situation is linked to the value of each --entity column. */
+void columns_link_entities(const struct columns *columns, struct arena *arena,
+                           struct situation *situation);
+
+#endif

@@ -1,0 +1,167 @@
+#include "formats/files/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum { CHUNK_BYTES = 65536, AHEAD_BYTES = 4 << 20, AHEAD_MS = 1000, DOS_END_OF_FILE = 0x1a };
+
+bool input_open(struct input *input, const char *path, size_t longest_item, struct error *error)
+{
+    bool standard = strcmp(path, "-") == 0;
+    *input = (struct input){.name = standard ? "stdin" : path,
+                            .descriptor =
+                                standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+                            .line = 1,
+                            .longest_item = longest_item};
+    struct stat file;
+    if (input->descriptor < 0 || fstat(input->descriptor, &file) != 0) {
+        return FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    }
+    input->bytes_total = S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
+    /* The first character that is not space tells the format. */
+    do {
+        if (!input_fill(input, error)) {
+            return FAIL_AT(error, "%s", input->name);
+        }
+    } while (!input->ended && input->decoder.fault == NULL &&
+             strspn(input->bytes.data, " \t\r\n") == input->bytes.length);
+    return true;
+}
+
+void input_close(struct input *input)
+{
+    if (input->descriptor >= 0) {
+        close(input->descriptor);
+    }
+    decoder_free(&input->decoder);
+    buffer_free(&input->bytes);
+}
+
+static bool check_length(const struct input *input, size_t length, struct error *error)
+{
+    return length <= input->longest_item ||
+           FAIL(error, ERROR_LIMIT, "too long: the limit is %zu bytes (limits.line_bytes)",
+                input->longest_item);
+}
+
+static bool read_chunk(struct input *input, struct error *error)
+{
+    if (input->decoder.fault != NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST, "%s", input->decoder.fault);
+    }
+    char chunk[CHUNK_BYTES];
+    ssize_t length = TEMP_FAILURE_RETRY(read(input->descriptor, chunk, sizeof chunk));
+    if (length < 0) {
+        return FAIL(error, ERROR_IO, "cannot read: %s", strerror(errno));
+    }
+    struct buffer *bytes = &input->bytes;
+    decoder_feed(&input->decoder, chunk, (size_t)length, bytes);
+    input->bytes_read += (uint64_t)length;
+    input->ended = length == 0 && input->decoder.fault == NULL;
+    if (input->ended && bytes->length > input->start &&
+        bytes->data[bytes->length - 1] == DOS_END_OF_FILE) {
+        buffer_truncate(bytes, bytes->length - 1);
+    }
+    return true;
+}
+
+bool input_fill(struct input *input, struct error *error)
+{
+    buffer_consume(&input->bytes, input->start);
+    input->start = 0;
+    return check_length(input, input->bytes.length, error) && read_chunk(input, error);
+}
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool read_before(struct input *input, int64_t deadline_ms)
+{
+    struct pollfd wanted = {input->descriptor, POLLIN, 0};
+    struct error ignored;
+    int64_t left_ms = deadline_ms - now_ms();
+    return (input->bytes_total > 0 || (left_ms > 0 && poll(&wanted, 1, (int)left_ms) > 0)) &&
+           read_chunk(input, &ignored);
+}
+
+struct input input_look_ahead(struct input *input, size_t lines)
+{
+    int64_t deadline_ms = now_ms() + AHEAD_MS;
+    size_t end = input->start; /* of the last whole line */
+    while (lines > 0 && end - input->start < AHEAD_BYTES) {
+        const char *text = input->bytes.data;
+        size_t stop = end + strcspn(text + end, "\r\n");
+        if (text[stop] != '\0' && (text[stop] == '\n' || stop + 1 < input->bytes.length)) {
+            end = stop + 1 + (text[stop] == '\r' && text[stop + 1] == '\n');
+            lines--;
+        } else if (input->ended && stop + 1 >= input->bytes.length) {
+            end = input->bytes.length;
+            break;
+        } else if (input->ended || input->bytes.length - end > input->longest_item ||
+                   !read_before(input, deadline_ms)) {
+            break;
+        }
+    }
+    struct input view = *input;
+    view.is_partial = !input->ended || end < input->bytes.length;
+    view.is_waiting = view.is_partial && input->bytes_total == 0 && now_ms() >= deadline_ms;
+    view.ended = true;
+    view.bytes.length = end;
+    return view;
+}
+
+enum input_result input_line(struct input *input, const char **line, size_t *length,
+                             struct error *error)
+{
+    for (;;) {
+        const char *text = input->bytes.data + input->start;
+        size_t available = input->bytes.length - input->start;
+        if (available == 0 && input->ended) {
+            return INPUT_END;
+        }
+        size_t end = strcspn(text, "\r\n");
+        if (end < available && text[end] == '\0') {
+            error_set(error, ERROR_BAD_REQUEST, "a NUL byte: this is not a text file");
+            return INPUT_ERROR;
+        }
+        /* A CR at the end of a chunk may be half of a CRLF. */
+        if (input->ended || end + (text[end] == '\r') < available) {
+            /* Joined files have a byte-order mark at each seam. */
+            size_t mark = text[0] == '\xef' ? text_bom_bytes(text, end) : 0;
+            *line = text + mark;
+            *length = end - mark;
+            input->start += end + (end < available) + (text[end] == '\r' && text[end + 1] == '\n');
+            input->line++;
+            return check_length(input, end, error) ? INPUT_ITEM : INPUT_ERROR;
+        }
+        if (!input_fill(input, error)) {
+            return INPUT_ERROR;
+        }
+    }
+}
+
+const char *input_rest(struct input *input, struct error *error)
+{
+    while (!input->ended) {
+        if (!input_fill(input, error)) {
+            error_locate(error, "%s", input->name);
+            return NULL;
+        }
+    }
+    if (strlen(input->bytes.data) != input->bytes.length) {
+        error_set(error, ERROR_BAD_REQUEST, "%s has a NUL byte: it is not a text file",
+                  input->name);
+        return NULL;
+    }
+    return input->bytes.data + input->start;
+}

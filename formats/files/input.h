@@ -1,0 +1,45 @@
+/* A file or standard input, read in chunks, turned into UTF-8 and handed out a line at a time. */
+#ifndef FORMATS_FILES_INPUT_H
+#define FORMATS_FILES_INPUT_H
+
+#include <stdint.h>
+
+#include "base/encoding.h"
+#include "base/error.h"
+
+enum input_result { INPUT_ITEM, INPUT_END, INPUT_ERROR };
+
+struct input {
+    const char *name; /* for messages */
+    int descriptor;
+    bool ended;
+    bool is_partial; /* a view that stops before the file does */
+    bool is_waiting; /* a view that a slow pipe cut short */
+    struct decoder decoder;
+    struct buffer bytes; /* those before `start` have been handed out */
+    size_t start;
+    size_t line; /* that `start` is on */
+    size_t longest_item;
+    uint64_t bytes_read, bytes_total; /* the total is 0 for a pipe */
+};
+
+/* "-" is standard input. Close it even on failure. */
+bool input_open(struct input *input, const char *path, size_t longest_item, struct error *error);
+void input_close(struct input *input);
+
+/* Reads more, keeping what has not been handed out. Fails if that is over the limit. */
+bool input_fill(struct input *input, struct error *error);
+
+/* The next line, without its LF, CRLF or CR. Not terminated, and valid until the next call. */
+enum input_result input_line(struct input *input, const char **line, size_t *length,
+                             struct error *error);
+
+/* A view of the next `lines` lines, to read as an input of its own without using them up. It has
+ * fewer if they are very long, or if a pipe does not bring them within a second. It is valid until
+ * `input` is next read, and is not closed. Errors are left for that reading to meet. */
+struct input input_look_ahead(struct input *input, size_t lines);
+
+/* The rest of the file. It is terminated, and valid until the input is closed. */
+const char *input_rest(struct input *input, struct error *error);
+
+#endif

@@ -1,0 +1,272 @@
+#include "learner/publish/publish.h"
+
+#include <assert.h>
+
+#include "base/number.h"
+#include "features/feature.h"
+#include "learner/publish/skeleton.h"
+
+/* A category that deviates less than this gets no row of its own. */
+static const double FAINTEST_DEVIATION = 0.03;
+static const double FURTHEST_LOG_ODDS = 25;
+
+double publish_probability(double log_odds)
+{
+    double held = log_odds > -FURTHEST_LOG_ODDS ? log_odds : -FURTHEST_LOG_ODDS;
+    double probability = blp_sigmoid(held < FURTHEST_LOG_ODDS ? held : FURTHEST_LOG_ODDS);
+    double tail = probability < 1 - probability ? probability : 1 - probability;
+    /* The usual cases are counted without a branch to mispredict. */
+    int places = 4 + (tail < 1e-1) + (tail < 1e-2) + (tail < 1e-3) + (tail < 1e-4);
+    double scaled = tail * 1e5;
+    while (scaled < 1) {
+        scaled *= 10;
+        places++;
+    }
+    return number_round(probability, places);
+}
+
+static double row_probability(double log_odds, enum table_kind kind)
+{
+    if (kind == TABLES_BINARY) {
+        return log_odds > 0 ? 1 : 0;
+    }
+    return publish_probability(log_odds);
+}
+
+static bool has_rows(const struct fork *fork, const struct cell *cell)
+{
+    return !fork->test.by_value || cell->fork != NULL ||
+           fabs(cell->weight.mean) >= FAINTEST_DEVIATION;
+}
+
+/* Rows are relative to the first base rate, which is the expert's while any of their clauses stay.
+ * The learner's own base rate is then a second clause without a body. */
+static double reference_of(const struct publisher *publisher)
+{
+    return publisher->start->kept != NULL ? publisher->start->reference
+                                          : publisher->model->base.mean;
+}
+
+static double reference_probability(const struct publisher *publisher)
+{
+    const struct start *start = publisher->start;
+    return start->kept != NULL ? blp_sigmoid(start->reference)
+                               : publish_probability(publisher->model->base.mean);
+}
+
+static double clause_log_odds(const struct fork *fork, const struct window *window, double log_odds)
+{
+    while (fork != NULL) {
+        const struct cell *cell = fork_find(fork, test_reading(window, fork->test));
+        if (cell == NULL || !has_rows(fork, cell)) {
+            break;
+        }
+        log_odds += cell->weight.mean;
+        fork = cell->fork;
+    }
+    return log_odds;
+}
+
+/* Sums in the order that blp_scorer does, so that the two agree to the last bit. */
+double publish_log_odds(const struct publisher *publisher)
+{
+    const struct model *model = publisher->model;
+    double base = blp_logit(reference_probability(publisher));
+    double total = model->base_is_fixed || publisher->start->kept == NULL
+                       ? base
+                       : blp_logit(publish_probability(model->base.mean));
+    /* Stage by stage, so that the processor overlaps the clauses' long chains of arithmetic. */
+    double rows[16];
+    for (size_t first = 0; first < model->clauses.count; first += COUNT_OF(rows)) {
+        size_t left = model->clauses.count - first;
+        size_t count = left < COUNT_OF(rows) ? left : COUNT_OF(rows);
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = clause_log_odds(model->clauses.items[first + i].root, publisher->window,
+                                      reference_of(publisher));
+        }
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = row_probability(rows[i], publisher->kind);
+        }
+        for (size_t i = 0; i < count; i++) {
+            total += blp_logit(rows[i]) - base;
+        }
+    }
+    return total;
+}
+
+/* Turns one clause's forks into rows, depth first, with each fork's fallback after its cells. */
+struct tabulator {
+    const struct window *window;
+    const struct body *body;
+    enum table_kind kind;
+    struct arena *arena;
+    struct blp_pattern way[BLP_MAX_COLUMNS];
+    VEC(struct blp_pattern) patterns;
+    VEC(double) probabilities;
+};
+
+static void add_row(struct tabulator *rows, double probability)
+{
+    for (size_t i = 0; i < rows->body->count; i++) {
+        VEC_PUSH(&rows->patterns, rows->way[i]);
+    }
+    VEC_PUSH(&rows->probabilities, 1 - probability);
+    VEC_PUSH(&rows->probabilities, probability);
+}
+
+/* Narrows a pattern to an outcome of `test`. False if no value meets both. */
+static bool narrow(struct tabulator *rows, struct blp_pattern *pattern, struct test test,
+                   uint32_t outcome)
+{
+    if (test.by_value || outcome == CODE_UNKNOWN) {
+        const struct column *column = &rows->window->columns.items[test.column];
+        struct blp_term value = dictionary_symbol(&column->dictionary, outcome);
+        if (pattern->kind != BLP_MATCH_ANY) {
+            return pattern->kind == BLP_MATCH_VALUE && blp_term_equal(pattern->value, value);
+        }
+        *pattern =
+            (struct blp_pattern){BLP_MATCH_VALUE, .value = blp_term_copy(rows->arena, value)};
+        return true;
+    }
+    if (pattern->kind == BLP_MATCH_ANY) {
+        *pattern =
+            (struct blp_pattern){BLP_MATCH_RANGE, .range = {-INFINITY, INFINITY, false, true}};
+    }
+    if (pattern->kind != BLP_MATCH_RANGE) {
+        return false;
+    }
+    struct blp_range *range = &pattern->range;
+    if (test.scale != NULL) {
+        range->low = outcome > CODE_FIRST ? test.scale->edges[outcome - CODE_FIRST - 1] : -INFINITY;
+        range->high = test.scale->edges[outcome - CODE_FIRST];
+        return range->low < range->high;
+    }
+    /* An expert's "at least 5" is kept as "above the double before 5", and printed as written. */
+    double next = nextafter(test.threshold, INFINITY);
+    bool from_next =
+        number_round(next, 9) == next && number_round(test.threshold, 9) != test.threshold;
+    double bound = from_next ? next : test.threshold;
+    if (outcome == OUTCOME_HIGH && (bound > range->low || (bound == range->low && !from_next))) {
+        range->low = bound;
+        range->includes_low = from_next;
+    } else if (outcome == OUTCOME_LOW &&
+               (bound < range->high || (bound == range->high && from_next))) {
+        range->high = bound;
+        range->includes_high = !from_next;
+    }
+    return range->low < range->high ||
+           (range->low == range->high && range->includes_low && range->includes_high);
+}
+
+struct ranked_cell {
+    double rank;
+    const char *text;
+    const struct cell *cell;
+};
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct ranked_cell *first = left;
+    const struct ranked_cell *second = right;
+    if (first->rank != second->rank) {
+        return first->rank < second->rank ? -1 : 1;
+    }
+    return strcmp(first->text, second->text);
+}
+
+/* Ranges ascend, categories go from the riskiest down, and unknown comes last. */
+static struct ranked_cell rank_cell(const struct window *window, struct test test,
+                                    const struct cell *cell)
+{
+    if (cell->outcome == CODE_UNKNOWN || !test.by_value) {
+        double rank = cell->outcome == CODE_UNKNOWN ? INFINITY : (double)cell->outcome;
+        return (struct ranked_cell){rank, "", cell};
+    }
+    const struct dictionary *dictionary = &window->columns.items[test.column].dictionary;
+    return (struct ranked_cell){-cell->weight.mean,
+                                dictionary_symbol(dictionary, cell->outcome).text, cell};
+}
+
+/* `inherited` is what a value gets if it matches none of the rows added here. */
+static void tabulate(struct tabulator *rows, const struct fork *fork, double log_odds,
+                     double inherited)
+{
+    struct blp_pattern *pattern = rows->way;
+    while (rows->body->columns[pattern - rows->way] != fork->test.column) {
+        pattern++;
+    }
+    struct blp_pattern before = *pattern;
+    double fallback = row_probability(log_odds, rows->kind);
+    bool never_unknown = feature_is_count(rows->window->columns.items[fork->test.column].name);
+    bool covered = (before.kind == BLP_MATCH_RANGE || never_unknown) && !fork->test.by_value &&
+                   fork_find(fork, OUTCOME_LOW) != NULL && fork_find(fork, OUTCOME_HIGH) != NULL;
+    bool falls_back = !covered && fallback != inherited;
+
+    VEC(struct ranked_cell) cells = {0};
+    for (size_t i = 0; i < fork->cells.count; i++) {
+        const struct cell *cell = &fork->cells.items[i];
+        assert(cell != NULL);
+        if (has_rows(fork, cell) && !(never_unknown && cell->outcome == CODE_UNKNOWN)) {
+            VEC_PUSH(&cells, rank_cell(rows->window, fork->test, cell));
+        }
+    }
+    VEC_SORT(&cells, compare_ranks);
+    for (size_t i = 0; i < cells.count; i++) {
+        const struct cell *cell = cells.items[i].cell;
+        double below = log_odds + cell->weight.mean;
+        if (narrow(rows, pattern, fork->test, cell->outcome)) {
+            if (cell->fork != NULL) {
+                tabulate(rows, cell->fork, below, falls_back ? fallback : inherited);
+            } else {
+                add_row(rows, row_probability(below, rows->kind));
+            }
+        }
+        *pattern = before;
+    }
+    free(cells.items);
+    if (falls_back) {
+        add_row(rows, fallback);
+    }
+}
+
+/* Takes over the tabulator's rows. */
+static void fill_table(struct blp_table *table, struct tabulator *rows)
+{
+    *table = (struct blp_table){.rows = rows->probabilities.count / 2,
+                                .columns = rows->body->count,
+                                .outcomes = 2,
+                                .patterns = ARENA_COPY_VEC(rows->arena, &rows->patterns),
+                                .probabilities = ARENA_COPY_VEC(rows->arena, &rows->probabilities)};
+    free(rows->patterns.items);
+    free(rows->probabilities.items);
+}
+
+struct blp_program *publish_program(const struct publisher *publisher, double threshold)
+{
+    const struct model *model = publisher->model;
+    struct error error;
+    struct blp_program *program = skeleton_parse(publisher);
+    assert(program != NULL);
+    program->threshold = threshold;
+
+    struct blp_clause *last = program->clauses.items + program->clauses.count - 1;
+    for (size_t i = model->base_is_fixed; publisher->start->adds_up && i <= model->clauses.count;
+         i++) {
+        struct tabulator rows = {.window = publisher->window,
+                                 .body =
+                                     i > 0 ? &model->clauses.items[i - 1].body : &(struct body){0},
+                                 .kind = publisher->kind,
+                                 .arena = &program->arena};
+        if (i == 0) {
+            add_row(&rows, publish_probability(model->base.mean));
+        } else {
+            tabulate(&rows, model->clauses.items[i - 1].root, reference_of(publisher),
+                     reference_probability(publisher));
+        }
+        fill_table(&(last - (model->clauses.count - i))->table, &rows);
+    }
+    bool sound = blp_program_finish(program, &error);
+    assert(sound);
+    (void)sound;
+    return program;
+}

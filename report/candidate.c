@@ -1,0 +1,113 @@
+#include "report/candidate.h"
+
+#include "report/clause.h"
+
+enum { ROWS_SHOWN = 16 };
+
+/* How much the row moves the scores, over all the examples that met it. */
+static double influence(const struct row_record *records, size_t row)
+{
+    return records != NULL
+               ? ((double)records[row].examples + 1) * fmin(fabs(records[row].shift), 30)
+               : -(double)row;
+}
+
+static int compare_descending(const void *left, const void *right)
+{
+    return (*(const double *)left < *(const double *)right) -
+           (*(const double *)left > *(const double *)right);
+}
+
+/* `records` is NULL for an expert's clause. `base` is NaN where rows do not multiply the odds. */
+static void write_rows(struct json *json, const struct blp_clause *clause,
+                       const struct row_record *records, double base)
+{
+    const struct blp_table *table = &clause->table;
+    double *ranked = mem_alloc(table->rows, sizeof *ranked);
+    for (size_t row = 0; row < table->rows; row++) {
+        ranked[row] = influence(records, row);
+    }
+    mem_sort(ranked, table->rows, sizeof *ranked, compare_descending);
+    size_t shown = 0;
+    json_begin_array(json, "rows");
+    for (size_t row = 0; row < table->rows && shown < ROWS_SHOWN; row++) {
+        if (table->rows > ROWS_SHOWN && influence(records, row) < ranked[ROWS_SHOWN - 1]) {
+            continue;
+        }
+        shown++;
+        json_begin_object(json, NULL);
+        clause_write_patterns(json, clause, row);
+        json_number(json, "p", clause_row_p(table, row));
+        json_number(json, "odds_factor",
+                    exp(blp_logit(clause_row_p(table, row)) - blp_logit(base)));
+        if (records != NULL) {
+            json_whole(json, "examples", records[row].examples);
+            json_whole(json, "anomalies", records[row].anomalies);
+        }
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_whole(json, "rows_omitted", table->rows - shown);
+    free(ranked);
+}
+
+static void write_evidence(struct json *json, const struct reported_column *columns, size_t count)
+{
+    static const char *const warrants[] = {
+        [WARRANT_NONE] = "none", [WARRANT_BET] = "bet", [WARRANT_EXPERT] = "expert"};
+    json_begin_array(json, "evidence");
+    for (size_t i = 0; i < count; i++) {
+        json_begin_object(json, NULL);
+        json_text(json, "warrant", warrants[columns[i].warrant]);
+        json_number(json, "won_at",
+                    columns[i].warrant == WARRANT_BET ? (double)columns[i].cleared_at : NAN);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void candidate_to_json(struct json *json, const struct report *report)
+{
+    if (report->candidate.model == NULL) {
+        json_text(json, "program", NULL);
+        return;
+    }
+    const struct blp_program *program = report->candidate.model->program;
+    const struct blp_predicate *target =
+        blp_program_find(program, program->target, program->target_arity);
+    const struct reported_column *columns = report->columns.items;
+    const struct row_record *records = report->rows.items;
+    struct buffer text = {0};
+    json_begin_object(json, "program");
+    json_whole(json, "frozen_at", report->candidate.began);
+    json_number(json, "threshold", program->threshold);
+    json_number(json, "base_rate", clause_base_rate(program));
+    json_begin_array(json, "clauses");
+    for (size_t i = 0; i < program->clauses.count; i++) {
+        const struct blp_clause *clause = &program->clauses.items[i];
+        bool learned = i + report->learned_clauses >= program->clauses.count;
+        if (clause == clause_of_base_rate(program)) {
+            continue;
+        }
+        clause_print_outline(&text, clause);
+        json_begin_object(json, NULL);
+        json_text(json, "text", text.data);
+        json_bool(json, "learned",
+                  learned || (clause->body.count == 0 && clause_is_for_target(program, clause) &&
+                              !clause->pinned));
+        clause_write_literals(json, "columns", clause, true);
+        clause_write_literals(json, "conditions", clause, false);
+        bool adds_up = clause_is_for_target(program, clause) && target->rule == BLP_LOG_ODDS;
+        write_rows(json, clause, learned ? records : NULL,
+                   adds_up ? clause_base_rate(program) : NAN);
+        if (learned) {
+            write_evidence(json, columns, clause->table.columns);
+            columns += clause->table.columns;
+            records += clause->table.rows;
+        }
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+    buffer_free(&text);
+}

@@ -1,0 +1,106 @@
+#include "report/history.h"
+
+#include <math.h>
+
+#include "formats/answer.h"
+#include "formats/situation.h"
+#include "formats/timestamp.h"
+#include "storage/reasons.h"
+
+static void structure_to_json(struct json *json, const struct structure_record *record,
+                              uint64_t lifetime)
+{
+    json_begin_object(json, NULL);
+    json_whole(json, "structure", record->number);
+    json_whole(json, "born", record->born);
+    json_whole(json, "lifetime", lifetime);
+    json_whole(json, "size", record->size);
+    json_whole(json, "hop", record->hop);
+    json_texts(json, "fields", record->fields.items, record->fields.count);
+    json_end_object(json);
+}
+
+static void write_decision(struct json *json, const struct decision *decision)
+{
+    json_begin_object(json, NULL);
+    json_whole(json, "decision", decision->number);
+    json_text(json, "id", decision->id);
+    json_time(json, "at", decision->at_s);
+    json_whole(json, "examples", decision->learned);
+    json_whole(json, "model", decision->model);
+    json_number(json, "p", decision->p);
+    json_number(json, "threshold", decision->threshold);
+    json_bool(json, "alarm", decision->p >= decision->threshold);
+    json_bool(json, "audit", decision->selection.kind == SELECTION_AUDIT);
+    json_number(json, "selection_probability", selection_probability(&decision->selection));
+    label_to_json(json, "label", decision->label);
+
+    struct arena arena = {0};
+    struct situation situation;
+    if (situation_decode(decision->body.data, decision->body.length, &arena, &situation)) {
+        json_begin_object(json, "situation");
+        situation_to_json(json, &situation);
+        json_end_object(json);
+        json_begin_array(json, "reasons");
+        reasons_read(decision, reason_to_json, json);
+        json_end_array(json);
+    }
+    json_end_object(json);
+    arena_free(&arena);
+}
+
+void structures_to_json(struct json *json, const struct history *history, uint64_t learned)
+{
+    json_begin_array(json, "structures");
+    for (size_t i = 0; i < history->structures.count; i++) {
+        const struct past_structure *past = &history->structures.items[i];
+        uint64_t age = learned > past->record.born ? learned - past->record.born : 0;
+        structure_to_json(json, &past->record,
+                          past->current || past->lifetime > age ? age : past->lifetime);
+    }
+    json_end_array(json);
+}
+
+void approvals_to_json(struct json *json, const approvals *list)
+{
+    json_begin_array(json, "approvals");
+    for (size_t i = 0; i < list->count; i++) {
+        const struct approval *approval = &list->items[i];
+        json_begin_object(json, NULL);
+        json_whole(json, "seq", approval->seq);
+        json_text(json, "action", approval->is_rollback ? "rollback" : "approve");
+        json_number(json, "model", approval->has_model ? (double)approval->model : NAN);
+        json_text(json, "by", approval->by);
+        json_text(json, "account", approval->account);
+        json_text(json, "verdict", approval->was_ready ? "ready" : "not_ready");
+        json_text(json, "note", approval->note);
+        json_time(json, "at", approval->at_s);
+        json_whole(json, "examples", approval->learned);
+        json_bool(json, "forced", approval->forced);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void history_to_json(struct json *json, const struct history *history, uint64_t learned)
+{
+    structures_to_json(json, history, learned);
+    approvals_to_json(json, &history->approvals);
+    json_begin_array(json, "models");
+    for (size_t i = 0; i < history->models.count; i++) {
+        const struct past_model *model = &history->models.items[i];
+        json_begin_object(json, NULL);
+        json_whole(json, "model", model->number);
+        json_whole(json, "examples", model->learned);
+        json_whole(json, "structure", model->structure);
+        json_number(json, "threshold", model->threshold);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "decisions");
+    for (size_t i = 0; i < history->decisions.count; i++) {
+        write_decision(json, &history->decisions.items[i]);
+    }
+    json_end_array(json);
+    json_bool(json, "more", history->more);
+}

@@ -1,0 +1,272 @@
+#include "report/json.h"
+
+#include "formats/timestamp.h"
+#include "report/advice.h"
+#include "report/candidate.h"
+#include "report/changes.h"
+#include "report/history.h"
+
+static void whole_or_null(struct json *json, const char *key, uint64_t whole, bool known)
+{
+    json_number(json, key, known ? (double)whole : NAN);
+}
+
+void bound_to_json(struct json *json, const struct vc_bound *bound)
+{
+    json_whole(json, "k", bound->k);
+    json_number(json, "d", bound->d);
+    json_number(json, "epsilon", bound->epsilon);
+    json_number(json, "expected_error", bound->expected_error);
+    json_number(json, "tail", bound->tail);
+    json_number(json, "tail_simple", bound->tail_simple);
+    json_bool(json, "vacuous", bound->vacuous);
+}
+
+static void write_checks(struct json *json, const struct report *report)
+{
+    json_begin_array(json, "checks");
+    for (size_t i = 0; i < CHECK_COUNT; i++) {
+        json_begin_object(json, NULL);
+        json_text(json, "name", CHECK_NAMES[i]);
+        json_text(json, "result", CHECK_RESULT_NAMES[report->checks[i].result]);
+        json_text(json, "detail", report->details[i]);
+        json_number(json, "figure", report->checks[i].figure);
+        json_number(json, "threshold", report->checks[i].threshold);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_estimate(struct json *json, const struct rate *rate)
+{
+    json_number(json, "estimate", rate->errors / rate->trials);
+    json_number(json, "lower", rate_bound(rate, false));
+    json_number(json, "upper", rate_bound(rate, true));
+    json_whole(json, "restarts", rate->restarts);
+}
+
+static void write_rates(struct json *json, const struct report *report,
+                        const struct reported_model *model)
+{
+    for (size_t kind = 0; kind < 2; kind++) {
+        json_begin_object(json, CHECK_NAMES[CHECK_FALSE_RATE + kind]);
+        json_number(json, "errors", model->rates[kind].errors);
+        json_number(json, "trials", model->rates[kind].trials);
+        write_estimate(json, &model->rates[kind]);
+        json_number(json, "confidence", 1 - RATE_DELTA);
+        json_number(json, "limit", settings_rate_limit(&report->settings, kind));
+        if (model == &report->candidate) {
+            json_whole(json, "intervals", report->live[kind].measured);
+            json_whole(json, "intervals_breached", report->live[kind].breached);
+            json_whole(json, "intervals_risen", report->live[kind].rises);
+        }
+        json_end_object(json);
+    }
+}
+
+static void write_approved(struct json *json, const struct dossier *dossier)
+{
+    const struct report *report = dossier->report;
+    if (report->approved.model == NULL) {
+        json_text(json, "approved", NULL);
+        return;
+    }
+    json_begin_object(json, "approved");
+    json_whole(json, "model", report->approved.model->number);
+    json_number(json, "threshold", report->approved.model->program->threshold);
+    json_whole(json, "age", approval_age(report));
+    json_bool(json, "stale", approval_is_stale(dossier));
+    write_rates(json, report, &report->approved);
+    json_end_object(json);
+}
+
+static void write_trend_point(struct json *json, struct trend_point point)
+{
+    json_begin_object(json, NULL);
+    json_whole(json, "examples", point.examples);
+    json_whole(json, "candidate", point.candidate);
+    for (size_t kind = 0; kind < 2; kind++) {
+        json_begin_object(json, CHECK_NAMES[CHECK_FALSE_RATE + kind]);
+        write_estimate(json, &point.rates[kind]);
+        json_end_object(json);
+    }
+    json_end_object(json);
+}
+
+static void write_plots(struct json *json, const struct report *report)
+{
+    const struct reported_model *now = &report->candidate;
+    json_begin_array(json, "trend");
+    for (size_t i = 0;
+         i < report->trend.count && report->trend.items[i].examples < report->examples; i++) {
+        write_trend_point(json, report->trend.items[i]);
+    }
+    if (now->model != NULL) {
+        write_trend_point(json, (struct trend_point){report->examples,
+                                                     now->model->number,
+                                                     {now->rates[0], now->rates[1]}});
+    }
+    json_end_array(json);
+
+    json_begin_array(json, "calibration");
+    for (const struct calibration_bin *bin = report->calibration;
+         bin < report->calibration + CALIBRATION_BINS; bin++) {
+        if (bin->examples > 0) {
+            json_begin_object(json, NULL);
+            json_whole(json, "examples", bin->examples);
+            json_number(json, "score", bin->summed_scores / (double)bin->examples);
+            json_number(json, "share", (double)bin->anomalies / (double)bin->examples);
+            json_end_object(json);
+        }
+    }
+    json_end_array(json);
+}
+
+static void write_days(struct json *json, const traffic_days *days)
+{
+    struct buffer date = {0};
+    json_begin_array(json, "days");
+    for (size_t i = 0; i < days->count; i++) {
+        buffer_truncate(&date, 0);
+        timestamp_print(&date, (double)days->items[i].day * 86400);
+        buffer_truncate(&date, strcspn(date.data, "T"));
+        json_begin_object(json, NULL);
+        json_text(json, "day", date.data);
+        json_whole(json, "scored", days->items[i].traffic.scored);
+        json_whole(json, "alarms", days->items[i].traffic.alarms);
+        json_whole(json, "audits", days->items[i].traffic.audits);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    buffer_free(&date);
+}
+
+static void write_load(struct json *json, const struct dossier *dossier)
+{
+    const struct report *report = dossier->report;
+    json_begin_object(json, "load");
+    json_number(json, "candidate_share",
+                report->selective ? NAN : report->load.alarms / report->load.examples);
+    json_number(json, "candidate_precision", report->load.caught / report->load.alarms);
+    json_number(json, "budget", report->settings.alarm_budget);
+    json_bool(json, "only_alarms_labelled", report->selective);
+    if (dossier->days != NULL) {
+        json_number(json, "audit_share", dossier->audit_share);
+        write_days(json, dossier->days);
+    }
+    json_end_object(json);
+}
+
+static void write_faults(struct json *json, const struct report *report)
+{
+    json_begin_array(json, "faults");
+    for (size_t i = 0; i < report->faults.count; i++) {
+        const struct reported_fault *fault = &report->faults.items[i];
+        json_begin_object(json, NULL);
+        json_text(json, "field", fault->field);
+        json_text(json, "fault", FIELD_FAULT_NAMES[fault->fault]);
+        json_whole(json, "examples", fault->duration);
+        json_bool(json, "used", fault->used);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_breaches(struct json *json, const struct report *report, uint64_t since)
+{
+    json_begin_array(json, "breaches");
+    for (size_t i = 0; i < report->breaches.count; i++) {
+        const struct breach *breach = &report->breaches.items[i];
+        if (breach->to > since) {
+            json_begin_object(json, NULL);
+            json_text(json, "rate", breach->missed ? "missed_rate" : "false_rate");
+            json_whole(json, "from", breach->from);
+            json_whole(json, "to", breach->to);
+            json_number(json, "worst", breach->worst_rate);
+            json_number(json, "limit", breach->limit);
+            json_end_object(json);
+        }
+    }
+    json_end_array(json);
+}
+
+static void write_theory(struct json *json, const struct report *report)
+{
+    const struct regret_figure *regret = &report->regret;
+    json_begin_object(json, "regret");
+    json_whole(json, "examples", regret->examples);
+    whole_or_null(json, "best_model", regret->model, regret->examples > 0);
+    json_number(json, "total",
+                regret->examples > 0 ? regret->per_example * (double)regret->examples : NAN);
+    json_number(json, "per_example", regret->examples > 0 ? regret->per_example : NAN);
+    json_number(json, "standard_error", regret->examples > 0 ? regret->standard_error : NAN);
+    json_end_object(json);
+
+    json_begin_object(json, "false_predictors");
+    json_whole(json, "fields", report->fields);
+    json_whole(json, "body", report->body);
+    json_number(json, "expected_log2", report->false_predictors_log2);
+    json_number(json, "half_way", report->half_way);
+    json_bool(json, "size_and_lifetime_grow", report->grows_like_a_false_predictor);
+    json_end_object(json);
+
+    json_begin_object(json, "bound");
+    json_whole(json, "n", report->bound.n);
+    bound_to_json(json, &report->bound);
+    json_number(json, "n_needed", report->entities_needed);
+    json_end_object(json);
+}
+
+/* Only breaches that end after `since` are listed. */
+static void write_findings(struct json *json, const struct dossier *dossier, uint64_t since)
+{
+    const struct report *report = dossier->report;
+    json_text(json, "verdict", report->ready ? "ready" : "not_ready");
+    json_number(json, "candidate",
+                report->candidate.model != NULL ? (double)report->candidate.model->number : NAN);
+    json_whole(json, "examples", report->examples);
+    json_whole(json, "anomalies", report->anomalies);
+    json_whole(json, "interval", report->settings.maintenance_examples);
+    whole_or_null(json, "first_rules_pass", report->first_rules_pass, report->first_rules_pass > 0);
+    whole_or_null(json, "first_ready", report->first_ready, report->first_ready > 0);
+    write_checks(json, report);
+    write_rates(json, report, &report->candidate);
+    write_approved(json, dossier);
+    write_load(json, dossier);
+    write_faults(json, report);
+    write_breaches(json, report, since);
+    write_theory(json, report);
+    json_begin_array(json, "notes");
+    if (report->grows_like_a_false_predictor) {
+        json_text(json, NULL,
+                  "Size and lifetime are growing together, as they do for false predictors.");
+    }
+    json_text(json, NULL,
+              "The rate bounds cover the average since they began. Carrying them over the next "
+              "interval assumes no change.");
+    json_text(json, NULL,
+              "The generalisation bound assumes that entities were sampled uniformly without "
+              "replacement.");
+    json_end_array(json);
+}
+
+void report_summary_to_json(struct json *json, const struct dossier *dossier)
+{
+    write_findings(json, dossier, dossier->report->examples - 1);
+}
+
+void report_to_json(struct json *json, const struct dossier *dossier)
+{
+    const struct report *report = dossier->report;
+    write_findings(json, dossier, 0);
+    advice_to_json(json, dossier);
+    json_text(json, "detector", dossier->detector);
+    candidate_to_json(json, report);
+    changes_to_json(json, report);
+    write_plots(json, report);
+    structures_to_json(json, dossier->history, report->examples);
+    if (dossier->now_s > 0) {
+        json_time(json, "time", dossier->now_s);
+        approvals_to_json(json, &dossier->history->approvals);
+    }
+}

@@ -1,0 +1,15 @@
+/* The report as JSON, from which its text and its page are made. All write members into an open
+ * object. */
+#ifndef REPORT_JSON_H
+#define REPORT_JSON_H
+
+#include "formats/json/write.h"
+#include "report/dossier.h"
+
+void report_to_json(struct json *json, const struct dossier *dossier);
+/* What is stored at the end of each interval: no clauses, plots or earlier breaches. It needs only
+ * the dossier's report. */
+void report_summary_to_json(struct json *json, const struct dossier *dossier);
+void bound_to_json(struct json *json, const struct vc_bound *bound);
+
+#endif

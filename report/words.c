@@ -1,0 +1,126 @@
+#include "report/words.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "blp/print.h"
+#include "features/history.h"
+
+static bool is_plain_atom(const struct blp_literal *literal)
+{
+    return literal->subject == BLP_OF_ATOM && !literal->negated;
+}
+
+/* The aggregates that the learner makes: links of two arguments, and then one fact. */
+static bool is_a_chain(const struct blp_body *body)
+{
+    bool chain = body->count > 0;
+    for (size_t i = 0; chain && i < body->count; i++) {
+        const struct blp_literal *literal = &body->literals[i];
+        bool last = i + 1 == body->count;
+        chain = is_plain_atom(literal) &&
+                (literal->atom.arity == 2 || (last && literal->atom.arity == 1)) &&
+                (literal->comparison == BLP_BARE || (last && literal->comparison == BLP_EQUAL)) &&
+                blp_term_equal(literal->atom.args[0],
+                               i > 0 ? literal[-1].atom.args[1] : blp_variable(0));
+    }
+    return chain;
+}
+
+static void print_path(struct buffer *out, const struct blp_body *body, size_t links)
+{
+    for (size_t i = 0; i < links; i++) {
+        buffer_puts(out, i > 0 ? "." : "");
+        blp_print_term(out, body->literals[i].atom.name, NULL);
+    }
+}
+
+static void describe_count(struct buffer *out, const struct blp_body *body)
+{
+    const struct blp_literal *last = &body->literals[body->count - 1];
+    bool is_link = last->atom.arity == 2;
+    struct blp_term value = is_link                         ? last->atom.args[1]
+                            : last->comparison == BLP_EQUAL ? last->right
+                                                            : blp_boolean(true);
+    buffer_puts(out, "number of ");
+    print_path(out, body, body->count - !is_link);
+    if (!is_link) {
+        buffer_puts(out, body->count > 1 ? " with " : "facts ");
+        blp_print_term(out, last->atom.name, NULL);
+    }
+    if (value.kind != BLP_VARIABLE) {
+        buffer_puts(out, " = ");
+        blp_print_term(out, value, NULL);
+    }
+}
+
+static void describe_value(struct buffer *out, const struct blp_aggregate *aggregate)
+{
+    static const char *const histories[] = {"number of earlier situations with this ",
+                                            "anomalies in the last eight situations with this ",
+                                            "share of earlier anomalies with this "};
+    const struct blp_body *body = &aggregate->body;
+    int history = body->count > 1
+                      ? text_find(PAST_PREDICATES, body->literals[body->count - 1].atom.name.text)
+                      : -1;
+    buffer_puts(out, aggregate->kind == BLP_MIN      ? "lowest "
+                     : aggregate->kind == BLP_MAX_OF ? "highest "
+                                                     : "");
+    buffer_puts(out, history >= 0 ? histories[history] : "");
+    print_path(out, body, body->count - (history >= 0));
+}
+
+void words_for_column(struct buffer *out, const struct blp_clause *clause,
+                      const struct blp_literal *literal)
+{
+    bool simple = literal->comparison == BLP_BARE && !literal->negated && clause->head.arity == 1;
+    if (simple && literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
+        blp_term_equal(literal->atom.args[0], blp_variable(0))) {
+        blp_print_term(out, literal->atom.name, NULL);
+    } else if (!simple || literal->subject != BLP_OF_AGGREGATE ||
+               !is_a_chain(&literal->aggregate.body)) {
+        blp_print_literal(out, literal, clause->variables, NULL);
+    } else if (literal->aggregate.kind == BLP_COUNT) {
+        describe_count(out, &literal->aggregate.body);
+    } else {
+        describe_value(out, &literal->aggregate);
+    }
+}
+
+static void describe_whole_range(struct buffer *out, const struct blp_range *range)
+{
+    double first = fmax(0, range->includes_low ? ceil(range->low) : floor(range->low) + 1);
+    double last = range->includes_high ? floor(range->high) : ceil(range->high) - 1;
+    number_print(out, first);
+    if (isinf(last)) {
+        buffer_puts(out, " or more");
+    } else if (last != first) {
+        buffer_puts(out, " to ");
+        number_print(out, last);
+    }
+}
+
+void words_for_pattern(struct buffer *out, const struct blp_literal *literal,
+                       const struct blp_pattern *pattern)
+{
+    const struct blp_range *range = &pattern->range;
+    if (pattern->kind != BLP_MATCH_RANGE) {
+        blp_print_term(out, pattern->value, NULL);
+        return;
+    }
+    if (literal->subject == BLP_OF_AGGREGATE && literal->aggregate.kind == BLP_COUNT &&
+        range->high >= 0) {
+        describe_whole_range(out, range);
+        return;
+    }
+    if (!isinf(range->low)) {
+        buffer_puts(out, range->includes_low ? "at least " : "over ");
+        number_print(out, range->low);
+    }
+    if (!isinf(range->high)) {
+        buffer_printf(out, "%s%s", isinf(range->low) ? "" : " and ",
+                      range->includes_high ? "at most " : "under ");
+        number_print(out, range->high);
+    }
+}
