@@ -3,14 +3,14 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "daemon/journal.h"
-#include "daemon/life.h"
+#include "daemon/process.h"
+#include "daemon/system/journal.h"
 #include "storage/store.h"
 
 static bool print_settings(const struct arguments *arguments, struct error *error)
 {
     struct setup setup;
-    if (!orders_read_setup(&setup, arguments, error)) {
+    if (!daemon_settings_read_setup(&setup, arguments, error)) {
         return false;
     }
     struct buffer text = {0};
@@ -33,8 +33,8 @@ static void restrain_allocator(void)
 
 static bool serve(const struct arguments *arguments, struct error *error)
 {
-    struct orders orders;
-    bool good = orders_read(&orders, arguments, error);
+    struct daemon_settings settings;
+    bool good = daemon_settings_read(&settings, arguments, error);
     if (good && arguments_get(arguments, "check-config") != NULL) {
         puts("The settings are valid.");
     } else if (good) {
@@ -44,9 +44,9 @@ static bool serve(const struct arguments *arguments, struct error *error)
         umask(umask(0) | S_IRWXO); /* the database holds users' data */
         restrain_allocator();
         store_set_up_library();
-        good = life_run(arguments, &orders, error);
+        good = process_run(arguments, &settings, error);
     }
-    orders_free(&orders);
+    daemon_settings_free(&settings);
     return good;
 }
 

@@ -1,4 +1,4 @@
-/* The live program and the learner's figures at one moment. The student makes a snapshot
+/* The live program and the learner's figures at one moment. The trainer makes a snapshot
  * and hands it to the loop, which scores from it without a lock. */
 #ifndef DETECTOR_SNAPSHOT_H
 #define DETECTOR_SNAPSHOT_H

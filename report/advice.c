@@ -33,9 +33,9 @@ static void advise_on_faults(struct json *json, const struct report *report)
     }
 }
 
-static void advise_on_service(struct json *json, const struct dossier *dossier)
+static void advise_on_service(struct json *json, const struct report_input *input)
 {
-    const struct report *report = dossier->report;
+    const struct report *report = input->report;
     for (size_t kind = 0; report->approved.model != NULL && kind < 2; kind++) {
         double limit = settings_rate_limit(&report->settings, kind);
         if (rate_bound(&report->approved.rates[kind], false) > limit) {
@@ -45,27 +45,27 @@ static void advise_on_service(struct json *json, const struct dossier *dossier)
                 report->approved.model->number, kind == 0 ? "false alarms" : "missed anomalies");
         }
     }
-    if (approval_is_stale(dossier)) {
+    if (approval_is_stale(input)) {
         say(json, "The approval is older than one maintenance interval. %s",
             report->ready ? "Renew it." : "Renew it once the verdict is ready.");
     }
 }
 
-static void advise_on_approval(struct json *json, const struct dossier *dossier)
+static void advise_on_approval(struct json *json, const struct report_input *input)
 {
-    const struct report *report = dossier->report;
+    const struct report *report = input->report;
     uint64_t candidate = report->candidate.model->number;
     bool in_service = report->approved.model != NULL && report->approved.model->number == candidate;
-    if (dossier->now_s == 0) {
+    if (input->now_s == 0) {
         say(json, "Read the clauses. If they make sense, send the same data to a daemon and "
                   "approve the model there.");
-    } else if (in_service && !approval_is_stale(dossier)) {
+    } else if (in_service && !approval_is_stale(input)) {
         say(json,
             "Nothing needs doing: this model is already approved. Come back within %" PRIu64
             " examples.",
             report->settings.maintenance_examples - approval_age(report));
     } else {
-        bool named = strcmp(dossier->detector, "default") != 0;
+        bool named = strcmp(input->detector, "default") != 0;
         say(json,
             "Read the clauses. If they make sense, run `blpctl approve%s --model %" PRIu64
             " --note WHY`.",
@@ -116,12 +116,12 @@ static void advise_on_rates(struct json *json, const struct report *report)
     }
 }
 
-void advice_to_json(struct json *json, const struct dossier *dossier)
+void advice_to_json(struct json *json, const struct report_input *input)
 {
-    const struct report *report = dossier->report;
+    const struct report *report = input->report;
     json_begin_array(json, "advice");
     advise_on_faults(json, report);
-    advise_on_service(json, dossier);
+    advise_on_service(json, input);
     if (report->examples == 0) {
         say(json, "Send labelled situations, with `blpctl send FILE` or the learn op. Nothing has "
                   "been learned yet.");
@@ -131,7 +131,7 @@ void advice_to_json(struct json *json, const struct dossier *dossier)
             " examples, of which %" PRIu64 " are anomalies, so nothing raises an alarm yet.",
             report->examples, report->anomalies);
     } else if (report->ready) {
-        advise_on_approval(json, dossier);
+        advise_on_approval(json, input);
     } else {
         advise_on_structure(json, report);
         advise_on_rates(json, report);

@@ -64,9 +64,9 @@ static void write_rates(struct json *json, const struct report *report,
     }
 }
 
-static void write_approved(struct json *json, const struct dossier *dossier)
+static void write_approved(struct json *json, const struct report_input *input)
 {
-    const struct report *report = dossier->report;
+    const struct report *report = input->report;
     if (report->approved.model == NULL) {
         json_text(json, "approved", NULL);
         return;
@@ -75,7 +75,7 @@ static void write_approved(struct json *json, const struct dossier *dossier)
     json_whole(json, "model", report->approved.model->number);
     json_number(json, "threshold", report->approved.model->program->threshold);
     json_whole(json, "age", approval_age(report));
-    json_bool(json, "stale", approval_is_stale(dossier));
+    json_bool(json, "stale", approval_is_stale(input));
     write_rates(json, report, &report->approved);
     json_end_object(json);
 }
@@ -141,18 +141,18 @@ static void write_days(struct json *json, const traffic_days *days)
     buffer_free(&date);
 }
 
-static void write_load(struct json *json, const struct dossier *dossier)
+static void write_load(struct json *json, const struct report_input *input)
 {
-    const struct report *report = dossier->report;
+    const struct report *report = input->report;
     json_begin_object(json, "load");
     json_number(json, "candidate_share",
                 report->selective ? NAN : report->load.alarms / report->load.examples);
     json_number(json, "candidate_precision", report->load.caught / report->load.alarms);
     json_number(json, "budget", report->settings.alarm_budget);
     json_bool(json, "only_alarms_labelled", report->selective);
-    if (dossier->days != NULL) {
-        json_number(json, "audit_share", dossier->audit_share);
-        write_days(json, dossier->days);
+    if (input->days != NULL) {
+        json_number(json, "audit_share", input->audit_share);
+        write_days(json, input->days);
     }
     json_end_object(json);
 }
@@ -218,9 +218,9 @@ static void write_theory(struct json *json, const struct report *report)
 }
 
 /* Only breaches that end after `since` are listed. */
-static void write_findings(struct json *json, const struct dossier *dossier, uint64_t since)
+static void write_findings(struct json *json, const struct report_input *input, uint64_t since)
 {
-    const struct report *report = dossier->report;
+    const struct report *report = input->report;
     json_text(json, "verdict", report->ready ? "ready" : "not_ready");
     json_number(json, "candidate",
                 report->candidate.model != NULL ? (double)report->candidate.model->number : NAN);
@@ -231,8 +231,8 @@ static void write_findings(struct json *json, const struct dossier *dossier, uin
     whole_or_null(json, "first_ready", report->first_ready, report->first_ready > 0);
     write_checks(json, report);
     write_rates(json, report, &report->candidate);
-    write_approved(json, dossier);
-    write_load(json, dossier);
+    write_approved(json, input);
+    write_load(json, input);
     write_faults(json, report);
     write_breaches(json, report, since);
     write_theory(json, report);
@@ -250,23 +250,23 @@ static void write_findings(struct json *json, const struct dossier *dossier, uin
     json_end_array(json);
 }
 
-void report_summary_to_json(struct json *json, const struct dossier *dossier)
+void report_summary_to_json(struct json *json, const struct report_input *input)
 {
-    write_findings(json, dossier, dossier->report->examples - 1);
+    write_findings(json, input, input->report->examples - 1);
 }
 
-void report_to_json(struct json *json, const struct dossier *dossier)
+void report_to_json(struct json *json, const struct report_input *input)
 {
-    const struct report *report = dossier->report;
-    write_findings(json, dossier, 0);
-    advice_to_json(json, dossier);
-    json_text(json, "detector", dossier->detector);
+    const struct report *report = input->report;
+    write_findings(json, input, 0);
+    advice_to_json(json, input);
+    json_text(json, "detector", input->detector);
     candidate_to_json(json, report);
     changes_to_json(json, report);
     write_plots(json, report);
-    structures_to_json(json, dossier->history, report->examples);
-    if (dossier->now_s > 0) {
-        json_time(json, "time", dossier->now_s);
-        approvals_to_json(json, &dossier->history->approvals);
+    structures_to_json(json, input->history, report->examples);
+    if (input->now_s > 0) {
+        json_time(json, "time", input->now_s);
+        approvals_to_json(json, &input->history->approvals);
     }
 }

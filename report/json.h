@@ -4,12 +4,12 @@
 #define REPORT_JSON_H
 
 #include "formats/json/write.h"
-#include "report/dossier.h"
+#include "report/input.h"
 
-void report_to_json(struct json *json, const struct dossier *dossier);
+void report_to_json(struct json *json, const struct report_input *input);
 /* What is stored at the end of each interval: no clauses, plots or earlier breaches. It needs only
- * the dossier's report. */
-void report_summary_to_json(struct json *json, const struct dossier *dossier);
+ * the input's report. */
+void report_summary_to_json(struct json *json, const struct report_input *input);
 void bound_to_json(struct json *json, const struct vc_bound *bound);
 
 #endif

@@ -5,7 +5,7 @@
 #include "cli/offline/metrics.h"
 #include "cli/source.h"
 #include "learner/learner.h"
-#include "report/dossier.h"
+#include "report/input.h"
 
 /* A row whose label is being held back. */
 struct delayed_row {

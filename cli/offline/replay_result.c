@@ -32,7 +32,8 @@ static void write_report(struct json *json, const char *key, const struct replay
 {
     struct report report = learner_report(replay->learner);
     json_begin_object(json, key);
-    report_to_json(json, &(struct dossier){&report, replay->detector, .history = &replay->history});
+    report_to_json(json,
+                   &(struct report_input){&report, replay->detector, .history = &replay->history});
     json_end_object(json);
     report_free(&report);
 }

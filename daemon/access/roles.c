@@ -11,14 +11,15 @@
 
 const char *const ROLE_NAMES[ROLE_COUNT + 1] = {"score", "label", "read", "admin", NULL};
 
-bool caller_may(const struct caller *caller, unsigned roles, const char *deed, struct error *error)
+bool caller_may(const struct caller *caller, unsigned roles, const char *action,
+                struct error *error)
 {
     const char *role = ROLE_NAMES[__builtin_ctz(roles)];
     return (caller->roles & roles) != 0 ||
            FAIL(error, ERROR_FORBIDDEN, "%s may not use %s: that takes the role %s, from %s%s",
-                caller->account, deed, role,
-                caller->connection != NULL ? "the setting roles." : "the file of tokens",
-                caller->connection != NULL ? role : "");
+                caller->account, action, role,
+                caller->has_token ? "the file of tokens" : "the setting roles.",
+                caller->has_token ? "" : role);
 }
 
 static bool look_up(struct grant *grant, const char *name, struct error *error)

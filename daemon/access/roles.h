@@ -23,11 +23,12 @@ static inline unsigned role_grants(enum role role)
 struct caller {
     unsigned roles; /* a bit for each */
     char account[ACCOUNT_BYTES];
-    struct connection *connection; /* NULL over HTTP */
+    bool has_token; /* its roles come from that, and not from its account */
 };
 
-/* `roles` has a bit for each role that would do. `deed` completes "may not use". */
-bool caller_may(const struct caller *caller, unsigned roles, const char *deed, struct error *error);
+/* `roles` has a bit for each role that would do. `action` completes "may not use". */
+bool caller_may(const struct caller *caller, unsigned roles, const char *action,
+                struct error *error);
 
 struct grant {
     enum { GRANT_ALL, GRANT_USER, GRANT_GROUP } to;

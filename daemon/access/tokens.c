@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "config/text_file.h"
-#include "daemon/journal.h"
+#include "daemon/system/journal.h"
 
 enum { SHORTEST_TOKEN = 16 };
 static const char BLANKS[] = " \t\r";
@@ -42,7 +42,7 @@ static bool read_line(tokens *list, char *line, struct error *error)
     if (tokens_find(list, secret) != NULL) {
         return FAIL(error, ERROR_BAD_SETTING, "an earlier line has the same token");
     }
-    struct token token = {0};
+    struct token token = {.caller.has_token = true};
     memcpy(token.secret, secret, strlen(secret));
     snprintf(token.caller.account, sizeof token.caller.account, "token %.64s", name);
     text_make_printable(token.caller.account);

@@ -38,7 +38,7 @@ static bool defer_approval(struct request *request, struct approval approval, st
     approval.detector = request->detector->number;
     approval.by = mem_text(by);
     approval.note = mem_text(note);
-    approval.account = mem_text(request->caller->account);
+    approval.account = mem_text(request->client->caller.account);
     approval.learned = report->examples;
     approval.was_ready = report->ready;
     struct approval_request wanted = {approval, request_report(request)};

@@ -5,9 +5,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "daemon/journal.h"
 #include "daemon/ops/request.h"
-#include "daemon/socket/connection.h"
+#include "daemon/system/journal.h"
 #include "storage/backup.h"
 
 enum { LONGEST_BACKUP_NAME = 128 };
@@ -64,14 +63,14 @@ bool op_backup(struct request *request, struct error *error)
                     "- : +, and no dot first",
                     LONGEST_BACKUP_NAME);
     }
-    if (request->server->pipeline.backups > 0) {
+    if (request->server->pipeline->backups > 0) {
         return FAIL(error, ERROR_CONFLICT, "a backup is already running");
     }
     struct buffer path = {0};
     bool found = find_backup_folder(&request->server->config, &path, error);
     if (found) {
         buffer_printf(&path, "/%s", name);
-        request->server->pipeline.backups++;
+        request->server->pipeline->backups++;
         request_defer(request, JOB_BACKUP)->path = buffer_take(&path);
     }
     buffer_free(&path);
@@ -80,6 +79,7 @@ bool op_backup(struct request *request, struct error *error)
 
 struct copying {
     uv_work_t work;
+    struct server *server;
     struct job *job;
     char *database;
 };
@@ -105,19 +105,21 @@ static void finish(uv_work_t *work, int status)
 {
     (void)status;
     struct copying *copying = work->data;
-    struct server *server = work->loop->data;
-    server->pipeline.backups--;
+    struct server *server = copying->server;
+    server->pipeline->backups--;
     copying->job->awaiter->deliver(copying->job->awaiter, &copying->job->reply);
     job_free(copying->job);
     free(copying->database);
     free(copying);
-    connections_serve(server);
+    server_wake(server);
 }
 
 void op_backup_resume(struct server *server, struct job *job)
 {
     struct copying *copying = mem_alloc(1, sizeof *copying);
-    *copying = (struct copying){
-        .work.data = copying, .job = job, .database = mem_text(server->config.database)};
-    uv_queue_work(&server->loop, &copying->work, copy, finish);
+    *copying = (struct copying){.work.data = copying,
+                                .server = server,
+                                .job = job,
+                                .database = mem_text(server->config.database)};
+    uv_queue_work(server->loop, &copying->work, copy, finish);
 }

@@ -3,7 +3,7 @@
 #ifndef DAEMON_OPS_BACKUP_H
 #define DAEMON_OPS_BACKUP_H
 
-#include "daemon/server.h"
+#include "daemon/ops/server.h"
 
 /* Takes over a JOB_BACKUP that has come back from the writer, and delivers its reply in the end. */
 void op_backup_resume(struct server *server, struct job *job);

@@ -12,7 +12,7 @@ static bool check_files(const struct server *server, const char *name, struct er
                                                      [TEXT_DOMAIN] = "the knowledge settings"};
     struct erasure erasure = erasure_of(name, 0);
     for (size_t i = 0; i < server->detectors.count; i++) {
-        const struct detector *detector = &server->detectors.items[i];
+        const struct served_detector *detector = &server->detectors.items[i];
         for (size_t which = 0; which < TEXT_KINDS; which++) {
             if (erasure_is_in_source(&erasure, detector->texts.of[which])) {
                 return FAIL(error, ERROR_CONFLICT,

@@ -1,7 +1,7 @@
 /* The model, history and report ops. */
 #include "blp/print.h"
 #include "daemon/ops/request.h"
-#include "daemon/work/recall.h"
+#include "daemon/work/reads.h"
 #include "formats/situation.h"
 
 enum { DEFAULT_HISTORY_ROWS = 1000, MAX_HISTORY_ROWS = 10000 };

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "blp/text/parse.h"
-#include "daemon/ops/inquiry.h"
+#include "daemon/ops/inference.h"
 #include "formats/answer.h"
 #include "formats/situation.h"
 
@@ -39,7 +39,7 @@ static bool check_room(const struct request *request, size_t added, struct error
 static bool change_facts(struct request *request, enum entry_kind kind, struct error *error)
 {
     struct situation changes;
-    if (!request_may_teach(request, error) ||
+    if (!backpressure_may_teach(request->server->pipeline, error) ||
         !situation_from_json(request->json, request->arena, &changes, error)) {
         return false;
     }
@@ -65,31 +65,31 @@ bool op_retract(struct request *request, struct error *error)
     return change_facts(request, ENTRY_RETRACT, error);
 }
 
-static void reply_with_posterior(struct request *request, const struct inquiry *inquiry)
+static void reply_with_posterior(struct request *request, const struct inference *inference)
 {
     struct json json = reply_begin(request->out, request->tag);
-    posterior_to_json(&json, &inquiry->answer);
-    json_whole(&json, "model", inquiry->service.model);
-    explanation_to_json(&json, &inquiry->query, &inquiry->answer);
+    posterior_to_json(&json, &inference->answer);
+    json_whole(&json, "model", inference->service.model);
+    explanation_to_json(&json, &inference->query, &inference->answer);
     reply_end(&json);
 }
 
 bool op_query(struct request *request, struct error *error)
 {
     const char *text = NULL;
-    struct inquiry inquiry = inquiry_begin(request, request->detector->config.serve_latest);
+    struct inference inference = inference_begin(request, request->detector->config.serve_latest);
     if (!json_read_text(request->json, "atom", &text, error) ||
-        !inquiry_read_wishes(request, &inquiry, error) ||
-        !situation_from_json(request->json, request->arena, &inquiry.situation, error)) {
+        !inference_read_explain(request, &inference, error) ||
+        !situation_from_json(request->json, request->arena, &inference.situation, error)) {
         return false;
     }
     if (text == NULL) {
         return FAIL(error, ERROR_BAD_REQUEST, "query needs an \"atom\"");
     }
-    if (!blp_parse_atom(text, request->arena, &inquiry.query.atom, error)) {
+    if (!blp_parse_atom(text, request->arena, &inference.query.atom, error)) {
         error->code = ERROR_BAD_REQUEST;
         return FAIL_AT(error, "atom");
     }
-    past_stamp(&request->detector->snapshot->assessor.past, &inquiry.situation, request->arena);
-    return inquire(request, &inquiry, reply_with_posterior, error);
+    past_stamp(&request->detector->snapshot->assessor.past, &inference.situation, request->arena);
+    return inference_run(request, &inference, reply_with_posterior, error);
 }

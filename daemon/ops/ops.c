@@ -74,8 +74,8 @@ static bool dispatch(struct request *request, struct error *error)
         return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"op\"");
     }
     const struct op *op = find_op(name, error);
-    return op != NULL && caller_may(request->caller, op->roles, op->name, error) &&
-           (request->detector = detectors_find(&request->server->detectors, detector, error)) !=
+    return op != NULL && caller_may(&request->client->caller, op->roles, op->name, error) &&
+           (request->detector = served_find(&request->server->detectors, detector, error)) !=
                NULL &&
            json_check_keys(request->json, KEYS("op", "tag", "detector"), op->keys, error) &&
            op->handle(request, error);
@@ -88,7 +88,7 @@ void ops_refuse(struct server *server, struct buffer *out, const char *tag,
     reply_error(out, tag, error);
 }
 
-struct job *ops_handle(struct server *server, const struct caller *caller, const char *line,
+struct job *ops_handle(struct server *server, struct client *client, const char *line,
                        size_t length, struct buffer *out)
 {
     struct error error;
@@ -101,11 +101,12 @@ struct job *ops_handle(struct server *server, const struct caller *caller, const
         json_copy(&(struct json){.out = &tag}, NULL, tag_member);
     }
     struct request request = {.server = server,
-                              .caller = caller,
+                              .client = client,
                               .json = json,
                               .arena = &server->request_arena,
                               .tag = tag.data,
                               .out = out};
+    const struct job *last_for_writer = server->for_writer.last;
     server->requests++;
     if (json == NULL || !dispatch(&request, &error)) {
         ops_refuse(server, out, tag.data, &error);
@@ -113,5 +114,11 @@ struct job *ops_handle(struct server *server, const struct caller *caller, const
     arena_reset(&server->request_arena);
     buffer_free(&tag);
     cJSON_Delete(careful);
+    if (request.job != NULL) {
+        client->added_to = request.job->charge > 0 ? BACKLOG_LEARNING : BACKLOG_NONE;
+    } else {
+        client->added_to =
+            server->for_writer.last != last_for_writer ? BACKLOG_DECISIONS : BACKLOG_NONE;
+    }
     return request.job;
 }

@@ -2,11 +2,20 @@
 #ifndef DAEMON_OPS_OPS_H
 #define DAEMON_OPS_OPS_H
 
-#include "daemon/server.h"
+#include "daemon/access/roles.h"
+#include "daemon/ops/backpressure.h"
+#include "daemon/ops/server.h"
+
+/* All that the ops know of where a request came from. Its transport owns it. */
+struct client {
+    struct caller caller;
+    struct subscriber *subscriber; /* NULL if it cannot take events */
+    enum backlog added_to;         /* by its last request */
+};
 
 /* Handles one request, whose `line` is terminated. Either the reply is appended to `out`, or the
  * result is a job for server_submit. */
-struct job *ops_handle(struct server *server, const struct caller *caller, const char *line,
+struct job *ops_handle(struct server *server, struct client *client, const char *line,
                        size_t length, struct buffer *out);
 /* Appends the reply to a request that goes no further, and counts it. `tag` is JSON, or NULL. */
 void ops_refuse(struct server *server, struct buffer *out, const char *tag,

@@ -2,14 +2,14 @@
 #ifndef DAEMON_OPS_REQUEST_H
 #define DAEMON_OPS_REQUEST_H
 
-#include "daemon/server.h"
+#include "daemon/ops/ops.h"
 #include "formats/json/read.h"
 #include "formats/json/reply.h"
 
 struct request {
     struct server *server;
-    const struct caller *caller; /* NULL once the request has left the loop */
-    struct detector *detector;
+    const struct client *client; /* NULL once the request has left the loop */
+    struct served_detector *detector;
     const cJSON *json;
     struct arena *arena; /* lasts for this request */
     const char *tag;
@@ -26,8 +26,6 @@ op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_histor
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);
 
-/* Fails if too much is waiting to be learned. */
-bool request_may_teach(const struct request *request, struct error *error);
 /* Defers an entry made from the situation, counting it against the learner's backlog. */
 struct entry *request_teach(struct request *request, enum job_kind kind,
                             const struct situation *situation);

@@ -80,10 +80,10 @@ static void write_lacks(struct json *json, const struct server *server,
         json_text(json, NULL,
                   "labels on quiet items: only alarms get them, so the error rates are unknown");
     }
-    if (server->pipeline.store_failing) {
+    if (server->pipeline->store_failing) {
         json_text(json, NULL, "a database that can be written: the last write failed");
     }
-    if (server->pipeline.store_damaged) {
+    if (server->pipeline->store_damaged) {
         json_text(json, NULL, "a sound database: part of it is damaged, so restore a backup");
     }
     json_end_array(json);
@@ -101,7 +101,7 @@ bool op_status(struct request *request, struct error *error)
     json_text(&json, "status", service.stage);
     json_whole(&json, "examples", status->examples);
     json_whole(&json, "anomalies", status->anomalies);
-    json_whole(&json, "lag", server->pipeline.stored_seq - server->learned_seq);
+    json_whole(&json, "lag", server->pipeline->stored_seq - server->learned_seq);
     json_whole(&json, "model", service.model);
     json_whole(&json, "clauses", status->clauses);
     json_number(&json, "threshold", service.assessor.program->threshold);

@@ -1,7 +1,8 @@
 /* The subscribe op. */
 #include "base/text.h"
 #include "daemon/ops/request.h"
-#include "daemon/socket/connection.h"
+
+static const char *const TOPIC_NAMES[TOPIC_COUNT] = {"alarms", "audits", "structures", "verdicts"};
 
 /* The singular will do, since that is what the events are called. */
 static bool read_topic(const cJSON *item, unsigned *topics, struct error *error)
@@ -26,7 +27,7 @@ bool op_subscribe(struct request *request, struct error *error)
 {
     const cJSON *list = json_member(request->json, "topics");
     unsigned topics = list == NULL ? (1U << TOPIC_COUNT) - 1 : 0;
-    if (request->caller->connection == NULL) {
+    if (request->client->subscriber == NULL) {
         return FAIL(error, ERROR_BAD_REQUEST, "subscribe works only on the socket");
     }
     if (list != NULL && !cJSON_IsArray(list)) {
@@ -38,7 +39,8 @@ bool op_subscribe(struct request *request, struct error *error)
             return false;
         }
     }
-    connection_subscribe(request->caller->connection, request->detector->number, topics);
+    events_subscribe(&request->server->subscribers, request->client->subscriber,
+                     request->detector->number, topics);
     struct json json = reply_begin(request->out, request->tag);
     json_begin_array(&json, "topics");
     for (size_t topic = 0; topic < TOPIC_COUNT; topic++) {

@@ -1,16 +1,16 @@
 /* The learn, label and sync ops. Their replies come from the workers. */
-#include "daemon/ops/inquiry.h"
+#include "daemon/ops/inference.h"
 #include "formats/situation.h"
 
-static void teach_checked(struct request *request, const struct inquiry *inquiry)
+static void teach_checked(struct request *request, const struct inference *inference)
 {
-    request_teach(request, JOB_LEARN, &inquiry->situation);
+    request_teach(request, JOB_LEARN, &inference->situation);
 }
 
 bool op_learn(struct request *request, struct error *error)
 {
     struct situation situation;
-    if (!request_may_teach(request, error) ||
+    if (!backpressure_may_teach(request->server->pipeline, error) ||
         !situation_from_json(request->json, request->arena, &situation, error)) {
         return false;
     }
@@ -19,9 +19,9 @@ bool op_learn(struct request *request, struct error *error)
     }
     /* What could not be scored is refused now, rather than learned in part. */
     if (!assessor_is_fast(&request->detector->snapshot->assessor, &situation)) {
-        struct inquiry inquiry = inquiry_begin(request, true);
-        inquiry.situation = situation;
-        return inquire(request, &inquiry, teach_checked, error);
+        struct inference inference = inference_begin(request, true);
+        inference.situation = situation;
+        return inference_run(request, &inference, teach_checked, error);
     }
     request_teach(request, JOB_LEARN, &situation);
     return true;

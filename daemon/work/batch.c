@@ -1,8 +1,8 @@
 #include "daemon/work/batch.h"
 
-#include "daemon/clock.h"
-#include "daemon/journal.h"
-#include "daemon/work/recall.h"
+#include "daemon/system/clock.h"
+#include "daemon/system/journal.h"
+#include "daemon/work/reads.h"
 #include "daemon/work/upkeep.h"
 #include "storage/labels.h"
 
@@ -35,8 +35,8 @@ static enum log_result write_approval(struct writer *writer, struct job *job, st
     buffer_truncate(&approval->report, 0);
     struct json json = {.out = &approval->report};
     json_begin_object(&json, NULL);
-    if (!recall_present_report(writer->store, approval->detector, &job->approval->report, &json,
-                               error)) {
+    if (!reads_present_report(writer->store, approval->detector, &job->approval->report, &json,
+                              error)) {
         return LOG_FAILED;
     }
     json_end_object(&json);
@@ -115,7 +115,7 @@ static bool is_to_be_written(struct writer *writer, struct job *job)
 struct attempt {
     uint64_t written;
     bool taught;
-    struct job *culprit; /* whose writing failed, if any */
+    struct job *failed_job; /* whose writing failed, if any */
 };
 
 /* All of the batch reaches the disk, or none of it. */
@@ -136,7 +136,7 @@ static bool try_batch(struct writer *writer, const struct jobs *batch, struct at
         if (good) {
             good = write_job(writer, job, error);
             attempt->written += job->result == LOG_ADDED;
-            attempt->culprit = good ? NULL : job;
+            attempt->failed_job = good ? NULL : job;
         }
     }
     good = good && (!begun || store_commit(writer->store, error));
@@ -155,9 +155,9 @@ bool batch_commit(struct writer *writer, const struct jobs *batch, struct error 
     bool good = false;
     bool lost_decision = false;
     while (!(good = try_batch(writer, batch, &attempt, error)) && error->code == ERROR_DAMAGED &&
-           attempt.culprit != NULL && attempt.culprit->kind != JOB_SETTINGS) {
-        bool spoiled = ++attempt.culprit->damage_met == TRIES_ON_DAMAGE;
-        if (spoiled && attempt.culprit->kind == JOB_DECISION) {
+           attempt.failed_job != NULL && attempt.failed_job->kind != JOB_SETTINGS) {
+        bool spoiled = ++attempt.failed_job->damage_met == TRIES_ON_DAMAGE;
+        if (spoiled && attempt.failed_job->kind == JOB_DECISION) {
             lost_decision = true;
             upkeep_note_health(pipeline, error);
         }

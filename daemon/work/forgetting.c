@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "daemon/clock.h"
-#include "daemon/journal.h"
+#include "daemon/system/clock.h"
+#include "daemon/system/journal.h"
 #include "daemon/work/news.h"
 #include "formats/json/reply.h"
 #include "learner/erase/forget.h"

@@ -17,7 +17,7 @@ void job_free(struct job *job)
     case JOB_FACTS:
     case JOB_APPROVAL:
     case JOB_SETTINGS:
-    case JOB_LESSON:
+    case JOB_APPLY:
         entry_free(&job->entry);
         break;
     case JOB_READ_HISTORY:

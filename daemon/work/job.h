@@ -1,4 +1,4 @@
-/* A unit of work that travels between the loop, the writer and the student. The thread whose list
+/* A unit of work that travels between the loop, the writer and the trainer. The thread whose list
  * it is in owns it. */
 #ifndef DAEMON_WORK_JOB_H
 #define DAEMON_WORK_JOB_H
@@ -21,41 +21,43 @@ enum job_kind {
     JOB_READ_HISTORY,
     JOB_READ_REPORT,
     JOB_BACKUP, /* and then the thread pool */
-    /* Requests: loop -> writer -> student -> loop, and so behind everything before them. */
+    /* Requests: loop -> writer -> trainer -> loop, and so behind everything before them. */
     JOB_SYNC,
     JOB_APPROVAL,
     JOB_FORGET,
     /* A request: loop -> thread pool -> loop. */
-    JOB_INQUIRY,
+    JOB_INFERENCE,
 
     /* loop -> writer */
     JOB_DECISION,
     JOB_TRAFFIC,
     JOB_SETTINGS,
     JOB_RETENTION, /* new limits */
-    JOB_CHORES,    /* also writer -> student, to ask for a checkpoint */
+    JOB_UPKEEP,    /* also writer -> trainer, to ask for a checkpoint */
 
-    JOB_LESSON,     /* writer -> student: an entry that is on disk */
-    JOB_RECORD,     /* student -> writer */
-    JOB_CHECKPOINT, /* student -> writer */
-    JOB_SNAPSHOT,   /* student -> loop */
-    JOB_STRUCTURE,  /* student -> loop, in a record */
+    JOB_APPLY,      /* writer -> trainer: an entry that is on disk */
+    JOB_RECORD,     /* trainer -> writer */
+    JOB_CHECKPOINT, /* trainer -> writer */
+    JOB_SNAPSHOT,   /* trainer -> loop */
+    JOB_STRUCTURE,  /* trainer -> loop, in a record */
 
-    JOB_STOP,    /* loop -> writer -> student */
-    JOB_STOPPED, /* student -> writer -> loop */
+    JOB_STOP,    /* loop -> writer -> trainer */
+    JOB_STOPPED, /* trainer -> writer -> loop */
     JOB_KINDS,
 };
 
 enum job_trait {
     JOB_TEACHES = 1 << 0,  /* a client's entry for the log, which must keep its order */
-    JOB_CAN_WAIT = 1 << 1, /* no client waits for it, so it does not end a worker's nap */
+    JOB_CAN_WAIT = 1 << 1, /* no client waits for it, so it does not wake a lingering worker */
     JOB_IS_SLOW = 1 << 2,  /* the writer sends its other replies first */
 };
 
 /* Whoever waits for a job's reply. Only the loop calls it, once; it may take over the buffer. */
 struct awaiter {
     void (*deliver)(struct awaiter *awaiter, struct buffer *reply);
-    uint32_t failures_seen; /* see socket/succession.h */
+    /* The refused batches that its client can know of. If there have been more, the writer refuses
+     * its example too, which would otherwise be learned ahead of the repeats. */
+    uint32_t failures_seen;
 };
 
 struct history_request {
@@ -120,8 +122,8 @@ struct jobs {
 static inline bool job_is(const struct job *job, enum job_trait trait)
 {
     static const unsigned char traits[JOB_KINDS] = {
-        [JOB_LEARN] = JOB_TEACHES,      [JOB_LABEL] = JOB_TEACHES,   [JOB_FACTS] = JOB_TEACHES,
-        [JOB_DECISION] = JOB_CAN_WAIT,  [JOB_LESSON] = JOB_CAN_WAIT, [JOB_FORGET] = JOB_IS_SLOW,
+        [JOB_LEARN] = JOB_TEACHES,      [JOB_LABEL] = JOB_TEACHES,  [JOB_FACTS] = JOB_TEACHES,
+        [JOB_DECISION] = JOB_CAN_WAIT,  [JOB_APPLY] = JOB_CAN_WAIT, [JOB_FORGET] = JOB_IS_SLOW,
         [JOB_CHECKPOINT] = JOB_IS_SLOW,
     };
     return (traits[job->kind] & trait) != 0;

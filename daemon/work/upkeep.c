@@ -1,9 +1,9 @@
 #include "daemon/work/upkeep.h"
 
-#include "daemon/clock.h"
-#include "daemon/journal.h"
+#include "daemon/system/clock.h"
+#include "daemon/system/journal.h"
 
-static const uint64_t PLEA_GAP_NS = 250000000;
+static const uint64_t CHECKPOINT_REQUEST_GAP_NS = 250000000;
 enum { ROWS_BETWEEN_TRIMS = 4096 };
 
 void upkeep_note_health(struct pipeline *pipeline, const struct error *failure)
@@ -17,8 +17,8 @@ void upkeep_note_health(struct pipeline *pipeline, const struct error *failure)
 }
 
 /* Ends a transaction that serves no request, so that its failure is only worth a warning. */
-static bool conclude_chore(struct writer *writer, bool good, const char *otherwise,
-                           struct error *error)
+static bool end_transaction(struct writer *writer, bool good, const char *otherwise,
+                            struct error *error)
 {
     if (good && store_commit(writer->store, error)) {
         return true;
@@ -35,7 +35,7 @@ bool upkeep_write_checkpoint(struct writer *writer, const struct record *checkpo
     struct error error;
     bool written = store_begin(writer->store, wall_clock_s(), &error) &&
                    record_write(writer->store, checkpoint, &error);
-    return conclude_chore(writer, written, "no checkpoint was written", &error);
+    return end_transaction(writer, written, "no checkpoint was written", &error);
 }
 
 void upkeep_probe(struct writer *writer)
@@ -52,11 +52,11 @@ static void recover(struct writer *writer)
         upkeep_probe(writer);
     }
     if (pipeline->checkpoint_lost && !pipeline->store_failing) {
-        jobs_push(&writer->for_student, job_new(JOB_CHORES));
+        jobs_push(&writer->for_trainer, job_new(JOB_UPKEEP));
     }
 }
 
-void upkeep_do_chores(struct writer *writer)
+void upkeep_run(struct writer *writer)
 {
     writer->must_trim = true;
     recover(writer);
@@ -75,10 +75,11 @@ void upkeep_trim(struct writer *writer)
                 (!writer->must_trim ||
                  retention_apply_to_history(writer->store, &writer->retention, &error));
     writer->must_trim =
-        conclude_chore(writer, good, "old rows were not deleted", &error) && trimming.more;
-    if (trimming.wants_checkpoint && !writer->stopped && uv_hrtime() >= writer->next_plea_ns) {
-        writer->next_plea_ns = uv_hrtime() + PLEA_GAP_NS;
-        mailbox_post_one(&writer->pipeline->student, job_new(JOB_CHORES));
+        end_transaction(writer, good, "old rows were not deleted", &error) && trimming.more;
+    if (trimming.wants_checkpoint && !writer->stopped &&
+        uv_hrtime() >= writer->next_checkpoint_request_ns) {
+        writer->next_checkpoint_request_ns = uv_hrtime() + CHECKPOINT_REQUEST_GAP_NS;
+        mailbox_post_one(&writer->pipeline->trainer, job_new(JOB_UPKEEP));
     }
     writer->written_since_trim = 0;
     uint64_t bytes = 0;

@@ -11,7 +11,7 @@ void upkeep_probe(struct writer *writer);
 /* In a transaction of its own, so that its failure refuses no request. */
 bool upkeep_write_checkpoint(struct writer *writer, const struct record *checkpoint);
 /* Makes up for earlier failures, if it can now, and calls for a trim. */
-void upkeep_do_chores(struct writer *writer);
+void upkeep_run(struct writer *writer);
 /* Deletes some rows that are past retention, if that is due. `must_trim` says that more remain. */
 void upkeep_trim(struct writer *writer);
 

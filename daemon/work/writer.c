@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "daemon/work/batch.h"
-#include "daemon/work/recall.h"
+#include "daemon/work/reads.h"
 #include "daemon/work/upkeep.h"
 #include "formats/json/reply.h"
 
@@ -12,14 +12,14 @@ static const uint64_t RETRY_NS = 1000000000;
  * would keep a core and the disk busy. */
 static const uint64_t DECISION_GAP_NS = 5000000;
 
-static void send_lesson(struct writer *writer, struct job *job)
+static void send_entry(struct writer *writer, struct job *job)
 {
-    struct job *lesson = job_new(JOB_LESSON);
-    lesson->entry = job->entry;
-    lesson->charge = job->charge;
+    struct job *applying = job_new(JOB_APPLY);
+    applying->entry = job->entry;
+    applying->charge = job->charge;
     job->entry = (struct entry){0};
-    writer->pipeline->stored_seq = lesson->entry.seq;
-    jobs_push(&writer->for_student, lesson);
+    writer->pipeline->stored_seq = applying->entry.seq;
+    jobs_push(&writer->for_trainer, applying);
 }
 
 static void acknowledge(struct writer *writer, struct job *job, const struct error *failure)
@@ -41,11 +41,11 @@ static void acknowledge(struct writer *writer, struct job *job, const struct err
     }
     bool added = failure == NULL && job->result == LOG_ADDED;
     if (added) {
-        send_lesson(writer, job);
+        send_entry(writer, job);
     } else {
-        writer->pipeline->lesson_backlog -= job->charge;
+        writer->pipeline->learning_backlog -= job->charge;
     }
-    jobs_push(added && approval != NULL ? &writer->for_student : &writer->for_loop, job);
+    jobs_push(added && approval != NULL ? &writer->for_trainer : &writer->for_loop, job);
 }
 
 static void retire(struct writer *writer, struct job *job, const struct error *failure)
@@ -55,7 +55,7 @@ static void retire(struct writer *writer, struct job *job, const struct error *f
         return;
     }
     if (job->kind == JOB_SETTINGS) {
-        send_lesson(writer, job);
+        send_entry(writer, job);
     }
     writer->pipeline->decision_backlog -= job->charge;
     job_free(job);
@@ -79,7 +79,7 @@ static void forget(struct writer *writer, struct job *job, const struct error *f
     } else {
         forgetting_run(writer->store, writer->pipeline, &writer->erasures, job);
     }
-    jobs_push(job->forget.roster != NULL ? &writer->for_student : &writer->for_loop, job);
+    jobs_push(job->forget.roster != NULL ? &writer->for_trainer : &writer->for_loop, job);
 }
 
 /* Sends a job on, or frees it. `failure` is NULL if its batch is on disk. */
@@ -101,7 +101,7 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
     case JOB_READ_MODEL:
     case JOB_READ_HISTORY:
     case JOB_READ_REPORT:
-        recall_answer(writer->store, job);
+        reads_answer(writer->store, job);
         jobs_push(&writer->for_loop, job);
         break;
     case JOB_FORGET:
@@ -113,13 +113,13 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
     case JOB_RETENTION:
         writer->retention = job->retention;
         /* fall through */
-    case JOB_CHORES:
-        upkeep_do_chores(writer);
+    case JOB_UPKEEP:
+        upkeep_run(writer);
         job_free(job);
         break;
     case JOB_SYNC:
     case JOB_STOP:
-        jobs_push(&writer->for_student, job);
+        jobs_push(&writer->for_trainer, job);
         break;
     case JOB_STOPPED:
         writer->stopped = true;
@@ -144,10 +144,10 @@ static struct jobs cut_batch(struct writer *writer)
     return batch;
 }
 
-static void send_mail(struct writer *writer)
+static void post_jobs(struct writer *writer)
 {
-    if (writer->for_student.first != NULL) {
-        mailbox_post(&writer->pipeline->student, &writer->for_student);
+    if (writer->for_trainer.first != NULL) {
+        mailbox_post(&writer->pipeline->trainer, &writer->for_trainer);
     }
     if (writer->for_loop.first != NULL ||
         atomic_exchange(&writer->pipeline->decisions_awaited, false)) {
@@ -163,11 +163,11 @@ void writer_take(struct writer *writer, struct jobs arrived)
     bool committed = batch_commit(writer, &batch, &error);
     for (struct job *job; (job = jobs_pop(&batch)) != NULL;) {
         if (job_is(job, JOB_IS_SLOW)) {
-            send_mail(writer);
+            post_jobs(writer);
         }
         finish(writer, job, committed ? NULL : &error);
     }
-    send_mail(writer);
+    post_jobs(writer);
     upkeep_trim(writer);
 }
 
@@ -177,7 +177,7 @@ static struct jobs await_jobs(const struct writer *writer)
     if (writer->waiting.first != NULL || writer->must_trim) {
         return mailbox_take(mailbox, 0);
     }
-    mailbox_nap(mailbox, DECISION_GAP_NS);
+    mailbox_linger(mailbox, DECISION_GAP_NS);
     return mailbox_take(mailbox, writer->unwritten.first != NULL ? RETRY_NS : WAIT_FOREVER);
 }
 

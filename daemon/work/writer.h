@@ -11,13 +11,13 @@ struct writer {
     struct store *store;
     struct jobs waiting;   /* for the next batch */
     struct jobs unwritten; /* what has no client to tell, and is tried again after a failure */
-    struct jobs for_loop, for_student;
+    struct jobs for_loop, for_trainer;
     struct recent_erasures erasures;
     struct error refusal; /* of the last batch that had examples and failed */
 
     struct retention retention;
     uint64_t written_since_trim;
-    uint64_t next_plea_ns; /* for a checkpoint */
+    uint64_t next_checkpoint_request_ns;
     bool must_trim;
     bool stopped;
 };

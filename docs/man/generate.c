@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "config/keys.h"
-#include "daemon/orders.h"
+#include "daemon/settings.h"
 
 static void put_roff(const char *text)
 {

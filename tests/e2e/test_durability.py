@@ -185,7 +185,7 @@ def test_health_and_a_lost_checkpoint_recover_without_a_request(make_daemon):
     daemon.refusal("learn", label=True)
     assert daemon.http("GET", "/healthz")[0] == 503
     make_room(daemon)
-    daemon.reload("can be written again")  # which does the chores at once
+    daemon.reload("can be written again")  # which does the upkeep at once
     assert daemon.http("GET", "/healthz")[0] == 200
     wait_until(lambda: sql(daemon, "SELECT seq FROM checkpoints") == [(301,)])
 

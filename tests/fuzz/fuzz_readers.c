@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "daemon/access/tokens.h"
-#include "daemon/http/address.h"
-#include "daemon/journal.h"
-#include "daemon/socket/lines.h"
+#include "daemon/system/journal.h"
+#include "daemon/transport/http/address.h"
+#include "daemon/transport/socket/lines.h"
 #include "formats/json/quick.h"
 #include "formats/situation.h"
 #include "formats/timestamp.h"

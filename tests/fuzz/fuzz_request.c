@@ -7,8 +7,9 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "daemon/daemon.h"
 #include "daemon/ops/ops.h"
-#include "daemon/socket/lines.h"
+#include "daemon/transport/socket/lines.h"
 #include "formats/json/quick.h"
 #include "formats/json/read.h"
 #include "formats/json/write.h"
@@ -17,8 +18,9 @@
 #include "storage/sql.h"
 #include "tests/fuzz/support.h"
 
-enum { LESSONS = 150, MOST_LINES = 12 };
+enum { EXAMPLES = 150, MOST_LINES = 12 };
 
+static struct daemon *blpd;
 static struct server *server;
 static struct buffer taught_database;
 
@@ -39,16 +41,16 @@ static void deliver(struct awaiter *awaiter, struct buffer *reply)
 /* Gives the workers and the loop their turns until the reply has come. */
 static void run_job(struct job *job, struct buffer *reply)
 {
-    struct pipeline *pipeline = &server->pipeline;
+    struct pipeline *pipeline = server->pipeline;
     struct wait wait = {.awaiter.deliver = deliver, .reply = reply};
     server_submit(server, job, &wait.awaiter);
     while (!wait.is_over || pipeline->writer.jobs.first != NULL) {
         server_post(server);
-        writer_take(&server->writer, mailbox_take(&pipeline->writer, 0));
-        for (struct jobs jobs = mailbox_take(&pipeline->student, 0); jobs.first != NULL;) {
-            student_take(&server->student, jobs_pop(&jobs));
+        writer_take(&blpd->writer, mailbox_take(&pipeline->writer, 0));
+        for (struct jobs jobs = mailbox_take(&pipeline->trainer, 0); jobs.first != NULL;) {
+            trainer_take(&blpd->trainer, jobs_pop(&jobs));
         }
-        uv_run(&server->loop, UV_RUN_NOWAIT);
+        uv_run(server->loop, UV_RUN_NOWAIT);
     }
 }
 
@@ -62,8 +64,8 @@ static void run_own_job(enum job_kind kind)
 /* Returns whether it changed the database. */
 static bool ask(const char *line, size_t length, struct buffer *reply)
 {
-    static const struct caller administrator = {ANY_ROLE, "fuzzer", NULL};
-    int changes = sqlite3_total_changes(server->writer.store->db);
+    struct client administrator = {.caller = {ANY_ROLE, "fuzzer", false}};
+    int changes = sqlite3_total_changes(blpd->writer.store->db);
     struct job *job = ops_handle(server, &administrator, line, length, reply);
     if (job != NULL) {
         REQUIRE(reply->length == 0, line);
@@ -72,8 +74,9 @@ static bool ask(const char *line, size_t length, struct buffer *reply)
     if (job != NULL || server->for_writer.first != NULL) {
         run_own_job(JOB_SYNC);
     }
-    REQUIRE(server->pipeline.lesson_backlog == 0 && server->pipeline.decision_backlog == 0, line);
-    return sqlite3_total_changes(server->writer.store->db) != changes;
+    REQUIRE(server->pipeline->learning_backlog == 0 && server->pipeline->decision_backlog == 0,
+            line);
+    return sqlite3_total_changes(blpd->writer.store->db) != changes;
 }
 
 static void start_server(void)
@@ -94,20 +97,21 @@ static void start_server(void)
                      "--set=limits.grounding_steps=20000",
                      NULL};
     struct arguments arguments;
-    struct orders orders;
+    struct daemon_settings settings;
     struct error error = {0};
     REQUIRE(arguments_parse(&arguments, &DAEMON_USAGE, words, &error) &&
-                orders_read(&orders, &arguments, &error) && (server = server_new(&error)) != NULL &&
-                server_open(server, &orders, &error) &&
-                sql_script(server->writer.store, "PRAGMA synchronous = OFF", &error),
+                daemon_settings_read(&settings, &arguments, &error) &&
+                (blpd = daemon_new(&error)) != NULL && daemon_open(blpd, &settings, &error) &&
+                sql_script(blpd->writer.store, "PRAGMA synchronous = OFF", &error),
             error.message);
     arguments_free(&arguments);
+    server = &blpd->server;
     run_own_job(JOB_SYNC);
-    server->phase = SERVER_RUNNING;
+    server->is_serving = true;
 }
 
 /* One detector comes to use the fast path, and the other the engine. */
-static void print_lesson(struct buffer *line, size_t number, struct random *random)
+static void print_example(struct buffer *line, size_t number, struct random *random)
 {
     bool label = random_below(random, 3) == 0;
     bool sign = label != (random_below(random, 20) == 0);
@@ -129,10 +133,10 @@ static void make_taught_database(void)
     struct buffer line = {0};
     struct buffer reply = {0};
     start_server();
-    for (size_t i = 0; i < (size_t)2 * LESSONS; i++) {
+    for (size_t i = 0; i < (size_t)2 * EXAMPLES; i++) {
         buffer_truncate(&line, 0);
         buffer_truncate(&reply, 0);
-        print_lesson(&line, i, &random);
+        print_example(&line, i, &random);
         REQUIRE(ask(line.data, line.length, &reply), reply.data);
     }
     for (size_t i = 0; i < server->detectors.count; i++) {
@@ -140,10 +144,10 @@ static void make_taught_database(void)
     }
     run_own_job(JOB_STOP);
     sqlite3_int64 length = 0;
-    unsigned char *bytes = sqlite3_serialize(server->writer.store->db, "main", &length, 0);
+    unsigned char *bytes = sqlite3_serialize(blpd->writer.store->db, "main", &length, 0);
     buffer_append(&taught_database, bytes, (size_t)length);
     sqlite3_free(bytes);
-    server_free(server);
+    daemon_free(blpd);
     buffer_free(&line);
     buffer_free(&reply);
 }
@@ -227,8 +231,8 @@ static void require_replay(void)
     struct restored restored;
     struct buffer states[2] = {{0}};
     struct error error = {0};
-    REQUIRE(restore_roster(server->writer.store, NULL, NULL, &restored, &error), error.message);
-    roster_save(&server->student.roster, &states[0]);
+    REQUIRE(restore_roster(blpd->writer.store, NULL, NULL, &restored, &error), error.message);
+    roster_save(&blpd->trainer.roster, &states[0]);
     roster_save(&restored.roster, &states[1]);
     REQUIRE(states[0].length == states[1].length &&
                 memcmp(states[0].data, states[1].data, states[0].length) == 0,
@@ -260,7 +264,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     lines_free(&lines);
     if (changed) {
         require_replay();
-        server_free(server);
+        daemon_free(blpd);
         start_server();
     }
     return 0;

@@ -1,0 +1,35 @@
+/* Events, each one line of JSON, and who is to get them. Only the loop's thread may call. */
+#ifndef DAEMON_OPS_EVENTS_H
+#define DAEMON_OPS_EVENTS_H
+
+#include "daemon/ops/served.h"
+
+enum topic { TOPIC_ALARMS, TOPIC_AUDITS, TOPIC_STRUCTURES, TOPIC_VERDICTS, TOPIC_COUNT };
+
+/* A transport has one for each client or feed that can take events. */
+struct subscriber {
+    /* Borrows the line. It may be called while a reply is half written, so it should only queue. */
+    void (*receive)(void *context, const struct buffer *line);
+    void *context;
+    uint64_t detectors[TOPIC_COUNT]; /* a bit for each detector's number */
+    bool is_active;                  /* any of those is set, so it is in the list */
+};
+
+/* Zero-initialise, and free `items`. */
+typedef VEC(struct subscriber *) subscribers;
+
+/* Replaces the subscriber's topics, a bit for each, for one detector. */
+void events_subscribe(subscribers *list, struct subscriber *subscriber, uint32_t detector,
+                      unsigned topics);
+/* Call it before a subscriber is freed. */
+void events_unsubscribe(subscribers *list, struct subscriber *subscriber);
+
+/* An alarm, or a quiet situation that is marked for audit. Its id may be NULL. */
+void announce_decision(const subscribers *list, const struct served_detector *detector,
+                       const struct decision *decision);
+void announce_structure(const subscribers *list, const struct served_detector *detector,
+                        const struct structure_record *structure);
+/* Of the detector's present snapshot. */
+void announce_verdict(const subscribers *list, const struct served_detector *detector);
+
+#endif

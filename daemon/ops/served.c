@@ -1,0 +1,161 @@
+#include "daemon/ops/served.h"
+
+#include "base/random.h"
+#include "base/text.h"
+#include "daemon/system/journal.h"
+#include "storage/catalog.h"
+
+/* Enrols it in the database, and takes up what its learner, if it has one, was last told. */
+static bool open_one(struct served_detector *detector, const struct config *config,
+                     struct store *store, const struct roster *roster, uint64_t seq,
+                     struct error *error)
+{
+    *detector =
+        (struct served_detector){.config = *config, .settings = settings_for_learner(config)};
+    if (!catalog_enrol(store, config->name, &detector->number, error) ||
+        !decision_next_counts(store, detector->number, &detector->logged, error)) {
+        return false;
+    }
+    struct learner *blank =
+        roster->learners[detector->number] == NULL ? learner_new(&detector->settings) : NULL;
+    const struct learner *learner = blank != NULL ? blank : roster->learners[detector->number];
+    detector->configured = blank == NULL;
+    detector->settings = *learner_settings(learner);
+    for (enum learner_text which = 0; which < TEXT_KINDS; which++) {
+        detector->texts.of[which] = mem_text(learner_text(learner, which));
+    }
+    detector->snapshot = snapshot_take(learner, seq);
+    learner_free(blank);
+    return true;
+}
+
+static void log_change(const struct served_detector *detector, struct entry entry,
+                       struct jobs *for_writer)
+{
+    struct job *job = job_new(JOB_SETTINGS);
+    job->entry = entry;
+    job->entry.detector = detector->number;
+    jobs_push(for_writer, job);
+}
+
+void served_configure(struct served_detector *detector, const struct config *config,
+                      struct texts *texts, struct jobs *for_writer)
+{
+    struct learner_settings settings = settings_for_learner(config);
+    if (!detector->configured || !learner_settings_equal(&settings, &detector->settings)) {
+        log_change(detector, entry_for_settings(settings), for_writer);
+    }
+    for (enum learner_text which = 0; which < TEXT_KINDS; which++) {
+        if (strcmp(texts->of[which], detector->texts.of[which]) != 0) {
+            log_change(detector, entry_for_text(which, texts->of[which]), for_writer);
+        }
+    }
+    texts_free(&detector->texts);
+    detector->texts = *texts;
+    *texts = (struct texts){0};
+    detector->config = *config;
+    detector->settings = settings;
+    detector->configured = true;
+}
+
+struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
+                               uint64_t secret)
+{
+    struct selection *selection = &detector->logged;
+    selection->kind = id == NULL ? SELECTION_NONE : alarm ? SELECTION_ALARM : SELECTION_QUIET;
+    selection->audit_share = detector->config.alarms.audit_share;
+    if (selection->kind == SELECTION_QUIET && selection->audit_share > 0) {
+        uint64_t seed =
+            detector->config.alarms.audit_seed > 0 ? detector->config.alarms.audit_seed : secret;
+        struct random draw = random_seeded(hash_bytes(id, strlen(id)) ^ hash_mix(seed));
+        selection->kind =
+            random_unit(&draw) < selection->audit_share ? SELECTION_AUDIT : SELECTION_QUIET;
+    }
+    detector->traffic.scored++;
+    detector->traffic.alarms += alarm;
+    detector->traffic.audits += selection->kind == SELECTION_AUDIT;
+    struct selection chosen = *selection;
+    selection_advance(selection);
+    return chosen;
+}
+
+void served_record_traffic(struct served_detector *detector, struct jobs *for_writer)
+{
+    struct traffic now = detector->traffic;
+    struct traffic before = detector->recorded;
+    if (now.scored > before.scored) {
+        struct job *job = job_new(JOB_TRAFFIC);
+        job->detector = detector->number;
+        job->traffic = (struct traffic){now.scored - before.scored, now.alarms - before.alarms,
+                                        now.audits - before.audits};
+        jobs_push(for_writer, job);
+        detector->recorded = now;
+    }
+}
+
+struct served_detector *served_find(const served_detectors *list, const char *name,
+                                    struct error *error)
+{
+    struct nearest_name nearest = {.wanted = name};
+    for (size_t i = 0; i < list->count; i++) {
+        if (name == NULL || strcmp(list->items[i].config.name, name) == 0) {
+            return &list->items[i];
+        }
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        nearest_offer(&nearest, list->items[i].config.name);
+    }
+    error_set(error, ERROR_BAD_REQUEST, "unknown detector \"%.80s\"; the nearest is \"%s\"", name,
+              nearest.best);
+    return NULL;
+}
+
+struct served_detector *served_numbered(const served_detectors *list, uint32_t number)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].number == number) {
+            return &list->items[i];
+        }
+    }
+    return NULL;
+}
+
+static void warn_of_unlisted(const served_detectors *list, struct store *store,
+                             const struct roster *roster)
+{
+    for (uint32_t number = 0; number < MAX_DETECTORS; number++) {
+        const struct learner *learner = roster->learners[number];
+        struct buffer name = {0};
+        struct error unused;
+        if (learner != NULL && learner_status(learner).examples > 0 &&
+            served_numbered(list, number) == NULL && catalog_name(store, number, &name, &unused)) {
+            journal(
+                JOURNAL_WARNING,
+                "the detector \"%s\" is kept but not served, since the setting detectors lacks it",
+                buffer_text(&name));
+        }
+        buffer_free(&name);
+    }
+}
+
+bool served_open(served_detectors *list, const struct setup *setup, struct store *store,
+                 const struct roster *roster, uint64_t seq, struct error *error)
+{
+    for (size_t i = 0; i < setup->detectors.count; i++) {
+        VEC_PUSH(list, (struct served_detector){0});
+        if (!open_one(&list->items[i], &setup->detectors.items[i], store, roster, seq, error)) {
+            return false;
+        }
+    }
+    warn_of_unlisted(list, store, roster);
+    return true;
+}
+
+void served_free(served_detectors *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        texts_free(&list->items[i].texts);
+        snapshot_release(list->items[i].snapshot);
+    }
+    free(list->items);
+}

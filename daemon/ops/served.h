@@ -1,0 +1,48 @@
+/* The detectors that are served, in the order of the settings. The loop's thread owns them. */
+#ifndef DAEMON_OPS_SERVED_H
+#define DAEMON_OPS_SERVED_H
+
+#include "config/learner.h"
+#include "config/setup.h"
+#include "daemon/work/job.h"
+#include "detector/snapshot.h"
+
+struct served_detector {
+    uint32_t number; /* in the database */
+    struct config config;
+    /* As last sent to the log. */
+    bool configured;
+    struct learner_settings settings;
+    struct texts texts;
+
+    struct snapshot *snapshot;
+    struct selection logged; /* only its counts of decisions */
+    struct traffic traffic;  /* since the start */
+    struct traffic recorded; /* the part of it that has gone to the writer */
+};
+
+/* Zero-initialise. Once it is open, its items never move. */
+typedef VEC(struct served_detector) served_detectors;
+
+/* `roster` is as of entry `seq`. Free the list even on failure. */
+bool served_open(served_detectors *list, const struct setup *setup, struct store *store,
+                 const struct roster *roster, uint64_t seq, struct error *error);
+void served_free(served_detectors *list);
+
+/* The first if `name` is NULL. NULL, with the nearest name in the message, if there is none. */
+struct served_detector *served_find(const served_detectors *list, const char *name,
+                                    struct error *error);
+/* NULL if the database has it and the settings do not. */
+struct served_detector *served_numbered(const served_detectors *list, uint32_t number);
+
+/* Adopts the settings and takes over the texts. Whatever has changed goes to the log, as jobs. */
+void served_configure(struct served_detector *detector, const struct config *config,
+                      struct texts *texts, struct jobs *for_writer);
+/* Decides whether a scored situation is marked for inspection, and counts it. Only one with an id
+ * can be audited, and the same id always gets the same draw. */
+struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
+                               uint64_t secret);
+/* Adds a job for the traffic that has not been recorded, if any. */
+void served_record_traffic(struct served_detector *detector, struct jobs *for_writer);
+
+#endif

@@ -1,0 +1,193 @@
+#include "daemon/process.h"
+
+#include <inttypes.h>
+#include <systemd/sd-daemon.h>
+
+#include "daemon/daemon.h"
+#include "daemon/system/journal.h"
+#include "daemon/transport/transports.h"
+
+enum { UPKEEP_EVERY_MS = 10000 };
+static const int SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
+
+/* A job of the daemon's own that goes round the workers, behind all that was sent before it. */
+struct round_trip {
+    struct awaiter awaiter; /* first, so that it leads to the rest */
+    bool is_over;
+};
+
+struct process {
+    const struct arguments *arguments;
+    struct daemon *daemon;
+    struct transports transports;
+    struct round_trip first_sync, stop;
+    bool is_stopping;
+    uv_signal_t signals[COUNT_OF(SIGNALS)];
+    uv_timer_t watchdog, upkeep;
+    uv_thread_t writer, trainer;
+};
+
+static void on_return(struct awaiter *awaiter, struct buffer *reply)
+{
+    (void)reply;
+    ((struct round_trip *)awaiter)->is_over = true;
+}
+
+static void begin_trip(struct server *server, enum job_kind kind, struct round_trip *trip)
+{
+    trip->awaiter.deliver = on_return;
+    server_record_traffic(server);
+    server_submit(server, job_new(kind), &trip->awaiter);
+    server_post(server);
+}
+
+static void run_until_over(uv_loop_t *loop, const struct round_trip *trip)
+{
+    while (!trip->is_over) {
+        uv_run(loop, UV_RUN_ONCE);
+    }
+}
+
+static void begin_stop(struct process *process)
+{
+    process->is_stopping = true;
+    process->daemon->server.is_serving = false;
+    sd_notify(0, "STOPPING=1");
+    listeners_close(&process->transports.socket);
+    begin_trip(&process->daemon->server, JOB_STOP, &process->stop);
+}
+
+static void reload(struct process *process)
+{
+    struct daemon_settings settings;
+    struct error error;
+    if (!daemon_settings_read(&settings, process->arguments, &error) ||
+        !http_check_exposure(&process->transports.http, settings.tokens.count > 0, &error)) {
+        daemon_settings_free(&settings);
+        journal(JOURNAL_ERROR, "%s; the old settings stay", error.message);
+        return;
+    }
+    daemon_configure(process->daemon, &settings);
+    connections_review_roles(&process->transports.socket);
+    journal(JOURNAL_NOTICE, "settings reloaded");
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    struct process *process = handle->data;
+    if (process->is_stopping) {
+        return;
+    }
+    if (number != SIGHUP) {
+        begin_stop(process);
+    } else if (process->daemon->server.is_serving) {
+        sd_notify(0, "RELOADING=1");
+        reload(process);
+        sd_notify(0, "READY=1");
+    } else {
+        reload(process);
+    }
+}
+
+static void on_upkeep(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    if (server->is_serving) {
+        server_record_traffic(server);
+        jobs_push(&server->for_writer, job_new(JOB_UPKEEP));
+        server_post(server);
+    }
+}
+
+/* Silence makes systemd restart the daemon, so a stuck worker must silence the loop too. */
+static void on_watchdog(uv_timer_t *timer)
+{
+    const char *stuck =
+        pipeline_stuck_worker(timer->data, uv_timer_get_repeat(timer) * 2 * 1000000);
+    if (stuck != NULL) {
+        journal(JOURNAL_ERROR, "%s", stuck);
+    } else {
+        sd_notify(0, "WATCHDOG=1");
+    }
+}
+
+static bool catch_signals(struct process *process, struct error *error)
+{
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < COUNT_OF(SIGNALS); i++) {
+        process->signals[i].data = process;
+        status = uv_signal_init(&process->daemon->loop, &process->signals[i]);
+        status =
+            status != 0 ? status : uv_signal_start(&process->signals[i], on_signal, SIGNALS[i]);
+    }
+    return status == 0 || FAIL(error, ERROR_IO, "cannot start: %s", uv_strerror(status));
+}
+
+static void repeat(uv_loop_t *loop, uv_timer_t *timer, uv_timer_cb call, void *data,
+                   uint64_t gap_ms)
+{
+    uv_timer_init(loop, timer);
+    timer->data = data;
+    uv_timer_start(timer, call, gap_ms, gap_ms);
+}
+
+static void start_workers(struct process *process)
+{
+    struct daemon *daemon = process->daemon;
+    repeat(&daemon->loop, &process->upkeep, on_upkeep, &daemon->server, UPKEEP_EVERY_MS);
+    uint64_t interval_us = 0;
+    if (sd_watchdog_enabled(0, &interval_us) > 0) {
+        repeat(&daemon->loop, &process->watchdog, on_watchdog, &daemon->pipeline,
+               interval_us / 2000 + 1);
+    }
+    begin_trip(&daemon->server, JOB_SYNC, &process->first_sync);
+    if (uv_thread_create(&process->writer, writer_run, &daemon->writer) != 0 ||
+        uv_thread_create(&process->trainer, trainer_run, &daemon->trainer) != 0) {
+        journal(JOURNAL_ERROR, "cannot start a thread");
+        abort();
+    }
+}
+
+static bool admit_clients(struct process *process, struct error *error)
+{
+    struct server *server = &process->daemon->server;
+    if (!transports_open(&process->transports, &server->config, error)) {
+        begin_stop(process);
+        return false;
+    }
+    server->is_serving = true;
+    journal(JOURNAL_NOTICE, "ready on %s with %" PRIu64 " examples",
+            process->transports.socket.owns_path ? server->config.socket : "systemd's socket",
+            server->detectors.items[0].snapshot->status.examples);
+    sd_notify(0, "READY=1\nSTATUS=Serving");
+    return true;
+}
+
+static bool serve(struct process *process, struct error *error)
+{
+    struct daemon *daemon = process->daemon;
+    transports_init(&process->transports, &daemon->server, &daemon->settings.grants,
+                    &daemon->settings.tokens);
+    start_workers(process);
+    run_until_over(&daemon->loop, &process->first_sync);
+    bool good = process->is_stopping || admit_clients(process, error);
+    run_until_over(&daemon->loop, &process->stop);
+    uv_thread_join(&process->trainer);
+    uv_thread_join(&process->writer);
+    transports_close(&process->transports);
+    return good;
+}
+
+bool process_run(const struct arguments *arguments, struct daemon_settings *settings,
+                 struct error *error)
+{
+    journal_set_level((enum journal_level)settings->setup.common.log_level);
+    struct process process = {.arguments = arguments, .daemon = daemon_new(error)};
+    if (process.daemon == NULL) {
+        return false;
+    }
+    bool good = catch_signals(&process, error) && daemon_open(process.daemon, settings, error) &&
+                serve(&process, error);
+    daemon_free(process.daemon);
+    return good;
+}

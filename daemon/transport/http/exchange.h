@@ -1,0 +1,34 @@
+/* One HTTP request and its response. Private to this folder. */
+#ifndef DAEMON_TRANSPORT_HTTP_EXCHANGE_H
+#define DAEMON_TRANSPORT_HTTP_EXCHANGE_H
+
+#include <microhttpd.h>
+
+#include "daemon/transport/http/http.h"
+
+struct exchange {
+    struct awaiter awaiter; /* first, so that it leads to the exchange */
+    struct http *http;
+    struct server *server;
+    struct MHD_Connection *connection; /* NULL once that has gone */
+    const struct route *route;
+    struct client client;
+    struct buffer request;
+    bool awaiting; /* a worker's reply, with the connection suspended */
+
+    unsigned status; /* 0 until there is a response */
+    const char *type;
+    const char *allow;     /* NULL for no such header */
+    const char *challenge; /* likewise */
+    struct buffer response;
+};
+
+/* Once the headers have arrived: finds the route and the caller, or responds with a refusal. */
+void route_admit(struct exchange *exchange, const char *method, const char *path);
+/* Responds that the body is too long. */
+void route_refuse_length(struct exchange *exchange);
+/* Once the body has arrived: responds, or returns a job whose reply is for route_conclude. */
+struct job *route_serve(struct exchange *exchange);
+void route_conclude(struct exchange *exchange, struct buffer *reply);
+
+#endif

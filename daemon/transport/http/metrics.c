@@ -1,0 +1,185 @@
+#include "daemon/transport/http/metrics.h"
+
+#include "base/number.h"
+#include "daemon/system/clock.h"
+#include "report/input.h"
+
+struct metric {
+    const char *name; /* a counter's ends in _total */
+    const char *help;
+    double value; /* NaN for no sample */
+};
+
+#define LABELS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void declare(struct buffer *out, const char *name, const char *help)
+{
+    buffer_printf(out, "# HELP blpd_%s %s\n# TYPE blpd_%s %s\n", name, help, name,
+                  strstr(name, "_total") != NULL ? "counter" : "gauge");
+}
+
+/* `labels` has names and values in turn, and may be NULL. */
+static void sample_of(struct buffer *out, const char *name, const char *const *labels, double value)
+{
+    if (!isfinite(value)) {
+        return;
+    }
+    buffer_printf(out, "blpd_%s", name);
+    for (size_t i = 0; labels != NULL && labels[i] != NULL; i += 2) {
+        buffer_printf(out, "%c%s=\"", i == 0 ? '{' : ',', labels[i]);
+        for (const char *at = labels[i + 1]; *at != '\0'; at++) {
+            buffer_puts(out, strchr("\\\"\n", *at) != NULL ? "\\" : "");
+            buffer_append(out, *at == '\n' ? "n" : at, 1);
+        }
+        buffer_put(out, '"');
+    }
+    buffer_puts(out, labels != NULL ? "} " : " ");
+    number_print(out, value);
+    buffer_put(out, '\n');
+}
+
+static void write_daemon(struct buffer *out, const struct server *server)
+{
+    const struct pipeline *pipeline = server->pipeline;
+    const struct metric metrics[] = {
+        {"requests_total", "Requests received.", (double)server->requests},
+        {"connections", "Clients on the socket.", (double)server->connections},
+        {"lag_entries", "Log entries that are on disk but not yet in the scores.",
+         (double)(pipeline->stored_seq - server->learned_seq)},
+        {"database_bytes", "The database's size, less its free pages.",
+         (double)pipeline->database_bytes},
+        {"healthy", "1 while the database can be written and the workers make progress.",
+         pipeline_problem(pipeline) == NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        declare(out, metrics[i].name, metrics[i].help);
+        sample_of(out, metrics[i].name, NULL, metrics[i].value);
+    }
+    declare(out, "build_info", "The release.");
+    sample_of(out, "build_info", LABELS("version", BLPD_VERSION), 1);
+    declare(out, "rejected_requests_total",
+            "Requests refused before they reached the database, by error code.");
+    for (enum error_code code = 0; code < ERROR_CODES; code++) {
+        sample_of(out, "rejected_requests_total", LABELS("code", error_code_name(code)),
+                  server->refusals[code] > 0 ? (double)server->refusals[code] : NAN);
+    }
+}
+
+/* Its name is NULL past the last. */
+static struct metric metric_of(const struct served_detector *detector, size_t which)
+{
+    const struct learner_status *status = &detector->snapshot->status;
+    const struct report *report = &detector->snapshot->report;
+    struct report_input input = {report, .now_s = wall_clock_s(),
+                                 .period_s = detector->config.maintenance.period_hours * 3600};
+    struct service service = snapshot_service(detector->snapshot, detector->config.serve_latest);
+    bool approved = report->approved.model != NULL;
+    const struct metric metrics[] = {
+        {"scores_total", "Situations scored.", (double)detector->traffic.scored},
+        {"alarms_total", "Scores that were alarms.", (double)detector->traffic.alarms},
+        {"audits_total", "Quiet situations marked for audit.", (double)detector->traffic.audits},
+        {"learned_total", "Examples learned, withdrawn ones included.", (double)status->learned},
+        {"examples", "Examples whose label stands.", (double)status->examples},
+        {"anomalies", "Those of them that are anomalies.", (double)status->anomalies},
+        {"clauses", "Clauses of the live program.", (double)status->clauses},
+        {"structure_changes_total", "Changes of structure.",
+         (double)detector->snapshot->structure.number},
+        {"served_model", "The number of the model that scores come from.", (double)service.model},
+        {"threshold", "Its alarm threshold.", service.assessor.program->threshold},
+        {"ready", "1 if the verdict is ready.", report->ready},
+        {"approved", "1 if a model is approved.", approved},
+        {"approval_stale", "1 if the approval is older than one maintenance interval.",
+         approval_is_stale(&input)},
+        {"approval_age_examples", "Examples learned since the approval.",
+         approved ? (double)approval_age(report) : NAN},
+        {"approval_timestamp_seconds", "When it was given.",
+         approved ? report->approved_at_s : NAN},
+        {"faulty_fields", "Fields that froze, vanished or changed type.",
+         (double)report->faults.count},
+        {NULL, NULL, 0},
+    };
+    return metrics[which];
+}
+
+static void write_checks(struct buffer *out, const char *name,
+                         const struct served_detector *detector)
+{
+    for (size_t kind = 0; kind < CHECK_COUNT; kind++) {
+        for (enum check_result result = CHECK_PASS; result <= CHECK_UNKNOWN; result++) {
+            sample_of(out, name,
+                      LABELS("detector", detector->config.name, "check", CHECK_NAMES[kind],
+                             "result", CHECK_RESULT_NAMES[result]),
+                      detector->snapshot->report.checks[kind].result == result);
+        }
+    }
+}
+
+static void write_bounds(struct buffer *out, const char *name,
+                         const struct served_detector *detector)
+{
+    const struct report *report = &detector->snapshot->report;
+    const struct reported_model *models[] = {&report->candidate, &report->approved};
+    for (size_t i = 0; i < 2 * COUNT_OF(models); i++) {
+        const struct rate *rate = &models[i / 2]->rates[i % 2];
+        for (size_t upper = 0; rate->trials > 0 && upper < 2; upper++) {
+            sample_of(out, name,
+                      LABELS("detector", detector->config.name, "model",
+                             i < 2 ? "candidate" : "approved", "rate", i % 2 ? "missed" : "false",
+                             "bound", upper ? "upper" : "lower"),
+                      rate_bound(rate, upper));
+        }
+    }
+}
+
+static void write_limits(struct buffer *out, const char *name,
+                         const struct served_detector *detector)
+{
+    for (size_t kind = 0; kind < 2; kind++) {
+        sample_of(out, name,
+                  LABELS("detector", detector->config.name, "rate", kind ? "missed" : "false"),
+                  settings_rate_limit(&detector->settings, kind));
+    }
+}
+
+static void write_faults(struct buffer *out, const char *name,
+                         const struct served_detector *detector)
+{
+    const struct report *report = &detector->snapshot->report;
+    for (size_t i = 0; i < report->faults.count; i++) {
+        const struct reported_fault *fault = &report->faults.items[i];
+        sample_of(out, name,
+                  LABELS("detector", detector->config.name, "field", fault->field, "fault",
+                         FIELD_FAULT_NAMES[fault->fault]),
+                  (double)fault->duration);
+    }
+}
+
+void metrics_write(struct buffer *out, const struct server *server, bool may_name_fields)
+{
+    static const struct {
+        const char *name, *help;
+        void (*write)(struct buffer *out, const char *name, const struct served_detector *detector);
+    } families[] = {
+        {"check", "1 for the present result of each of the report's checks.", write_checks},
+        {"error_rate_bound",
+         "The 95% bounds on a model's error rates. Absent while a rate is unknown.", write_bounds},
+        {"error_rate_limit", "The limits on them.", write_limits},
+        {"field_fault_examples", "How many examples a field's fault has lasted.", write_faults},
+    };
+    const struct served_detector *served = server->detectors.items;
+    write_daemon(out, server);
+    struct metric metric;
+    for (size_t which = 0; (metric = metric_of(served, which)).name != NULL; which++) {
+        declare(out, metric.name, metric.help);
+        for (size_t i = 0; i < server->detectors.count; i++) {
+            sample_of(out, metric.name, LABELS("detector", served[i].config.name),
+                      metric_of(&served[i], which).value);
+        }
+    }
+    for (size_t which = 0; which < COUNT_OF(families) - !may_name_fields; which++) {
+        declare(out, families[which].name, families[which].help);
+        for (size_t i = 0; i < server->detectors.count; i++) {
+            families[which].write(out, families[which].name, &served[i]);
+        }
+    }
+}
