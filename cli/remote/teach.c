@@ -8,8 +8,8 @@ enum { LONGEST_SITUATION = 256 * 1024 * 1024 };
 
 static bool copy_situation(struct json *request, const char *text, struct error *error)
 {
-    cJSON *json = json_parse(text, strlen(text), error);
     struct arena arena = {0};
+    const cJSON *json = json_parse(text, strlen(text), &arena, error);
     struct situation situation;
     bool good = json != NULL && json_check_keys(json, SITUATION_KEYS, NULL, error) &&
                 situation_from_json(json, &arena, &situation, error);
@@ -17,7 +17,6 @@ static bool copy_situation(struct json *request, const char *text, struct error 
         situation_to_json(request, &situation);
     }
     arena_free(&arena);
-    cJSON_Delete(json);
     return good;
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "daemon/ops/request.h"
-#include "formats/json/quick.h"
 #include "formats/situation.h"
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -92,9 +91,7 @@ struct job *ops_handle(struct server *server, struct client *client, const char 
                        size_t length, struct buffer *out)
 {
     struct error error;
-    const cJSON *quick = json_parse_quickly(line, length, &server->request_arena);
-    cJSON *careful = quick == NULL ? json_parse(line, length, &error) : NULL;
-    const cJSON *json = quick != NULL ? quick : careful;
+    const cJSON *json = json_parse(line, length, &server->request_arena, &error);
     struct buffer tag = {0};
     const cJSON *tag_member = cJSON_IsObject(json) ? json_member(json, "tag") : NULL;
     if (tag_member != NULL) {
@@ -113,7 +110,6 @@ struct job *ops_handle(struct server *server, struct client *client, const char 
     }
     arena_reset(&server->request_arena);
     buffer_free(&tag);
-    cJSON_Delete(careful);
     if (request.job != NULL) {
         client->added_to = request.job->charge > 0 ? BACKLOG_LEARNING : BACKLOG_NONE;
     } else {

@@ -78,6 +78,15 @@ bool input_fill(struct input *input, struct error *error)
     return check_length(input, input->bytes.length, error) && read_chunk(input, error);
 }
 
+void input_skip(struct input *input, size_t length)
+{
+    for (; length > 0; length--) {
+        char byte = input->bytes.data[input->start++];
+        input->line += byte == '\r' || (byte == '\n' && !input->after_cr);
+        input->after_cr = byte == '\r';
+    }
+}
+
 static int64_t now_ms(void)
 {
     struct timespec now;

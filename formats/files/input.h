@@ -15,6 +15,7 @@ struct input {
     bool ended;
     bool is_partial; /* a view that stops before the file does */
     bool is_waiting; /* a view that a slow pipe cut short */
+    bool after_cr;   /* the last byte skipped was a CR */
     struct decoder decoder;
     struct buffer bytes; /* those before `start` have been handed out */
     size_t start;
@@ -29,6 +30,9 @@ void input_close(struct input *input);
 
 /* Reads more, keeping what has not been handed out. Fails if that is over the limit. */
 bool input_fill(struct input *input, struct error *error);
+
+/* Hands out bytes that have been read, and counts their lines. */
+void input_skip(struct input *input, size_t length);
 
 /* The next line, without its LF, CRLF or CR. Not terminated, and valid until the next call. */
 enum input_result input_line(struct input *input, const char **line, size_t *length,

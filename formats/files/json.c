@@ -1,6 +1,5 @@
 #include "formats/files/json.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <strings.h>
 
@@ -9,104 +8,116 @@
 #include "formats/files/words.h"
 #include "formats/situation.h"
 
-enum { REMEMBERED_KEYS = 256 };
+#define SPACE " \t\r\n"
+
+/* cJSON stops at the start of a word, such as false, that the end of a chunk cuts short. */
+enum { REMEMBERED_KEYS = 256, LONGEST_WORD = 8 };
 
 void json_reader_free(struct json_reader *reader)
 {
     buffer_free(&reader->text);
-    cJSON_Delete(reader->json);
     for (size_t i = 0; i < reader->keys.count; i++) {
         free(reader->keys.items[i]);
     }
     free(reader->keys.items);
 }
 
-static enum input_result next_line(struct json_reader *reader, size_t *line, struct error *error)
+/* Python writes a gap as a bare NaN, and people leave a comma after the last item. cJSON takes
+ * neither, so the text from `start` on is rewritten when it fails. */
+static void mend(struct buffer *text, size_t start)
 {
-    for (;;) {
-        const char *text = NULL;
-        size_t length = 0;
+    char *copy = mem_text(text->data + start);
+    bool quoted = false;
+    buffer_truncate(text, start);
+    for (const char *at = copy; *at != '\0';) {
+        bool gap = !quoted && strncmp(at, "NaN", 3) == 0;
+        const char *next = *at == ',' && !quoted ? at + 1 + strspn(at + 1, SPACE) : "";
+        size_t length = gap ? 3 : at[0] == '\\' && at[1] != '\0' ? 2 : 1;
+        buffer_append(text, gap ? "null" : *next == '}' || *next == ']' ? " " : at, length + gap);
+        quoted = quoted != (*at == '"');
+        at += length;
+    }
+    free(copy);
+}
+
+static enum input_result next_line(struct json_reader *reader, struct arena *arena, size_t *line,
+                                   struct error *error)
+{
+    const char *text = NULL;
+    size_t length = 0;
+    while (length == 0) {
         *line = reader->input->line;
         enum input_result result = input_line(reader->input, &text, &length, error);
         if (result != INPUT_ITEM) {
             return result;
         }
-        while (length > 0 &&
-               (isspace((unsigned char)text[length - 1]) || text[length - 1] == ',')) {
+        while (length > 0 && strchr(SPACE ",", text[length - 1]) != NULL) {
             length--;
         }
-        if (length > 0) {
-            buffer_append(&reader->text, text, length);
-            return INPUT_ITEM;
-        }
     }
-}
-
-/* The byte `ahead` of the first one not handed out. */
-static enum input_result peek(struct input *input, size_t ahead, char *byte, struct error *error)
-{
-    while (input->start + ahead >= input->bytes.length) {
-        if (input->ended) {
-            return INPUT_END;
-        }
-        if (!input_fill(input, error)) {
-            return INPUT_ERROR;
-        }
+    struct buffer *copy = &reader->text;
+    buffer_truncate(copy, 0);
+    buffer_append(copy, text, length);
+    if ((reader->json = json_parse(copy->data, copy->length, arena, error)) == NULL) {
+        mend(copy, 0);
+        reader->json = json_parse(copy->data, copy->length, arena, error);
     }
-    *byte = input->bytes.data[input->start + ahead];
-    return INPUT_ITEM;
-}
-
-static bool ends_line(const char *text)
-{
-    return text[0] == '\n' || (text[0] == '\r' && text[1] != '\n' && text[1] != '\0');
+    return reader->json != NULL ? INPUT_ITEM : INPUT_ERROR;
 }
 
 /* Moves to the next '{', over space and the punctuation of the outer array. */
 static enum input_result seek_object(struct json_reader *reader, struct error *error)
 {
     struct input *input = reader->input;
-    char byte = 0;
-    enum input_result result = INPUT_END;
-    while ((result = peek(input, 0, &byte, error)) == INPUT_ITEM && byte != '{') {
+    for (;;) {
+        input_skip(input, strspn(input->bytes.data + input->start, SPACE ","));
+        char byte = input->bytes.data[input->start];
+        if (byte == '{') {
+            return INPUT_ITEM;
+        }
         if (byte == (reader->in_array ? ']' : '[')) {
             reader->in_array = !reader->in_array;
-        } else if (!isspace((unsigned char)byte) && byte != ',') {
-            error_set(error, ERROR_BAD_JSON, "expected a situation, which starts with '{'");
+            input_skip(input, 1);
+        } else if (byte != '\0' || input->ended) {
+            error_set(error, ERROR_BAD_JSON, "%s",
+                      byte != '\0' ? "expected a situation, which starts with '{'"
+                                   : "the file ends before its array does");
+            return byte != '\0' || reader->in_array ? INPUT_ERROR : INPUT_END;
+        } else if (!input_fill(input, error)) {
             return INPUT_ERROR;
         }
-        input->line += ends_line(input->bytes.data + input->start);
-        input->start++;
     }
-    if (result == INPUT_END && reader->in_array) {
-        error_set(error, ERROR_BAD_JSON, "the file ends before its array does");
-        return INPUT_ERROR;
-    }
-    return result;
 }
 
-/* Finds where an object ends, so that a large array need not be in memory at once. */
-static enum input_result next_object(struct json_reader *reader, size_t *line, struct error *error)
+/* Parses one object from what has been read, and reads on if that ends too soon. So a large array
+ * need not be in memory at once. */
+static enum input_result next_object(struct json_reader *reader, struct arena *arena, size_t *line,
+                                     struct error *error)
 {
     struct input *input = reader->input;
     enum input_result result = seek_object(reader, error);
     *line = input->line;
-    size_t length = 0;
-    size_t depth = 0;
-    bool quoted = false;
-    bool escaped = false;
-    char byte = 0;
-    while (result == INPUT_ITEM && (length == 0 || depth > 0) &&
-           (result = peek(input, length, &byte, error)) == INPUT_ITEM) {
-        input->line += ends_line(input->bytes.data + input->start + length++);
-        quoted = quoted != (byte == '"' && !escaped);
-        escaped = byte == '\\' && !escaped;
-        depth += !quoted && byte == '{';
-        depth -= !quoted && byte == '}';
+    for (bool mended = false; result == INPUT_ITEM; mended = !mended) {
+        size_t available = input->bytes.length - input->start;
+        size_t used = 0;
+        arena_reset(arena);
+        reader->json =
+            json_parse_first(input->bytes.data + input->start, available, arena, &used, error);
+        if (reader->json != NULL) {
+            input_skip(input, used);
+            break;
+        }
+        if (!mended) {
+            mend(&input->bytes, input->start);
+        } else if (input->ended || available - used > LONGEST_WORD) {
+            result = INPUT_ERROR;
+        } else if (!input_fill(input, error)) {
+            input_skip(input, error->code != ERROR_LIMIT ? available : 0);
+            *line = input->line;
+            result = INPUT_ERROR;
+        }
     }
-    buffer_append(&reader->text, input->bytes.data + input->start, length);
-    input->start += length;
-    return result == INPUT_END && length > 0 ? INPUT_ITEM : result;
+    return result;
 }
 
 static struct blp_term as_category(struct blp_term value, struct arena *arena)
@@ -119,26 +130,6 @@ static struct blp_term as_category(struct blp_term value, struct arena *arena)
     value = blp_symbol(arena_text(arena, digits.data, digits.length));
     buffer_free(&digits);
     return value;
-}
-
-/* Python writes a gap as a bare NaN, and people leave a comma after the last item. */
-static void mend(struct buffer *text)
-{
-    struct buffer out = {0};
-    bool quoted = false;
-    bool escaped = false;
-    for (size_t at = 0; at < text->length; at++) {
-        char byte = text->data[at];
-        bool gap = !quoted && strncmp(text->data + at, "NaN", 3) == 0;
-        const char *rest = text->data + at + 1;
-        const char *next = byte == ',' && !quoted ? rest + strspn(rest, " \t\r\n") : "";
-        buffer_append(&out, gap ? "null" : *next == '}' || *next == ']' ? " " : &byte, gap ? 4 : 1);
-        at += gap ? 2 : 0;
-        quoted = quoted != (byte == '"' && !escaped);
-        escaped = byte == '\\' && !escaped;
-    }
-    buffer_free(text);
-    *text = out;
 }
 
 /* Puts them in lower case if need be. */
@@ -255,22 +246,13 @@ static bool check_columns(struct json_reader *reader, struct error *error)
 enum input_result json_reader_next(struct json_reader *reader, struct arena *arena,
                                    struct situation *situation, size_t *line, struct error *error)
 {
-    buffer_truncate(&reader->text, 0);
-    enum input_result result = (reader->one_a_line ? next_line : next_object)(reader, line, error);
+    enum input_result result =
+        (reader->one_a_line ? next_line : next_object)(reader, arena, line, error);
     if (result == INPUT_END) {
         *line = 0;
         return check_columns(reader, error) ? INPUT_END : INPUT_ERROR;
     }
-    if (result == INPUT_ERROR) {
-        return result;
-    }
-    cJSON_Delete(reader->json);
-    reader->json = json_parse(reader->text.data, reader->text.length, error);
-    if (reader->json == NULL) {
-        mend(&reader->text);
-        reader->json = json_parse(reader->text.data, reader->text.length, error);
-    }
-    bool good = reader->json != NULL && read_situation(reader, arena, situation, error) &&
+    bool good = result == INPUT_ITEM && read_situation(reader, arena, situation, error) &&
                 apply_roles(reader, arena, situation, error);
     return good ? INPUT_ITEM : INPUT_ERROR;
 }

@@ -22,7 +22,7 @@ struct json_reader {
 
 void json_reader_free(struct json_reader *reader);
 
-/* The situation is valid until the next call. `line` gets the line that it starts on. */
+/* The situation lives in `arena`, which this may reset. `line` gets the line that it starts on. */
 enum input_result json_reader_next(struct json_reader *reader, struct arena *arena,
                                    struct situation *situation, size_t *line, struct error *error);
 

@@ -1,6 +1,7 @@
 #include "formats/json/read.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -24,7 +25,7 @@ struct scan {
     bool quoted;
 };
 
-/* Stops at the first fault and names it. */
+/* Stops at the first fault that cJSON lets through, and names it. */
 static const char *find_fault(const char *text, size_t length, struct scan *scan)
 {
     for (; scan->at < length && scan->depth <= JSON_MAX_DEPTH; scan->at++) {
@@ -55,29 +56,76 @@ static const char *find_fault(const char *text, size_t length, struct scan *scan
     return NULL;
 }
 
-cJSON *json_parse(const char *text, size_t length, struct error *error)
+/* Set only while this thread parses, so other trees still come from malloc. */
+static _Thread_local struct arena *tree_arena;
+
+static void *allocate(size_t bytes)
 {
+    return tree_arena != NULL ? arena_alloc(tree_arena, bytes, 1) : malloc(bytes);
+}
+
+static void release(void *memory)
+{
+    free(tree_arena != NULL ? NULL : memory);
+}
+
+/* The hooks are global, so they are set before any thread starts. */
+__attribute__((constructor)) static void set_hooks(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
+}
+
+static bool has_closing_quote(const char *text)
+{
+    while (*text != '"' && *text != '\0') {
+        text += text[0] == '\\' && text[1] != '\0' ? 2 : 1;
+    }
+    return *text == '"';
+}
+
+static void complain_of_syntax(const char *text, const char *stop, struct error *error)
+{
+    error_set(error, ERROR_BAD_JSON, "invalid JSON at byte %zu, near: %.24s",
+              (size_t)(stop - text) + 1, *stop != '\0' ? stop : "a control character");
+}
+
+cJSON *json_parse_first(const char *text, size_t length, struct arena *arena, size_t *used,
+                        struct error *error)
+{
+    const char *stop = text;
+    tree_arena = arena;
+    cJSON *json = cJSON_ParseWithLengthOpts(text, length + 1, &stop, false);
+    tree_arena = NULL;
+    *used = (size_t)(stop - text);
     struct scan scan = {0};
-    const char *fault = find_fault(text, length, &scan);
+    const char *fault = find_fault(text, *used + (json == NULL && *stop == '\\'), &scan);
     if (fault != NULL) {
         error_set(error, ERROR_BAD_JSON, "invalid JSON at byte %zu: %s", scan.at + 1, fault);
-        return NULL;
-    }
-    if (scan.depth > JSON_MAX_DEPTH) {
+    } else if (scan.depth > JSON_MAX_DEPTH) {
         error_set(error, ERROR_LIMIT, "JSON is nested deeper than the limit of %d levels",
                   JSON_MAX_DEPTH);
-        return NULL;
-    }
-    const char *end = text;
-    cJSON *json = cJSON_ParseWithLengthOpts(text, length + 1, &end, true);
-    if (json == NULL && (scan.quoted || *end == '\0')) {
+    } else if (json != NULL) {
+        return json;
+    } else if (*used == length || (scan.quoted && !has_closing_quote(stop))) {
+        *used = length;
         error_set(error, ERROR_BAD_JSON, "invalid JSON: %s",
                   text[strspn(text, " \t\r\n")] == '\0' ? "the line is empty"
                   : scan.quoted                         ? "a string is not closed"
                                                         : "it ends too soon");
-    } else if (json == NULL) {
-        error_set(error, ERROR_BAD_JSON, "invalid JSON at byte %zu, near: %.24s",
-                  (size_t)(end - text) + 1, end);
+    } else {
+        complain_of_syntax(text, stop, error);
+    }
+    return NULL;
+}
+
+cJSON *json_parse(const char *text, size_t length, struct arena *arena, struct error *error)
+{
+    size_t used = 0;
+    cJSON *json = json_parse_first(text, length, arena, &used, error);
+    used += strspn(text + used, " \t\r\n");
+    if (json != NULL && used < length) {
+        complain_of_syntax(text, text + used, error);
+        return NULL;
     }
     return json;
 }
@@ -115,19 +163,6 @@ static bool refuse_key(const char *key, const char *const *keys, const char *con
                 nearest.best, has_data ? ", and a situation's fields go inside \"data\"" : "");
 }
 
-/* As cJSON_GetObjectItemCaseSensitive, but most keys are passed over without a call. */
-static const cJSON *first_member(const cJSON *object, const char *key)
-{
-    const cJSON *member = NULL;
-    cJSON_ArrayForEach(member, object) {
-        if (member->string != NULL && member->string[0] == key[0] &&
-            strcmp(member->string, key) == 0) {
-            break;
-        }
-    }
-    return member;
-}
-
 bool json_check_keys(const cJSON *object, const char *const *keys, const char *const *more,
                      struct error *error)
 {
@@ -140,7 +175,7 @@ bool json_check_keys(const cJSON *object, const char *const *keys, const char *c
         if (text_find(keys, key) < 0 && (more == NULL || text_find(more, key) < 0)) {
             return refuse_key(key, keys, more, error);
         }
-        if (first_member(object, key) != member) {
+        if (cJSON_GetObjectItemCaseSensitive(object, key) != member) {
             return FAIL(error, ERROR_BAD_REQUEST, "the key \"%s\" is given twice", key);
         }
     }
@@ -149,7 +184,7 @@ bool json_check_keys(const cJSON *object, const char *const *keys, const char *c
 
 const cJSON *json_member(const cJSON *object, const char *key)
 {
-    const cJSON *member = first_member(object, key);
+    const cJSON *member = cJSON_GetObjectItemCaseSensitive(object, key);
     return member != NULL && member->type != cJSON_NULL ? member : NULL;
 }
 

@@ -5,13 +5,18 @@
 #include <cjson/cJSON.h>
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "base/error.h"
 
 enum { JSON_MAX_DEPTH = 32 };
 
 /* `text[length]` must be NUL. Refuses what cJSON would let through or misread: broken UTF-8, NULs,
- * bad escapes, trailing text and deep nesting. The caller deletes the result. */
-cJSON *json_parse(const char *text, size_t length, struct error *error);
+ * bad escapes, trailing text and deep nesting. The tree lives in `arena`, and must not be given to
+ * cJSON_Delete. */
+cJSON *json_parse(const char *text, size_t length, struct arena *arena, struct error *error);
+/* The same for a value that more text may follow. `used` gets how far it read, even on failure. */
+cJSON *json_parse_first(const char *text, size_t length, struct arena *arena, size_t *used,
+                        struct error *error);
 
 /* Checks that `object` is one, and that each key is given once and is in one of the lists, which
  * end in NULL. `more` may be NULL. */

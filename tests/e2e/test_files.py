@@ -130,6 +130,22 @@ def test_a_form_of_json_lines_gives_the_clean_result(tmp_path, clean, form):
     assert replay(tmp_path, JSONL_FORMS[form], "--category", "code", name="a.jsonl") == clean
 
 
+def test_an_array_is_read_wherever_a_chunk_ends(tmp_path):
+    item = ('{"label": false, "data": {"a": NaN, "b": "NaN,] \\" \\\\ é", "e": "\\ud83d\\ude00 a long one",\r\n'
+            ' "c": -1.5e+3, "d": [true, ], }},\r\n')
+    broken = '{"label": true, "data": {"a": 1 "b": 2}}]'
+    size = len(item.encode())
+    assert size % 2 == 1  # so that chunks of 2^16 bytes end at each of its bytes in turn
+    done = ctl("replay", save(tmp_path / "a.json", "[" + item * 2**16 + broken), status=1)
+    assert f'a.json:{2**17 + 1}: invalid JSON at byte 33, near: "b": 2' in done.stderr
+
+
+def test_an_array_gives_the_clean_result(tmp_path, clean):
+    items = [json.loads(line) for line in JSONL_FORMS["gap-nan"].splitlines()]
+    text = json.dumps(items, indent=16).replace("\n]", ",\n]")
+    assert replay(tmp_path, text, "--category", "code", name="a.json") == clean
+
+
 def test_standard_input_is_read_as_a_file_is(clean):
     assert ctl_json("replay", "-", input="Cargo\n" + CSV_FORMS["thousands-points"]) == clean
 

@@ -47,14 +47,13 @@ static void teach(struct learner *learner, const struct world *world, uint64_t s
     struct error error = {0};
     struct arena arena = {0};
     struct situation situation;
-    cJSON *json = json_parse(text.data, text.length, &error);
+    cJSON *json = json_parse(text.data, text.length, &arena, &error);
     REQUIRE(json != NULL && situation_from_json(json, &arena, &situation, &error), error.message);
     bool anomaly = random_unit(&random) < blp_sigmoid(4 * load + (port == 0 ? 3 : -1));
     situation.label = anomaly ? LABEL_ANOMALY : LABEL_NORMAL;
     double p = learner_score(learner, &situation, &error);
     REQUIRE(isnan(p) || (p >= 0 && p <= 1), text.data);
     learner_learn(learner, &situation, seq);
-    cJSON_Delete(json);
     arena_free(&arena);
     buffer_free(&text);
 }

@@ -34,11 +34,10 @@ static void require_same_when_sent(const struct situation *situation)
     struct arena arena = {0};
     struct error error = {0};
     struct situation received;
-    cJSON *object = json_parse(line.data, line.length, &error);
+    cJSON *object = json_parse(line.data, line.length, &arena, &error);
     REQUIRE(object != NULL && situation_from_json(object, &arena, &received, &error),
             error.message);
     REQUIRE(full_digest(&received) == full_digest(situation), line.data);
-    cJSON_Delete(object);
     arena_free(&arena);
     buffer_free(&line);
 }

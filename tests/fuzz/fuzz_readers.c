@@ -8,7 +8,6 @@
 #include "daemon/system/journal.h"
 #include "daemon/transport/http/address.h"
 #include "daemon/transport/socket/lines.h"
-#include "formats/json/quick.h"
 #include "formats/situation.h"
 #include "formats/timestamp.h"
 #include "report/history.h"
@@ -60,7 +59,7 @@ static void require_round_trip(const struct situation *sent, struct arena *arena
     json_begin_object(&json, NULL);
     situation_to_json(&json, &situation);
     json_end_object(&json);
-    cJSON *again = json_parse(shown.data, shown.length, &error);
+    cJSON *again = json_parse(shown.data, shown.length, arena, &error);
     REQUIRE(again != NULL && situation_from_json(again, arena, &situation, &error), shown.data);
     situation_encode(&situation, &encoded[1]);
     REQUIRE(encoded[0].length == encoded[1].length &&
@@ -68,23 +67,7 @@ static void require_round_trip(const struct situation *sent, struct arena *arena
             shown.data);
     buffer_free(&encoded[0]);
     buffer_free(&encoded[1]);
-    cJSON_Delete(again);
     buffer_free(&shown);
-}
-
-/* Siblings too. cJSON_Compare would let numbers differ a little. */
-static void require_same_nodes(const cJSON *quick, const cJSON *careful, const char *text)
-{
-    for (; quick != NULL && careful != NULL; quick = quick->next, careful = careful->next) {
-        REQUIRE(quick->type == careful->type && quick->valuedouble == careful->valuedouble, text);
-        require_same_text(quick->string != NULL ? quick->string : "",
-                          careful->string != NULL ? careful->string : "");
-        if (cJSON_IsString(quick)) {
-            require_same_text(quick->valuestring, careful->valuestring);
-        }
-        require_same_nodes(quick->child, careful->child, text);
-    }
-    REQUIRE(quick == NULL && careful == NULL, text);
 }
 
 static void check_json(const char *text)
@@ -92,17 +75,12 @@ static void check_json(const char *text)
     struct arena arena = {0};
     struct situation situation;
     struct error error = {0};
-    const cJSON *quick = json_parse_quickly(text, strlen(text), &arena);
-    cJSON *careful = json_parse(text, strlen(text), &error);
-    if (quick != NULL) {
-        require_same_nodes(quick, careful, text);
-    }
-    if (careful != NULL && situation_from_json(careful, &arena, &situation, &error)) {
+    const cJSON *json = json_parse(text, strlen(text), &arena, &error);
+    if (json != NULL && situation_from_json(json, &arena, &situation, &error)) {
         require_round_trip(&situation, &arena);
     } else {
         require_message(&error);
     }
-    cJSON_Delete(careful);
     arena_free(&arena);
 }
 
@@ -173,9 +151,9 @@ static char *show_decision(struct decision *decision)
     json_begin_object(&json, NULL);
     history_to_json(&json, &(struct history){.decisions = {decision, 1, 1}}, 0);
     json_end_object(&json);
-    cJSON *parsed = json_parse(text.data, text.length, &(struct error){0});
-    REQUIRE(parsed != NULL, text.data);
-    cJSON_Delete(parsed);
+    struct arena arena = {0};
+    REQUIRE(json_parse(text.data, text.length, &arena, &(struct error){0}) != NULL, text.data);
+    arena_free(&arena);
     return buffer_take(&text);
 }
 
@@ -206,17 +184,17 @@ static void check_report(const char *text)
     struct buffer scrubbed = {0};
     struct error error = {0};
     report_scrub(&erasure, text, &scrubbed);
-    cJSON *json = json_parse(text, strlen(text), &error);
+    struct arena arena = {0};
+    const cJSON *json = json_parse(text, strlen(text), &arena, &error);
     if (json != NULL) {
         json_copy(&(struct json){.out = &report}, NULL, json);
-        cJSON_Delete(json);
         buffer_truncate(&scrubbed, 0);
         bool changed = report_scrub(&erasure, report.data, &scrubbed);
         REQUIRE(changed == (strcmp(report.data, scrubbed.data) != 0), report.data);
-        json = json_parse(scrubbed.data, scrubbed.length, &error);
+        json = json_parse(scrubbed.data, scrubbed.length, &arena, &error);
         REQUIRE(json != NULL, scrubbed.data);
-        cJSON_Delete(json);
     }
+    arena_free(&arena);
     buffer_free(&report);
     buffer_free(&scrubbed);
 }

@@ -10,7 +10,6 @@
 #include "daemon/daemon.h"
 #include "daemon/ops/ops.h"
 #include "daemon/transport/socket/lines.h"
-#include "formats/json/quick.h"
 #include "formats/json/read.h"
 #include "formats/json/write.h"
 #include "report/page/page.h"
@@ -163,17 +162,6 @@ static void require_same_json(const cJSON *first, const cJSON *second)
     buffer_free(&texts[1]);
 }
 
-static void check_quick_reader(struct line line, const cJSON *request)
-{
-    struct arena arena = {0};
-    const cJSON *quick = json_parse_quickly(line.text, line.length, &arena);
-    if (quick != NULL) {
-        REQUIRE(request != NULL, line.text);
-        require_same_json(quick, request);
-    }
-    arena_free(&arena);
-}
-
 static double probability_in(const cJSON *member, const char *text)
 {
     REQUIRE(cJSON_IsNumber(member) && member->valuedouble >= 0 && member->valuedouble <= 1, text);
@@ -254,11 +242,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     lines_add(&lines, (const char *)bytes, length);
     for (size_t i = 0; i < MOST_LINES && lines_next(&lines, length, &line); i++) {
         struct buffer reply = {0};
-        cJSON *request = json_parse(line.text, line.length, &(struct error){0});
-        check_quick_reader(line, request);
+        struct arena arena = {0};
+        const cJSON *request = json_parse(line.text, line.length, &arena, &(struct error){0});
         changed |= ask(line.text, line.length, &reply);
         check_reply(request, &reply);
-        cJSON_Delete(request);
+        arena_free(&arena);
         buffer_free(&reply);
     }
     lines_free(&lines);

@@ -47,7 +47,6 @@ struct learner *test_learner(const char *assignments)
 
 struct situation test_situation(const char *format, ...)
 {
-    static cJSON *json;
     static struct arena arena;
     char text[8192];
     va_list arguments;
@@ -58,11 +57,10 @@ struct situation test_situation(const char *format, ...)
     for (char *quote = text; (quote = strchr(quote, '`')) != NULL;) {
         *quote = '"';
     }
-    cJSON_Delete(json);
     arena_reset(&arena);
     struct error error = {0};
     struct situation situation = {0};
-    json = json_parse(text, strlen(text), &error);
+    const cJSON *json = json_parse(text, strlen(text), &arena, &error);
     if (json == NULL || !situation_from_json(json, &arena, &situation, &error)) {
         fail_msg("%s: %s", text, error.message);
     }
