@@ -2,19 +2,17 @@
 
 #include "daemon/system/journal.h"
 
-struct daemon *daemon_new(struct error *error)
+bool daemon_init(struct daemon *daemon, struct error *error)
 {
-    struct daemon *daemon = mem_alloc(1, sizeof *daemon);
+    *daemon = (struct daemon){.writer.pipeline = &daemon->pipeline,
+                              .trainer.pipeline = &daemon->pipeline};
     int status = uv_loop_init(&daemon->loop);
     if (status != 0) {
-        free(daemon);
-        error_set(error, ERROR_IO, "cannot start: %s", uv_strerror(status));
-        return NULL;
+        return FAIL(error, ERROR_IO, "cannot start: %s", uv_strerror(status));
     }
     server_init(&daemon->server, &daemon->loop, &daemon->pipeline);
     pipeline_init(&daemon->pipeline, &daemon->server.wakeup);
-    daemon->trainer.pipeline = daemon->writer.pipeline = &daemon->pipeline;
-    return daemon;
+    return true;
 }
 
 bool daemon_open(struct daemon *daemon, struct daemon_settings *settings, struct error *error)
@@ -67,5 +65,4 @@ void daemon_free(struct daemon *daemon)
     server_free(&daemon->server);
     pipeline_free(&daemon->pipeline);
     daemon_settings_free(&daemon->settings);
-    free(daemon);
 }

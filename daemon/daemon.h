@@ -7,7 +7,7 @@
 #include "daemon/work/trainer.h"
 #include "daemon/work/writer.h"
 
-/* No part is handed the whole. */
+/* No part is handed the whole. It must not move. */
 struct daemon {
     uv_loop_t loop;
     struct daemon_settings settings; /* in force */
@@ -17,8 +17,8 @@ struct daemon {
     struct trainer trainer;
 };
 
-/* With a loop, and nothing else yet. NULL on failure. */
-struct daemon *daemon_new(struct error *error);
+/* With a loop, and nothing else yet. On failure there is nothing to free. */
+bool daemon_init(struct daemon *daemon, struct error *error);
 /* Opens the database, restores the learners, and configures. */
 bool daemon_open(struct daemon *daemon, struct daemon_settings *settings, struct error *error);
 /* Takes over the settings. What only a restart can change stays as it is. */

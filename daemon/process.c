@@ -18,7 +18,7 @@ struct round_trip {
 
 struct process {
     const struct arguments *arguments;
-    struct daemon *daemon;
+    struct daemon daemon;
     struct transports transports;
     struct round_trip first_sync, stop;
     bool is_stopping;
@@ -51,10 +51,10 @@ static void run_until_over(uv_loop_t *loop, const struct round_trip *trip)
 static void begin_stop(struct process *process)
 {
     process->is_stopping = true;
-    process->daemon->server.is_serving = false;
+    process->daemon.server.is_serving = false;
     sd_notify(0, "STOPPING=1");
     listeners_close(&process->transports.socket);
-    begin_trip(&process->daemon->server, JOB_STOP, &process->stop);
+    begin_trip(&process->daemon.server, JOB_STOP, &process->stop);
 }
 
 static void reload(struct process *process)
@@ -67,7 +67,7 @@ static void reload(struct process *process)
         journal(JOURNAL_ERROR, "%s; the old settings stay", error.message);
         return;
     }
-    daemon_configure(process->daemon, &settings);
+    daemon_configure(&process->daemon, &settings);
     connections_review_roles(&process->transports.socket);
     journal(JOURNAL_NOTICE, "settings reloaded");
 }
@@ -80,7 +80,7 @@ static void on_signal(uv_signal_t *handle, int number)
     }
     if (number != SIGHUP) {
         begin_stop(process);
-    } else if (process->daemon->server.is_serving) {
+    } else if (process->daemon.server.is_serving) {
         sd_notify(0, "RELOADING=1");
         reload(process);
         sd_notify(0, "READY=1");
@@ -94,8 +94,7 @@ static void on_upkeep(uv_timer_t *timer)
     struct server *server = timer->data;
     if (server->is_serving) {
         server_record_traffic(server);
-        jobs_push(&server->for_writer, job_new(JOB_UPKEEP));
-        server_post(server);
+        server_request_upkeep(server);
     }
 }
 
@@ -111,16 +110,13 @@ static void on_watchdog(uv_timer_t *timer)
     }
 }
 
-static bool catch_signals(struct process *process, struct error *error)
+static void catch_signals(struct process *process)
 {
-    int status = 0;
-    for (size_t i = 0; status == 0 && i < COUNT_OF(SIGNALS); i++) {
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         process->signals[i].data = process;
-        status = uv_signal_init(&process->daemon->loop, &process->signals[i]);
-        status =
-            status != 0 ? status : uv_signal_start(&process->signals[i], on_signal, SIGNALS[i]);
+        uv_signal_init(&process->daemon.loop, &process->signals[i]);
+        uv_signal_start(&process->signals[i], on_signal, SIGNALS[i]);
     }
-    return status == 0 || FAIL(error, ERROR_IO, "cannot start: %s", uv_strerror(status));
 }
 
 static void repeat(uv_loop_t *loop, uv_timer_t *timer, uv_timer_cb call, void *data,
@@ -133,7 +129,7 @@ static void repeat(uv_loop_t *loop, uv_timer_t *timer, uv_timer_cb call, void *d
 
 static void start_workers(struct process *process)
 {
-    struct daemon *daemon = process->daemon;
+    struct daemon *daemon = &process->daemon;
     repeat(&daemon->loop, &process->upkeep, on_upkeep, &daemon->server, UPKEEP_EVERY_MS);
     uint64_t interval_us = 0;
     if (sd_watchdog_enabled(0, &interval_us) > 0) {
@@ -150,7 +146,7 @@ static void start_workers(struct process *process)
 
 static bool admit_clients(struct process *process, struct error *error)
 {
-    struct server *server = &process->daemon->server;
+    struct server *server = &process->daemon.server;
     if (!transports_open(&process->transports, &server->config, error)) {
         begin_stop(process);
         return false;
@@ -165,7 +161,7 @@ static bool admit_clients(struct process *process, struct error *error)
 
 static bool serve(struct process *process, struct error *error)
 {
-    struct daemon *daemon = process->daemon;
+    struct daemon *daemon = &process->daemon;
     transports_init(&process->transports, &daemon->server, &daemon->settings.grants,
                     &daemon->settings.tokens);
     start_workers(process);
@@ -182,12 +178,12 @@ bool process_run(const struct arguments *arguments, struct daemon_settings *sett
                  struct error *error)
 {
     journal_set_level((enum journal_level)settings->setup.common.log_level);
-    struct process process = {.arguments = arguments, .daemon = daemon_new(error)};
-    if (process.daemon == NULL) {
+    struct process process = {.arguments = arguments};
+    if (!daemon_init(&process.daemon, error)) {
         return false;
     }
-    bool good = catch_signals(&process, error) && daemon_open(process.daemon, settings, error) &&
-                serve(&process, error);
-    daemon_free(process.daemon);
+    catch_signals(&process);
+    bool good = daemon_open(&process.daemon, settings, error) && serve(&process, error);
+    daemon_free(&process.daemon);
     return good;
 }

@@ -1,10 +1,11 @@
-#include "report/advice.h"
-
+/* What the operator should do, most urgent first. */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-__attribute__((format(printf, 2, 3))) static void say(struct json *json, const char *format, ...)
+#include "report/sections.h"
+
+void json_say(struct json *json, const char *format, ...)
 {
     char sentence[512];
     va_list arguments;
@@ -26,7 +27,8 @@ static void advise_on_faults(struct json *json, const struct report *report)
         used += report->faults.items[i].used;
     }
     if (used > 0) {
-        say(json,
+        json_say(
+            json,
             "Check the sensors and feeds: %zu of the fields that the model uses froze, vanished or "
             "changed type.",
             used);
@@ -39,15 +41,16 @@ static void advise_on_service(struct json *json, const struct report_input *inpu
     for (size_t kind = 0; report->approved.model != NULL && kind < 2; kind++) {
         double limit = settings_rate_limit(&report->settings, kind);
         if (rate_bound(&report->approved.rates[kind], false) > limit) {
-            say(json,
-                "The approved model, %" PRIu64
-                ", is over its limit on %s. Do not rely on it alone until it is replaced.",
-                report->approved.model->number, kind == 0 ? "false alarms" : "missed anomalies");
+            json_say(json,
+                     "The approved model, %" PRIu64
+                     ", is over its limit on %s. Do not rely on it alone until it is replaced.",
+                     report->approved.model->number,
+                     kind == 0 ? "false alarms" : "missed anomalies");
         }
     }
     if (approval_is_stale(input)) {
-        say(json, "The approval is older than one maintenance interval. %s",
-            report->ready ? "Renew it." : "Renew it once the verdict is ready.");
+        json_say(json, "The approval is older than one maintenance interval. %s",
+                 report->ready ? "Renew it." : "Renew it once the verdict is ready.");
     }
 }
 
@@ -57,19 +60,19 @@ static void advise_on_approval(struct json *json, const struct report_input *inp
     uint64_t candidate = report->candidate.model->number;
     bool in_service = report->approved.model != NULL && report->approved.model->number == candidate;
     if (input->now_s == 0) {
-        say(json, "Read the clauses. If they make sense, send the same data to a daemon and "
-                  "approve the model there.");
+        json_say(json, "Read the clauses. If they make sense, send the same data to a daemon and "
+                       "approve the model there.");
     } else if (in_service && !approval_is_stale(input)) {
-        say(json,
-            "Nothing needs doing: this model is already approved. Come back within %" PRIu64
-            " examples.",
-            report->settings.maintenance_examples - approval_age(report));
+        json_say(json,
+                 "Nothing needs doing: this model is already approved. Come back within %" PRIu64
+                 " examples.",
+                 report->settings.maintenance_examples - approval_age(report));
     } else {
         bool named = strcmp(input->detector, "default") != 0;
-        say(json,
-            "Read the clauses. If they make sense, run `blpctl approve%s --model %" PRIu64
-            " --note WHY`.",
-            named ? " --detector NAME" : "", candidate);
+        json_say(json,
+                 "Read the clauses. If they make sense, run `blpctl approve%s --model %" PRIu64
+                 " --note WHY`.",
+                 named ? " --detector NAME" : "", candidate);
     }
 }
 
@@ -81,17 +84,18 @@ static void advise_on_structure(struct json *json, const struct report *report)
             ? fmax(stable->threshold, report->checks[CHECK_GROWING_LIFETIMES].threshold + 1)
             : 2 * stable->threshold + 1;
     if (stable->figure < age_needed) {
-        say(json,
+        json_say(
+            json,
             "Wait for the clauses to settle: they must stay the same for up to %.0f more examples.",
             age_needed - stable->figure);
     }
     if (is(report, CHECK_EVIDENCE, CHECK_FAIL)) {
-        say(json, "Do not trust the fields that have not won the shuffle bet. The setting "
-                  "`learner.admission: guarded` keeps them out.");
+        json_say(json, "Do not trust the fields that have not won the shuffle bet. The setting "
+                       "`learner.admission: guarded` keeps them out.");
     }
     if (is(report, CHECK_KNOWLEDGE, CHECK_FAIL)) {
-        say(json, "The model contradicts the domain knowledge. Check the labels, and then the "
-                  "`knowledge` settings.");
+        json_say(json, "The model contradicts the domain knowledge. Check the labels, and then the "
+                       "`knowledge` settings.");
     }
 }
 
@@ -100,10 +104,11 @@ static void advise_on_rates(struct json *json, const struct report *report)
     bool false_high = is(report, CHECK_FALSE_RATE, CHECK_FAIL);
     bool missed_high = is(report, CHECK_MISSED_RATE, CHECK_FAIL);
     if (report->selective) {
-        say(json, "Have quiet items labelled too, since missed anomalies cannot be seen among "
-                  "alarms. The setting `alarms.audit_share` marks a random share of them.");
+        json_say(json, "Have quiet items labelled too, since missed anomalies cannot be seen among "
+                       "alarms. The setting `alarms.audit_share` marks a random share of them.");
     } else if (false_high || missed_high) {
-        say(json,
+        json_say(
+            json,
             "The model %s than the limits allow. It needs better fields, %sor limits that it can "
             "meet.",
             false_high && missed_high ? "raises more false alarms, and misses more anomalies,"
@@ -112,7 +117,7 @@ static void advise_on_rates(struct json *json, const struct report *report)
             missed_high && report->settings.alarm_budget < 1 ? "a larger `alarms.budget`, " : "");
     } else if (!is(report, CHECK_FALSE_RATE, CHECK_PASS) ||
                !is(report, CHECK_MISSED_RATE, CHECK_PASS)) {
-        say(json, "Keep labelling: the error rates are not yet known well enough.");
+        json_say(json, "Keep labelling: the error rates are not yet known well enough.");
     }
 }
 
@@ -123,10 +128,12 @@ void advice_to_json(struct json *json, const struct report_input *input)
     advise_on_faults(json, report);
     advise_on_service(json, input);
     if (report->examples == 0) {
-        say(json, "Send labelled situations, with `blpctl send FILE` or the learn op. Nothing has "
-                  "been learned yet.");
+        json_say(json,
+                 "Send labelled situations, with `blpctl send FILE` or the learn op. Nothing has "
+                 "been learned yet.");
     } else if (report->candidate.model == NULL) {
-        say(json,
+        json_say(
+            json,
             "Keep sending labelled situations of both kinds. No field has proved itself in %" PRIu64
             " examples, of which %" PRIu64 " are anomalies, so nothing raises an alarm yet.",
             report->examples, report->anomalies);

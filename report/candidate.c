@@ -1,6 +1,6 @@
-#include "report/candidate.h"
-
+/* The candidate's clauses, for an operator. */
 #include "report/clause.h"
+#include "report/sections.h"
 
 enum { ROWS_SHOWN = 16 };
 

@@ -1,6 +1,6 @@
-#include "report/changes.h"
-
+/* How the candidate differs from the approved model. */
 #include "report/clause.h"
+#include "report/sections.h"
 
 static bool patterns_equal(const struct blp_pattern *left, const struct blp_pattern *right,
                            size_t count)

@@ -7,19 +7,6 @@
 #include "formats/timestamp.h"
 #include "storage/reasons.h"
 
-static void structure_to_json(struct json *json, const struct structure_record *record,
-                              uint64_t lifetime)
-{
-    json_begin_object(json, NULL);
-    json_whole(json, "structure", record->number);
-    json_whole(json, "born", record->born);
-    json_whole(json, "lifetime", lifetime);
-    json_whole(json, "size", record->size);
-    json_whole(json, "hop", record->hop);
-    json_texts(json, "fields", record->fields.items, record->fields.count);
-    json_end_object(json);
-}
-
 static void write_decision(struct json *json, const struct decision *decision)
 {
     json_begin_object(json, NULL);
@@ -55,8 +42,14 @@ void structures_to_json(struct json *json, const struct history *history, uint64
     for (size_t i = 0; i < history->structures.count; i++) {
         const struct past_structure *past = &history->structures.items[i];
         uint64_t age = learned > past->record.born ? learned - past->record.born : 0;
-        structure_to_json(json, &past->record,
-                          past->current || past->lifetime > age ? age : past->lifetime);
+        json_begin_object(json, NULL);
+        json_whole(json, "structure", past->record.number);
+        json_whole(json, "born", past->record.born);
+        json_whole(json, "lifetime", past->current || past->lifetime > age ? age : past->lifetime);
+        json_whole(json, "size", past->record.size);
+        json_whole(json, "hop", past->record.hop);
+        json_texts(json, "fields", past->record.fields.items, past->record.fields.count);
+        json_end_object(json);
     }
     json_end_array(json);
 }

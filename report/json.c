@@ -1,10 +1,8 @@
 #include "report/json.h"
 
 #include "formats/timestamp.h"
-#include "report/advice.h"
-#include "report/candidate.h"
-#include "report/changes.h"
 #include "report/history.h"
+#include "report/sections.h"
 
 static void whole_or_null(struct json *json, const char *key, uint64_t whole, bool known)
 {

@@ -11,5 +11,7 @@ void report_to_json(struct json *json, const struct report_input *input);
  * the input's report. */
 void report_summary_to_json(struct json *json, const struct report_input *input);
 void bound_to_json(struct json *json, const struct vc_bound *bound);
+/* Adds a short text to an open array. */
+__attribute__((format(printf, 2, 3))) void json_say(struct json *json, const char *format, ...);
 
 #endif

@@ -31,20 +31,6 @@ void op_backup_tidy(const struct config *config)
     free(folder);
 }
 
-/* Makes the folder if need be, and appends its full path. */
-static bool find_backup_folder(const struct config *config, struct buffer *path,
-                               struct error *error)
-{
-    char *folder = backup_folder(config);
-    char *full = mkdir(folder, 0750) == 0 || errno == EEXIST ? realpath(folder, NULL) : NULL;
-    bool found = full != NULL || FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s",
-                                      folder, strerror(errno));
-    buffer_puts(path, found ? full : "");
-    free(full);
-    free(folder);
-    return found;
-}
-
 bool op_backup(struct request *request, struct error *error)
 {
     static const char allowed[] =
@@ -66,14 +52,18 @@ bool op_backup(struct request *request, struct error *error)
     if (request->server->pipeline->backups > 0) {
         return FAIL(error, ERROR_CONFLICT, "a backup is already running");
     }
-    struct buffer path = {0};
-    bool found = find_backup_folder(&request->server->config, &path, error);
+    char *folder = backup_folder(&request->server->config);
+    char *full = mkdir(folder, 0750) == 0 || errno == EEXIST ? realpath(folder, NULL) : NULL;
+    bool found = full != NULL || FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s",
+                                      folder, strerror(errno));
     if (found) {
-        buffer_printf(&path, "/%s", name);
+        struct buffer path = {0};
+        buffer_printf(&path, "%s/%s", full, name);
         request->server->pipeline->backups++;
         request_defer(request, JOB_BACKUP)->path = buffer_take(&path);
     }
-    buffer_free(&path);
+    free(full);
+    free(folder);
     return found;
 }
 

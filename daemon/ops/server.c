@@ -27,45 +27,27 @@ void server_record_traffic(struct server *server)
     }
 }
 
-/* The job leaves with the old snapshot, and releases it. */
-static void adopt_snapshot(struct server *server, struct job *job)
-{
-    struct served_detector *detector = served_numbered(&server->detectors, job->detector);
-    server->learned_seq = job->snapshot->seq;
-    if (detector == NULL) {
-        return;
-    }
-    struct snapshot *old = detector->snapshot;
-    detector->snapshot = job->snapshot;
-    job->snapshot = old;
-    if (old->report.ready != detector->snapshot->report.ready) {
-        announce_verdict(&server->subscribers, detector);
-    }
-}
-
-static void note_structure(struct server *server, const struct job *job)
-{
-    const struct served_detector *detector = served_numbered(&server->detectors, job->detector);
-    if (detector != NULL) {
-        announce_structure(&server->subscribers, detector, &job->record.structure);
-    }
-}
-
 static void take_job(struct server *server, struct job *job)
 {
-    switch (job->kind) {
-    case JOB_BACKUP:
+    struct served_detector *detector = served_numbered(&server->detectors, job->detector);
+    if (job->kind == JOB_BACKUP) {
         op_backup_resume(server, job);
         return;
-    case JOB_SNAPSHOT:
-        adopt_snapshot(server, job);
-        break;
-    case JOB_STRUCTURE:
-        note_structure(server, job);
-        break;
-    default:
+    }
+    if (job->kind == JOB_SNAPSHOT) {
+        server->learned_seq = job->snapshot->seq;
+    }
+    if (job->awaiter != NULL) {
         job->awaiter->deliver(job->awaiter, &job->reply);
-        break;
+    } else if (detector != NULL && job->kind == JOB_STRUCTURE) {
+        announce_structure(&server->subscribers, detector, &job->record.structure);
+    } else if (detector != NULL && job->kind == JOB_SNAPSHOT) {
+        struct snapshot *old = detector->snapshot; /* which the job then releases */
+        detector->snapshot = job->snapshot;
+        job->snapshot = old;
+        if (old->report.ready != detector->snapshot->report.ready) {
+            announce_verdict(&server->subscribers, detector);
+        }
     }
     job_free(job);
 }
@@ -108,8 +90,7 @@ bool server_open(struct server *server, const struct setup *setup, struct store 
 
 void server_configure(struct server *server, const struct setup *setup, struct texts *texts)
 {
-    const struct config *common = &setup->common;
-    server->config = *common;
+    server->config = setup->common;
     for (size_t i = 0; i < setup->detectors.count; i++) {
         const struct config *config = &setup->detectors.items[i];
         struct served_detector *detector =
@@ -118,12 +99,18 @@ void server_configure(struct server *server, const struct setup *setup, struct t
             served_configure(detector, config, &texts[i], &server->for_writer);
         }
     }
-    struct job *job = job_new(JOB_RETENTION);
+    server->pipeline->checkpoint_every = setup->common.storage.checkpoint_every;
+    server_request_upkeep(server);
+}
+
+void server_request_upkeep(struct server *server)
+{
+    const struct config *config = &server->config;
+    struct job *job = job_new(JOB_UPKEEP);
     job->retention = (struct retention){
-        common->storage.keep_entries, common->storage.keep_decisions, common->storage.keep_history,
-        common->storage.keep_days, common->storage.keep_megabytes * 1000000};
+        config->storage.keep_entries, config->storage.keep_decisions, config->storage.keep_history,
+        config->storage.keep_days, config->storage.keep_megabytes * 1000000};
     jobs_push(&server->for_writer, job);
-    server->pipeline->checkpoint_every = common->storage.checkpoint_every;
     server_post(server);
 }
 

@@ -44,6 +44,8 @@ void server_free(struct server *server);
 void server_submit(struct server *server, struct job *job, struct awaiter *awaiter);
 /* Gathers the traffic that has not been recorded, for the writer. */
 void server_record_traffic(struct server *server);
+/* Has the writer trim the database, and make up for earlier failures. */
+void server_request_upkeep(struct server *server);
 /* Hands the writer what has been gathered for it. */
 void server_post(struct server *server);
 /* Calls the wakers. */

@@ -2,50 +2,16 @@
 #include <inttypes.h>
 
 #include "daemon/ops/request.h"
+#include "report/json.h"
 
 /* With fewer examples of either kind, hardly any field can win the shuffle bet. */
 enum { FEWEST_OF_A_KIND = 20 };
 
-/* Adds the sentence to the list and starts the next. */
-static void say(struct json *json, struct buffer *sentence)
-{
-    if (sentence->length > 0) {
-        json_text(json, NULL, sentence->data);
-        buffer_truncate(sentence, 0);
-    }
-}
-
-static void lack_of_examples(struct buffer *out, const char *kind, uint64_t count)
+static void lack_of_examples(struct json *json, const char *kind, uint64_t count)
 {
     if (count < FEWEST_OF_A_KIND) {
-        buffer_printf(out, "%s: it has seen %" PRIu64 ", and a clause seldom comes before %d", kind,
-                      count, FEWEST_OF_A_KIND);
-    }
-}
-
-static void lack_of_clauses(struct buffer *out, const struct learner_status *status)
-{
-    if (status->clauses == 0) {
-        buffer_puts(out, "a clause: ");
-        buffer_puts(out, status->fields_seen == 0      ? "no example has had a field"
-                         : status->fields_cleared == 0 ? "no field has yet beaten chance"
-                                                       : "no field has yet improved the scores");
-    } else if (status->exhausted) {
-        buffer_puts(out, "a body within learner.max_body that fits every example");
-    }
-}
-
-static void lack_of_accuracy(struct buffer *out, const struct snapshot *snapshot)
-{
-    const struct learner_status *status = &snapshot->status;
-    const struct learner_settings *limits = &snapshot->report.settings;
-    if (status->has_rates && (status->false_rate > limits->max_false_rate ||
-                              status->missed_rate > limits->max_missed_rate)) {
-        buffer_printf(out,
-                      "a threshold that meets both alarm limits: lately %.3f false (limit %g) and "
-                      "%.3f missed (limit %g)",
-                      status->false_rate, limits->max_false_rate, status->missed_rate,
-                      limits->max_missed_rate);
+        json_say(json, "%s: it has seen %" PRIu64 ", and a clause seldom comes before %d", kind,
+                 count, FEWEST_OF_A_KIND);
     }
 }
 
@@ -53,28 +19,36 @@ static void write_lacks(struct json *json, const struct server *server,
                         const struct snapshot *snapshot)
 {
     const struct learner_status *status = &snapshot->status;
-    struct buffer sentence = {0};
+    const struct learner_settings *limits = &snapshot->report.settings;
     json_begin_array(json, "lacks");
-    lack_of_examples(&sentence, "anomalies", status->anomalies);
-    say(json, &sentence);
-    lack_of_examples(&sentence, "normal examples", status->examples - status->anomalies);
-    say(json, &sentence);
-    lack_of_clauses(&sentence, status);
-    say(json, &sentence);
-    lack_of_accuracy(&sentence, snapshot);
-    say(json, &sentence);
+    lack_of_examples(json, "anomalies", status->anomalies);
+    lack_of_examples(json, "normal examples", status->examples - status->anomalies);
+    if (status->clauses == 0) {
+        json_say(json, "a clause: %s",
+                 status->fields_seen == 0      ? "no example has had a field"
+                 : status->fields_cleared == 0 ? "no field has yet beaten chance"
+                                               : "no field has yet improved the scores");
+    } else if (status->exhausted) {
+        json_text(json, NULL, "a body within learner.max_body that fits every example");
+    }
+    if (status->has_rates && (status->false_rate > limits->max_false_rate ||
+                              status->missed_rate > limits->max_missed_rate)) {
+        json_say(json,
+                 "a threshold that meets both alarm limits: lately %.3f false (limit %g) and "
+                 "%.3f missed (limit %g)",
+                 status->false_rate, limits->max_false_rate, status->missed_rate,
+                 limits->max_missed_rate);
+    }
     if (status->values_dropped > 0) {
-        buffer_printf(&sentence, "room for fields: %" PRIu64 " values were over learner.max_fields",
-                      status->values_dropped);
-        say(json, &sentence);
+        json_say(json, "room for fields: %" PRIu64 " values were over learner.max_fields",
+                 status->values_dropped);
     }
     if (status->unread + status->features_abandoned > 0) {
-        buffer_printf(&sentence,
-                      "room to ground: %" PRIu64
-                      " examples were learned without some of their relations, and %" PRIu64
-                      " candidate features were too costly",
-                      status->unread, status->features_abandoned);
-        say(json, &sentence);
+        json_say(json,
+                 "room to ground: %" PRIu64
+                 " examples were learned without some of their relations, and %" PRIu64
+                 " candidate features were too costly",
+                 status->unread, status->features_abandoned);
     }
     if (snapshot->report.selective) {
         json_text(json, NULL,
@@ -87,7 +61,6 @@ static void write_lacks(struct json *json, const struct server *server,
         json_text(json, NULL, "a sound database: part of it is damaged, so restore a backup");
     }
     json_end_array(json);
-    buffer_free(&sentence);
 }
 
 bool op_status(struct request *request, struct error *error)

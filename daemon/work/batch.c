@@ -9,26 +9,6 @@
 /* A job's first try may fail on damage that storage then finds a way around. */
 enum { TRIES_ON_DAMAGE = 2 };
 
-static enum log_result added_if(bool written)
-{
-    return written ? LOG_ADDED : LOG_FAILED;
-}
-
-static enum log_result write_example(struct writer *writer, struct job *job, struct error *error)
-{
-    return labels_add_example(writer->store, &job->entry, error);
-}
-
-static enum log_result write_label(struct writer *writer, struct job *job, struct error *error)
-{
-    return labels_add_label(writer->store, &job->entry, error);
-}
-
-static enum log_result write_entry(struct writer *writer, struct job *job, struct error *error)
-{
-    return log_append(writer->store, &job->entry, error);
-}
-
 static enum log_result write_approval(struct writer *writer, struct job *job, struct error *error)
 {
     struct approval *approval = &job->approval->approval;
@@ -44,45 +24,31 @@ static enum log_result write_approval(struct writer *writer, struct job *job, st
     return approval_write(writer->store, approval, &job->entry, error);
 }
 
-static enum log_result write_decision(struct writer *writer, struct job *job, struct error *error)
+/* For a job that JOB_IS_WRITTEN. */
+static enum log_result write_job(struct writer *writer, struct job *job, struct error *error)
 {
-    erasures_scrub_decision(&writer->erasures, job->as_of, &job->decision);
-    return job->decision.id == NULL
-               ? LOG_REPEATED
-               : added_if(decision_write(writer->store, &job->decision, error));
-}
-
-static enum log_result write_traffic(struct writer *writer, struct job *job, struct error *error)
-{
-    return added_if(traffic_write(writer->store, job->detector, job->traffic, error));
-}
-
-/* The erasure has written its own version of whatever the learner made before it. */
-static enum log_result write_record(struct writer *writer, struct job *job, struct error *error)
-{
-    return job->as_of < writer->erasures.last_seq
-               ? LOG_REPEATED
-               : added_if(record_write(writer->store, &job->record, error));
-}
-
-typedef enum log_result job_writer(struct writer *writer, struct job *job, struct error *error);
-
-/* The other kinds have no part in the transaction. */
-static job_writer *const WRITES[JOB_KINDS] = {
-    [JOB_LEARN] = write_example,     [JOB_LABEL] = write_label,       [JOB_FACTS] = write_entry,
-    [JOB_APPROVAL] = write_approval, [JOB_DECISION] = write_decision, [JOB_TRAFFIC] = write_traffic,
-    [JOB_SETTINGS] = write_entry,    [JOB_RECORD] = write_record,
-};
-
-/* False only if the store has failed. A refusal goes into the job's reply. */
-static bool write_job(struct writer *writer, struct job *job, struct error *error)
-{
-    job->result = WRITES[job->kind](writer, job, error);
-    if (job->result != LOG_FAILED) {
-        return true;
+    struct store *store = writer->store;
+    switch (job->kind) {
+    case JOB_LEARN:
+        return labels_add_example(store, &job->entry, error);
+    case JOB_LABEL:
+        return labels_add_label(store, &job->entry, error);
+    case JOB_APPROVAL:
+        return write_approval(writer, job, error);
+    case JOB_DECISION:
+        erasures_scrub_decision(&writer->erasures, job->as_of, &job->decision);
+        return job->decision.id == NULL                       ? LOG_REPEATED
+               : decision_write(store, &job->decision, error) ? LOG_ADDED
+                                                              : LOG_FAILED;
+    case JOB_TRAFFIC:
+        return traffic_write(store, job->detector, job->traffic, error) ? LOG_ADDED : LOG_FAILED;
+    case JOB_RECORD: /* an erasure has written its own version of what was made before it */
+        return job->as_of < writer->erasures.last_seq     ? LOG_REPEATED
+               : record_write(store, &job->record, error) ? LOG_ADDED
+                                                          : LOG_FAILED;
+    default:
+        return log_append(store, &job->entry, error);
     }
-    job_refuse(job, error);
-    return !store_has_failed(error);
 }
 
 /* Fetches what the next job needs into this core's cache, while the present one is written. */
@@ -109,7 +75,7 @@ static bool is_to_be_written(struct writer *writer, struct job *job)
         job_refuse(job, &writer->refusal);
         return false;
     }
-    return WRITES[job->kind] != NULL && job->damage_met < TRIES_ON_DAMAGE;
+    return job_is(job, JOB_IS_WRITTEN) && job->damage_met < TRIES_ON_DAMAGE;
 }
 
 struct attempt {
@@ -134,7 +100,11 @@ static bool try_batch(struct writer *writer, const struct jobs *batch, struct at
         good = good && (begun || store_begin(writer->store, wall_clock_s(), error));
         begun = true;
         if (good) {
-            good = write_job(writer, job, error);
+            job->result = write_job(writer, job, error);
+            if (job->result == LOG_FAILED) { /* the others go on, unless the store has failed */
+                job_refuse(job, error);
+                good = !store_has_failed(error);
+            }
             attempt->written += job->result == LOG_ADDED;
             attempt->failed_job = good ? NULL : job;
         }

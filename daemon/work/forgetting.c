@@ -72,13 +72,6 @@ static void reply_with_counts(struct job *job, const struct forgetting *work)
     reply_end(&json);
 }
 
-/* A running backup would keep the WAL from being emptied, and this thread may not wait for it. */
-static bool remove_remnants(struct store *store, struct pipeline *pipeline, struct error *error)
-{
-    return (pipeline->backups == 0 || FAIL(error, ERROR_CONFLICT, "a backup is running")) &&
-           erase_remnants(store, error);
-}
-
 void forgetting_run(struct store *store, struct pipeline *pipeline,
                     struct recent_erasures *erasures, struct job *job)
 {
@@ -96,7 +89,9 @@ void forgetting_run(struct store *store, struct pipeline *pipeline,
     }
     job->forget.roster = mem_copy(&work.restored.roster, 1, sizeof(struct roster));
     pipeline->stored_seq = erasures->last_seq = job->forget.seq = work.marker.seq;
-    if (remove_remnants(store, pipeline, &error)) {
+    /* A running backup would keep the WAL from being emptied, and this thread may not wait. */
+    if ((pipeline->backups == 0 || FAIL(&error, ERROR_CONFLICT, "a backup is running")) &&
+        erase_remnants(store, &error)) {
         reply_with_counts(job, &work);
     } else {
         error_set(

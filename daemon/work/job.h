@@ -32,8 +32,7 @@ enum job_kind {
     JOB_DECISION,
     JOB_TRAFFIC,
     JOB_SETTINGS,
-    JOB_RETENTION, /* new limits */
-    JOB_UPKEEP,    /* also writer -> trainer, to ask for a checkpoint */
+    JOB_UPKEEP, /* with the retention; also writer -> trainer, to ask for a checkpoint */
 
     JOB_APPLY,      /* writer -> trainer: an entry that is on disk */
     JOB_RECORD,     /* trainer -> writer */
@@ -47,9 +46,10 @@ enum job_kind {
 };
 
 enum job_trait {
-    JOB_TEACHES = 1 << 0,  /* a client's entry for the log, which must keep its order */
-    JOB_CAN_WAIT = 1 << 1, /* no client waits for it, so it does not wake a lingering worker */
-    JOB_IS_SLOW = 1 << 2,  /* the writer sends its other replies first */
+    JOB_TEACHES = 1 << 0,    /* a client's entry for the log, which must keep its order */
+    JOB_CAN_WAIT = 1 << 1,   /* no client waits for it, so it does not wake a lingering worker */
+    JOB_IS_SLOW = 1 << 2,    /* the writer sends its other replies first */
+    JOB_IS_WRITTEN = 1 << 3, /* in the transaction of its batch */
 };
 
 /* Whoever waits for a job's reply. Only the loop calls it, once; it may take over the buffer. */
@@ -122,8 +122,16 @@ struct jobs {
 static inline bool job_is(const struct job *job, enum job_trait trait)
 {
     static const unsigned char traits[JOB_KINDS] = {
-        [JOB_LEARN] = JOB_TEACHES,      [JOB_LABEL] = JOB_TEACHES,  [JOB_FACTS] = JOB_TEACHES,
-        [JOB_DECISION] = JOB_CAN_WAIT,  [JOB_APPLY] = JOB_CAN_WAIT, [JOB_FORGET] = JOB_IS_SLOW,
+        [JOB_LEARN] = JOB_IS_WRITTEN | JOB_TEACHES,
+        [JOB_LABEL] = JOB_IS_WRITTEN | JOB_TEACHES,
+        [JOB_FACTS] = JOB_IS_WRITTEN | JOB_TEACHES,
+        [JOB_DECISION] = JOB_IS_WRITTEN | JOB_CAN_WAIT,
+        [JOB_APPROVAL] = JOB_IS_WRITTEN,
+        [JOB_TRAFFIC] = JOB_IS_WRITTEN,
+        [JOB_SETTINGS] = JOB_IS_WRITTEN,
+        [JOB_RECORD] = JOB_IS_WRITTEN,
+        [JOB_APPLY] = JOB_CAN_WAIT,
+        [JOB_FORGET] = JOB_IS_SLOW,
         [JOB_CHECKPOINT] = JOB_IS_SLOW,
     };
     return (traits[job->kind] & trait) != 0;

@@ -44,23 +44,18 @@ void upkeep_probe(struct writer *writer)
     upkeep_note_health(writer->pipeline, store_probe(writer->store, &error) ? NULL : &error);
 }
 
-/* Clients may stay away from a daemon that calls itself unwell, so it cannot wait for a request. */
-static void recover(struct writer *writer)
+void upkeep_run(struct writer *writer)
 {
     struct pipeline *pipeline = writer->pipeline;
+    writer->must_trim = true;
+    /* Clients may stay away from an unhealthy daemon, so recovery cannot wait for a request. */
     if (pipeline->store_failing && writer->unwritten.first == NULL) {
         upkeep_probe(writer);
     }
     if (pipeline->checkpoint_lost && !pipeline->store_failing) {
         jobs_push(&writer->for_trainer, job_new(JOB_UPKEEP));
     }
-}
-
-void upkeep_run(struct writer *writer)
-{
-    writer->must_trim = true;
-    recover(writer);
-    forgetting_tidy(writer->store, writer->pipeline, &writer->erasures);
+    forgetting_tidy(writer->store, pipeline, &writer->erasures);
 }
 
 void upkeep_trim(struct writer *writer)

@@ -110,10 +110,8 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
     case JOB_CHECKPOINT:
         keep_checkpoint(writer, job, failure);
         break;
-    case JOB_RETENTION:
-        writer->retention = job->retention;
-        /* fall through */
     case JOB_UPKEEP:
+        writer->retention = job->retention;
         upkeep_run(writer);
         job_free(job);
         break;

@@ -89,6 +89,9 @@ void chart_point(const struct chart *chart, const char *move, double x, double y
 
 void chart_limit(const struct chart *chart, double y, const char *name)
 {
+    if (isnan(y)) {
+        return;
+    }
     double level = chart_y(chart, y);
     html(chart->out,
          "<path class=limit d=\"M{c} {c}H{c}\"/><text class=tag x={c} y={c}>{t}</text>\n", LEFT,

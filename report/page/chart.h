@@ -29,7 +29,7 @@ void chart_end(const struct chart *chart, const char *caption);
 /* Adds a point to an open path. `move` is "M" to start a line, or "L". A value beyond its axis is
  * held at the edge. */
 void chart_point(const struct chart *chart, const char *move, double x, double y);
-/* A dashed level with its name. */
+/* A dashed level with its name, or nothing for NaN. */
 void chart_limit(const struct chart *chart, double y, const char *name);
 
 #endif

@@ -60,7 +60,6 @@ static void plot_dots(const struct chart *chart, const cJSON *list, const char *
 static void plot_structures(struct buffer *out, const cJSON *report, const cJSON *structures)
 {
     double stable_age = check_threshold(report, 0);
-    double small_hop = check_threshold(report, 1);
     plot_size(out, report, structures);
 
     struct chart chart = over_examples(
@@ -68,9 +67,7 @@ static void plot_structures(struct buffer *out, const cJSON *report, const cJSON
         (struct axis){.scale = SCALE_LOG,
                       .top = 3 * largest(structures, "lifetime", fmax(stable_age, 10))});
     chart_begin(&chart, "Lifetime");
-    if (!isnan(stable_age)) {
-        chart_limit(&chart, stable_age, "stable");
-    }
+    chart_limit(&chart, stable_age, "stable");
     plot_dots(&chart, structures, "born", "lifetime");
     chart_end(
         &chart,
@@ -78,9 +75,7 @@ static void plot_structures(struct buffer *out, const cJSON *report, const cJSON
 
     chart = over_examples(out, report, (struct axis){.top = largest(structures, "hop", 3) + 1});
     chart_begin(&chart, "Hop");
-    if (!isnan(small_hop)) {
-        chart_limit(&chart, small_hop, "small");
-    }
+    chart_limit(&chart, check_threshold(report, 1), "small");
     plot_dots(&chart, structures, "born", "hop");
     chart_end(&chart,
               "How much each change altered. The last few should not be above the dashed line.");

@@ -1,4 +1,4 @@
-/* The parts of the page, each made from the report's JSON. Private to daemon/report/page/. */
+/* The parts of the page, each made from the report's JSON. Private to report/page/. */
 #ifndef REPORT_PAGE_SECTIONS_H
 #define REPORT_PAGE_SECTIONS_H
 

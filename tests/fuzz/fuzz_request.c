@@ -19,7 +19,7 @@
 
 enum { EXAMPLES = 150, MOST_LINES = 12 };
 
-static struct daemon *blpd;
+static struct daemon blpd;
 static struct server *server;
 static struct buffer taught_database;
 
@@ -45,9 +45,9 @@ static void run_job(struct job *job, struct buffer *reply)
     server_submit(server, job, &wait.awaiter);
     while (!wait.is_over || pipeline->writer.jobs.first != NULL) {
         server_post(server);
-        writer_take(&blpd->writer, mailbox_take(&pipeline->writer, 0));
+        writer_take(&blpd.writer, mailbox_take(&pipeline->writer, 0));
         for (struct jobs jobs = mailbox_take(&pipeline->trainer, 0); jobs.first != NULL;) {
-            trainer_take(&blpd->trainer, jobs_pop(&jobs));
+            trainer_take(&blpd.trainer, jobs_pop(&jobs));
         }
         uv_run(server->loop, UV_RUN_NOWAIT);
     }
@@ -64,7 +64,7 @@ static void run_own_job(enum job_kind kind)
 static bool ask(const char *line, size_t length, struct buffer *reply)
 {
     struct client administrator = {.caller = {ANY_ROLE, "fuzzer", false}};
-    int changes = sqlite3_total_changes(blpd->writer.store->db);
+    int changes = sqlite3_total_changes(blpd.writer.store->db);
     struct job *job = ops_handle(server, &administrator, line, length, reply);
     if (job != NULL) {
         REQUIRE(reply->length == 0, line);
@@ -75,7 +75,7 @@ static bool ask(const char *line, size_t length, struct buffer *reply)
     }
     REQUIRE(server->pipeline->learning_backlog == 0 && server->pipeline->decision_backlog == 0,
             line);
-    return sqlite3_total_changes(blpd->writer.store->db) != changes;
+    return sqlite3_total_changes(blpd.writer.store->db) != changes;
 }
 
 static void start_server(void)
@@ -99,12 +99,12 @@ static void start_server(void)
     struct daemon_settings settings;
     struct error error = {0};
     REQUIRE(arguments_parse(&arguments, &DAEMON_USAGE, words, &error) &&
-                daemon_settings_read(&settings, &arguments, &error) &&
-                (blpd = daemon_new(&error)) != NULL && daemon_open(blpd, &settings, &error) &&
-                sql_script(blpd->writer.store, "PRAGMA synchronous = OFF", &error),
+                daemon_settings_read(&settings, &arguments, &error) && daemon_init(&blpd, &error) &&
+                daemon_open(&blpd, &settings, &error) &&
+                sql_script(blpd.writer.store, "PRAGMA synchronous = OFF", &error),
             error.message);
     arguments_free(&arguments);
-    server = &blpd->server;
+    server = &blpd.server;
     run_own_job(JOB_SYNC);
     server->is_serving = true;
 }
@@ -143,10 +143,10 @@ static void make_taught_database(void)
     }
     run_own_job(JOB_STOP);
     sqlite3_int64 length = 0;
-    unsigned char *bytes = sqlite3_serialize(blpd->writer.store->db, "main", &length, 0);
+    unsigned char *bytes = sqlite3_serialize(blpd.writer.store->db, "main", &length, 0);
     buffer_append(&taught_database, bytes, (size_t)length);
     sqlite3_free(bytes);
-    daemon_free(blpd);
+    daemon_free(&blpd);
     buffer_free(&line);
     buffer_free(&reply);
 }
@@ -219,8 +219,8 @@ static void require_replay(void)
     struct restored restored;
     struct buffer states[2] = {{0}};
     struct error error = {0};
-    REQUIRE(restore_roster(blpd->writer.store, NULL, NULL, &restored, &error), error.message);
-    roster_save(&blpd->trainer.roster, &states[0]);
+    REQUIRE(restore_roster(blpd.writer.store, NULL, NULL, &restored, &error), error.message);
+    roster_save(&blpd.trainer.roster, &states[0]);
     roster_save(&restored.roster, &states[1]);
     REQUIRE(states[0].length == states[1].length &&
                 memcmp(states[0].data, states[1].data, states[0].length) == 0,
@@ -252,7 +252,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     lines_free(&lines);
     if (changed) {
         require_replay();
-        daemon_free(blpd);
+        daemon_free(&blpd);
         start_server();
     }
     return 0;

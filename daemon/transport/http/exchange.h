@@ -9,7 +9,6 @@
 struct exchange {
     struct awaiter awaiter; /* first, so that it leads to the exchange */
     struct http *http;
-    struct server *server;
     struct MHD_Connection *connection; /* NULL once that has gone */
     const struct route *route;
     struct client client;
@@ -23,12 +22,24 @@ struct exchange {
     struct buffer response;
 };
 
+struct route {
+    const char *path;
+    const char *methods;
+    enum { OPEN, TOKEN_IF_THERE_ARE_ANY, TOKEN_ALWAYS } guard;
+    struct job *(*serve)(struct exchange *exchange);
+    /* For a route that makes a request. */
+    void (*conclude)(struct exchange *exchange, struct buffer *reply);
+};
+
 /* Once the headers have arrived: finds the route and the caller, or responds with a refusal. */
 void route_admit(struct exchange *exchange, const char *method, const char *path);
 /* Responds that the body is too long. */
 void route_refuse_length(struct exchange *exchange);
-/* Once the body has arrived: responds, or returns a job whose reply is for route_conclude. */
+/* Once the body has arrived: responds, or returns a job whose reply is for the route to conclude.
+ */
 struct job *route_serve(struct exchange *exchange);
-void route_conclude(struct exchange *exchange, struct buffer *reply);
+
+/* Fields are named only for a caller who may read the program. */
+void metrics_write(struct buffer *out, const struct server *server, bool may_name_fields);
 
 #endif

@@ -96,7 +96,7 @@ static void deliver(struct awaiter *awaiter, struct buffer *reply)
     }
     struct http *http = exchange->http;
     exchange->awaiting = false;
-    route_conclude(exchange, reply);
+    exchange->route->conclude(exchange, reply);
     stop_awaiting(http, exchange);
     uv_timer_start(&http->timer, on_timer, 0, 0);
 }
@@ -141,7 +141,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         exchange = *state = mem_alloc(1, sizeof *exchange);
         *exchange = (struct exchange){.awaiter.deliver = deliver,
                                       .http = http,
-                                      .server = http->server,
+
                                       .connection = connection};
         route_admit(exchange, method, path);
         return exchange->status != 0 ? respond(exchange) : MHD_YES;

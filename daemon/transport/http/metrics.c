@@ -1,7 +1,7 @@
-#include "daemon/transport/http/metrics.h"
-
+/* The daemon's figures in Prometheus's text format. */
 #include "base/number.h"
 #include "daemon/system/clock.h"
+#include "daemon/transport/http/exchange.h"
 #include "report/input.h"
 
 struct metric {

@@ -6,21 +6,11 @@
 #include "daemon/ops/ops.h"
 #include "daemon/transport/http/address.h"
 #include "daemon/transport/http/exchange.h"
-#include "daemon/transport/http/metrics.h"
 #include "formats/json/read.h"
 #include "formats/json/write.h"
 #include "report/page/page.h"
 
 static const char PLAIN[] = "text/plain; charset=utf-8";
-
-struct route {
-    const char *path;
-    const char *methods;
-    enum { OPEN, TOKEN_IF_THERE_ARE_ANY, TOKEN_ALWAYS } guard;
-    struct job *(*serve)(struct exchange *exchange);
-    /* For a route that makes a request. */
-    void (*conclude)(struct exchange *exchange, struct buffer *reply);
-};
 
 static unsigned status_of(const char *code)
 {
@@ -43,7 +33,7 @@ static void refuse(struct exchange *exchange, unsigned status, const struct erro
     exchange->status = status;
     exchange->type = "application/json";
     buffer_truncate(&exchange->response, 0);
-    ops_refuse(exchange->server, &exchange->response, NULL, error);
+    ops_refuse(exchange->http->server, &exchange->response, NULL, error);
 }
 
 #define REFUSE(exchange, status, ...)     \
@@ -82,10 +72,10 @@ static void render_page(struct exchange *exchange, struct buffer *reply)
 static struct job *serve_request(struct exchange *exchange)
 {
     struct buffer reply = {0};
-    struct job *job = ops_handle(exchange->server, &exchange->client,
+    struct job *job = ops_handle(exchange->http->server, &exchange->client,
                                  buffer_text(&exchange->request), exchange->request.length, &reply);
     if (job == NULL) {
-        route_conclude(exchange, &reply);
+        exchange->route->conclude(exchange, &reply);
     }
     buffer_free(&reply);
     return job;
@@ -116,14 +106,14 @@ static struct job *serve_metrics(struct exchange *exchange)
 {
     exchange->status = 200;
     exchange->type = "text/plain; version=0.0.4; charset=utf-8";
-    metrics_write(&exchange->response, exchange->server,
+    metrics_write(&exchange->response, exchange->http->server,
                   (exchange->client.caller.roles & role_grants(MAY_READ)) != 0);
     return NULL;
 }
 
 static struct job *serve_health(struct exchange *exchange)
 {
-    const char *problem = pipeline_problem(exchange->server->pipeline);
+    const char *problem = pipeline_problem(exchange->http->server->pipeline);
     exchange->status = problem == NULL ? 200 : 503;
     exchange->type = PLAIN;
     buffer_printf(&exchange->response, "%s\n", problem == NULL ? "ok" : problem);
@@ -190,7 +180,7 @@ static bool has_our_host(const struct exchange *exchange)
                     ->connect_fd,
                 (struct sockaddr *)&local, &(socklen_t){sizeof local});
     return address_is_our_host(header(exchange, MHD_HTTP_HEADER_HOST), &local,
-                               exchange->server->config.http.hosts);
+                               exchange->http->server->config.http.hosts);
 }
 
 static bool allows(const struct route *route, const char *method)
@@ -208,7 +198,7 @@ void route_refuse_length(struct exchange *exchange)
     if (exchange->status == 0) {
         REFUSE(exchange, 413, ERROR_LIMIT,
                "the body is too long: the limit is %" PRIu64 " bytes (limits.line_bytes)",
-               exchange->server->config.limits.line_bytes);
+               exchange->http->server->config.limits.line_bytes);
     }
 }
 
@@ -234,27 +224,22 @@ void route_admit(struct exchange *exchange, const char *method, const char *path
         identify(exchange);
     }
     if (length != NULL && number_parse_whole(length, &bytes) &&
-        bytes > exchange->server->config.limits.line_bytes) {
+        bytes > exchange->http->server->config.limits.line_bytes) {
         route_refuse_length(exchange);
     }
 }
 
 struct job *route_serve(struct exchange *exchange)
 {
-    if (!exchange->server->is_serving) {
+    if (!exchange->http->server->is_serving) {
         REFUSE(exchange, 503, ERROR_IO, "the daemon is stopping");
         return NULL;
     }
     struct error behind;
     if (exchange->route->guard == TOKEN_ALWAYS &&
-        !backpressure_may_request(exchange->server->pipeline, &behind)) {
+        !backpressure_may_request(exchange->http->server->pipeline, &behind)) {
         refuse(exchange, 503, &behind);
         return NULL;
     }
     return exchange->route->serve(exchange);
-}
-
-void route_conclude(struct exchange *exchange, struct buffer *reply)
-{
-    exchange->route->conclude(exchange, reply);
 }

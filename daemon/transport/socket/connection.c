@@ -24,7 +24,6 @@ enum {
 struct connection {
     uv_pipe_t pipe;
     struct socket_transport *transport;
-    struct server *server;
     struct client client;
     bool reading;
     bool waiting; /* for a turn */
@@ -72,8 +71,8 @@ static void on_closed(uv_handle_t *handle)
         at++;
     }
     VEC_REMOVE(&transport->connections, at);
-    connection->server->connections--;
-    events_unsubscribe(&connection->server->subscribers, &connection->subscriber);
+    connection->transport->server->connections--;
+    events_unsubscribe(&connection->transport->server->subscribers, &connection->subscriber);
     transport->unsent_bytes -= connection->counted_bytes;
     lines_free(&connection->lines);
     buffer_free(&connection->events);
@@ -93,7 +92,7 @@ static void connection_close(struct connection *connection)
 /* False if no whole line has arrived. */
 static bool take_request(struct connection *connection)
 {
-    struct server *server = connection->server;
+    struct server *server = connection->transport->server;
     struct line line;
     if (!lines_next(&connection->lines, server->config.limits.line_bytes, &line)) {
         return false;
@@ -110,8 +109,7 @@ static bool take_request(struct connection *connection)
         ops_refuse(server, out, NULL, &error);
         connection->client.added_to = BACKLOG_NONE;
     }
-    /* What follows a sync or an inference may depend on it, and reads may have very long replies.
-     */
+    /* What follows a sync or a query may depend on it, and reads may have very long replies. */
     connection->blocks = job != NULL && !job_is(job, JOB_TEACHES);
     if (job != NULL) {
         struct awaiter *awaiter = outbox_await(&connection->outbox);
@@ -142,7 +140,7 @@ static void count_unsent(struct connection *connection)
 
 static bool may_proceed(const struct connection *connection)
 {
-    const struct server *server = connection->server;
+    const struct server *server = connection->transport->server;
     return server->is_serving &&
            connection->outbox.awaited < (connection->blocks ? 1 : MAX_AWAITED_REPLIES) &&
            unsent_bytes(connection) < unsent_limit(connection) &&
@@ -162,7 +160,8 @@ static void on_written(uv_write_t *write, int status)
 
 static bool is_behind_a_failure(const struct connection *connection)
 {
-    return connection->ordering.failures_seen != connection->server->pipeline->refused_batches;
+    return connection->ordering.failures_seen !=
+           connection->transport->server->pipeline->refused_batches;
 }
 
 static void flush(struct connection *connection)
@@ -210,7 +209,8 @@ static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer)
     if (is_behind_a_failure(connection)) {
         ordering_note_requests(&connection->ordering, descriptor_of(connection),
                                connection->outbox.awaited == 0 && unsent_bytes(connection) == 0,
-                               connection->server->pipeline->refused_batches, uv_now(stream->loop));
+                               connection->transport->server->pipeline->refused_batches,
+                               uv_now(stream->loop));
     }
     lines_add(&connection->lines, buffer->base, length > 0 ? (size_t)length : 0);
     connection->lines.ended = length == UV_EOF;
@@ -263,7 +263,7 @@ static void serve(struct connection *connection)
     connection->outbox.has_news = false;
     flush(connection);
     count_unsent(connection);
-    server_post(connection->server);
+    server_post(connection->transport->server);
     if (is_closing(connection)) {
         return;
     }
@@ -347,7 +347,6 @@ void connections_accept(struct socket_transport *transport, uv_stream_t *listene
     struct server *server = transport->server;
     struct connection *connection = mem_alloc(1, sizeof *connection);
     connection->transport = transport;
-    connection->server = server;
     connection->subscriber = (struct subscriber){.receive = receive_event, .context = connection};
     connection->client.subscriber = &connection->subscriber;
     connection->ordering.failures_seen = server->pipeline->refused_batches;
