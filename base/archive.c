@@ -138,3 +138,14 @@ void *archive_vec(struct archive *archive, void *items, size_t *count, size_t *c
     *capacity = *count;
     return mem_alloc(*count, size);
 }
+
+void archive_buffer(struct archive *archive, struct buffer *buffer)
+{
+    size_t length = archive_count(archive, buffer->length);
+    if (archive_loading(archive)) {
+        const unsigned char *bytes = archive_take(archive, length);
+        buffer_append(buffer, bytes, bytes != NULL ? length : 0);
+    } else {
+        buffer_append(archive->out, buffer->data, length);
+    }
+}

@@ -18,6 +18,7 @@ struct archive {
     const unsigned char *in;
     size_t remaining;
     bool failed;
+    unsigned version; /* of the section that the bytes are in */
 };
 
 static inline struct archive archive_saver(struct buffer *out)
@@ -72,5 +73,8 @@ void archive_owned_text(struct archive *archive, char **text);
 
 void *archive_vec(struct archive *archive, void *items, size_t *count, size_t *capacity,
                   size_t size);
+
+/* Loads a copy into an empty buffer. */
+void archive_buffer(struct archive *archive, struct buffer *buffer);
 
 #endif

@@ -15,4 +15,10 @@ static inline uint64_t hash_mix(uint64_t word)
 
 uint64_t hash_bytes(const void *bytes, size_t length);
 
+/* Fibonacci hashing. The factor is odd, so this too is a bijection. */
+static inline uint32_t hash_small(uint32_t word)
+{
+    return word * 2654435769U;
+}
+
 #endif

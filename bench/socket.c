@@ -175,6 +175,26 @@ static void compare_scoring_rates(struct bench *bench, const struct scoring *sco
     print_rates(name, &blpd, &cjson);
 }
 
+static void compare_with_a_fact(struct bench *bench)
+{
+    static const char *const CHANGES[] = {"{\"op\":\"assert\",\"facts\":[\"watched(v1)\"]}",
+                                          "{\"op\":\"retract\",\"facts\":[\"watched(v1)\"]}"};
+    struct flood flood = {write_score, FLOOD_REQUESTS, .clients = 1, .in_flight = 256};
+    struct link link = link_open(&bench->blpd);
+    samples seconds[2] = {0};
+    for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+        link_ask(&link, CHANGES[turn % 2]);
+        link_ask(&link, "{\"op\":\"sync\"}");
+        VEC_PUSH(&seconds[turn % 2], flood_s(&bench->blpd, &bench->workload, flood));
+    }
+    print_ratio("Pipelined score with one lasting fact, beside none", "/s",
+                FLOOD_REQUESTS / quantile(&seconds[0], 0.5),
+                FLOOD_REQUESTS / quantile(&seconds[1], 0.5), AT_LEAST, 0.9);
+    free(seconds[0].items);
+    free(seconds[1].items);
+    link_close(&link);
+}
+
 static void compare_learning_rates(struct bench *bench)
 {
     samples blpd = {0};
@@ -203,6 +223,7 @@ int main(void)
     for (size_t i = 0; i < COUNT_OF(SCORINGS); i++) {
         compare_scoring_rates(&bench, &SCORINGS[i]);
     }
+    compare_with_a_fact(&bench);
     compare_learning_rates(&bench);
     subject_free(&bench.blpd);
     subject_free(&bench.redis);

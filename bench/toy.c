@@ -15,34 +15,36 @@ struct history {
     double table_error;
 };
 
-static double table_error(struct learner *learner, bool x0)
+static double table_error(struct detector *detector, bool x0)
 {
     struct datum field = {.key = "x0", .value = blp_boolean(x0)};
     struct situation situation = {.data = {.kind = DATUM_OBJECT, .items = &field, .count = 1}};
-    return fabs(learner_score(learner, &situation, &(struct error){0}) - (x0 ? 0.8 : 0.2));
+    return fabs(detector_score(detector, &(struct observation){.situation = situation},
+                               &(struct error){0}) -
+                (x0 ? 0.8 : 0.2));
 }
 
 static struct history run_history(const struct learner_settings *settings, size_t redundant,
                                   uint64_t seed)
 {
     struct history history = {.admitted = UINT64_MAX};
-    struct learner *learner = learner_new(settings);
+    struct detector *detector = detector_new(settings);
     struct toy toy;
     toy_init(&toy, redundant, true, seed);
     for (uint64_t example = 1; example <= EXAMPLES; example++) {
         struct situation situation = toy_next(&toy);
-        if (learner_learn(learner, &situation, example).structure) {
-            struct structure_record record = learner_structure(learner);
+        if (detector_teach(detector, &situation, example).structure) {
+            struct structure_record record = learner_structure(detector->learner);
             bool has_x0 = record.fields.count > 0 && strcmp(record.fields.items[0], "x0") == 0;
             history.admitted = has_x0 && example < history.admitted ? example : history.admitted;
             history.fooled = history.fooled || record.fields.count > (size_t)has_x0;
             history.ends_on_x0 = has_x0 && record.size == 1;
-            structure_record_free(&record);
+            fields_free(&record.fields);
         }
     }
-    history.table_error = fmax(table_error(learner, false), table_error(learner, true));
+    history.table_error = fmax(table_error(detector, false), table_error(detector, true));
     toy_free(&toy);
-    learner_free(learner);
+    detector_free(detector);
     return history;
 }
 

@@ -37,3 +37,15 @@ void blp_archive_fact(struct archive *archive, struct blp_fact *fact, struct are
     }
     blp_archive_constant(archive, &fact->value);
 }
+
+void blp_archive_facts(struct archive *archive, struct blp_fact **facts, size_t *count,
+                       struct arena *arena)
+{
+    *count = archive_count(archive, *count);
+    if (archive_loading(archive)) {
+        *facts = arena_alloc(arena, *count, sizeof **facts);
+    }
+    for (size_t i = 0; i < *count; i++) {
+        blp_archive_fact(archive, &(*facts)[i], arena);
+    }
+}

@@ -9,4 +9,7 @@
 void blp_archive_constant(struct archive *archive, struct blp_term *term);
 void blp_archive_fact(struct archive *archive, struct blp_fact *fact, struct arena *arena);
 
+void blp_archive_facts(struct archive *archive, struct blp_fact **facts, size_t *count,
+                       struct arena *arena);
+
 #endif

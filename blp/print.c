@@ -306,3 +306,16 @@ void blp_print_program(struct buffer *out, const struct blp_program *program)
         print_clause(out, program, &program->clauses.items[i]);
     }
 }
+
+size_t blp_variable_stem(const char *predicate, char *name)
+{
+    size_t length = 0;
+    for (const char *at = predicate; *at != '\0' && length < 20; at++) {
+        if (isalpha((unsigned char)*at) || (length > 0 && *at == '_')) {
+            name[length] = (char)(length == 0 ? toupper((unsigned char)*at) : *at);
+            length++;
+        }
+    }
+    name[length] = '\0';
+    return length;
+}

@@ -20,4 +20,8 @@ void blp_print_program(struct buffer *out, const struct blp_program *program);
 void blp_complain_of_gap(const struct blp_clause *clause, const struct blp_term *values,
                          struct error *error);
 
+enum { BLP_VARIABLE_BYTES = 32 };
+/* Writes the start of a variable that is named after the predicate, and returns its length. */
+size_t blp_variable_stem(const char *predicate, char *name);
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "config/keys.h"
+#include <libgen.h>
 
 static bool in_range(const struct key *key, double number)
 {
@@ -113,4 +114,16 @@ void config_keep_fixed(struct config *config, const struct config *running, stru
             buffer_free(&old);
         }
     }
+}
+
+char *config_backup_folder(const struct config *config)
+{
+    if (config->storage.backup_folder[0] != '\0') {
+        return mem_text(config->storage.backup_folder);
+    }
+    char *database = mem_text(config->database);
+    struct buffer folder = {0};
+    buffer_printf(&folder, "%s/backups", dirname(database));
+    free(database);
+    return buffer_take(&folder);
 }

@@ -67,4 +67,7 @@ void config_keep_fixed(struct config *config, const struct config *running, stru
  * CONFIG_TEXT_BYTES. False at the end. */
 bool config_list_next(const char **list, char *name);
 
+/* The caller frees it. */
+char *config_backup_folder(const struct config *config);
+
 #endif

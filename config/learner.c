@@ -52,40 +52,40 @@ static char *domain_text(const struct config *config)
     return buffer_take(&text);
 }
 
-struct learner *learner_for_config(const struct config *config, struct error *error)
+struct detector *detector_for_config(const struct config *config, struct error *error)
 {
     const char *paths[TEXT_KINDS] = {[TEXT_START] = config->learner.start,
                                      [TEXT_FACTS] = config->knowledge.facts,
                                      [TEXT_MODES] = config->learner.modes,
                                      [TEXT_DOMAIN] = ""};
     struct learner_settings settings = settings_for_learner(config);
-    struct learner *learner = learner_new(&settings);
-    for (enum learner_text which = 0; learner != NULL && which < TEXT_KINDS; which++) {
+    struct detector *detector = detector_new(&settings);
+    for (enum text_kind which = 0; detector != NULL && which < TEXT_KINDS; which++) {
         struct learner_news unused;
         char *text = paths[which][0] != '\0' ? read_text_file(paths[which], error)
                      : which == TEXT_DOMAIN  ? domain_text(config)
                                              : mem_text("");
         if (text == NULL ||
-            (text[0] != '\0' && !learner_set_text(learner, which, text, &unused, error))) {
+            (text[0] != '\0' && !detector_set_text(detector, which, text, &unused, error))) {
             if (text != NULL) {
                 error_in_file(error, paths[which]);
             }
-            learner_free(learner);
-            learner = NULL;
+            detector_free(detector);
+            detector = NULL;
         }
         free(text);
     }
-    return learner;
+    return detector;
 }
 
 bool texts_read(struct texts *texts, const struct config *config, struct error *error)
 {
-    struct learner *checked = learner_for_config(config, error);
-    for (enum learner_text which = 0; checked != NULL && which < TEXT_KINDS; which++) {
-        texts->of[which] = mem_text(learner_text(checked, which));
+    struct detector *checked = detector_for_config(config, error);
+    for (enum text_kind which = 0; checked != NULL && which < TEXT_KINDS; which++) {
+        texts->of[which] = mem_text(checked->texts[which]);
     }
     bool good = checked != NULL;
-    learner_free(checked);
+    detector_free(checked);
     return good;
 }
 

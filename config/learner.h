@@ -3,7 +3,7 @@
 #define CONFIG_LEARNER_H
 
 #include "config/config.h"
-#include "learner/learner.h"
+#include "detector/detector.h"
 
 struct learner_settings settings_for_learner(const struct config *config);
 
@@ -17,6 +17,6 @@ bool texts_read(struct texts *texts, const struct config *config, struct error *
 void texts_free(struct texts *texts);
 
 /* A learner with these settings and their files, which the caller frees. NULL on failure. */
-struct learner *learner_for_config(const struct config *config, struct error *error);
+struct detector *detector_for_config(const struct config *config, struct error *error);
 
 #endif

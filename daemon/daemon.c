@@ -1,6 +1,8 @@
 #include "daemon/daemon.h"
 
 #include "daemon/system/journal.h"
+#include <stdlib.h>
+#include <systemd/sd-daemon.h>
 
 bool daemon_init(struct daemon *daemon, struct error *error)
 {
@@ -19,7 +21,10 @@ bool daemon_open(struct daemon *daemon, struct daemon_settings *settings, struct
 {
     struct trainer *trainer = &daemon->trainer;
     const char *path = settings->setup.common.database;
-    struct store *store = daemon->writer.store = store_open(path, error);
+    char *backup_folder = config_backup_folder(&settings->setup.common);
+    sd_notify(0, "EXTEND_TIMEOUT_USEC=3600000000"); /* an upgrade copies the whole database */
+    struct store *store = daemon->writer.store = store_open(path, backup_folder, error);
+    free(backup_folder);
     if (store == NULL) {
         return false;
     }

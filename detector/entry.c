@@ -10,7 +10,7 @@ struct entry entry_for_settings(struct learner_settings settings)
     return entry;
 }
 
-struct entry entry_for_text(enum learner_text which, const char *text)
+struct entry entry_for_text(enum text_kind which, const char *text)
 {
     struct entry entry = {.kind = ENTRY_TEXT};
     buffer_put(&entry.body, (char)which);
@@ -43,17 +43,18 @@ void entry_free(struct entry *entry)
 {
     free(entry->id);
     buffer_free(&entry->body);
+    buffer_free(&entry->features);
     *entry = (struct entry){0};
 }
 
-static bool apply_settings(const struct entry *entry, struct learner *learner,
+static bool apply_settings(const struct entry *entry, struct detector *detector,
                            struct learner_news *news)
 {
     struct learner_settings settings = {0};
     struct archive archive = archive_loader(entry->body.data, entry->body.length);
     learner_settings_archive(&archive, &settings);
     if (!archive.failed) {
-        *news = learner_configure(learner, &settings);
+        *news = detector_configure(detector, &settings);
     }
     return !archive.failed;
 }
@@ -66,32 +67,49 @@ static struct approved_text load_approval(const struct entry *entry)
     return approved;
 }
 
-static bool apply_approval(const struct entry *entry, struct learner *learner, struct error *error)
+static bool apply_approval(const struct entry *entry, struct detector *detector,
+                           struct error *error)
 {
     struct approved_text approved = load_approval(entry);
     return approved.program != NULL &&
-           learner_approve(learner, approved.model, approved.program, approved.at_s, error);
+           detector_approve(detector, approved.model, approved.program, approved.at_s, error);
 }
 
-static bool apply_label(const struct entry *entry, struct learner *learner, struct arena *scratch,
-                        struct learner_news *news)
+static bool observe_entry(const struct entry *entry, const struct detector *detector,
+                          struct arena *scratch, struct observation *observation)
 {
+    if (entry->features.length > 0) {
+        bool sound = observation_decode(&entry->body, &entry->features, scratch, observation);
+        observation->situation.id = entry->id;
+        return sound;
+    }
     struct situation situation;
-    if (entry->label > LABEL_ANOMALY || entry->was > LABEL_ANOMALY ||
-        (entry->kind == ENTRY_EXAMPLE && entry->label == LABEL_NONE) ||
-        !situation_decode(entry->body.data, entry->body.length, scratch, &situation)) {
+    if (!situation_decode(entry->body.data, entry->body.length, scratch, &situation)) {
         return false;
     }
     situation.id = entry->id;
-    situation.label = entry->label;
-    situation.selection = entry->selection;
-    *news = entry->kind == ENTRY_EXAMPLE
-                ? learner_learn(learner, &situation, entry->seq)
-                : learner_correct(learner, &situation, entry->corrects, entry->was);
+    *observation = detector_observe(detector, &situation, entry->at_s, scratch);
     return true;
 }
 
-bool entry_apply(const struct entry *entry, struct learner *learner, struct arena *scratch,
+static bool apply_label(const struct entry *entry, struct detector *detector, struct arena *scratch,
+                        struct learner_news *news)
+{
+    bool is_first = entry->kind == ENTRY_EXAMPLE;
+    struct example example = {.selection = entry->selection,
+                              .seq = is_first ? entry->seq : entry->corrects};
+    if (entry->label > LABEL_ANOMALY || entry->was > LABEL_ANOMALY ||
+        (is_first && entry->label == LABEL_NONE) ||
+        !observe_entry(entry, detector, scratch, &example.observation)) {
+        return false;
+    }
+    example.observation.situation.label = entry->label;
+    *news = is_first ? detector_learn(detector, &example)
+                     : detector_correct(detector, &example, entry->was);
+    return true;
+}
+
+bool entry_apply(const struct entry *entry, struct detector *detector, struct arena *scratch,
                  struct learner_news *news, struct error *error)
 {
     arena_reset(scratch);
@@ -100,18 +118,18 @@ bool entry_apply(const struct entry *entry, struct learner *learner, struct aren
     *news = (struct learner_news){0};
     if (entry->kind == ENTRY_ASSERT || entry->kind == ENTRY_RETRACT) {
         applied = situation_decode(entry->body.data, entry->body.length, scratch, &facts);
-        learner_change_facts(learner, facts.facts, applied ? facts.fact_count : 0,
-                             entry->kind == ENTRY_RETRACT);
+        detector_change_facts(detector, facts.facts, applied ? facts.fact_count : 0,
+                              entry->kind == ENTRY_RETRACT);
     } else if (entry->kind == ENTRY_TEXT) {
         const char *body = buffer_text(&entry->body);
         applied = entry->body.length > 0 && (unsigned char)body[0] < TEXT_KINDS &&
-                  learner_set_text(learner, (enum learner_text)body[0], body + 1, news, error);
+                  detector_set_text(detector, (enum text_kind)body[0], body + 1, news, error);
     } else if (entry->kind == ENTRY_APPROVAL) {
-        applied = apply_approval(entry, learner, error);
+        applied = apply_approval(entry, detector, error);
     } else if (entry->kind == ENTRY_SETTINGS) {
-        applied = apply_settings(entry, learner, news);
+        applied = apply_settings(entry, detector, news);
     } else if (entry->kind == ENTRY_EXAMPLE || entry->kind == ENTRY_CORRECTION) {
-        applied = apply_label(entry, learner, scratch, news);
+        applied = apply_label(entry, detector, scratch, news);
     }
     return applied ||
            FAIL(error, ERROR_DAMAGED, "entry %" PRIu64 " of the log is damaged", entry->seq);
@@ -123,7 +141,8 @@ bool entry_scrub(struct entry *entry, const struct erasure *erasure)
         return false;
     }
     if (entry->kind != ENTRY_TEXT && entry->kind != ENTRY_APPROVAL) {
-        return erasure_scrub_encoded(erasure, &entry->id, &entry->body);
+        bool in_features = observation_scrub(&entry->features, erasure);
+        return erasure_scrub_encoded(erasure, &entry->id, &entry->body) || in_features;
     }
     const char *text = entry->kind == ENTRY_TEXT
                            ? buffer_text(&entry->body) + (entry->body.length > 0)

@@ -1,8 +1,8 @@
-/* An entry of the log. The learner's state is a function of these, in order. */
+/* An entry of the log. A detector's state is a function of these, in order. */
 #ifndef DETECTOR_ENTRY_H
 #define DETECTOR_ENTRY_H
 
-#include "learner/learner.h"
+#include "detector/detector.h"
 #include "situation/erasure.h"
 
 /* The values are stored. */
@@ -19,6 +19,7 @@ enum entry_kind {
 
 struct entry {
     uint64_t seq;
+    double at_s; /* when it was stored */
     enum entry_kind kind;
     uint32_t detector;
     char *id;                   /* may be NULL */
@@ -28,16 +29,20 @@ struct entry {
     uint64_t corrects;          /* the seq of the example */
     /* An encoded situation, which may be only facts; settings; a text; or a model. */
     struct buffer body;
+    /* The rest of an example's observation, and the score that it got, if it is from a decision.
+     * Otherwise `features` is empty, and it is observed as it is learned. */
+    struct buffer features;
+    double served;
 };
 
 struct entry entry_for_settings(struct learner_settings settings);
-struct entry entry_for_text(enum learner_text which, const char *text);
+struct entry entry_for_text(enum text_kind which, const char *text);
 /* An empty program takes the approval away. */
 struct entry entry_for_approval(uint64_t model, const char *program, double at_s);
 void entry_free(struct entry *entry);
 
 /* Fails only if the entry is damaged. `scratch` is reset. */
-bool entry_apply(const struct entry *entry, struct learner *learner, struct arena *scratch,
+bool entry_apply(const struct entry *entry, struct detector *detector, struct arena *scratch,
                  struct learner_news *news, struct error *error);
 
 /* Takes the name out, and returns whether it was there. Nothing before an erasure is ever replayed,

@@ -7,34 +7,32 @@ bool roster_apply(struct roster *roster, const struct entry *entry, struct arena
 {
     if (entry->kind == ENTRY_ERASURE) {
         return FAIL(error, ERROR_DAMAGED,
-                    "the checkpoint is damaged, and since the erasure at entry %" PRIu64
-                    " the log cannot stand in for it; restore a backup",
-                    entry->seq);
+                    "there was an erasure at entry %" PRIu64 "; restore a backup", entry->seq);
     }
     if (entry->detector >= MAX_DETECTORS ||
-        (roster->learners[entry->detector] == NULL && entry->kind != ENTRY_SETTINGS)) {
+        (roster->detectors[entry->detector] == NULL && entry->kind != ENTRY_SETTINGS)) {
         return FAIL(error, ERROR_DAMAGED,
                     "entry %" PRIu64 " of the log precedes its detector's settings", entry->seq);
     }
-    struct learner **learner = &roster->learners[entry->detector];
-    bool is_new = *learner == NULL;
-    *learner = is_new ? learner_new(&(struct learner_settings){0}) : *learner;
-    bool applied = entry_apply(entry, *learner, scratch, news, error);
+    struct detector **detector = &roster->detectors[entry->detector];
+    bool is_new = *detector == NULL;
+    *detector = is_new ? detector_new(&(struct learner_settings){0}) : *detector;
+    bool applied = entry_apply(entry, *detector, scratch, news, error);
     news->model = news->model || is_new; /* model 0 is the program that knows nothing */
     return applied;
 }
 
-/* For each learner: its detector, its length, and its own checkpoint. MAX_DETECTORS ends the list.
+/* For each detector: its number, its length, and its sections. MAX_DETECTORS ends the list.
  */
 void roster_save(const struct roster *roster, struct buffer *out)
 {
-    for (size_t detector = 0; detector < MAX_DETECTORS; detector++) {
-        if (roster->learners[detector] != NULL) {
+    for (size_t number = 0; number < MAX_DETECTORS; number++) {
+        if (roster->detectors[number] != NULL) {
             uint64_t length = 0;
-            buffer_put(out, (char)detector);
+            buffer_put(out, (char)number);
             buffer_append(out, &length, sizeof length);
             size_t start = out->length;
-            learner_save(roster->learners[detector], out);
+            detector_save(roster->detectors[number], out);
             length = out->length - start;
             memcpy(out->data + start - sizeof length, &length, sizeof length);
         }
@@ -45,16 +43,15 @@ void roster_save(const struct roster *roster, struct buffer *out)
 bool roster_load(struct roster *roster, const void *bytes, size_t length, struct error *error)
 {
     struct archive archive = archive_loader(bytes, length);
-    error_set(error, ERROR_DAMAGED, "the checkpoint is cut short or damaged");
-    for (unsigned detector;
-         (detector = archive_small(&archive, 0, MAX_DETECTORS)) < MAX_DETECTORS &&
-         !archive.failed;) {
+    error_set(error, ERROR_DAMAGED, "it is cut short or damaged");
+    for (unsigned number;
+         (number = archive_small(&archive, 0, MAX_DETECTORS)) < MAX_DETECTORS && !archive.failed;) {
         uint64_t size = 0;
         archive_array(&archive, &size, 1, sizeof size);
         const void *state = archive_take(&archive, size);
-        if (archive_require(&archive, roster->learners[detector] == NULL)) {
-            roster->learners[detector] = learner_load(state, size, error);
-            archive_require(&archive, roster->learners[detector] != NULL);
+        if (archive_require(&archive, roster->detectors[number] == NULL)) {
+            roster->detectors[number] = detector_load(state, size, error);
+            archive_require(&archive, roster->detectors[number] != NULL);
         }
     }
     if (!archive_require(&archive, archive.remaining == 0)) {
@@ -65,8 +62,8 @@ bool roster_load(struct roster *roster, const void *bytes, size_t length, struct
 
 void roster_free(struct roster *roster)
 {
-    for (size_t detector = 0; detector < MAX_DETECTORS; detector++) {
-        learner_free(roster->learners[detector]);
+    for (size_t number = 0; number < MAX_DETECTORS; number++) {
+        detector_free(roster->detectors[number]);
     }
     *roster = (struct roster){0};
 }

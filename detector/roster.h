@@ -1,4 +1,4 @@
-/* The learners of all detectors, which share one log. Zero-initialise. */
+/* All detectors, which share one log. Zero-initialise. */
 #ifndef DETECTOR_ROSTER_H
 #define DETECTOR_ROSTER_H
 
@@ -7,8 +7,7 @@
 enum { MAX_DETECTORS = 64 };
 
 struct roster {
-    struct learner
-        *learners[MAX_DETECTORS]; /* by the detector's number; NULL until its first entry */
+    struct detector *detectors[MAX_DETECTORS]; /* by number; NULL until its first entry */
 };
 
 /* Fails only if the entry is damaged. `scratch` is reset. */

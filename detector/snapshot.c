@@ -1,11 +1,22 @@
 #include "detector/snapshot.h"
 
-struct snapshot *snapshot_take(const struct learner *learner, uint64_t seq)
+static int compare_keys(const void *left, const void *right)
 {
+    uint64_t first = (*(struct feature *const *)left)->key;
+    uint64_t second = (*(struct feature *const *)right)->key;
+    return (first > second) - (first < second);
+}
+
+struct snapshot *snapshot_take(const struct detector *detector, uint64_t seq)
+{
+    const struct learner *learner = detector->learner;
     struct snapshot *snapshot = mem_alloc(1, sizeof *snapshot);
     snapshot->seq = seq;
-    snapshot->assessor = learner_assessor(learner);
     snapshot->status = learner_status(learner);
+    snapshot->live = frozen_new(snapshot->status.model, learner_program(learner));
+    snapshot->world = world_share(&detector->world);
+    snapshot->changeable = learner_changeable_features(learner);
+    VEC_SORT(&snapshot->changeable, compare_keys);
     snapshot->structure = learner_structure(learner);
     snapshot->report = learner_report(learner);
     return snapshot_hold(snapshot);
@@ -20,22 +31,11 @@ struct snapshot *snapshot_hold(struct snapshot *snapshot)
 void snapshot_release(struct snapshot *snapshot)
 {
     if (snapshot != NULL && --snapshot->holders == 0) {
-        assessor_free(&snapshot->assessor);
-        structure_record_free(&snapshot->structure);
+        frozen_release(snapshot->live);
+        world_release(&snapshot->world);
+        features_release(&snapshot->changeable);
+        fields_free(&snapshot->structure.fields);
         report_free(&snapshot->report);
         free(snapshot);
     }
-}
-
-struct service snapshot_service(const struct snapshot *snapshot, bool latest)
-{
-    const struct frozen *model = snapshot->report.approved.model;
-    if (latest || model == NULL) {
-        return (struct service){snapshot->assessor, snapshot->status.model,
-                                snapshot->status.clauses == 0 ? "learning" : "provisional"};
-    }
-    return (struct service){
-        {model->program, model->scorer, snapshot->assessor.knowledge, snapshot->assessor.past},
-        model->number,
-        "approved"};
 }

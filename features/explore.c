@@ -1,6 +1,5 @@
 #include "features/explore.h"
 
-#include "base/text.h"
 #include "features/history.h"
 #include "features/phrase.h"
 
@@ -17,7 +16,7 @@ typedef VEC(const struct blp_fact *) matches;
 
 static bool is_history(const struct blp_atom *atom)
 {
-    return text_find(PAST_PREDICATES, atom->name.text) >= 0;
+    return history_has_predicate(atom->name.text);
 }
 
 /* The facts of one layer that match. It stops once there are too many. */
@@ -161,7 +160,7 @@ static void visit_position(struct explorer *explorer, struct phrase phrase,
 
 static bool may_follow(const struct exploration *plan, const struct blp_atom *atom)
 {
-    const struct blp_program *written = plan->start->written;
+    const struct blp_program *written = plan->background->program;
     const struct blp_predicate *known =
         written != NULL ? blp_program_find(written, atom->name, atom->arity) : NULL;
     return known != NULL ? known->kind != BLP_BAYESIAN
@@ -191,7 +190,7 @@ void explore(const struct exploration *exploration)
     const struct blp_atom *head = exploration->head;
     for (size_t root = 0; root < head->arity; root++) {
         struct explorer explorer = {exploration, 0};
-        struct path path = path_at_root(root, start_variable(head->arity, root));
+        struct path path = path_at_root(root, head_variable(head->arity, root));
         visit(&explorer, &path, head->args[root]);
         path_free(&path);
     }

@@ -7,16 +7,17 @@
 #ifndef FEATURES_EXPLORE_H
 #define FEATURES_EXPLORE_H
 
+#include "blp/logic/prove.h"
 #include "features/feature.h"
 #include "features/modes.h"
 
-/* Called with a column's name: a feature's, or a plain field's. */
-typedef void candidate_reader(void *context, const char *name);
+/* The text lasts only for the call. */
+typedef void candidate_reader(void *context, struct feature_text text);
 
 struct exploration {
     const struct blp_world *world; /* its first layer is the situation's data */
     const struct blp_atom *head;
-    const struct start *start;
+    const struct background *background;
     const modes *modes;
     size_t max_links;
     candidate_reader *read;

@@ -1,153 +1,271 @@
 #include "features/feature.h"
 
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "base/text.h"
 #include "blp/print.h"
 #include "features/history.h"
 
-/* Not valid in UTF-8, so no plain field's name has it. */
-#define SEPARATOR "\xff"
-
-void feature_name_make(struct buffer *name, const char *field, const char *definition,
-                       const char *probe)
-{
-    buffer_truncate(name, 0);
-    buffer_printf(name, "%s" SEPARATOR "%s" SEPARATOR "%s", field, definition, probe);
-}
-
-struct feature_name feature_name_parse(const char *column_name)
-{
-    struct feature_name name = {column_name, strcspn(column_name, SEPARATOR), .probe = ""};
-    if (column_name[name.field_length] != '\0') {
-        name.definition = column_name + name.field_length + 1;
-        name.definition_length = strcspn(name.definition, SEPARATOR);
-        name.probe = name.definition + name.definition_length +
-                     (name.definition[name.definition_length] != '\0');
-    }
-    return name;
-}
-
-void feature_print(struct buffer *out, const char *column_name)
-{
-    struct feature_name name = feature_name_parse(column_name);
-    if (name.definition != NULL) {
-        buffer_append(out, name.definition, name.definition_length);
-    } else {
-        start_print_head(out, (struct blp_atom){blp_symbol(column_name), NULL, 1});
-    }
-}
-
-bool feature_is_count(const char *column_name)
-{
-    const char *definition = feature_name_parse(column_name).definition;
-    return definition != NULL && strncmp(definition, "count", strlen("count")) == 0;
-}
-
-bool feature_is_history(const char *column_name)
-{
-    const char *definition = feature_name_parse(column_name).definition;
-    for (const char *const *name = PAST_PREDICATES; definition != NULL && *name != NULL; name++) {
-        if (strstr(definition, *name) != NULL) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static const struct feature *find(const struct features *features, const char *name)
-{
-    struct index_cursor cursor = index_find(&features->names, blp_symbol(name).hash);
-    for (uint32_t at; index_next(&cursor, &at);) {
-        if (strcmp(features->list.items[at].name, name) == 0) {
-            return &features->list.items[at];
-        }
-    }
-    return NULL;
-}
-
-bool features_has(const struct features *features, const char *name)
-{
-    return find(features, name) != NULL;
-}
-
-bool features_has_abandoned(const struct features *features, const char *name)
-{
-    const struct feature *feature = find(features, name);
-    return feature != NULL && feature->abandoned;
-}
-
-struct blp_program *feature_compile(const struct start *start, const char *body, size_t length)
+struct blp_program *feature_compile(const struct background *background, const char *body)
 {
     struct buffer text = {0};
-    struct error unused;
-    buffer_printf(&text, "combine 'a feature'/%zu log_odds.\n", start_head(start).arity);
-    start_print_head(&text,
-                     (struct blp_atom){blp_symbol("a feature"), NULL, start_head(start).arity});
-    buffer_printf(&text, " | %.*s { }.", (int)length, body);
-    struct blp_program *program = start_extend(start, text.data, false, &unused);
+    struct blp_atom head = {blp_symbol("a feature"), NULL, head_of(background->program).arity};
+    buffer_printf(&text, "combine 'a feature'/%zu log_odds.\n", head.arity);
+    head_print(&text, head);
+    buffer_printf(&text, " | %s { }.", body);
+    struct blp_program *program = background_extend(background, text.data, &(struct error){0});
     buffer_free(&text);
     return program;
 }
 
-void features_add(struct features *features, const char *name, const struct start *start)
+/* Returning true ends the visit, and is its result. */
+typedef bool atom_visitor(void *context, const struct blp_literal *literal);
+
+static bool visit_literal(const struct blp_literal *literal, atom_visitor *visit, void *context)
 {
-    struct feature_name parts = feature_name_parse(name);
-    if (parts.definition == NULL || features_has(features, name)) {
-        return;
+    bool found = literal->subject == BLP_OF_ATOM && visit(context, literal);
+    for (size_t i = 0;
+         literal->subject == BLP_OF_AGGREGATE && !found && i < literal->aggregate.body.count; i++) {
+        found = visit_literal(&literal->aggregate.body.literals[i], visit, context);
     }
-    struct blp_program *program = feature_compile(start, parts.definition, parts.definition_length);
-    if (program != NULL) {
-        index_add(&features->names, blp_symbol(name).hash, features->list.count);
-        VEC_PUSH(&features->list, (struct feature){.name = mem_text(name), .program = program});
-    }
+    return found;
 }
 
-void features_remove(struct features *features, size_t at)
+static bool visit_atoms(const struct feature *feature, atom_visitor *visit, void *context)
 {
-    free(features->list.items[at].name);
-    blp_program_free(features->list.items[at].program);
-    VEC_REMOVE(&features->list, at);
-    index_free(&features->names);
-    for (size_t i = 0; i < features->list.count; i++) {
-        index_add(&features->names, blp_symbol(features->list.items[i].name).hash, i);
-    }
+    return feature->literal != NULL
+               ? visit_literal(feature->literal, visit, context)
+               : visit(context,
+                       &(struct blp_literal){.atom.name = blp_symbol(feature->text.field)});
 }
 
-void features_free(struct features *features)
+static bool is_history(void *context, const struct blp_literal *literal)
 {
-    for (size_t i = 0; i < features->list.count; i++) {
-        free(features->list.items[i].name);
-        blp_program_free(features->list.items[i].program);
-    }
-    free(features->list.items);
-    index_free(&features->names);
-    *features = (struct features){0};
+    (void)context;
+    return history_has_predicate(literal->atom.name.text);
 }
 
-struct blp_term feature_value(const struct feature *feature, struct blp_prover *prover,
-                              const struct blp_atom *head)
+static const char *copy(const char *text)
 {
+    return text != NULL ? mem_text(text) : NULL;
+}
+
+static struct feature *make(struct feature_text text, const struct blp_clause *clause,
+                            const struct blp_literal *literal)
+{
+    struct feature *feature = mem_alloc(1, sizeof *feature);
+    *feature = (struct feature){.text = {copy(text.field), copy(text.literal), copy(text.probe)},
+                                .clause = clause,
+                                .literal = literal};
+    feature->kind = literal == NULL                          ? FEATURE_FIELD
+                    : visit_atoms(feature, is_history, NULL) ? FEATURE_HISTORY
+                                                             : FEATURE_LINK;
+    const char *identity = literal != NULL ? text.literal : text.field;
+    feature->key = hash_bytes(identity, strlen(identity));
+    return feature_hold(feature);
+}
+
+struct feature *feature_new(struct feature_text text, const struct background *background)
+{
+    if (text.literal == NULL) {
+        return make(text, NULL, NULL);
+    }
+    struct blp_program *program = feature_compile(background, text.literal);
     const struct blp_clause *clause =
-        &feature->program->clauses.items[feature->program->clauses.count - 1];
-    struct blp_term bindings[BLP_MAX_VARIABLES];
-    for (size_t i = 0; i < clause->variable_count; i++) {
-        bindings[i] = i < head->arity ? head->args[i] : (struct blp_term){0};
+        program != NULL ? &program->clauses.items[program->clauses.count - 1] : NULL;
+    if (clause == NULL || clause->body.count != 1 ||
+        clause->body.literals->subject != BLP_OF_AGGREGATE) {
+        blp_program_free(program);
+        return NULL;
     }
-    return blp_subject_value(prover, &clause->body.literals[0], bindings);
+    struct feature *feature = make(text, clause, clause->body.literals);
+    feature->program = program;
+    return feature;
 }
 
-void features_archive(struct archive *archive, struct features *features, const struct start *start)
+/* With the variables that learned clauses give the target, and no others that could be taken for
+ * those. */
+static void print_subject(struct buffer *out, const struct blp_clause *clause,
+                          struct blp_literal literal)
 {
-    archive_u64(archive, &features->abandoned);
-    size_t count = archive_count(archive, features->list.count);
-    for (size_t i = 0; i < count; i++) {
-        const char *name =
-            archive_text(archive, archive_loading(archive) ? NULL : features->list.items[i].name);
-        if (archive_loading(archive) && name != NULL) {
-            features_add(features, name, start);
-        }
-        if (!archive_require(archive, i < features->list.count)) {
-            return;
-        }
-        archive_u64(archive, &features->list.items[i].steps);
-        archive_bool(archive, &features->list.items[i].abandoned);
+    const char *variables[BLP_MAX_VARIABLES];
+    char renamed[BLP_MAX_VARIABLES][24];
+    for (size_t i = 0; i < clause->variable_count; i++) {
+        const char *name = clause->variables[i];
+        snprintf(renamed[i], sizeof renamed[i], "%.1s_%zu_", name, i);
+        bool clashes =
+            name[1] == '\0' &&
+            (name[0] == 'S' || (name[0] >= 'A' && name[0] < 'A' + MOST_TARGET_ARGUMENTS));
+        variables[i] = i < clause->head.arity ? head_variable(clause->head.arity, i)
+                       : clashes              ? renamed[i]
+                                              : name;
+    }
+    literal.comparison = BLP_BARE;
+    blp_print_literal(out, &literal, variables, NULL);
+}
+
+struct feature *feature_of_literal(const struct blp_clause *clause,
+                                   const struct blp_literal *literal)
+{
+
+    if (literal->subject == BLP_OF_ATOM) {
+        return make((struct feature_text){.field = literal->atom.name.text}, NULL, NULL);
+    }
+    const struct blp_body *body = &literal->aggregate.body;
+    const struct blp_literal *last = &body->literals[body->count - 1];
+    struct buffer text = {0};
+    print_subject(&text, clause, *literal);
+    struct feature *feature = make(
+        (struct feature_text){last->subject == BLP_OF_ATOM ? last->atom.name.text : "aggregate",
+                              text.data, NULL},
+        clause, literal);
+    buffer_free(&text);
+    return feature;
+}
+
+bool clause_has_only_features(const struct blp_clause *clause)
+{
+    bool only = clause->head.arity <= MOST_TARGET_ARGUMENTS && head_is_general(clause);
+    for (size_t i = 0; only && i < clause->body.count; i++) {
+        const struct blp_literal *literal = &clause->body.literals[i];
+        bool is_field = literal->subject == BLP_OF_ATOM && clause->head.arity == 1 &&
+                        literal->atom.arity == 1 && literal->binds == 1;
+        only = literal->is_column && !blp_is_random(literal) &&
+               (is_field || literal->subject == BLP_OF_AGGREGATE);
+    }
+    return only;
+}
+
+struct feature *feature_hold(struct feature *feature)
+{
+    feature->holders++;
+    return feature;
+}
+
+void feature_release(struct feature *feature)
+{
+    if (feature != NULL && --feature->holders == 0) {
+        free((char *)feature->text.field);
+        free((char *)feature->text.literal);
+        free((char *)feature->text.probe);
+        blp_program_free(feature->program);
+        free(feature);
+    }
+}
+
+void features_release(feature_list *features)
+{
+    for (size_t i = 0; i < features->count; i++) {
+        feature_release(features->items[i]);
+    }
+    free(features->items);
+}
+
+uint32_t feature_text_hash(struct feature_text text)
+{
+    return blp_symbol(text.literal != NULL ? text.literal : text.field).hash;
+}
+
+static bool same(const char *left, const char *right)
+{
+    return left == NULL || right == NULL ? left == right : strcmp(left, right) == 0;
+}
+
+bool feature_text_equal(struct feature_text left, struct feature_text right)
+{
+    return same(left.literal, right.literal) && same(left.field, right.field) &&
+           same(left.probe, right.probe);
+}
+
+void feature_print(struct buffer *out, const struct feature *feature)
+{
+    if (feature->kind == FEATURE_FIELD) {
+        head_print(out, (struct blp_atom){blp_symbol(feature->text.field), NULL, 1});
+    } else {
+        buffer_puts(out, feature->text.literal);
+    }
+}
+
+bool feature_is_count(const struct feature *feature)
+{
+    return feature->kind != FEATURE_FIELD && feature->literal->aggregate.kind == BLP_COUNT;
+}
+
+static bool take_constant(void *value, const struct blp_literal *literal)
+{
+    bool found = literal->comparison == BLP_EQUAL && literal->right.kind != BLP_VARIABLE;
+    *(struct blp_term *)value = found ? literal->right : (struct blp_term){0};
+    return found;
+}
+
+struct blp_term feature_counted_value(const struct feature *feature)
+{
+    struct blp_term value = {0};
+    return feature_is_count(feature) && visit_atoms(feature, take_constant, &value)
+               ? value
+               : (struct blp_term){0};
+}
+
+static bool is_of(void *predicate, const struct blp_literal *literal)
+{
+    return blp_term_equal(literal->atom.name, *(struct blp_term *)predicate);
+}
+
+bool feature_reads(const struct feature *feature, struct blp_term predicate)
+{
+    return visit_atoms(feature, is_of, &predicate);
+}
+
+struct span_search {
+    const struct knowledge *knowledge;
+    struct revisions span;
+};
+
+static bool widen_span(void *context, const struct blp_literal *literal)
+{
+    struct span_search *search = context;
+    bool has_rules = literal->predicate != NULL &&
+                     literal->predicate->clauses.count > 0; /* which may read any */
+    const struct revisions *own = has_rules
+                                      ? &(struct revisions){.last = search->knowledge->version}
+                                      : knowledge_revisions(search->knowledge, literal->atom.name);
+    if (own != NULL) {
+        search->span.first = own->first < search->span.first ? own->first : search->span.first;
+        search->span.last = own->last > search->span.last ? own->last : search->span.last;
+    }
+    return false;
+}
+
+bool feature_revisions(const struct feature *feature, const struct knowledge *knowledge,
+                       struct revisions *span)
+{
+    struct span_search search = {knowledge, {.first = UINT64_MAX}};
+    if (knowledge->revisions.count > 0) {
+        visit_atoms(feature, widen_span, &search);
+    }
+    *span = search.span;
+    return span->first != UINT64_MAX;
+}
+
+bool feature_has_name(const struct feature *feature, const struct erasure *erasure)
+{
+    return erasure_is_in(erasure, feature->text.field) ||
+           (feature->text.literal != NULL && erasure_is_in_source(erasure, feature->text.literal));
+}
+
+void feature_archive(struct archive *archive, struct feature **feature,
+                     const struct background *background)
+{
+    struct feature_text text = *feature != NULL ? (*feature)->text : (struct feature_text){0};
+    text.field = archive_text(archive, text.field);
+    text.literal = archive_text(archive, text.literal);
+    text.probe = archive_text(archive, text.probe);
+    if (archive_loading(archive) && text.field != NULL) {
+        size_t length = strlen(text.field);
+
+        *feature = feature_new(text, background);
+        archive_require(archive,
+                        *feature != NULL && text_valid_bytes(text.field, length) == length);
     }
 }

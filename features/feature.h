@@ -1,64 +1,83 @@
-/* Features: values computed from a situation's world, each of which fills one column.
+/* A feature: one value of a situation, which a clause's table has a column for.
  *
- * A feature is an aggregate in the program language, such as
- *     count { Crew : vessel(S, Vessel), crew(Vessel, Crew), cleared(Crew) = false }
- * and the engine that scores the printed program computes it. Its column's name holds its field,
- * that text, and the text of its probe, so a name is all that needs saving. */
+ * It is a literal of the program language, so what is printed is what is computed. It never
+ * changes, and any thread may hold and release one. */
 #ifndef FEATURES_FEATURE_H
 #define FEATURES_FEATURE_H
 
-#include "learner/expert/start.h"
-#include "situation/situation.h"
+#include <stdatomic.h>
 
-struct feature_name {
-    const char *field;
-    size_t field_length;
-    const char *definition; /* NULL for a plain field */
-    size_t definition_length;
-    /* A body that binds Unit and Value, for the guard. Empty if rows are the guard's sample. */
-    const char *probe;
+#include "blp/program.h"
+#include "features/background.h"
+#include "situation/erasure.h"
+#include "situation/knowledge.h"
+
+enum feature_kind {
+    FEATURE_FIELD,   /* weight(S) */
+    FEATURE_LINK,    /* count { Crew : crew(S, Crew), cleared(Crew) = false } */
+    FEATURE_HISTORY, /* the { X : sender(S, Sender), anomaly_rate(Sender) = X } */
 };
 
-/* Replaces the buffer's content. */
-void feature_name_make(struct buffer *name, const char *field, const char *definition,
-                       const char *probe);
-struct feature_name feature_name_parse(const char *column_name);
-/* The column as a literal of a learned clause. */
-void feature_print(struct buffer *out, const char *column_name);
-
-bool feature_is_count(const char *column_name);
-/* Whether it reads an entity's earlier labels. */
-bool feature_is_history(const char *column_name);
+/* All that tells one feature from another, and all that is saved of it. */
+struct feature_text {
+    const char *field;   /* what users call it, such as vessel.crew.cleared */
+    const char *literal; /* NULL for a plain field */
+    const char
+        *probe; /* for the guard, a body that binds Unit and Value; NULL if rows are its sample */
+};
 
 struct feature {
-    char *name;
-    struct blp_program *program; /* its last clause's one literal is the definition */
-    uint64_t steps;              /* spent on it as a candidate */
-    bool abandoned;              /* it proved too costly to compute */
+    atomic_size_t holders;
+    enum feature_kind kind;
+    struct feature_text text;
+    uint64_t key; /* the same wherever its literal is written */
+    /* Its clause's first variables are the target's arguments. A plain field has neither. */
+    const struct blp_clause *clause;
+    const struct blp_literal *literal;
+    struct blp_program *program; /* that has the clause; NULL if that is borrowed */
 };
 
-/* Zero-initialise. */
-struct features {
-    VEC(struct feature) list;
-    struct index names;
-    uint64_t abandoned;
-};
+typedef VEC(struct feature *) feature_list;
 
-bool features_has(const struct features *features, const char *name);
-bool features_has_abandoned(const struct features *features, const char *name);
-/* Does nothing if it is there, or does not parse beside the start. */
-void features_add(struct features *features, const char *name, const struct start *start);
-void features_remove(struct features *features, size_t at);
-void features_free(struct features *features);
+/* Copies the text. NULL if its literal is not an aggregate that parses beside the background. */
+struct feature *feature_new(struct feature_text text, const struct background *background);
 
-/* `head` gives the values of the target's arguments. */
-struct blp_term feature_value(const struct feature *feature, struct blp_prover *prover,
-                              const struct blp_atom *head);
+/* Whether its head is general and its body is a list of features. */
+bool clause_has_only_features(const struct blp_clause *clause);
 
-/* Compiles "HEAD | body { }." beside the start. NULL if that fails. */
-struct blp_program *feature_compile(const struct start *start, const char *body, size_t length);
+/* For a literal of such a clause, which it borrows. */
+struct feature *feature_of_literal(const struct blp_clause *clause,
+                                   const struct blp_literal *literal);
 
-void features_archive(struct archive *archive, struct features *features,
-                      const struct start *start);
+struct feature *feature_hold(struct feature *feature);
+void feature_release(struct feature *feature);
+void features_release(feature_list *features);
+
+uint32_t feature_text_hash(struct feature_text text);
+bool feature_text_equal(struct feature_text left, struct feature_text right);
+
+/* As a literal of a learned clause. */
+void feature_print(struct buffer *out, const struct feature *feature);
+
+/* A count is never unknown. */
+bool feature_is_count(const struct feature *feature);
+
+/* The value that the members of a count must have, or unknown. */
+struct blp_term feature_counted_value(const struct feature *feature);
+
+bool feature_reads(const struct feature *feature, struct blp_term predicate);
+
+/* The first and the last change of the lasting facts that it may read. False if there are none. */
+bool feature_revisions(const struct feature *feature, const struct knowledge *knowledge,
+                       struct revisions *span);
+
+bool feature_has_name(const struct feature *feature, const struct erasure *erasure);
+
+/* `*feature` may be NULL. */
+void feature_archive(struct archive *archive, struct feature **feature,
+                     const struct background *background);
+
+/* A program whose last clause has this body and the target's variables, or NULL. */
+struct blp_program *feature_compile(const struct background *background, const char *body);
 
 #endif

@@ -5,70 +5,27 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "situation/view.h"
+#include "situation/entities.h"
 
-enum { PAGE_ENTITIES = 64, RECENT_LABELS = 8, MOST_TIMES_SEEN = 10 };
+enum { PAGES = 4096, PAGE_ENTITIES = 64, RECENT_LABELS = 8, MOST_TIMES_SEEN = 10 };
 
 /* Situations' worth of doubt in an entity's rate, which pulls it towards zero. */
 static const double RATE_DOUBT = 2;
 
-const char *const PAST_PREDICATES[] = {"times_seen", "recent_anomalies", "anomaly_rate", NULL};
+const char *const HISTORY_PREDICATES[] = {"times_seen", "recent_anomalies", "anomaly_rate", NULL};
 
-struct past_entry {
+struct history_entry {
     uint64_t key;
     uint64_t last_seen;
     uint32_t seen, anomalies;
     uint32_t recent; /* one bit for each of its latest labels, the newest lowest */
 };
 
-struct past_page {
+struct history_page {
     atomic_size_t holders;
     size_t count;
-    struct past_entry entries[PAGE_ENTITIES];
+    struct history_entry entries[PAGE_ENTITIES];
 };
-
-typedef VEC(struct blp_term) entities;
-
-static void gather_objects(const struct datum *datum, bool is_root, entities *found)
-{
-    const struct datum *id =
-        datum->kind == DATUM_OBJECT && !is_root ? datum_find(datum, "id") : NULL;
-    if (id != NULL && id->kind == DATUM_VALUE) {
-        VEC_PUSH(found, view_entity(id->value));
-    }
-    for (size_t i = 0; datum->kind != DATUM_VALUE && i < datum->count; i++) {
-        if (datum->items[i].kind != DATUM_VALUE) {
-            gather_objects(&datum->items[i], false, found);
-        }
-    }
-}
-
-static int compare_terms(const void *left, const void *right)
-{
-    return blp_term_compare(*(const struct blp_term *)left, *(const struct blp_term *)right);
-}
-
-static entities entities_of(const struct situation *situation)
-{
-    entities found = {0};
-    gather_objects(&situation->data, true, &found);
-    for (size_t i = 0; i < situation->fact_count; i++) {
-        const struct blp_atom *atom = &situation->facts[i].atom;
-        if (atom->arity == 2 && view_is_self(atom->args[0], view_self(situation)) &&
-            atom->args[1].kind == BLP_SYMBOL) {
-            VEC_PUSH(&found, atom->args[1]);
-        }
-    }
-    VEC_SORT(&found, compare_terms);
-    size_t kept = 0;
-    for (size_t i = 0; i < found.count; i++) {
-        if (kept == 0 || !blp_term_equal(found.items[kept - 1], found.items[i])) {
-            found.items[kept++] = found.items[i];
-        }
-    }
-    found.count = kept;
-    return found;
-}
 
 static uint64_t key_of(struct blp_term entity)
 {
@@ -76,7 +33,7 @@ static uint64_t key_of(struct blp_term entity)
                                      : hash_bytes(&entity.number, sizeof entity.number);
 }
 
-static struct past_entry *find(struct past_page *page, uint64_t key)
+static struct history_entry *find(struct history_page *page, uint64_t key)
 {
     for (size_t i = 0; page != NULL && i < page->count; i++) {
         if (page->entries[i].key == key) {
@@ -86,68 +43,53 @@ static struct past_entry *find(struct past_page *page, uint64_t key)
     return NULL;
 }
 
-void past_stamp(const struct past *past, struct situation *situation, struct arena *arena)
+bool history_has_predicate(const char *name)
 {
-    for (size_t i = 0; i < situation->fact_count; i++) {
-        if (text_find(PAST_PREDICATES, situation->facts[i].atom.name.text) >= 0) {
-            return;
-        }
-    }
+    return text_find(HISTORY_PREDICATES, name) >= 0;
+}
+
+size_t history_state(const struct entity_history *history, const struct situation *situation,
+                     struct arena *arena, struct blp_fact **facts)
+{
     entities found = entities_of(situation);
     if (found.count == 0) {
-        free(found.items);
-        return;
+        return 0;
     }
     const struct blp_term *names = ARENA_COPY_VEC(arena, &found);
-    struct blp_fact *facts =
-        arena_alloc(arena, situation->fact_count + 3 * found.count, sizeof *facts);
-    for (size_t i = 0; i < situation->fact_count; i++) {
-        facts[i] = situation->facts[i];
-    }
+    size_t count = 0;
+    *facts = arena_alloc(arena, 3 * found.count, sizeof **facts);
     for (size_t i = 0; i < found.count; i++) {
         uint64_t key = key_of(names[i]);
-        const struct past_entry *known =
-            past->pages != NULL ? find(past->pages[key % PAST_PAGES], key) : NULL;
-        struct past_entry entry = known != NULL ? *known : (struct past_entry){0};
+        const struct history_entry *known =
+            history->pages != NULL ? find(history->pages[key % PAGES], key) : NULL;
+        struct history_entry entry = known != NULL ? *known : (struct history_entry){0};
         double values[] = {entry.seen < MOST_TIMES_SEEN ? entry.seen : MOST_TIMES_SEEN,
                            __builtin_popcount(entry.recent),
                            number_round(entry.anomalies / (entry.seen + RATE_DOUBT), 2)};
-        for (size_t j = 0; j < (entry.seen > 0 ? COUNT_OF(values) : 2); j++) {
-            facts[situation->fact_count++] = (struct blp_fact){
-                {blp_symbol(PAST_PREDICATES[j]), &names[i], 1}, blp_number(values[j])};
+        for (size_t j = entry.seen > 0 ? COUNT_OF(values) : 2; j-- > 0;) {
+            (*facts)[count++] = (struct blp_fact){{blp_symbol(HISTORY_PREDICATES[j]), &names[i], 1},
+                                                  blp_number(values[j])};
         }
     }
-    situation->facts = facts;
-    situation_sort_facts(situation);
     free(found.items);
+    return count;
 }
 
-void past_unstamp(struct situation *situation)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < situation->fact_count; i++) {
-        if (text_find(PAST_PREDICATES, situation->facts[i].atom.name.text) < 0) {
-            situation->facts[kept++] = situation->facts[i];
-        }
-    }
-    situation->fact_count = kept;
-}
-
-static void release(struct past_page *page)
+static void release(struct history_page *page)
 {
     if (page != NULL && --page->holders == 0) {
         free(page);
     }
 }
 
-static struct past_page *own_page(struct past *past, size_t at)
+static struct history_page *own_page(struct entity_history *history, size_t at)
 {
-    if (past->pages == NULL) {
-        past->pages = mem_alloc(PAST_PAGES, sizeof(struct past_page *));
+    if (history->pages == NULL) {
+        history->pages = mem_alloc(PAGES, sizeof(struct history_page *));
     }
-    struct past_page *shared = past->pages[at];
+    struct history_page *shared = history->pages[at];
     if (shared == NULL || shared->holders > 1) {
-        struct past_page *page = past->pages[at] = mem_alloc(1, sizeof *page);
+        struct history_page *page = history->pages[at] = mem_alloc(1, sizeof *page);
         page->holders = 1;
         if (shared != NULL) {
             page->count = shared->count;
@@ -155,13 +97,13 @@ static struct past_page *own_page(struct past *past, size_t at)
         }
         release(shared);
     }
-    return past->pages[at];
+    return history->pages[at];
 }
 
-static struct past_entry *reach(struct past *past, uint64_t key)
+static struct history_entry *reach(struct entity_history *history, uint64_t key)
 {
-    struct past_page *page = own_page(past, key % PAST_PAGES);
-    struct past_entry *entry = find(page, key);
+    struct history_page *page = own_page(history, key % PAGES);
+    struct history_entry *entry = find(page, key);
     if (entry != NULL) {
         return entry;
     }
@@ -169,16 +111,17 @@ static struct past_entry *reach(struct past *past, uint64_t key)
     for (size_t i = 0; entry->key != 0 && i < PAGE_ENTITIES; i++) {
         entry = page->entries[i].last_seen < entry->last_seen ? &page->entries[i] : entry;
     }
-    *entry = (struct past_entry){.key = key};
+    *entry = (struct history_entry){.key = key};
     return entry;
 }
 
-void past_record(struct past *past, const struct situation *situation, enum label was, uint64_t now)
+void history_record(struct entity_history *history, const struct situation *situation,
+                    enum label was, uint64_t now)
 {
     entities found = entities_of(situation);
     bool anomaly = situation->label == LABEL_ANOMALY;
     for (size_t i = 0; i < found.count; i++) {
-        struct past_entry *entry = reach(past, key_of(found.items[i]));
+        struct history_entry *entry = reach(history, key_of(found.items[i]));
         entry->seen -= was != LABEL_NONE && entry->seen > 0;
         entry->anomalies -= was == LABEL_ANOMALY && entry->anomalies > 0;
         entry->seen += situation->label != LABEL_NONE;
@@ -196,60 +139,61 @@ void past_record(struct past *past, const struct situation *situation, enum labe
     free(found.items);
 }
 
-void past_forget(struct past *past, struct blp_term entity)
+void history_forget(struct entity_history *history, struct blp_term entity)
 {
     uint64_t key = key_of(entity);
-    if (past->pages != NULL && find(past->pages[key % PAST_PAGES], key) != NULL) {
-        struct past_page *page = own_page(past, key % PAST_PAGES);
-        struct past_entry *entry = find(page, key);
+    if (history->pages != NULL && find(history->pages[key % PAGES], key) != NULL) {
+        struct history_page *page = own_page(history, key % PAGES);
+        struct history_entry *entry = find(page, key);
         *entry = page->entries[--page->count];
-        page->entries[page->count] = (struct past_entry){0};
+        page->entries[page->count] = (struct history_entry){0};
     }
 }
 
-uint64_t past_count(const struct past *past)
+uint64_t history_count(const struct entity_history *history)
 {
     uint64_t count = 0;
-    for (size_t i = 0; past->pages != NULL && i < PAST_PAGES; i++) {
-        count += past->pages[i] != NULL ? past->pages[i]->count : 0;
+    for (size_t i = 0; history->pages != NULL && i < PAGES; i++) {
+        count += history->pages[i] != NULL ? history->pages[i]->count : 0;
     }
     return count;
 }
 
-struct past past_copy(const struct past *past)
+struct entity_history history_share(const struct entity_history *history)
 {
-    if (past->pages == NULL) {
-        return *past;
+    if (history->pages == NULL) {
+        return *history;
     }
-    for (size_t i = 0; i < PAST_PAGES; i++) {
-        if (past->pages[i] != NULL) {
-            past->pages[i]->holders++;
+    for (size_t i = 0; i < PAGES; i++) {
+        if (history->pages[i] != NULL) {
+            history->pages[i]->holders++;
         }
     }
-    return (struct past){mem_copy(past->pages, PAST_PAGES, sizeof(struct past_page *))};
+    return (struct entity_history){mem_copy(history->pages, PAGES, sizeof(struct history_page *))};
 }
 
-void past_free(struct past *past)
+void history_release(struct entity_history *history)
 {
-    for (size_t i = 0; past->pages != NULL && i < PAST_PAGES; i++) {
-        release(past->pages[i]);
+    for (size_t i = 0; history->pages != NULL && i < PAGES; i++) {
+        release(history->pages[i]);
     }
-    free(past->pages);
+    free(history->pages);
 }
 
-void past_archive(struct archive *archive, struct past *past)
+void history_archive(struct archive *archive, struct entity_history *history)
 {
-    bool any = archive_small(archive, past->pages != NULL, 1);
-    for (size_t at = 0; any && at < PAST_PAGES; at++) {
-        struct past_page *page = past->pages != NULL ? past->pages[at] : NULL;
+    bool any = archive_small(archive, history->pages != NULL, 1);
+    for (size_t at = 0; any && at < PAGES; at++) {
+        struct history_page *page = history->pages != NULL ? history->pages[at] : NULL;
         size_t count =
             archive_small(archive, page != NULL ? (unsigned)page->count : 0, PAGE_ENTITIES);
         if (archive_loading(archive) && count > 0) {
-            page = own_page(past, at);
+            page = own_page(history, at);
             page->count = count;
         }
         for (size_t i = 0; page != NULL && i < count; i++) {
-            struct past_entry entry = page->entries[i]; /* a copy, since snapshots may be reading */
+            struct history_entry entry =
+                page->entries[i]; /* a copy, since snapshots may be reading */
             archive_array(archive, &entry.key, 1, sizeof entry.key);
             archive_u64(archive, &entry.last_seen);
             archive_u32(archive, &entry.seen);

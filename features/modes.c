@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "blp/body.h"
 
 static const char BLANKS[] = " \t\r";
 

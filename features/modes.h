@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "blp/body.h"
+#include "blp/term.h"
 
 struct mode {
     char *name;

@@ -30,33 +30,20 @@ uint64_t phrase_bind(struct phrase *phrase)
         for (size_t root = 0; head->arity > 1 && !is_bound && root < head->arity; root++) {
             bool back = root == path->root && blp_term_equal(atom->name, path->last_link);
             is_bound = !back && blp_term_equal(atom->args[i], head->args[root]);
-            phrase->variables[i] = is_bound ? start_variable(head->arity, root) : NULL;
+            phrase->variables[i] = is_bound ? head_variable(head->arity, root) : NULL;
         }
         bound |= is_bound ? UINT64_C(1) << i : 0;
     }
     return bound;
 }
 
-size_t phrase_variable_stem(const char *predicate, char *name)
-{
-    size_t length = 0;
-    for (const char *at = predicate; *at != '\0' && length < 20; at++) {
-        if (isalpha((unsigned char)*at) || (length > 0 && *at == '_')) {
-            name[length] = (char)(length == 0 ? toupper((unsigned char)*at) : *at);
-            length++;
-        }
-    }
-    name[length] = '\0';
-    return length;
-}
-
 /* A variable named after the predicate, and unlike any other in the path. */
 static void name_variable(const struct phrase *phrase, char *name)
 {
-    size_t length = phrase_variable_stem(phrase->fact->atom.name.text, name);
+    size_t length = blp_variable_stem(phrase->fact->atom.name.text, name);
     if (length < 2 || strcmp(name, "Unit") == 0 || strcmp(name, "Value") == 0 ||
         strcmp(name, "Item") == 0 || strstr(buffer_text(&phrase->path->body), name) != NULL) {
-        snprintf(name + length, VARIABLE_BYTES - length, "%s%zu", length == 0 ? "V" : "",
+        snprintf(name + length, BLP_VARIABLE_BYTES - length, "%s%zu", length == 0 ? "V" : "",
                  phrase->path->links + 1);
     }
 }
@@ -115,19 +102,19 @@ static void offer(const struct phrase *phrase, struct wording wording)
     struct buffer field = {0};
     struct buffer definition = {0};
     struct buffer probe = {0};
-    struct buffer name = {0};
+
     print_field(&field, phrase);
     buffer_printf(&definition, "%s { %s : %s", wording.aggregate, wording.tuple,
                   buffer_text(&phrase->path->body));
     print_fact(&definition, phrase, wording.slot, wording.filler);
     buffer_puts(&definition, " }");
     print_probe(&probe, phrase, wording);
-    feature_name_make(&name, field.data, definition.data, buffer_text(&probe));
-    phrase->plan->read(phrase->plan->context, name.data);
+
+    phrase->plan->read(phrase->plan->context,
+                       (struct feature_text){field.data, definition.data, probe.data});
     buffer_free(&field);
     buffer_free(&definition);
     buffer_free(&probe);
-    buffer_free(&name);
 }
 
 void phrase_offer_truth(const struct phrase *phrase)
@@ -137,7 +124,7 @@ void phrase_offer_truth(const struct phrase *phrase)
 
 void phrase_offer_members(const struct phrase *phrase, size_t slot)
 {
-    char member[VARIABLE_BYTES];
+    char member[BLP_VARIABLE_BYTES];
     name_variable(phrase, member);
     offer(phrase, (struct wording){"count", member, slot, member, false});
 }
@@ -164,7 +151,7 @@ void phrase_offer_value(const struct phrase *phrase, size_t slot, bool number)
     const struct blp_atom *atom = &phrase->fact->atom;
     const char *value = "X";
     if (phrase->path->links == 0 && atom->arity == 1 && phrase->plan->head->arity == 1) {
-        phrase->plan->read(phrase->plan->context, atom->name.text);
+        phrase->plan->read(phrase->plan->context, (struct feature_text){.field = atom->name.text});
     } else if (phrase->single && !phrase->path->many) {
         offer(phrase, (struct wording){"the", value, slot, value, true});
     } else if (number) {

@@ -1,19 +1,15 @@
-/* Words a fact that the exploration has met as features. Private to learner/. */
+/* Words a fact that the exploration has met as features. Private to features/. */
 #ifndef FEATURES_PHRASE_H
 #define FEATURES_PHRASE_H
 
+#include "blp/print.h"
 #include "features/explore.h"
-
-enum { VARIABLE_BYTES = 32 };
-
-/* Writes the start of a variable that is named after the predicate, and returns its length. */
-size_t phrase_variable_stem(const char *predicate, char *name);
 
 /* A chain of links from one of the target's arguments to an entity. */
 struct path {
     struct buffer body;  /* its literals, each followed by ", " */
     struct buffer field; /* its keys in `data`, each followed by "." */
-    char variable[VARIABLE_BYTES];
+    char variable[BLP_VARIABLE_BYTES];
     size_t root;
     size_t links;
     bool many; /* some link on it is one-to-many */

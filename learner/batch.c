@@ -1,10 +1,9 @@
 #include "learner/batch.h"
 
 #include "blp/print.h"
-#include "learner/relations/scene.h"
+#include "learner/intake.h"
 #include "learner/search/place.h"
 #include "learner/state.h"
-#include "learner/stock.h"
 
 /* The commoner kind is sampled down, since its further examples add little. */
 enum { MOST_OF_A_KIND = 2500, FEWEST_SAMPLED = 1200, SURVEYED_OF_A_KIND = 24 };
@@ -34,8 +33,9 @@ static double select_kind(struct learner *learner, const struct batch_example *e
     return (double)chosen->count / (double)all;
 }
 
-static bool take(struct learner *learner, const struct batch_example *example,
-                 enum scene_purpose purpose, struct error *error)
+/* A survey only discovers features. */
+static bool take(struct learner *learner, const struct batch_example *example, bool survey,
+                 struct error *error)
 {
     struct buffer id = {0};
     struct blp_term only = example->atom.args[0];
@@ -49,14 +49,19 @@ static bool take(struct learner *learner, const struct batch_example *example,
     struct situation situation = situation_empty();
     situation.id = id.data;
     situation.label = example->positive ? LABEL_ANOMALY : LABEL_NORMAL;
-    struct scene scene;
-    bool good =
-        scene_open(&scene, learner, &situation, purpose, error) || FAIL_AT(error, "%s", id.data);
-    if (good && purpose == SCENE_TO_FIT) {
-        window_set_log_odds(
-            window_append(&learner->window, &scene.flat, 0, learner->settings.max_fields), 0);
+    struct observation observation = {situation, NAN,
+                                      .knowledge_version = learner->world->knowledge->version};
+    struct reader reader;
+    bool good = (reader_open(&reader, &observation, learner->world,
+                             learner->start.background.program, error) &&
+                 (survey || intake_read(&learner->intake, &reader, INTAKE_TO_FIT, error))) ||
+                FAIL_AT(error, "%s", id.data);
+    if (good && survey) {
+        intake_discover(&learner->intake, &reader);
+    } else if (good) {
+        window_set_log_odds(window_append(&learner->window, situation.label, 0), 0);
     }
-    scene_close(&scene);
+    reader_close(&reader);
     buffer_free(&id);
     return good;
 }
@@ -70,7 +75,7 @@ struct leaf {
 
 static void search_leaf(struct learner *learner, const struct body *body, struct leaf *leaf)
 {
-    struct scratch *scratch = &learner->scratch;
+    struct scratch *scratch = &learner->search.scratch;
     sample_within(&scratch->within, &scratch->all, &learner->window, &leaf->context);
     leaf->merit = -INFINITY;
     for (uint32_t column = 0; scratch->within.count > 1 && column < learner->window.columns.count;
@@ -78,11 +83,11 @@ static void search_leaf(struct learner *learner, const struct body *body, struct
         struct placement placement = {PLACE_AS_LITERAL, .literals = !body_has(body, column)};
         struct body wider = *body;
         body_add(&wider, column);
-        if (wider.count <= learner_body_limit(learner) &&
+        if (wider.count <= body_limit(&learner->settings, &learner->window) &&
             domain_allows(&learner->domain, &learner->model, &learner->window, &wider)) {
             struct finding finding = evidence_search(&scratch->histogram, &learner->window, column,
-                                                     &scratch->within, QUEST_TEST);
-            double merit = place_merit(learner, placement, &finding) + LENIENCE;
+                                                     &scratch->within, GOAL_SPLIT);
+            double merit = place_merit(&learner->search, placement, &finding) + LENIENCE;
             leaf->finding = merit > leaf->merit ? finding : leaf->finding;
             leaf->merit = fmax(leaf->merit, merit);
         }
@@ -91,7 +96,7 @@ static void search_leaf(struct learner *learner, const struct body *body, struct
 
 static struct fork *fit_leaf(struct learner *learner, struct leaf *leaf)
 {
-    struct scratch *scratch = &learner->scratch;
+    struct scratch *scratch = &learner->search.scratch;
     sample_within(&scratch->within, &scratch->all, &learner->window, &leaf->context);
     struct fork *fork =
         evidence_fit(&scratch->histogram, &learner->window, &leaf->finding, &scratch->within);
@@ -105,7 +110,7 @@ static struct fork *fit_leaf(struct learner *learner, struct leaf *leaf)
     return fork;
 }
 
-/* NULL if no test is worthwhile. */
+/* NULL if no split is worthwhile. */
 static struct fork *grow_clause(struct learner *learner)
 {
     VEC(struct leaf) leaves = {0};
@@ -117,8 +122,9 @@ static struct fork *grow_clause(struct learner *learner)
         for (size_t i = 0; i < leaves.count; i++) {
             struct leaf *leaf = &leaves.items[i];
             if (isnan(leaf->merit) ||
-                (leaf->merit > 0 && body.count == learner_body_limit(learner) &&
-                 !body_has(&body, leaf->finding.test.column))) {
+                (leaf->merit > 0 &&
+                 body.count == body_limit(&learner->settings, &learner->window) &&
+                 !body_has(&body, leaf->finding.split.column))) {
                 search_leaf(learner, &body, leaf);
             }
             best = leaf->merit > leaves.items[best].merit ? i : best;
@@ -130,12 +136,12 @@ static struct fork *grow_clause(struct learner *learner)
         VEC_REMOVE(&leaves, best);
         leaf.fork = fit_leaf(learner, &leaf);
         root = root != NULL ? root : leaf.fork;
-        body_add(&body, leaf.fork->test.column);
+        body_add(&body, leaf.fork->split.column);
         leaf.context.depth++;
         leaf.merit = NAN;
         for (size_t i = 0; i < leaf.fork->cells.count; i++) {
             leaf.context.conditions[leaf.context.depth - 1] =
-                (struct condition){leaf.fork->test, leaf.fork->cells.items[i].outcome};
+                (struct condition){leaf.fork->split, leaf.fork->cells.items[i].outcome};
             if (leaf.fork->cells.items[i].mass > 0.5) {
                 VEC_PUSH(&leaves, leaf);
             }
@@ -164,22 +170,17 @@ static void rescore(struct learner *learner, const struct fork *root)
             window_set_log_odds(&window->rows[slot], window->rows[slot].log_odds + step);
         }
     }
-    sample_informative(&learner->scratch.all, window, learner->settings.miss_cost);
+    sample_informative(&learner->search.scratch.all, window, learner->settings.miss_cost);
 }
 
 static void fit_window(struct learner *learner, double sampling_shift)
 {
     struct window *window = &learner->window;
     /* A feature given up halfway is unknown for the later examples, which would tell their kind. */
-    for (size_t i = 0; i < learner->features.list.count; i++) {
-        const struct feature *feature = &learner->features.list.items[i];
-        if (feature->abandoned) {
-            window_retire(window,
-                          (size_t)(window_column(window, feature->name) - window->columns.items));
-        }
-    }
-    for (size_t i = 0; i < window->columns.count; i++) {
-        if (window->columns.items[i].bins != NULL) {
+    for (uint32_t i = 0; i < window->columns.count; i++) {
+        if (window->columns.items[i].abandoned) {
+            learner_retire(learner, i);
+        } else if (window->columns.items[i].bins != NULL) {
             column_recut(&window->columns.items[i], window_size(window), window->seen);
         }
     }
@@ -195,7 +196,7 @@ static void fit_window(struct learner *learner, double sampling_shift)
         alarm_count(&learner->alarm, window->rows[slot].log_odds - sampling_shift,
                     window->rows[slot].label == LABEL_ANOMALY, 1);
     }
-    stock_choose_threshold(learner);
+    learner_choose_threshold(learner);
 }
 
 bool batch_fit(struct learner *learner, const struct batch_example *examples, size_t count,
@@ -206,7 +207,7 @@ bool batch_fit(struct learner *learner, const struct batch_example *examples, si
     buffer_puts(&start, "target ");
     blp_print_term(&start, examples[0].atom.name, NULL);
     buffer_printf(&start, "/%zu.", examples[0].atom.arity);
-    bool good = learner_set_text(learner, TEXT_START, start.data, &unused, error);
+    bool good = learner_set_start(learner, start.data, &unused, error);
     buffer_free(&start);
 
     selection kinds[2] = {0};
@@ -214,11 +215,11 @@ bool batch_fit(struct learner *learner, const struct batch_example *examples, si
     double positives_kept = select_kind(learner, examples, count, true, &kinds[1]);
     for (size_t i = 0; good && i < (size_t)2 * SURVEYED_OF_A_KIND; i++) {
         const selection *kind = &kinds[1 - i % 2];
-        good = i / 2 >= kind->count || take(learner, kind->items[i / 2], SCENE_TO_SURVEY, error);
+        good = i / 2 >= kind->count || take(learner, kind->items[i / 2], true, error);
     }
     for (size_t kind = 0; kind < 2; kind++) {
         for (size_t i = 0; good && i < kinds[kind].count; i++) {
-            good = take(learner, kinds[kind].items[i], SCENE_TO_FIT, error);
+            good = take(learner, kinds[kind].items[i], false, error);
         }
         free(kinds[kind].items);
     }

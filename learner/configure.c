@@ -1,8 +1,9 @@
-/* Changes other than examples: settings, the starting program, and the knowledge base. */
+/* Changes other than examples: settings, guidance and approvals. */
+#include "learner/state.h"
+
 #include "blp/text/parse.h"
 #include "learner/expert/adopt.h"
-#include "learner/state.h"
-#include "learner/stock.h"
+#include "learner/search/trial.h"
 
 static bool is_allowed(const struct learner *learner, size_t clause, bool must_be_cleared)
 {
@@ -20,7 +21,7 @@ struct learner_news learner_configure(struct learner *learner,
 {
     struct learner_settings old = learner->settings;
     bool afresh = settings_demand_consistency(settings) != settings_demand_consistency(&old) ||
-                  learner->consistent.count > settings->max_body;
+                  learner->paper.count > settings->max_body;
     bool now_guarded =
         settings->admission == ADMISSION_GUARDED && old.admission != ADMISSION_GUARDED;
     bool tighter = now_guarded || settings->max_body < old.max_body ||
@@ -29,8 +30,8 @@ struct learner_news learner_configure(struct learner *learner,
         learner->random = random_seeded(settings->seed);
     }
     learner->settings = *settings;
-    learner->consistent.exhausted = false;
-    learner->consistent.count = afresh ? 0 : learner->consistent.count;
+    learner->paper.exhausted = false;
+    learner->paper.count = afresh ? 0 : learner->paper.count;
 
     for (size_t i = 0; (afresh || tighter) && i < learner->model.clauses.count;) {
         if (afresh || !is_allowed(learner, i, now_guarded)) {
@@ -41,55 +42,57 @@ struct learner_news learner_configure(struct learner *learner,
     }
     /* This round's scores may have come from a field that is no longer allowed. */
     if (afresh || tighter || settings->admission != old.admission) {
-        trials_clear(learner);
+        trials_clear(&learner->search);
     }
-    stock_choose_threshold(learner);
-    return stock_take(learner, false);
+    learner_choose_threshold(learner);
+    return learner_take_stock(learner, false);
 }
 
-/* Features are compiled beside the start, whose rules they may use. */
-static void recompile(struct learner *learner)
+/* Features are compiled beside the start, whose rules they may use. With another arity of the
+ * target they would be about something else. */
+static void recompile(struct learner *learner, uint32_t at, bool same_arity)
 {
-    struct buffer bytes = {0};
-    struct archive archive = archive_saver(&bytes);
-    probes_archive(&archive, &learner->probes, &learner->start);
-    probes_free(&learner->probes);
-    archive = archive_loader(bytes.data, bytes.length);
-    probes_archive(&archive, &learner->probes, &learner->start);
-    buffer_free(&bytes);
-
-    struct features old = learner->features;
-    learner->features = (struct features){.abandoned = old.abandoned};
-    for (size_t i = 0; i < old.list.count; i++) {
-        features_add(&learner->features, old.list.items[i].name, &learner->start);
+    const struct background *background = &learner->start.background;
+    struct column *column = &learner->window.columns.items[at];
+    struct feature *old = column->feature;
+    bool stays = old->kind == FEATURE_FIELD ? background_allows_field(background, old->text.field)
+                                            : same_arity;
+    struct feature *new = stays ? feature_new(old->text, background) : NULL;
+    if (new == NULL) {
+        learner_retire(learner, at);
+        return;
     }
-    features_free(&old);
+    feature_release(old);
+    column->feature = new;
+    column->steps = 0;
+    column->abandoned = column->from_expert = false;
 }
 
 /* The window's scores came from the program that has just been replaced. */
-static void begin_again(struct learner *learner)
+static void begin_again(struct learner *learner, bool same_arity)
 {
     struct window *window = &learner->window;
     struct model *model = &learner->model;
-    trials_clear(learner);
+    trials_clear(&learner->search);
     while (model->clauses.count > 0) {
         model_drop_clause(model, 0, window);
     }
     model_free(model, window);
     model_init(model);
-    learner->consistent.count = 0;
+    learner->paper.count = 0;
     learner->alarm = (struct alarm){0};
     for (uint32_t column = 0; column < window->columns.count; column++) {
-        const char *name = window->columns.items[column].name;
-        window->columns.items[column].from_expert = false;
-        if (name != NULL && !learner_may_use(learner, name)) {
-            window_retire(window, column);
-            guard_retire(&learner->guard, column);
+        if (window->columns.items[column].feature != NULL) {
+            recompile(learner, column, same_arity);
         }
     }
-    adopt_open_clauses(learner);
+    if (!same_arity) {
+        probes_free(&learner->guard.probes);
+    }
+    probes_recompile(&learner->guard.probes, &learner->start.background);
+    adopt_open_clauses(&learner->start, model, window);
     if (settings_demand_consistency(&learner->settings)) {
-        consistent_adopt(learner);
+        consistent_adopt(&learner->paper);
     }
     for (uint32_t slot = 0; slot < window_size(window); slot++) {
         double log_odds = model->base.mean;
@@ -98,57 +101,12 @@ static void begin_again(struct learner *learner)
         }
         window_set_log_odds(&window->rows[slot], log_odds);
     }
-    stock_choose_threshold(learner);
-}
-
-static bool set_start(struct learner *learner, const char *text, struct error *error)
-{
-    struct start start;
-    if (!start_load(&start, text, error)) {
-        return false;
-    }
-    if (start_head(&start).arity != start_head(&learner->start).arity) {
-        features_free(&learner->features);
-        probes_free(&learner->probes);
-    }
-    start_free(&learner->start);
-    learner->start = start;
-    recompile(learner);
-    begin_again(learner);
-    return true;
-}
-
-/* The facts of the old text go, and those of the new one come. */
-static bool set_facts(struct learner *learner, const char *text, struct error *error)
-{
-    struct arena arena = {0};
-    blp_fact_list old = {0};
-    blp_fact_list new = {0};
-    bool good = blp_parse_facts(learner_text(learner, TEXT_FACTS), &arena, &old, error) &&
-                blp_parse_facts(text, &arena, &new, error);
-    if (good) {
-        knowledge_change(&learner->knowledge, old.items, old.count, true);
-        knowledge_change(&learner->knowledge, new.items, new.count, false);
-    }
-    free(old.items);
-    free(new.items);
-    arena_free(&arena);
-    return good;
-}
-
-static bool set_modes(struct learner *learner, const char *text, struct error *error)
-{
-    modes list = {0};
-    bool good = modes_parse(&list, text, error);
-    modes_free(good ? &learner->modes : &list);
-    learner->modes = good ? list : learner->modes;
-    return good;
+    learner_choose_threshold(learner);
 }
 
 /* Clauses are kept in order for as long as they are allowed together. */
-static bool set_domain(struct learner *learner, const char *text, struct error *error)
+struct learner_news learner_set_domain(struct learner *learner, const char *text)
 {
-    (void)error;
     struct model *model = &learner->model;
     domain_free(&learner->domain);
     domain_parse(&learner->domain, text);
@@ -160,34 +118,44 @@ static bool set_domain(struct learner *learner, const char *text, struct error *
             i++;
         } else {
             model_drop_clause(model, i, &learner->window);
-            learner->consistent.count = 0;
+            learner->paper.count = 0;
         }
     }
-    return true;
+    return learner_take_stock(learner, false);
 }
 
-bool learner_set_text(struct learner *learner, enum learner_text which, const char *text,
-                      struct learner_news *news, struct error *error)
+bool learner_set_start(struct learner *learner, const char *text, struct learner_news *news,
+                       struct error *error)
 {
-    if (!(which == TEXT_START   ? set_start
-          : which == TEXT_FACTS ? set_facts
-          : which == TEXT_MODES ? set_modes
-                                : set_domain)(learner, text, error)) {
+    struct start start;
+    if (!start_load(&start, text, error)) {
         return false;
     }
-    free(learner->texts[which]);
-    learner->texts[which] = mem_text(text);
-    *news = stock_take(learner, which == TEXT_START);
+    bool same_arity =
+        head_of(start.background.program).arity == head_of(learner->start.background.program).arity;
+    start_free(&learner->start);
+    learner->start = start;
+    begin_again(learner, same_arity);
+    *news = learner_take_stock(learner, true);
     return true;
 }
 
-const char *learner_text(const struct learner *learner, enum learner_text which)
+bool learner_set_modes(struct learner *learner, const char *text, struct error *error)
 {
-    return learner->texts[which] != NULL ? learner->texts[which] : "";
+    modes list = {0};
+    bool good = modes_parse(&list, text, error);
+    modes_free(good ? &learner->intake.modes : &list);
+    learner->intake.modes = good ? list : learner->intake.modes;
+    return good;
 }
 
-void learner_change_facts(struct learner *learner, const struct blp_fact *facts, size_t count,
-                          bool retract)
+bool learner_approve(struct learner *learner, uint64_t number, const char *text, double at_s,
+                     struct error *error)
 {
-    knowledge_change(&learner->knowledge, facts, count, retract);
+    struct blp_program *program = text[0] != '\0' ? blp_parse_program(text, error) : NULL;
+    if (text[0] != '\0' && program == NULL) {
+        return false;
+    }
+    monitor_approve(&learner->monitor, program != NULL ? frozen_new(number, program) : NULL, at_s);
+    return true;
 }

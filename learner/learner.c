@@ -1,26 +1,33 @@
-#include "learner/learner.h"
+#include "learner/state.h"
 
 #include <assert.h>
+#include <math.h>
+#include <stdlib.h>
 
-#include "learner/publish/publish.h"
-#include "learner/relations/scene.h"
-#include "learner/round.h"
-#include "learner/state.h"
-#include "learner/stock.h"
+#include "learner/search/refine.h"
 
-static const double FURTHEST_EXPERT = 14;
-
-struct learner *learner_new(const struct learner_settings *settings)
+struct learner *learner_new(const struct learner_settings *settings, const struct world *world)
 {
-    struct learner *learner = mem_alloc(1, sizeof *learner);
-    learner->settings = *settings;
-    learner->random = random_seeded(settings->seed);
-    learner->start.adds_up = true;
-    learner->knowledge = knowledge_new();
-    window_init(&learner->window);
-    model_init(&learner->model);
-    round_begin_first(learner);
-    return learner;
+    struct learner *new = mem_alloc(1, sizeof *new);
+    *new = (struct learner){
+        .world = world,
+        .settings = *settings,
+        .random = random_seeded(settings->seed),
+        .start.adds_up = true,
+        .intake = {&new->settings, &new->start.background, &new->model, &new->window,
+                   .probes = &new->guard.probes},
+        .guard = {&new->settings, .window = &new->window},
+        .search = {&new->settings, &new->start, &new->domain, &new->structure, &new->round,
+                   &new->random, &new->window, &new->model, .guard = &new->guard},
+        .paper = {&new->settings, &new->domain, &new->random, &new->window, .model = &new->model},
+        .live = {&new->settings, &new->start, &new->window, &new->model, &new->alarm},
+        .monitor = {&new->settings, &new->live, &new->structure, &new->guard, &new->domain, world,
+                    .window = &new->window},
+    };
+    window_init(&new->window);
+    model_init(&new->model);
+    round_begin(new);
+    return new;
 }
 
 void learner_free(struct learner *learner)
@@ -28,165 +35,154 @@ void learner_free(struct learner *learner)
     if (learner == NULL) {
         return;
     }
-    trials_clear(learner);
-    free(learner->trials.items);
+    search_free(&learner->search);
     model_free(&learner->model, &learner->window);
     window_free(&learner->window);
-    for (size_t i = 0; i < TEXT_KINDS; i++) {
-        free(learner->texts[i]);
-    }
     start_free(&learner->start);
     domain_free(&learner->domain);
-    monitor_free(&learner->monitor);
-    modes_free(&learner->modes);
-    knowledge_release(learner->knowledge);
-    past_free(&learner->past);
-    features_free(&learner->features);
-    probes_free(&learner->probes);
+    modes_free(&learner->intake.modes);
     guard_free(&learner->guard);
+    monitor_free(&learner->monitor);
     free(learner->structure.bodies.items);
-    histogram_free(&learner->scratch.histogram);
-    layout_free(&learner->scratch.layout);
-    free(learner->scratch.all.items);
-    free(learner->scratch.within.items);
     free(learner);
 }
 
-static void count_label(struct learner *learner, enum label label, enum label was)
+void learner_retire(struct learner *learner, uint32_t column)
 {
-    learner->examples += label != LABEL_NONE;
-    learner->examples -= was != LABEL_NONE;
-    learner->anomalies += label == LABEL_ANOMALY;
-    learner->anomalies -= was == LABEL_ANOMALY;
+    window_retire(&learner->window, column);
+    guard_retire(&learner->guard, column);
+}
+
+void learner_choose_threshold(struct learner *learner)
+{
+    const struct blp_program *written = learner->start.background.program;
+    double first_guess = written != NULL
+                             ? log_odds_within(blp_logit(written->threshold), FURTHEST_BASE)
+                             : learner->model.base.mean;
+    alarm_choose(&learner->alarm, &learner->settings, first_guess);
+}
+
+struct learner_news learner_take_stock(struct learner *learner, bool renewed)
+{
+    bool was_empty = learner->structure.bodies.count == 0 && learner->start.kept == NULL;
+    bool changed = structure_follow(&learner->structure, &learner->model, learner->window.seen);
+    if (changed && was_empty) {
+        learner->alarm = (struct alarm){0}; /* a bare base rate's scores say nothing of these */
+        learner_choose_threshold(learner);
+    }
+    return (struct learner_news){.structure = changed,
+                                 .model = monitor_follow(&learner->monitor, changed, renewed)};
+}
+
+/* Gives the columns their readings, which last until the reader is closed. Close it even on
+ * failure. */
+static bool read_columns(struct learner *learner, struct reader *reader,
+                         const struct observation *observation, enum intake_purpose purpose,
+                         struct error *error)
+{
+    if (reader_open(reader, observation, learner->world, learner->start.background.program,
+                    error)) {
+        return intake_read(&learner->intake, reader, purpose, error);
+    }
+    struct situation nothing = situation_empty();
+    window_read_fields(&learner->window, &nothing);
+    return false;
+}
+
+/* The target's probability, given that the learner's own tables give these log-odds. */
+static double add_expert(struct learner *learner, struct reader *reader, double log_odds,
+                         struct error *error)
+{
+    if (learner->start.kept == NULL) {
+        return blp_sigmoid(log_odds);
+    }
+    struct blp_query query = {
+        .world = *reader_facts(reader), .atom = reader->head, .limits = learner->settings.limits};
+    double p = NAN;
+    return start_score(&learner->start, query, log_odds - learner->start.reference, &p, error)
+               ? p
+               : NAN;
 }
 
 /* What the expert's kept clauses add to the log-odds, near the present score. */
-static double expert_offset(struct learner *learner, struct scene *scene, bool sound)
+static double expert_offset(struct learner *learner, struct reader *reader, bool sound)
 {
-    if (learner->start.kept == NULL || !sound) {
+    double own = sound && learner->start.kept != NULL ? publish_log_odds(&learner->live) : NAN;
+    if (!isfinite(own)) {
         learner->unread += !sound;
         return 0;
     }
-    struct publisher publisher = learner_publisher(learner);
-    double own = publish_log_odds(&publisher);
-    double p = 0;
     struct error unused;
-    if (!isfinite(own) || !scene_score(scene, learner, own, &p, &unused)) {
-        learner->unread += isfinite(own) != 0;
-        return 0;
-    }
-    return fmax(-FURTHEST_EXPERT, fmin(FURTHEST_EXPERT, blp_logit(p))) - own;
+    double p = add_expert(learner, reader, own, &unused);
+    learner->unread += isnan(p) != 0;
+    return isnan(p) ? 0 : log_odds_within(blp_logit(p), FURTHEST_LEARNED) - own;
 }
 
-static void take_example(struct learner *learner, const struct situation *situation, uint64_t seq)
+static void take_example(struct learner *learner, const struct example *example)
 {
-    struct window *window = &learner->window;
-    bool anomaly = situation->label == LABEL_ANOMALY;
-    struct scene scene;
+    enum label label = example->observation.situation.label;
+    struct reader reader;
     struct error unused;
-    bool sound = scene_open(&scene, learner, situation, SCENE_TO_LEARN, &unused);
-    struct window_row *row = window_append(window, &scene.flat, seq, learner->settings.max_fields);
-    double offset = expert_offset(learner, &scene, sound);
-    if (scene.relational) {
-        past_record(&learner->past, situation, LABEL_NONE, window->seen);
-    }
-    count_label(learner, situation->label, LABEL_NONE);
-
-    if (!learner->start.adds_up || settings_demand_consistency(&learner->settings)) {
-        struct publisher publisher = learner_publisher(learner);
-        window_set_log_odds(row, publish_log_odds(&publisher) + offset);
-    } else {
-        window_set_log_odds(row, model_learn(&learner->model, window, offset, anomaly,
-                                             learner->settings.label_delay));
-    }
+    bool sound = read_columns(learner, &reader, &example->observation, INTAKE_TO_LEARN, &unused);
+    struct window_row *row = window_append(&learner->window, label, example->seq);
+    learner_method(learner)->learn(learner, row, expert_offset(learner, &reader, sound));
     row->first_probability = row->probability;
-    monitor_observe(learner, &scene.stamped, row);
-    scene_close(&scene);
-    if (learner->start.adds_up && settings_demand_consistency(&learner->settings)) {
-        round_cut_new_columns(learner);
-        consistent_learn(learner);
-    }
+    monitor_observe(&learner->monitor, example, row);
+    reader_close(&reader);
+
     /* Labels on alarms alone would push the threshold ever higher. */
-    bool biased = learner->monitor.selective && situation->selection.kind != SELECTION_NONE;
-    alarm_count(&learner->alarm, row->log_odds, anomaly, biased ? 0 : row->weight);
-    double loss = -log(anomaly ? row->probability : 1.0 - row->probability);
-    learner->mean_loss += (loss - learner->mean_loss) / fmin((double)window->seen / 4 + 1, 8192);
+    bool biased = learner->monitor.selective && example->selection.kind != SELECTION_NONE;
+    alarm_count(&learner->alarm, row->log_odds, label == LABEL_ANOMALY, biased ? 0 : row->weight);
+    search_observe(&learner->search, row);
 }
 
-struct learner_news learner_learn(struct learner *learner, const struct situation *situation,
-                                  uint64_t seq)
+struct learner_news learner_learn(struct learner *learner, const struct example *example)
 {
-    assert(situation->label != LABEL_NONE);
-    take_example(learner, situation, seq);
+    assert(example->observation.situation.label != LABEL_NONE);
+    take_example(learner, example);
     bool round_ends = learner->window.seen == learner->round.end;
     if (round_ends) {
         round_finish(learner);
-        stock_choose_threshold(learner);
+        learner_choose_threshold(learner);
     }
     struct learner_news news = {0};
     if (round_ends || settings_demand_consistency(&learner->settings)) {
-        news = stock_take(learner, false);
+        news = learner_take_stock(learner, false);
     }
-    news.report = monitor_finish_example(learner);
+    news.report = monitor_finish_example(&learner->monitor);
     return news;
 }
 
-static void correct_tables(struct learner *learner, const struct situation *situation,
-                           enum label was)
+struct learner_news learner_correct(struct learner *learner, const struct example *example,
+                                    enum label was)
 {
-    struct scene scene;
-    struct error unused;
-    bool sound = scene_open(&scene, learner, situation, SCENE_TO_SCORE, &unused);
-    window_read(&learner->window, &scene.flat);
-    double offset = expert_offset(learner, &scene, sound);
-    scene_close(&scene);
-    if (was != LABEL_NONE) {
-        model_unlearn(&learner->model, &learner->window, offset, was == LABEL_ANOMALY);
-    }
-    if (situation->label != LABEL_NONE) {
-        model_learn(&learner->model, &learner->window, offset, situation->label == LABEL_ANOMALY,
-                    learner->settings.label_delay);
-    }
-}
-
-struct learner_news learner_correct(struct learner *learner, const struct situation *situation,
-                                    uint64_t seq, enum label was)
-{
-    count_label(learner, situation->label, was);
-    struct window_row *row = window_find(&learner->window, seq);
+    enum label label = example->observation.situation.label;
+    const struct window_row *row = window_relabel(&learner->window, example->seq, label, was);
     if (row != NULL) {
-        row->label = (uint8_t)situation->label;
         monitor_correct(&learner->monitor, row, was);
     }
-    if (learner->start.adds_up && settings_demand_consistency(&learner->settings)) {
-        consistent_recount(learner);
-    } else if (learner->start.adds_up) {
-        correct_tables(learner, situation, was);
+    const struct method *method = learner_method(learner);
+    if (method->correct != NULL) {
+        struct reader reader;
+        struct error unused;
+        bool sound =
+            read_columns(learner, &reader, &example->observation, INTAKE_TO_SCORE, &unused);
+        window_look_up(&learner->window);
+        method->correct(learner, label, was, expert_offset(learner, &reader, sound));
+        reader_close(&reader);
     }
-    past_record(&learner->past, situation, was, learner->window.seen);
-    return stock_take(learner, false);
+    return learner_take_stock(learner, false);
 }
 
-double learner_score(struct learner *learner, const struct situation *situation,
+double learner_score(struct learner *learner, const struct observation *observation,
                      struct error *error)
 {
-    struct scene scene;
+    struct reader reader;
     double p = NAN;
-    if (scene_open(&scene, learner, situation, SCENE_TO_SCORE, error)) {
-        struct publisher publisher = learner_publisher(learner);
-        window_read(&learner->window, &scene.flat);
-        scene_score(&scene, learner, publish_log_odds(&publisher), &p, error);
+    if (read_columns(learner, &reader, observation, INTAKE_TO_SCORE, error)) {
+        window_look_up(&learner->window);
+        p = add_expert(learner, &reader, publish_log_odds(&learner->live), error);
     }
-    scene_close(&scene);
+    reader_close(&reader);
     return p;
-}
-
-void learner_stamp(const struct learner *learner, struct situation *situation, struct arena *arena)
-{
-    past_stamp(&learner->past, situation, arena);
-}
-
-const struct learner_settings *learner_settings(const struct learner *learner)
-{
-    return &learner->settings;
 }

@@ -1,15 +1,9 @@
-#include "learner/round.h"
-
-#include <math.h>
+/* Examples are learned one by one, and the structure changes between rounds of them. */
+#include "learner/state.h"
 
 #include "learner/guard/census.h"
 #include "learner/guard/screen.h"
-#include "learner/model/prune.h"
-#include "learner/search/refit.h"
-#include "learner/search/reshape.h"
-#include "learner/search/search.h"
-#include "learner/search/simplify.h"
-#include "learner/state.h"
+#include "learner/search/trial.h"
 
 enum { ROUND_PARTS = 48, SHORTEST_ROUND = 8, LONGEST_ROUND = 512 };
 enum { SPAN_PARTS = 5, SHORTEST_SPAN = 16, LONGEST_SPAN = 4096 };
@@ -24,71 +18,41 @@ static struct stretch next_stretch(uint64_t now, uint64_t parts, uint64_t shorte
                                                            : length)};
 }
 
-void round_begin_first(struct learner *learner)
+void round_begin(struct learner *learner)
 {
-    learner->round = learner->span = (struct stretch){0, SHORTEST_ROUND};
-}
-
-static void recut(struct window *window, bool only_new)
-{
-    for (size_t i = 0; i < window->columns.count; i++) {
-        struct column *column = &window->columns.items[i];
-        if ((column->cuts.count == 0 || !only_new) && column_cuts_are_stale(column)) {
-            column_recut(column, window_size(window), window->seen);
-        }
-    }
-}
-
-void round_cut_new_columns(struct learner *learner)
-{
-    recut(&learner->window, true);
+    uint64_t now = learner->window.seen;
+    learner->round = learner->guard.span = (struct stretch){now, now + SHORTEST_ROUND};
 }
 
 static void retire_lost_columns(struct learner *learner)
 {
     for (uint32_t column = 0; column < learner->window.columns.count; column++) {
         if (window_has_lost(&learner->window, column) && !model_uses(&learner->model, column) &&
-            !trials_use(learner, column) && !settings_demand_consistency(&learner->settings)) {
-            window_retire(&learner->window, column);
-            guard_retire(&learner->guard, column);
+            !trials_use(&learner->search, column) &&
+            !settings_demand_consistency(&learner->settings)) {
+            learner_retire(learner, column);
         }
     }
-}
-
-static void refine(struct learner *learner)
-{
-    struct window *window = &learner->window;
-    double rows = (double)(window->seen - learner->round.start);
-    learner->scratch.all_is_informative = false;
-    /* Among alarms alone, the very clauses that raise them look idle. */
-    if (!learner->monitor.selective) {
-        prune_model(&learner->model, window, exp(-rows / WINDOW_ROWS),
-                    learner->settings.min_gain * learner->mean_loss * rows);
-        reshape_tables(learner);
-        refit_tables(learner);
-        simplify_program(learner);
-    }
-    trials_admit(learner);
-    search_refinements(learner);
 }
 
 void round_finish(struct learner *learner)
 {
     uint64_t now = learner->window.seen;
-    guard_enrol(&learner->guard, &learner->window);
-    bool span_ends = now >= learner->span.end;
-    screen_entities(learner, span_ends);
-    trials_run(learner);
+    guard_enrol(&learner->guard);
+    bool span_ends = now >= learner->guard.span.end;
+    screen_entities(&learner->guard, span_ends);
+    trials_run(&learner->search);
 
-    census_take(learner);
+    census_take(&learner->guard);
     if (span_ends) {
-        screen_fields(learner);
+        screen_fields(&learner->guard);
         retire_lost_columns(learner);
-        learner->span = next_stretch(now, SPAN_PARTS, SHORTEST_SPAN, LONGEST_SPAN);
+        learner->guard.span = next_stretch(now, SPAN_PARTS, SHORTEST_SPAN, LONGEST_SPAN);
     }
-    recut(&learner->window, !span_ends);
-    if (learner->start.adds_up && !settings_demand_consistency(&learner->settings)) {
-        refine(learner);
+    window_recut(&learner->window, !span_ends);
+    const struct method *method = learner_method(learner);
+    if (method->refine != NULL) {
+        method->refine(learner);
     }
     learner->round = next_stretch(now, ROUND_PARTS, SHORTEST_ROUND, LONGEST_ROUND);
 }

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "detector/reasons.h"
 #include "formats/answer.h"
 #include "formats/situation.h"
 #include "formats/timestamp.h"
-#include "storage/reasons.h"
 
 static void write_decision(struct json *json, const struct decision *decision)
 {
@@ -23,10 +23,11 @@ static void write_decision(struct json *json, const struct decision *decision)
     label_to_json(json, "label", decision->label);
 
     struct arena arena = {0};
-    struct situation situation;
-    if (situation_decode(decision->body.data, decision->body.length, &arena, &situation)) {
+    struct observation observation;
+    if (observation_decode(&decision->body, &decision->features, &arena, &observation)) {
+        observation_merge_history(&observation, &arena);
         json_begin_object(json, "situation");
-        situation_to_json(json, &situation);
+        situation_to_json(json, &observation.situation);
         json_end_object(json);
         json_begin_array(json, "reasons");
         reasons_read(decision, reason_to_json, json);

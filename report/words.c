@@ -61,9 +61,9 @@ static void describe_value(struct buffer *out, const struct blp_aggregate *aggre
                                             "anomalies in the last eight situations with this ",
                                             "share of earlier anomalies with this "};
     const struct blp_body *body = &aggregate->body;
-    int history = body->count > 1
-                      ? text_find(PAST_PREDICATES, body->literals[body->count - 1].atom.name.text)
-                      : -1;
+    int history = body->count > 1 ? text_find(HISTORY_PREDICATES,
+                                              body->literals[body->count - 1].atom.name.text)
+                                  : -1;
     buffer_puts(out, aggregate->kind == BLP_MIN      ? "lowest "
                      : aggregate->kind == BLP_MAX_OF ? "highest "
                                                      : "");

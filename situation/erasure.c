@@ -7,7 +7,6 @@
 #include "blp/print.h"
 #include "blp/text/parse.h"
 #include "blp/text/rewrite.h"
-#include "features/phrase.h"
 #include "situation/view.h"
 
 enum { SHORTEST_DISTINCTIVE = 6 };
@@ -197,11 +196,11 @@ static bool rename_all(struct renaming renaming, const char *text, struct buffer
     struct buffer renamed = {0};
     bool changed = blp_rewrite(text, rename_constant, &renaming, &renamed);
     /* Where the name was a key, a learned clause has a variable that is called after it. */
-    char variable[VARIABLE_BYTES];
+    char variable[BLP_VARIABLE_BYTES];
     char alias[sizeof renaming.erasure->alias];
     memcpy(alias, renaming.erasure->alias, sizeof alias);
     alias[0] = (char)toupper(alias[0]);
-    if (changed && phrase_variable_stem(renaming.erasure->name, variable) >= SHORTEST_DISTINCTIVE) {
+    if (changed && blp_variable_stem(renaming.erasure->name, variable) >= SHORTEST_DISTINCTIVE) {
         replace_words(renamed.data, variable, alias, out);
     } else {
         buffer_puts(out, renamed.data);

@@ -17,26 +17,99 @@ void knowledge_release(struct knowledge *knowledge)
 {
     if (knowledge != NULL && --knowledge->holders == 0) {
         blp_facts_free(&knowledge->facts);
+        free(knowledge->revisions.items);
+        index_free(&knowledge->revision_index);
         free(knowledge);
     }
+}
+
+struct revisions *knowledge_revisions(const struct knowledge *knowledge, struct blp_term predicate)
+{
+    struct index_cursor cursor = index_find(&knowledge->revision_index, predicate.hash);
+    uint32_t at = 0;
+    return index_next(&cursor, &at) ? &knowledge->revisions.items[at] : NULL;
+}
+
+static void add_revisions(struct knowledge *knowledge, struct revisions revisions)
+{
+    index_add(&knowledge->revision_index, revisions.predicate, knowledge->revisions.count);
+    VEC_PUSH(&knowledge->revisions, revisions);
+}
+
+static struct revisions *reach_revisions(struct knowledge *knowledge, struct blp_term predicate)
+{
+    if (knowledge_revisions(knowledge, predicate) == NULL) {
+        add_revisions(knowledge,
+                      (struct revisions){predicate.hash, knowledge->version, knowledge->version});
+    }
+    return knowledge_revisions(knowledge, predicate);
+}
+
+/* Without the text of retracted facts, or the erasure's name if there is one. */
+static void replace_by_copy(struct knowledge **knowledge, const struct erasure *erasure)
+{
+    const struct knowledge *old = *knowledge;
+    struct knowledge *copy = knowledge_new();
+    for (size_t i = 0; i < old->facts.stored.count; i++) {
+        const struct blp_fact *fact = &old->facts.stored.items[i].fact;
+        if (fact->value.kind != BLP_UNKNOWN &&
+            (erasure == NULL || !erasure_is_in_fact(erasure, fact))) {
+            blp_facts_assert(&copy->facts, fact);
+        }
+    }
+    copy->version = old->version;
+    for (size_t i = 0; i < old->revisions.count; i++) {
+        add_revisions(copy, old->revisions.items[i]);
+    }
+    knowledge_release(*knowledge);
+    *knowledge = copy;
 }
 
 void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts, size_t count,
                       bool retract)
 {
     if (count > 0 && (*knowledge)->holders > 1) {
-        struct knowledge *copy = knowledge_new();
-        blp_facts_include(&copy->facts, &(*knowledge)->facts);
-        knowledge_release(*knowledge);
-        *knowledge = copy;
+        replace_by_copy(knowledge, NULL);
     }
+    struct knowledge *own = *knowledge;
     for (size_t i = 0; i < count; i++) {
-        (retract ? blp_facts_retract : blp_facts_assert)(&(*knowledge)->facts, &facts[i]);
+        if ((retract ? blp_facts_retract : blp_facts_assert)(&own->facts, &facts[i])) {
+            own->version++;
+            reach_revisions(own, facts[i].atom.name)->last = own->version;
+        }
+    }
+}
+
+uint64_t knowledge_forget(struct knowledge **knowledge, const struct erasure *erasure)
+{
+    size_t before = blp_facts_count(&(*knowledge)->facts);
+    replace_by_copy(knowledge, erasure);
+    return before - blp_facts_count(&(*knowledge)->facts);
+}
+
+static void archive_revisions(struct archive *archive, struct knowledge *knowledge)
+{
+    bool loading = archive_loading(archive);
+    uint64_t version = knowledge->version; /* copies, since snapshots may be reading */
+    archive_u64(archive, &version);
+    for (size_t i = 0, count = archive_count(archive, knowledge->revisions.count); i < count; i++) {
+        struct revisions revisions =
+            loading ? (struct revisions){0} : knowledge->revisions.items[i];
+        archive_u32(archive, &revisions.predicate);
+        archive_u64(archive, &revisions.first);
+        archive_u64(archive, &revisions.last);
+        if (loading) {
+            add_revisions(knowledge, revisions);
+        }
+    }
+    if (loading) {
+        knowledge->version = version;
     }
 }
 
 void knowledge_archive(struct archive *archive, struct knowledge *knowledge)
 {
+    archive_revisions(archive, knowledge);
     struct blp_facts *facts = &knowledge->facts;
     size_t count = archive_count(archive, blp_facts_count(facts));
     struct arena scratch = {0};
@@ -45,6 +118,7 @@ void knowledge_archive(struct archive *archive, struct knowledge *knowledge)
         blp_archive_fact(archive, &fact, &scratch);
         if (archive_require(archive, fact.value.kind != BLP_UNKNOWN)) {
             blp_facts_assert(facts, &fact);
+            reach_revisions(knowledge, fact.atom.name);
         }
         arena_reset(&scratch);
     }

@@ -7,19 +7,34 @@
 
 #include "base/archive.h"
 #include "blp/facts.h"
+#include "situation/erasure.h"
+
+/* The versions in which a predicate's facts first and last changed. */
+struct revisions {
+    uint32_t predicate; /* its name's hash */
+    uint64_t first, last;
+};
 
 struct knowledge {
     atomic_size_t holders;
     struct blp_facts facts;
+    uint64_t version; /* counts its changes */
+    VEC(struct revisions) revisions;
+    struct index revision_index;
 };
 
 struct knowledge *knowledge_new(void);
 struct knowledge *knowledge_hold(struct knowledge *knowledge);
 void knowledge_release(struct knowledge *knowledge);
 
-/* It may replace `*knowledge`. */
+/* Both may replace `*knowledge`. The second returns how many facts went. */
 void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts, size_t count,
                       bool retract);
+uint64_t knowledge_forget(struct knowledge **knowledge, const struct erasure *erasure);
+
+/* NULL if the predicate has never had a fact here. */
+struct revisions *knowledge_revisions(const struct knowledge *knowledge, struct blp_term predicate);
+
 /* Loads only into one that is not shared. */
 void knowledge_archive(struct archive *archive, struct knowledge *knowledge);
 

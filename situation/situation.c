@@ -100,9 +100,9 @@ void situation_sort_facts(struct situation *situation)
     situation->fact_count = kept;
 }
 
-struct blp_term situation_field(const void *situation, const char *name)
+struct blp_term situation_field(const struct situation *situation, const char *name)
 {
-    const struct datum *found = datum_find(&((const struct situation *)situation)->data, name);
+    const struct datum *found = datum_find(&situation->data, name);
     return found != NULL && found->kind == DATUM_VALUE ? found->value : (struct blp_term){0};
 }
 
@@ -175,13 +175,7 @@ static void archive_situation(struct archive *archive, struct situation *situati
         archive_double(archive, &situation->time_s);
     }
     archive_datum(archive, &situation->data, arena, 1);
-    situation->fact_count = archive_count(archive, situation->fact_count);
-    if (archive_loading(archive)) {
-        situation->facts = arena_alloc(arena, situation->fact_count, sizeof *situation->facts);
-    }
-    for (size_t i = 0; i < situation->fact_count; i++) {
-        blp_archive_fact(archive, &situation->facts[i], arena);
-    }
+    blp_archive_facts(archive, &situation->facts, &situation->fact_count, arena);
 }
 
 void situation_encode(const struct situation *situation, struct buffer *out)

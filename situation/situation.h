@@ -8,7 +8,6 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "blp/term.h"
-#include "learner/monitor/selection.h"
 
 enum { SITUATION_MAX_DEPTH = 32 };
 
@@ -33,7 +32,7 @@ struct datum {
 struct situation {
     const char *id; /* NULL if it has none */
     enum label label;
-    struct selection selection;
+
     bool has_time;
     double time_s; /* since 1970, UTC */
     struct datum data;
@@ -53,8 +52,8 @@ struct datum *datum_find(const struct datum *object, const char *key);
 /* Sorts the facts and drops repeats. */
 void situation_sort_facts(struct situation *situation);
 
-/* A top-level field's value, or unknown. It has the shape of a blp_input_reader. */
-struct blp_term situation_field(const void *situation, const char *name);
+/* A top-level field's value, or unknown.  */
+struct blp_term situation_field(const struct situation *situation, const char *name);
 
 /* Appends the time, data and facts. The log keeps the rest beside them. */
 void situation_encode(const struct situation *situation, struct buffer *out);

@@ -3,10 +3,8 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "base/text.h"
 #include "blp/print.h"
 #include "blp/text/parse.h"
-#include "features/history.h"
 
 static const char SELF[] = "this";
 static const char NAMELESS = '#';
@@ -51,8 +49,7 @@ static bool state(struct view *view, struct blp_facts *layer, struct blp_fact fa
     known = known.kind != BLP_UNKNOWN ? known : blp_facts_value(&view->facts, &fact.atom);
     if (known.kind == BLP_UNKNOWN) {
         blp_facts_assert(layer, &fact);
-    } else if (!blp_term_equal(known, fact.value) &&
-               text_find(PAST_PREDICATES, fact.atom.name.text) < 0) {
+    } else if (!blp_term_equal(known, fact.value)) {
         struct buffer text = {0};
         blp_print_atom(&text, &fact.atom, NULL);
         error_set(error, ERROR_BAD_REQUEST,

@@ -8,7 +8,7 @@
 #ifndef SITUATION_VIEW_H
 #define SITUATION_VIEW_H
 
-#include "blp/program.h"
+#include "blp/facts.h"
 #include "situation/situation.h"
 
 /* Zero-initialise. The situation must outlive it. */

@@ -175,3 +175,9 @@ bool backup_restore(const char *backup, const char *database, char **kept, struc
     free(draft);
     return good;
 }
+
+bool backup_make_folder(const char *folder, struct error *error)
+{
+    return mkdir(folder, 0750) == 0 || errno == EEXIST ||
+           FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s", folder, strerror(errno));
+}

@@ -17,4 +17,7 @@ void backup_discard_draft(const char *database, const char *folder);
  * files that were there are kept; `*kept` gets their new name or NULL, and the caller frees it. */
 bool backup_restore(const char *backup, const char *database, char **kept, struct error *error);
 
+/* It may be there already. */
+bool backup_make_folder(const char *folder, struct error *error);
+
 #endif

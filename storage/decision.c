@@ -2,27 +2,8 @@
 
 #include <math.h>
 
+#include "detector/reasons.h"
 #include "storage/decision_rows.h"
-#include "storage/reasons.h"
-
-bool decision_scrub(struct decision *decision, const struct erasure *erasure)
-{
-    struct buffer input = {0};
-    buffer_append(&input, decision->body.data, decision->body.length);
-    bool changed = erasure_scrub_encoded(erasure, &decision->id, &decision->body);
-    if (changed || reasons_may_name(&decision->reasons, erasure->name)) {
-        changed |= reasons_scrub(&decision->reasons, &input, erasure);
-    }
-    buffer_free(&input);
-    return changed;
-}
-
-void decision_free(struct decision *decision)
-{
-    free(decision->id);
-    buffer_free(&decision->body);
-    buffer_free(&decision->reasons);
-}
 
 static struct id_key key_of(const struct decision *decision)
 {
@@ -34,14 +15,15 @@ bool decision_write(struct store *store, const struct decision *decision, struct
     const struct selection *selection = &decision->selection;
     uint64_t previous = 0;
     if (!ids_find(store, key_of(decision), &previous, error) ||
-        !sql_run(
-            store, "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            VALUES(WHOLE(store->now_ms), WHOLE(decision->detector), TEXT(decision->id),
-                   WHOLE(previous), WHOLE(decision->learned), WHOLE(decision->model),
-                   REAL(decision->p), REAL(decision->threshold), WHOLE(selection->kind),
-                   REAL(selection->audit_share), WHOLE(selection->alarms), WHOLE(selection->others),
-                   BYTES(&decision->body), BYTES(&decision->reasons)),
-            error)) {
+        !sql_run(store,
+                 "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 VALUES(WHOLE(store->now_ms), WHOLE(decision->detector), TEXT(decision->id),
+                        WHOLE(previous), WHOLE(decision->learned), WHOLE(decision->model),
+                        REAL(decision->p), REAL(decision->threshold), WHOLE(selection->kind),
+                        REAL(selection->audit_share), WHOLE(selection->alarms),
+                        WHOLE(selection->others), BYTES(&decision->body), BYTES(&decision->reasons),
+                        BYTES(&decision->features)),
+                 error)) {
         return false;
     }
     if (previous != 0) {
@@ -78,6 +60,8 @@ static bool read_found(sqlite3_stmt *row, void *context, struct error *error)
     decision->selection.own_others = own.others;
     decision->number = column_whole(row, 0);
     column_bytes(row, 1, &decision->body);
+    column_bytes(row, 6, &decision->features);
+    decision->p = sqlite3_column_double(row, 7);
     return true;
 }
 
@@ -87,8 +71,9 @@ bool decision_find(struct store *store, struct decision *decision, struct error 
     return ids_find(store, key_of(decision), &latest, error) &&
            (latest == 0 ||
             sql_query(store,
-                      "SELECT number, body, selection, audit_share, alarms_before, others_before"
-                      " FROM decisions WHERE number IN " DECISIONS_UP_TO("?") " ORDER BY number",
+                      "SELECT number, body, selection, audit_share, alarms_before, others_before,"
+                      " features, p FROM decisions WHERE number IN " DECISIONS_UP_TO(
+                          "?") " ORDER BY number",
                       VALUES(WHOLE(latest)), read_found, decision, error));
 }
 

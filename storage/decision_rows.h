@@ -2,7 +2,7 @@
 #ifndef STORAGE_DECISION_ROWS_H
 #define STORAGE_DECISION_ROWS_H
 
-#include "learner/monitor/selection.h"
+#include "learner/example/selection.h"
 #include "storage/sql.h"
 
 /* The numbers of a decision and of the earlier ones about its id, as a subquery. */

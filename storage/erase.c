@@ -37,7 +37,8 @@ static bool sweep_entry(const struct entry *stored, void *context, struct error 
     struct sweep *sweep = context;
     struct entry entry = *stored;
     entry.id = stored->id != NULL ? mem_text(stored->id) : NULL;
-    entry.body = (struct buffer){0};
+    entry.body = entry.features = (struct buffer){0};
+    buffer_append(&entry.features, stored->features.data, stored->features.length);
     buffer_append(&entry.body, stored->body.data, stored->body.length);
     bool changed = entry_scrub(&entry, sweep->erasure);
     bool good = !changed ||
@@ -55,17 +56,20 @@ static bool sweep_decision(sqlite3_stmt *row, void *context, struct error *error
                                 .id = mem_text(column_text(row, 1))};
     column_bytes(row, 2, &decision.body);
     column_bytes(row, 3, &decision.reasons);
+    column_bytes(row, 4, &decision.features);
     bool good = true;
     if (decision_scrub(&decision, sweep->erasure)) {
         ++*sweep->changed;
-        good = decision.id == NULL
-                   ? sql_run(sweep->store, "DELETE FROM decisions WHERE number = ?",
-                             VALUES(WHOLE(decision.number)), error)
-                   : sql_run(sweep->store,
-                             "UPDATE decisions SET id = ?, body = ?, reasons = ? WHERE number = ?",
-                             VALUES(TEXT(decision.id), BYTES(&decision.body),
-                                    BYTES(&decision.reasons), WHOLE(decision.number)),
-                             error);
+        good =
+            decision.id == NULL
+                ? sql_run(sweep->store, "DELETE FROM decisions WHERE number = ?",
+                          VALUES(WHOLE(decision.number)), error)
+                : sql_run(sweep->store,
+                          "UPDATE decisions SET id = ?, body = ?, reasons = ?, features = ?"
+                          " WHERE number = ?",
+                          VALUES(TEXT(decision.id), BYTES(&decision.body), BYTES(&decision.reasons),
+                                 BYTES(&decision.features), WHOLE(decision.number)),
+                          error);
     }
     decision_free(&decision);
     return good;
@@ -131,8 +135,8 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
     return sql_whole(store, "SELECT coalesce(min(seq), 1) FROM log", NULL, &first, error) &&
            log_read(store, first - 1, LOG_END, sweep_entry, &entries, error) &&
            sql_query(store, "SELECT seq, id FROM examples", NULL, sweep_example, &entries, error) &&
-           sql_query(store, "SELECT number, id, body, reasons FROM decisions", NULL, sweep_decision,
-                     &decisions, error) &&
+           sql_query(store, "SELECT number, id, body, reasons, features FROM decisions", NULL,
+                     sweep_decision, &decisions, error) &&
            sweep_texts(entries, scrub_report, erased, error) &&
            sql_run(store, "DELETE FROM checkpoints", NULL, error) &&
            sql_run(store, "UPDATE housekeeping SET has_remnants = 1", NULL, error);

@@ -55,7 +55,7 @@ static bool read_model(sqlite3_stmt *row, void *context, struct error *error)
 
 static size_t input_bytes(const struct decision *decision)
 {
-    return decision->body.length + decision->reasons.length;
+    return decision->body.length + decision->reasons.length + decision->features.length;
 }
 
 static void drop_oldest_inputs(struct gathering *gathering)
@@ -90,6 +90,7 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
                                 .selection = column_selection(row, 7)};
     column_bytes(row, 11, &decision.body);
     column_bytes(row, 12, &decision.reasons);
+    column_bytes(row, 13, &decision.features);
     VEC_PUSH(&gathering->history->decisions, decision);
     gathering->input_bytes += input_bytes(&decision);
     if (gathering->range->latest) {
@@ -108,13 +109,13 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
 #define DECISIONS(contents, conditions)                                               \
     "SELECT number, at_ms, id, learned, model, p, threshold, selection, audit_share," \
     " alarms_before, others_before, " contents " FROM decisions WHERE " conditions
-#define DECISIONS_OF_AN_ID DECISIONS("body, reasons", \
+#define DECISIONS_OF_AN_ID DECISIONS("body, reasons, features", \
     "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND +number > ?5" \
     " AND number IN " DECISIONS_UP_TO("?6"))
 /* Numbers rise with `learned`, so paging by number needs no index. */
-#define DECISIONS_BY_NUMBER DECISIONS("NULL, NULL", \
+#define DECISIONS_BY_NUMBER DECISIONS("NULL, NULL, NULL", \
     "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND number > ?5 AND ?6 = 0")
-#define DECISIONS_BY_LEARNED DECISIONS("NULL, NULL", \
+#define DECISIONS_BY_LEARNED DECISIONS("NULL, NULL, NULL", \
     "learned BETWEEN ?1 AND ?2 AND detector = ?4 AND +number > ?5 AND ?6 = 0")
 /* clang-format on */
 
@@ -177,7 +178,7 @@ bool history_read(struct store *store, const struct history_range *range, struct
 void history_free(struct history *history)
 {
     for (size_t i = 0; i < history->structures.count; i++) {
-        structure_record_free(&history->structures.items[i].record);
+        fields_free(&history->structures.items[i].record.fields);
     }
     for (size_t i = 0; i < history->decisions.count; i++) {
         decision_free(&history->decisions.items[i]);

@@ -6,18 +6,18 @@
 #include "storage/decision.h"
 #include "storage/sql.h"
 
-/* Of the situation as it was sent: a score adds its entities' history. */
+/* An exported situation has its entities' history among its facts, and is still the same one. */
 static uint64_t content_digest(const struct entry *entry)
 {
     struct arena arena = {0};
     struct buffer bare = {0};
-    struct situation situation;
+    struct observation observation = {0};
     const struct buffer *body = &entry->body;
-    if (memmem(buffer_text(body), body->length, PAST_PREDICATES[0], strlen(PAST_PREDICATES[0])) !=
-            NULL &&
-        situation_decode(body->data, body->length, &arena, &situation)) {
-        past_unstamp(&situation);
-        situation_encode(&situation, &bare);
+    const char *sign = HISTORY_PREDICATES[0];
+    if (memmem(buffer_text(body), body->length, sign, strlen(sign)) != NULL &&
+        situation_decode(body->data, body->length, &arena, &observation.situation)) {
+        observation_lift_history(&observation, &arena);
+        situation_encode(&observation.situation, &bare);
         body = &bare;
     }
     uint64_t digest = hash_bytes(buffer_text(body), body->length);
@@ -27,7 +27,7 @@ static uint64_t content_digest(const struct entry *entry)
 }
 
 /* What is known about an id that has had a label. `seq` is 0 if it has had none. */
-struct example {
+struct labelled {
     uint64_t seq, digest, label_seq;
     enum label first_label, label;
 };
@@ -35,9 +35,9 @@ struct example {
 static bool read_example(sqlite3_stmt *row, void *example, struct error *error)
 {
     (void)error;
-    *(struct example *)example =
-        (struct example){column_whole(row, 0), column_whole(row, 1), column_whole(row, 2),
-                         (enum label)column_whole(row, 3), (enum label)column_whole(row, 4)};
+    *(struct labelled *)example =
+        (struct labelled){column_whole(row, 0), column_whole(row, 1), column_whole(row, 2),
+                          (enum label)column_whole(row, 3), (enum label)column_whole(row, 4)};
     return true;
 }
 
@@ -46,11 +46,11 @@ static struct id_key key_of(const struct entry *entry)
     return (struct id_key){IDS_OF_EXAMPLES, entry->detector, entry->id};
 }
 
-static bool find_example(struct store *store, const struct entry *entry, struct example *example,
+static bool find_example(struct store *store, const struct entry *entry, struct labelled *example,
                          struct error *error)
 {
     uint64_t seq = 0;
-    *example = (struct example){0};
+    *example = (struct labelled){0};
     return (entry->id == NULL || ids_find(store, key_of(entry), &seq, error)) &&
            (seq == 0 || sql_query(store,
                                   "SELECT seq, digest, label_seq, first_label, label FROM examples"
@@ -61,7 +61,7 @@ static bool find_example(struct store *store, const struct entry *entry, struct 
 bool labels_find(struct store *store, uint32_t detector, const char *id, enum label *label,
                  struct error *error)
 {
-    struct example known;
+    struct labelled known;
     bool read =
         find_example(store, &(struct entry){.detector = detector, .id = (char *)id}, &known, error);
     *label = known.label;
@@ -83,22 +83,19 @@ static enum log_result append_example(struct store *store, struct entry *entry, 
     return added ? LOG_ADDED : LOG_FAILED;
 }
 
-/* Gives the entry the selection of its id's decision, and its body too if it has none. */
 static bool join_decision(struct store *store, struct entry *entry, struct error *error)
 {
     struct decision decision = {.detector = entry->detector, .id = entry->id};
     bool read = entry->id == NULL || decision_find(store, &decision, error);
-    entry->selection = decision.selection;
-    if (entry->body.length == 0) {
-        buffer_append(&entry->body, decision.body.data, decision.body.length);
-    }
-    buffer_free(&decision.body);
+    decision_join(&decision, entry);
+    decision.id = NULL;
+    decision_free(&decision);
     return read;
 }
 
 enum log_result labels_add_example(struct store *store, struct entry *entry, struct error *error)
 {
-    struct example known;
+    struct labelled known;
     if (!find_example(store, entry, &known, error)) {
         return LOG_FAILED;
     }
@@ -119,7 +116,10 @@ enum log_result labels_add_example(struct store *store, struct entry *entry, str
 static bool take_body(const struct entry *example, void *entry, struct error *error)
 {
     (void)error;
-    buffer_append(&((struct entry *)entry)->body, example->body.data, example->body.length);
+    struct entry *correction = entry;
+    buffer_append(&correction->body, example->body.data, example->body.length);
+    buffer_append(&correction->features, example->features.data, example->features.length);
+    correction->served = example->served;
     return true;
 }
 
@@ -145,9 +145,10 @@ static enum log_result label_scored(struct store *store, struct entry *entry, st
 
 enum log_result labels_add_label(struct store *store, struct entry *entry, struct error *error)
 {
-    struct example known;
+    struct labelled known;
     /* A transaction that was rolled back may have filled it in already. */
     buffer_free(&entry->body);
+    buffer_free(&entry->features);
     *entry = (struct entry){.detector = entry->detector, .id = entry->id, .label = entry->label};
     if (!find_example(store, entry, &known, error)) {
         return LOG_FAILED;

@@ -1,4 +1,4 @@
-/* The typed log. Each append fills in the entry's seq. */
+/* The typed log. Each append fills in the entry's seq and time. */
 #ifndef STORAGE_LOG_H
 #define STORAGE_LOG_H
 
@@ -12,7 +12,7 @@ enum log_result {
 };
 
 enum log_result log_append(struct store *store, struct entry *entry, struct error *error);
-/* Rewrites an entry's id and body. */
+/* Rewrites an entry's id, body and features. */
 bool log_replace(struct store *store, const struct entry *entry, struct error *error);
 
 /* Borrows the entry. Returning false, with the error set, stops the reading. */

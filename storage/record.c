@@ -5,6 +5,9 @@
 #include "blp/print.h"
 #include "storage/sql.h"
 
+/* SQLite's largest blob is 1 GB, and it makes a copy of each. */
+enum { CHECKPOINT_PART_BYTES = 16 << 20 };
+
 struct record record_structure(const struct learner *learner)
 {
     return (struct record){RECORD_STRUCTURE, .structure = learner_structure(learner)};
@@ -34,7 +37,7 @@ struct record record_checkpoint(const struct roster *roster, uint64_t seq)
 
 void record_free(struct record *record)
 {
-    structure_record_free(&record->structure);
+    fields_free(&record->structure.fields);
     buffer_free(&record->bytes);
 }
 
@@ -70,10 +73,18 @@ static bool write_checkpoint(struct store *store, const struct record *record, s
         store_rollback(store);
         cleared = store_begin(store, (double)store->now_ms / 1000, error);
     }
-    return cleared &&
-           sql_run(store, "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)",
-                   VALUES(WHOLE(record->number), WHOLE(store->now_ms), BYTES(&record->bytes)),
-                   error);
+    bool good = cleared && sql_run(store, "DELETE FROM checkpoints WHERE seq = ?",
+                                   VALUES(WHOLE(record->number)), error);
+    for (size_t part = 0; good && part <= record->bytes.length / CHECKPOINT_PART_BYTES; part++) {
+        size_t left = record->bytes.length - part * CHECKPOINT_PART_BYTES;
+        struct buffer bytes = {(char *)buffer_text(&record->bytes) + part * CHECKPOINT_PART_BYTES,
+                               .length =
+                                   left < CHECKPOINT_PART_BYTES ? left : CHECKPOINT_PART_BYTES};
+        good = sql_run(
+            store, "INSERT INTO checkpoints VALUES (?, ?, ?, ?)",
+            VALUES(WHOLE(record->number), WHOLE(part), WHOLE(store->now_ms), BYTES(&bytes)), error);
+    }
+    return good;
 }
 
 bool record_write(struct store *store, const struct record *record, struct error *error)
@@ -155,6 +166,14 @@ bool record_read_report(struct store *store, uint64_t learned, struct record *re
                  learned));
 }
 
+static bool read_part(sqlite3_stmt *row, void *bytes, struct error *error)
+{
+    (void)error;
+    const void *part = sqlite3_column_blob(row, 0);
+    buffer_append(bytes, part, (size_t)sqlite3_column_bytes(row, 0));
+    return true;
+}
+
 bool record_read_checkpoint(struct store *store, uint64_t seq, struct record *record,
                             struct error *error)
 {
@@ -162,8 +181,8 @@ bool record_read_checkpoint(struct store *store, uint64_t seq, struct record *re
                    VALUES(WHOLE(seq)), &record->number, error)) {
         return false;
     }
-    /* A state that cannot be read stays empty, and so fails its checksum. */
-    return sql_query(store, "SELECT seq, state, 0, 0, 0 FROM checkpoints WHERE seq = ?",
-                     VALUES(WHOLE(record->number)), read_record, record, error) ||
+    /* A state that cannot be read stays short, and so fails to load. */
+    return sql_query(store, "SELECT state FROM checkpoints WHERE seq = ? ORDER BY part",
+                     VALUES(WHOLE(record->number)), read_part, &record->bytes, error) ||
            error->code == ERROR_DAMAGED;
 }

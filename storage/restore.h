@@ -10,14 +10,15 @@ struct restored {
     uint64_t seq;            /* of the last entry */
     uint64_t checkpoint_seq; /* 0 if none was used */
     uint64_t damaged_checkpoints;
+    struct error damage; /* why the newest of those would not load */
 };
 
 /* Called after each entry of the tail. */
 typedef void restore_observer(void *context, const struct roster *roster, const struct entry *entry,
                               struct learner_news news);
 
-/* `observe` may be NULL. The caller frees the roster, which is empty on failure. */
-bool restore_roster(struct store *store, restore_observer *observe, void *context,
+/* `notify` may be NULL. The caller frees the roster, which is empty on failure. */
+bool restore_roster(struct store *store, restore_observer *notify, void *context,
                     struct restored *restored, struct error *error);
 
 #endif

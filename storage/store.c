@@ -54,32 +54,33 @@ static bool leave_cramped(struct store *store, struct error *error)
     disconnect(store);
     store->is_cramped = false;
     bool good = connect_to(store, store->path, SQLITE_OPEN_READWRITE, error) &&
-                schema_check(store, true, error) && schema_prepare(store, error);
+                schema_check(store, true, error) && schema_prepare(store, NULL, error);
     if (!good) {
         connect_cramped(store, &(struct error){0});
     }
     return good;
 }
 
-static bool open_database(struct store *store, const char *path, struct error *error)
+static bool open_database(struct store *store, const char *path, const char *backup_folder,
+                          struct error *error)
 {
     bool has_served = false;
     if (!lock_read_service(store->lock, path, &has_served, error)) {
         return false;
     }
     if (!connect_to(store, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
-        !schema_check(store, has_served, error) || !schema_prepare(store, error)) {
+        !schema_check(store, has_served, error) || !schema_prepare(store, backup_folder, error)) {
         return error->code == ERROR_DISK_FULL && connect_cramped(store, &(struct error){0});
     }
     return has_served || lock_record_service(store->lock, error);
 }
 
-struct store *store_open(const char *path, struct error *error)
+struct store *store_open(const char *path, const char *backup_folder, struct error *error)
 {
     struct store *store = mem_alloc(1, sizeof *store);
     store->path = mem_text(path);
     store->lock = lock_take(path, error);
-    if (store->lock < 0 || !open_database(store, path, error)) {
+    if (store->lock < 0 || !open_database(store, path, backup_folder, error)) {
         error_locate(error, "%s", path);
         store_close(store);
         return NULL;

@@ -12,9 +12,9 @@ struct store;
 /* Call it once, before there is a store or a second thread. It only saves time. */
 void store_set_up_library(void);
 
-/* Creates the database if there is none. Refuses one that is in use, damaged, another program's,
- * or from a newer release. */
-struct store *store_open(const char *path, struct error *error);
+/* Creates the database if there is none, and upgrades an older one after a backup. Refuses one that
+ * is in use, damaged, another program's, or from a newer release. */
+struct store *store_open(const char *path, const char *backup_folder, struct error *error);
 /* Beside a daemon that is using it, and whatever its version up to this one. */
 struct store *store_open_to_read(const char *path, struct error *error);
 /* NULL is allowed. */

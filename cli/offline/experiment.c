@@ -51,30 +51,30 @@ struct table1 {
 static void run_history(struct table1 *table, uint64_t seed)
 {
     struct learner_settings settings = paper_settings(ADMISSION_GREEDY, TABLES_BINARY, seed);
-    struct learner *learner = learner_new(&settings);
+    struct detector *detector = detector_new(&settings);
     struct structure_record current = {0};
     struct toy toy;
     toy_init(&toy, TABLE_FIELDS, false, seed);
     for (uint64_t step = 1;; step++) {
         struct situation situation = toy_next(&toy);
         size_t bin = step / BIN_EXAMPLES < TABLE_BINS ? step / BIN_EXAMPLES : TABLE_BINS;
-        if (learner_learn(learner, &situation, step).structure) {
+        if (detector_teach(detector, &situation, step).structure) {
             if (current.number > 0) {
                 moments_add(&table->lifetimes[bin], (double)(step - current.born));
             }
-            structure_record_free(&current);
-            current = learner_structure(learner);
+            fields_free(&current.fields);
+            current = learner_structure(detector->learner);
             moments_add(&table->hop, (double)current.hop);
         }
-        if (learner_status(learner).exhausted) {
+        if (learner_status(detector->learner).exhausted) {
             moments_add(&table->exit, (double)step);
             break;
         }
         moments_add(&table->sizes[bin], (double)current.size);
     }
-    structure_record_free(&current);
+    fields_free(&current.fields);
     toy_free(&toy);
-    learner_free(learner);
+    detector_free(detector);
 }
 
 static void table1(uint64_t histories, uint64_t seed, struct json *json, struct buffer *text)
@@ -132,38 +132,38 @@ static void masquerade_once(struct learner_settings settings, uint64_t seed,
 {
     settings.maintenance_examples = MASQUERADE_INTERVAL;
     settings.max_false_rate = settings.max_missed_rate = 1;
-    struct learner *learner = learner_new(&settings);
+    struct detector *detector = detector_new(&settings);
     struct toy toy;
     toy_init(&toy, MASQUERADE_FIELDS, false, seed);
     bool admitted = false;
-    for (uint64_t step = 1; step <= MASQUERADE_EXAMPLES && !learner_status(learner).exhausted;
-         step++) {
+    for (uint64_t step = 1;
+         step <= MASQUERADE_EXAMPLES && !learner_status(detector->learner).exhausted; step++) {
         struct situation situation = toy_next(&toy);
-        admitted |= learner_learn(learner, &situation, step).structure;
+        admitted |= detector_teach(detector, &situation, step).structure;
     }
-    struct report report = learner_report(learner);
+    struct report report = learner_report(detector->learner);
     tallies->admitted += admitted;
     tallies->rules_pass += report.first_rules_pass > 0;
     tallies->ready += report.first_ready > 0;
     report_free(&report);
     toy_free(&toy);
-    learner_free(learner);
+    detector_free(detector);
 }
 
 static bool loses_the_true_model(struct learner_settings settings, uint64_t seed)
 {
-    struct learner *learner = learner_new(&settings);
+    struct detector *detector = detector_new(&settings);
     struct learner_news news;
     struct toy toy;
-    learner_set_text(learner, TEXT_START, TRUE_MODEL, &news, &(struct error){0});
+    detector_set_text(detector, TEXT_START, TRUE_MODEL, &news, &(struct error){0});
     toy_init(&toy, MASQUERADE_FIELDS, true, seed);
     bool lost = false;
     for (uint64_t step = 1; step <= LOSING_EXAMPLES && !lost; step++) {
         struct situation situation = toy_next(&toy);
-        lost = learner_learn(learner, &situation, step).structure;
+        lost = detector_teach(detector, &situation, step).structure;
     }
     toy_free(&toy);
-    learner_free(learner);
+    detector_free(detector);
     return lost;
 }
 

@@ -28,13 +28,13 @@ static bool load_examples(const char *path, bool positive, struct arena *arena,
     return good;
 }
 
-static bool load_background(struct learner *learner, const char *path, struct error *error)
+static bool load_background(struct detector *detector, const char *path, struct error *error)
 {
     struct arena arena = {0};
     blp_fact_list facts = {0};
     bool good = load_facts(path, &arena, &facts, error) &&
                 (facts.count > 0 || FAIL(error, ERROR_BAD_REQUEST, "%s has no facts", path));
-    learner_change_facts(learner, facts.items, good ? facts.count : 0, false);
+    detector_change_facts(detector, facts.items, good ? facts.count : 0, false);
     free(facts.items);
     arena_free(&arena);
     return good;
@@ -60,7 +60,7 @@ static void print_fit(const struct learner *learner, const struct blp_program *p
     }
     command_print_line(&line);
     buffer_free(&text);
-    structure_record_free(&structure);
+    fields_free(&structure.fields);
 }
 
 static enum exit_status run_fit(const struct arguments *arguments, struct error *error)
@@ -75,19 +75,19 @@ static enum exit_status run_fit(const struct arguments *arguments, struct error 
     }
     struct arena arena = {0};
     example_list examples = {0};
-    struct learner *learner = learner_for_config(&config, error);
-    bool good = learner != NULL &&
-                load_background(learner, arguments_get(arguments, "facts"), error) &&
+    struct detector *detector = detector_for_config(&config, error);
+    bool good = detector != NULL &&
+                load_background(detector, arguments_get(arguments, "facts"), error) &&
                 load_examples(arguments_get(arguments, "pos"), true, &arena, &examples, error) &&
                 load_examples(arguments_get(arguments, "neg"), false, &arena, &examples, error) &&
-                batch_fit(learner, examples.items, examples.count, error);
-    struct blp_program *program = good ? learner_program(learner) : NULL;
+                batch_fit(detector->learner, examples.items, examples.count, error);
+    struct blp_program *program = good ? learner_program(detector->learner) : NULL;
     good = good && save_program(program, arguments_get(arguments, "out"), error);
     if (good) {
-        print_fit(learner, program, examples.count, wants_json(arguments));
+        print_fit(detector->learner, program, examples.count, wants_json(arguments));
     }
     blp_program_free(program);
-    learner_free(learner);
+    detector_free(detector);
     free(examples.items);
     arena_free(&arena);
     return good ? EXIT_DONE : EXIT_FAILED;

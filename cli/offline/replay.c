@@ -1,4 +1,4 @@
-/* blpctl replay: strict test-then-train on a file, with the daemon's learner. */
+/* blpctl replay: strict test-then-train on a file, with the daemon's detector. */
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -10,7 +10,7 @@
 
 static void note_structure(struct replay *replay)
 {
-    struct past_structure next = {learner_structure(replay->learner), .current = true};
+    struct past_structure next = {learner_structure(replay->detector->learner), .current = true};
     if (replay->history.structures.count > 0) {
         struct past_structure *last =
             &replay->history.structures.items[replay->history.structures.count - 1];
@@ -20,39 +20,46 @@ static void note_structure(struct replay *replay)
     VEC_PUSH(&replay->history.structures, next);
 }
 
-static void learn(struct replay *replay, const struct situation *situation)
+static void note_news(struct replay *replay, struct learner_news news)
 {
-    if (situation->label != LABEL_NONE &&
-        learner_learn(replay->learner, situation, ++replay->learned).structure) {
+    if (news.structure) {
         note_structure(replay);
     }
 }
 
+/* As a `label` for a decision does in the daemon. The buffers keep their room. */
 static void release(struct replay *replay, struct delayed_row *row)
 {
-    struct situation situation;
-    if (row->label != LABEL_NONE &&
-        situation_decode(row->bytes.data, row->bytes.length, &replay->source.arena, &situation)) {
-        situation.id = row->id;
-        situation.label = row->label;
-        learn(replay, &situation);
+    struct entry *entry = &replay->entry;
+    if (row->label != LABEL_NONE) {
+        *entry = (struct entry){.seq = ++replay->learned,
+                                .kind = ENTRY_EXAMPLE,
+                                .id = row->decision.id,
+                                .label = row->label,
+                                .body = entry->body,
+                                .features = entry->features};
+        struct learner_news news;
+        struct error unused;
+        buffer_truncate(&entry->body, 0);
+        decision_join(&row->decision, entry);
+        entry_apply(entry, replay->detector, &replay->scratch, &news, &unused);
+        note_news(replay, news);
+        entry->id = NULL;
     }
-    buffer_truncate(&row->bytes, 0);
 }
 
-static void hold_back(struct replay *replay, const struct situation *situation)
+static void hold_back(struct replay *replay, const struct observation *observation, double p)
 {
-    struct situation stamped = *situation;
-    learner_stamp(replay->learner, &stamped, &replay->source.arena);
     if (replay->delayed.count < replay->delay) {
-        VEC_PUSH(&replay->delayed, (struct delayed_row){.label = LABEL_NONE});
+        VEC_PUSH(&replay->delayed, (struct delayed_row){0});
     }
     struct delayed_row *row = &replay->delayed.items[(replay->source.rows - 1) % replay->delay];
     release(replay, row);
-    row->label = situation->label;
-    free(row->id);
-    row->id = situation->id != NULL ? mem_text(situation->id) : NULL;
-    situation_encode(&stamped, &row->bytes);
+    row->label = observation->situation.label;
+    row->decision.p = p;
+    if (row->label != LABEL_NONE) {
+        decision_keep(&row->decision, observation);
+    }
 }
 
 /* As in the daemon, a repeated id counts once, and is refused if its content differs. */
@@ -80,9 +87,10 @@ static bool drop_repeat(struct replay *replay, struct situation *situation, stru
 
 static bool take_row(struct replay *replay, struct situation *situation, struct error *error)
 {
-    double score = drop_repeat(replay, situation, error)
-                       ? learner_score(replay->learner, situation, error)
-                       : NAN;
+    bool good = drop_repeat(replay, situation, error);
+    struct observation observation =
+        detector_observe(replay->detector, situation, NAN, &replay->source.arena);
+    double score = good ? detector_score(replay->detector, &observation, error) : NAN;
     if (isnan(score)) {
         source_blame(&replay->source, error);
         return false;
@@ -93,7 +101,12 @@ static bool take_row(struct replay *replay, struct situation *situation, struct 
     if (situation->label != LABEL_NONE) {
         VEC_PUSH(&replay->outcomes, (struct outcome){score, situation->label == LABEL_ANOMALY});
     }
-    (replay->delay > 0 ? hold_back : learn)(replay, situation);
+    if (replay->delay > 0) {
+        hold_back(replay, &observation, score);
+    } else if (situation->label != LABEL_NONE) {
+        note_news(replay, detector_learn(replay->detector,
+                                         &(struct example){observation, .seq = ++replay->learned}));
+    }
     return true;
 }
 
@@ -139,14 +152,15 @@ static bool open_scores(struct replay *replay, const char *path, struct error *e
 static void replay_free(struct replay *replay)
 {
     source_close(&replay->source);
-    learner_free(replay->learner);
+    detector_free(replay->detector);
     for (size_t i = 0; i < replay->delayed.count; i++) {
-        free(replay->delayed.items[i].id);
-        buffer_free(&replay->delayed.items[i].bytes);
+        decision_free(&replay->delayed.items[i].decision);
     }
     history_free(&replay->history);
     free(replay->delayed.items);
     free(replay->ids.items);
+    arena_free(&replay->scratch);
+    entry_free(&replay->entry);
     index_free(&replay->id_index);
     free(replay->outcomes.items);
 }
@@ -159,13 +173,13 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
         !columns_check_options(arguments, error) || !command_settings(arguments, &config, error)) {
         return EXIT_WRONG_CALL;
     }
-    if ((replay.learner = learner_for_config(&config, error)) == NULL) {
+    if ((replay.detector = detector_for_config(&config, error)) == NULL) {
         return EXIT_FAILED;
     }
-    if (learner_status(replay.learner).clauses > 0) {
+    if (learner_status(replay.detector->learner).clauses > 0) {
         note_structure(&replay);
     }
-    replay.detector = config.name;
+    replay.name = config.name;
     const char *scores = arguments_get(arguments, "scores");
     bool good = source_open(&replay.source, arguments->operands.items[0], arguments,
                             config.limits.line_bytes, true, error) &&

@@ -4,14 +4,14 @@
 
 #include "cli/offline/metrics.h"
 #include "cli/source.h"
+#include "detector/decision.h"
 #include "learner/learner.h"
 #include "report/input.h"
 
 /* A row whose label is being held back. */
 struct delayed_row {
-    char *id;
+    struct decision decision;
     enum label label;
-    struct buffer bytes;
 };
 
 struct known_id {
@@ -21,16 +21,18 @@ struct known_id {
 
 struct replay {
     struct source source;
-    struct learner *learner;
+    struct detector *detector;
     FILE *scores;
     uint64_t delay;
     VEC(struct delayed_row) delayed; /* row n is at n % delay */
+    struct entry entry;
+    struct arena scratch;
     VEC(struct known_id) ids;
     struct index id_index;
     uint64_t repeats;
     uint64_t learned;
     VEC(struct outcome) outcomes;
-    const char *detector;
+    const char *name;       /* of the detector */
     struct history history; /* only its structures */
 };
 

@@ -30,10 +30,10 @@ static void write_fields_ever(struct json *json, const struct replay *replay)
 
 static void write_report(struct json *json, const char *key, const struct replay *replay)
 {
-    struct report report = learner_report(replay->learner);
+    struct report report = learner_report(replay->detector->learner);
     json_begin_object(json, key);
     report_to_json(json,
-                   &(struct report_input){&report, replay->detector, .history = &replay->history});
+                   &(struct report_input){&report, replay->name, .history = &replay->history});
     json_end_object(json);
     report_free(&report);
 }
@@ -67,9 +67,9 @@ static void print_json(const struct replay *replay, struct metrics metrics, cons
     json_number(&json, "average_precision", metrics.average_precision);
     json_number(&json, "log_loss", metrics.log_loss);
     json_text(&json, "program", program);
-    struct structure_record current = learner_structure(replay->learner);
+    struct structure_record current = learner_structure(replay->detector->learner);
     json_texts(&json, "fields", current.fields.items, current.fields.count);
-    structure_record_free(&current);
+    fields_free(&current.fields);
     write_fields_ever(&json, replay);
     warnings_to_json(&replay->source.columns.warnings, &json);
     write_report(&json, "report", replay);
@@ -108,7 +108,7 @@ static void print_plain(const struct replay *replay, struct metrics metrics, con
 void replay_print_result(struct replay *replay, bool as_json)
 {
     struct metrics metrics = metrics_measure(replay->outcomes.items, replay->outcomes.count);
-    struct blp_program *program = learner_program(replay->learner);
+    struct blp_program *program = learner_program(replay->detector->learner);
     struct buffer text = {0};
     blp_print_program(&text, program);
     (as_json ? print_json : print_plain)(replay, metrics, text.data);

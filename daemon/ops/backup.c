@@ -1,7 +1,6 @@
 #include "daemon/ops/backup.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -11,22 +10,9 @@
 
 enum { LONGEST_BACKUP_NAME = 128 };
 
-/* The caller frees it. */
-static char *backup_folder(const struct config *config)
-{
-    if (config->storage.backup_folder[0] != '\0') {
-        return mem_text(config->storage.backup_folder);
-    }
-    char *database = mem_text(config->database);
-    struct buffer folder = {0};
-    buffer_printf(&folder, "%s/backups", dirname(database));
-    free(database);
-    return buffer_take(&folder);
-}
-
 void op_backup_tidy(const struct config *config)
 {
-    char *folder = backup_folder(config);
+    char *folder = config_backup_folder(config);
     backup_discard_draft(config->database, folder);
     free(folder);
 }
@@ -52,7 +38,7 @@ bool op_backup(struct request *request, struct error *error)
     if (request->server->pipeline->backups > 0) {
         return FAIL(error, ERROR_CONFLICT, "a backup is already running");
     }
-    char *folder = backup_folder(&request->server->config);
+    char *folder = config_backup_folder(&request->server->config);
     char *full = mkdir(folder, 0750) == 0 || errno == EEXIST ? realpath(folder, NULL) : NULL;
     bool found = full != NULL || FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s",
                                       folder, strerror(errno));

@@ -40,7 +40,7 @@ bool op_forget(struct request *request, struct error *error)
     }
     if (text_find((const char *const[]){"true", "false", "this", "id", "anomalous", NULL}, name) >=
             0 ||
-        text_find(PAST_PREDICATES, name) >= 0) {
+        text_find(HISTORY_PREDICATES, name) >= 0) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "\"%s\" has a meaning of its own, and cannot be an entity", name);
     }

@@ -1,6 +1,8 @@
 #include "daemon/ops/inference.h"
 
 #include "daemon/ops/ops.h"
+#include "daemon/system/clock.h"
+#include "formats/situation.h"
 
 /* About a fifth of a millisecond. */
 static const struct blp_limits QUICK = {.steps = 4000, .cells = 8000};
@@ -14,10 +16,24 @@ struct pooled_inference {
     inference_callback *conclude;
     struct inference inference;
     struct arena arena;
-    struct buffer situation_bytes;
+    struct decision kept; /* the observation, encoded */
     bool answered;
     struct error error;
 };
+
+bool inference_begin(struct request *request, bool latest, struct inference *inference,
+                     struct error *error)
+{
+    struct snapshot *snapshot = request->detector->snapshot;
+    struct situation situation;
+    if (!situation_from_json(request->json, request->arena, &situation, error)) {
+        return false;
+    }
+    *inference = (struct inference){
+        snapshot, service_of(snapshot, latest),
+        .observation = world_observe(&snapshot->world, &situation, wall_clock_s(), request->arena)};
+    return true;
+}
 
 bool inference_read_explain(const struct request *request, struct inference *inference,
                             struct error *error)
@@ -26,18 +42,18 @@ bool inference_read_explain(const struct request *request, struct inference *inf
     struct blp_query *query = &inference->query;
     query->wants_graphviz =
         cJSON_IsString(explain) && strcmp(explain->valuestring, "graphviz") == 0;
-    inference->explains = query->wants_reasons = query->wants_graphviz || cJSON_IsTrue(explain);
+    query->wants_reasons = query->wants_graphviz || cJSON_IsTrue(explain);
     if (explain != NULL && !query->wants_graphviz && !cJSON_IsBool(explain)) {
         return FAIL(error, ERROR_BAD_REQUEST, "\"explain\" must be true, false or \"graphviz\"");
     }
-    return !inference->explains ||
+    return !query->wants_reasons ||
            caller_may(&request->client->caller, role_grants(MAY_READ), "explain", error);
 }
 
 static bool ask(struct inference *inference, struct arena *arena, struct error *error)
 {
-    return assessor_ask(&inference->service.assessor, &inference->situation, inference->query,
-                        &inference->answer, arena, error);
+    return service_assess(&inference->service, &inference->observation, inference->query,
+                          inference->for_decision, arena, &inference->assessment, error);
 }
 
 static void run_pooled(uv_work_t *work)
@@ -73,10 +89,10 @@ static void finish_pooled(uv_work_t *work, int status)
     server_post(server);
 
     job_free(job);
-    blp_answer_free(&pooled->inference.answer);
+    assessment_free(&pooled->inference.assessment);
     snapshot_release(pooled->inference.snapshot);
     arena_free(&pooled->arena);
-    buffer_free(&pooled->situation_bytes);
+    decision_free(&pooled->kept);
     free(pooled);
     server_wake(server);
 }
@@ -92,17 +108,14 @@ static void send_to_pool(struct request *request, const struct inference *infere
     pooled->conclude = conclude;
     pooled->inference =
         (struct inference){snapshot_hold(inference->snapshot), inference->service,
-                           .query = inference->query, .explains = inference->explains};
+                           .query = inference->query, .for_decision = inference->for_decision};
     pooled->inference.query.limits = inference->snapshot->report.settings.limits;
 
-    const struct situation *original = &inference->situation;
-    struct situation *copy = &pooled->inference.situation;
-    situation_encode(original, &pooled->situation_bytes);
-    situation_decode(pooled->situation_bytes.data, pooled->situation_bytes.length, &pooled->arena,
-                     copy);
-    copy->id = original->id != NULL ? arena_text(&pooled->arena, original->id, strlen(original->id))
-                                    : NULL;
-    copy->label = original->label;
+    struct observation *copy = &pooled->inference.observation;
+    decision_keep(&pooled->kept, &inference->observation);
+    observation_decode(&pooled->kept.body, &pooled->kept.features, &pooled->arena, copy);
+    copy->situation.id = pooled->kept.id;
+    copy->situation.label = inference->observation.situation.label;
 
     struct blp_atom *atom = &pooled->inference.query.atom;
     struct blp_term *args = arena_copy(&pooled->arena, atom->args, atom->arity, sizeof *args);
@@ -121,11 +134,11 @@ bool inference_run(struct request *request, struct inference *inference,
         (struct blp_limits){allowed.steps < QUICK.steps ? allowed.steps : QUICK.steps,
                             allowed.cells < QUICK.cells ? allowed.cells : QUICK.cells};
     bool answered = ask(inference, request->arena, error);
-    if (answered) {
-        conclude(request, inference);
-    } else if (error->code == ERROR_LIMIT) {
+    if (answered ? inference->assessment.cut_short : error->code == ERROR_LIMIT) {
         send_to_pool(request, inference, conclude);
+    } else if (answered) {
+        conclude(request, inference);
     }
-    blp_answer_free(&inference->answer);
+    assessment_free(&inference->assessment);
     return answered || request->job != NULL;
 }

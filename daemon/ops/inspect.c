@@ -19,9 +19,9 @@ bool op_model(struct request *request, struct error *error)
     const struct snapshot *snapshot = request->detector->snapshot;
     struct record live = {.number = snapshot->status.model,
                           .learned = snapshot->status.learned,
-                          .threshold = snapshot->assessor.program->threshold,
+                          .threshold = snapshot->live->program->threshold,
                           .structure = snapshot->structure};
-    blp_print_program(&live.bytes, snapshot->assessor.program);
+    blp_print_program(&live.bytes, snapshot->live->program);
     struct json json = reply_begin(request->out, request->tag);
     model_to_json(&json, &live, true);
     reply_end(&json);

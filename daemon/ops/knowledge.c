@@ -48,7 +48,7 @@ static bool change_facts(struct request *request, enum entry_kind kind, struct e
     }
     if (kind == ENTRY_ASSERT &&
         !(check_room(request, changes.fact_count, error) &&
-          check_values(request->detector->snapshot->assessor.program, &changes, error))) {
+          check_values(request->detector->snapshot->live->program, &changes, error))) {
         return false;
     }
     request_teach(request, JOB_FACTS, &changes)->kind = kind;
@@ -65,22 +65,22 @@ bool op_retract(struct request *request, struct error *error)
     return change_facts(request, ENTRY_RETRACT, error);
 }
 
-static void reply_with_posterior(struct request *request, const struct inference *inference)
+static void reply_with_posterior(struct request *request, struct inference *inference)
 {
     struct json json = reply_begin(request->out, request->tag);
-    posterior_to_json(&json, &inference->answer);
-    json_whole(&json, "model", inference->service.model);
-    explanation_to_json(&json, &inference->query, &inference->answer);
+    posterior_to_json(&json, &inference->assessment.answer);
+    json_whole(&json, "model", inference->service.model->number);
+    explanation_to_json(&json, &inference->query, &inference->assessment.answer);
     reply_end(&json);
 }
 
 bool op_query(struct request *request, struct error *error)
 {
     const char *text = NULL;
-    struct inference inference = inference_begin(request, request->detector->config.serve_latest);
+    struct inference inference;
     if (!json_read_text(request->json, "atom", &text, error) ||
-        !inference_read_explain(request, &inference, error) ||
-        !situation_from_json(request->json, request->arena, &inference.situation, error)) {
+        !inference_begin(request, request->detector->config.serve_latest, &inference, error) ||
+        !inference_read_explain(request, &inference, error)) {
         return false;
     }
     if (text == NULL) {
@@ -90,6 +90,6 @@ bool op_query(struct request *request, struct error *error)
         error->code = ERROR_BAD_REQUEST;
         return FAIL_AT(error, "atom");
     }
-    past_stamp(&request->detector->snapshot->assessor.past, &inference.situation, request->arena);
+
     return inference_run(request, &inference, reply_with_posterior, error);
 }

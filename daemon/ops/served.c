@@ -16,16 +16,16 @@ static bool open_one(struct served_detector *detector, const struct config *conf
         !decision_next_counts(store, detector->number, &detector->logged, error)) {
         return false;
     }
-    struct learner *blank =
-        roster->learners[detector->number] == NULL ? learner_new(&detector->settings) : NULL;
-    const struct learner *learner = blank != NULL ? blank : roster->learners[detector->number];
+    struct detector *blank =
+        roster->detectors[detector->number] == NULL ? detector_new(&detector->settings) : NULL;
+    const struct detector *known = blank != NULL ? blank : roster->detectors[detector->number];
     detector->configured = blank == NULL;
-    detector->settings = *learner_settings(learner);
-    for (enum learner_text which = 0; which < TEXT_KINDS; which++) {
-        detector->texts.of[which] = mem_text(learner_text(learner, which));
+    detector->settings = *learner_settings(known->learner);
+    for (enum text_kind which = 0; which < TEXT_KINDS; which++) {
+        detector->texts.of[which] = mem_text(known->texts[which]);
     }
-    detector->snapshot = snapshot_take(learner, seq);
-    learner_free(blank);
+    detector->snapshot = snapshot_take(known, seq);
+    detector_free(blank);
     return true;
 }
 
@@ -45,7 +45,7 @@ void served_configure(struct served_detector *detector, const struct config *con
     if (!detector->configured || !learner_settings_equal(&settings, &detector->settings)) {
         log_change(detector, entry_for_settings(settings), for_writer);
     }
-    for (enum learner_text which = 0; which < TEXT_KINDS; which++) {
+    for (enum text_kind which = 0; which < TEXT_KINDS; which++) {
         if (strcmp(texts->of[which], detector->texts.of[which]) != 0) {
             log_change(detector, entry_for_text(which, texts->of[which]), for_writer);
         }
@@ -61,22 +61,14 @@ void served_configure(struct served_detector *detector, const struct config *con
 struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
                                uint64_t secret)
 {
-    struct selection *selection = &detector->logged;
-    selection->kind = id == NULL ? SELECTION_NONE : alarm ? SELECTION_ALARM : SELECTION_QUIET;
-    selection->audit_share = detector->config.alarms.audit_share;
-    if (selection->kind == SELECTION_QUIET && selection->audit_share > 0) {
-        uint64_t seed =
-            detector->config.alarms.audit_seed > 0 ? detector->config.alarms.audit_seed : secret;
-        struct random draw = random_seeded(hash_bytes(id, strlen(id)) ^ hash_mix(seed));
-        selection->kind =
-            random_unit(&draw) < selection->audit_share ? SELECTION_AUDIT : SELECTION_QUIET;
-    }
+    uint64_t seed = detector->config.alarms.audit_seed;
+    struct selection selection = selection_draw(
+        &detector->logged, id, alarm,
+        (struct audit){detector->config.alarms.audit_share, seed > 0 ? seed : secret});
     detector->traffic.scored++;
     detector->traffic.alarms += alarm;
-    detector->traffic.audits += selection->kind == SELECTION_AUDIT;
-    struct selection chosen = *selection;
-    selection_advance(selection);
-    return chosen;
+    detector->traffic.audits += selection.kind == SELECTION_AUDIT;
+    return selection;
 }
 
 void served_record_traffic(struct served_detector *detector, struct jobs *for_writer)
@@ -124,10 +116,10 @@ static void warn_of_unlisted(const served_detectors *list, struct store *store,
                              const struct roster *roster)
 {
     for (uint32_t number = 0; number < MAX_DETECTORS; number++) {
-        const struct learner *learner = roster->learners[number];
+        const struct detector *kept = roster->detectors[number];
         struct buffer name = {0};
         struct error unused;
-        if (learner != NULL && learner_status(learner).examples > 0 &&
+        if (kept != NULL && learner_status(kept->learner).examples > 0 &&
             served_numbered(list, number) == NULL && catalog_name(store, number, &name, &unused)) {
             journal(
                 JOURNAL_WARNING,

@@ -38,8 +38,7 @@ struct served_detector *served_numbered(const served_detectors *list, uint32_t n
 /* Adopts the settings and takes over the texts. Whatever has changed goes to the log, as jobs. */
 void served_configure(struct served_detector *detector, const struct config *config,
                       struct texts *texts, struct jobs *for_writer);
-/* Decides whether a scored situation is marked for inspection, and counts it. Only one with an id
- * can be audited, and the same id always gets the same draw. */
+/* Decides whether a scored situation is marked for inspection, and counts it. */
 struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
                                uint64_t secret);
 /* Adds a job for the traffic that has not been recorded, if any. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "daemon/ops/request.h"
+#include "detector/service.h"
 #include "report/json.h"
 
 /* With fewer examples of either kind, hardly any field can win the shuffle bet. */
@@ -70,14 +71,14 @@ bool op_status(struct request *request, struct error *error)
     const struct snapshot *snapshot = request->detector->snapshot;
     const struct learner_status *status = &snapshot->status;
     struct json json = reply_begin(request->out, request->tag);
-    struct service service = snapshot_service(snapshot, request->detector->config.serve_latest);
+    struct service service = service_of(snapshot, request->detector->config.serve_latest);
     json_text(&json, "status", service.stage);
     json_whole(&json, "examples", status->examples);
     json_whole(&json, "anomalies", status->anomalies);
     json_whole(&json, "lag", server->pipeline->stored_seq - server->learned_seq);
-    json_whole(&json, "model", service.model);
+    json_whole(&json, "model", service.model->number);
     json_whole(&json, "clauses", status->clauses);
-    json_number(&json, "threshold", service.assessor.program->threshold);
+    json_number(&json, "threshold", service.model->program->threshold);
     json_whole(&json, "fields_seen", status->fields_seen);
     json_whole(&json, "fields_cleared", status->fields_cleared);
     json_whole(&json, "facts", status->facts);

@@ -2,29 +2,23 @@
 #include "daemon/ops/inference.h"
 #include "formats/situation.h"
 
-static void teach_checked(struct request *request, const struct inference *inference)
+static void teach_checked(struct request *request, struct inference *inference)
 {
-    request_teach(request, JOB_LEARN, &inference->situation);
+    request_teach(request, JOB_LEARN, &inference->observation.situation);
 }
 
 bool op_learn(struct request *request, struct error *error)
 {
-    struct situation situation;
+    struct inference inference;
     if (!backpressure_may_teach(request->server->pipeline, error) ||
-        !situation_from_json(request->json, request->arena, &situation, error)) {
+        !inference_begin(request, true, &inference, error)) {
         return false;
     }
-    if (situation.label == LABEL_NONE) {
+    if (inference.observation.situation.label == LABEL_NONE) {
         return FAIL(error, ERROR_BAD_REQUEST, "learn needs a \"label\" that is true or false");
     }
     /* What could not be scored is refused now, rather than learned in part. */
-    if (!assessor_is_fast(&request->detector->snapshot->assessor, &situation)) {
-        struct inference inference = inference_begin(request, true);
-        inference.situation = situation;
-        return inference_run(request, &inference, teach_checked, error);
-    }
-    request_teach(request, JOB_LEARN, &situation);
-    return true;
+    return inference_run(request, &inference, teach_checked, error);
 }
 
 bool op_label(struct request *request, struct error *error)

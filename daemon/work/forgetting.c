@@ -6,7 +6,6 @@
 #include "daemon/system/journal.h"
 #include "daemon/work/news.h"
 #include "formats/json/reply.h"
-#include "learner/erase/forget.h"
 #include "report/scrub.h"
 #include "storage/erase.h"
 #include "storage/restore.h"
@@ -27,7 +26,7 @@ static void on_replayed(void *context, const struct roster *roster, const struct
                         struct learner_news news)
 {
     struct forgetting *work = context;
-    news_to_records(roster->learners[entry->detector], entry->detector, entry->seq, news,
+    news_to_records(roster->detectors[entry->detector]->learner, entry->detector, entry->seq, news,
                     &work->records);
     mailbox_show_progress(&work->pipeline->writer);
 }
@@ -39,10 +38,11 @@ static bool rewrite(struct forgetting *work, const char *name, struct error *err
     struct erasure erasure = erasure_of(name, work->marker.seq);
     for (uint32_t detector = 0; good && detector < MAX_DETECTORS; detector++) {
         struct learner_news news = {0};
-        good = roster->learners[detector] == NULL ||
-               learner_forget(roster->learners[detector], &erasure, &work->forgotten, &news, error);
-        news_to_records(roster->learners[detector], detector, work->marker.seq, news,
-                        &work->records);
+        struct detector *one = roster->detectors[detector];
+        if (one != NULL &&
+            (good = detector_forget(one, &erasure, &work->forgotten, &news, error))) {
+            news_to_records(one->learner, detector, work->marker.seq, news, &work->records);
+        }
     }
     for (const struct job *job = work->records.first; good && job != NULL; job = job->next) {
         good = record_write(work->store, &job->record, error);

@@ -69,7 +69,7 @@ bool reads_present_report(struct store *store, uint32_t detector,
         while (history.structures.count > 0 &&
                history.structures.items[history.structures.count - 1].record.born >
                    report->examples) {
-            structure_record_free(&history.structures.items[--history.structures.count].record);
+            fields_free(&history.structures.items[--history.structures.count].record.fields);
         }
         report_to_json(json, &(struct report_input){report, request->detector, wall_clock_s(),
                                                     request->period_s, request->audit_share,

@@ -18,7 +18,8 @@ static void send_news(struct trainer *trainer, const struct roster *roster,
                       const struct entry *entry, struct learner_news news)
 {
     struct jobs records = {0};
-    news_to_records(roster->learners[entry->detector], entry->detector, entry->seq, news, &records);
+    news_to_records(roster->detectors[entry->detector]->learner, entry->detector, entry->seq, news,
+                    &records);
     if (records.first != NULL) {
         mailbox_post(&trainer->pipeline->writer, &records);
     }
@@ -41,7 +42,8 @@ bool trainer_restore(struct trainer *trainer, struct store *store, struct error 
         return false;
     }
     if (restored.damaged_checkpoints > 0) {
-        journal(JOURNAL_WARNING, "a checkpoint is damaged, so more of the log was replayed");
+        journal(JOURNAL_WARNING, "a checkpoint is damaged (%s), so more of the log was replayed",
+                restored.damage.message);
     }
     if (restored.checkpoint_seq == 0 && restored.seq > 0) {
         journal(JOURNAL_INFO, "replayed the whole log, of %" PRIu64 " entries", restored.seq);
@@ -75,10 +77,10 @@ static void send_snapshots(struct trainer *trainer)
     uint64_t started = uv_hrtime();
     struct jobs snapshots = {0};
     for (uint32_t detector = 0; detector < MAX_DETECTORS; detector++) {
-        if ((trainer->changed >> detector & 1) && trainer->roster.learners[detector] != NULL) {
+        if ((trainer->changed >> detector & 1) && trainer->roster.detectors[detector] != NULL) {
             struct job *job = job_new(JOB_SNAPSHOT);
             job->detector = detector;
-            job->snapshot = snapshot_take(trainer->roster.learners[detector], trainer->seq);
+            job->snapshot = snapshot_take(trainer->roster.detectors[detector], trainer->seq);
             jobs_push(&snapshots, job);
         }
     }
@@ -102,7 +104,7 @@ static void apply_entry(struct trainer *trainer, const struct job *job)
     send_news(trainer, &trainer->roster, entry, news);
     if (news.structure) {
         struct job *change = job_new(JOB_STRUCTURE);
-        change->record = record_structure(trainer->roster.learners[entry->detector]);
+        change->record = record_structure(trainer->roster.detectors[entry->detector]->learner);
         change->detector = entry->detector;
         mailbox_post_one(&trainer->pipeline->loop, change);
     }
@@ -133,9 +135,10 @@ static void answer(struct trainer *trainer, struct job *job)
     }
     send_snapshots(trainer);
     if (job->kind == JOB_SYNC) {
-        const struct learner *learner = trainer->roster.learners[job->detector];
+        const struct detector *detector = trainer->roster.detectors[job->detector];
         struct json json = reply_begin(&job->reply, job->tag);
-        json_whole(&json, "examples", learner != NULL ? learner_status(learner).examples : 0);
+        json_whole(&json, "examples",
+                   detector != NULL ? learner_status(detector->learner).examples : 0);
         reply_end(&json);
     }
     mailbox_post_one(&trainer->pipeline->loop, job);

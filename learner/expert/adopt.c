@@ -4,18 +4,18 @@
 #include <stdio.h>
 
 #include "base/sort.h"
-#include "blp/print.h"
-#include "learner/state.h"
 
 /* How far the expert's log-odds are trusted: about as much as twenty balanced examples. */
 static const double EXPERT_VARIANCE = 0.2;
-static const double FURTHEST_SHIFT = 10;
+
 static const double FIRST_WORTH = 30;
 
 /* Builds a tree that gives what the table gives, by testing each column in turn on whatever the
  * rows that are still in play tell apart. */
 struct converter {
-    struct learner *learner;
+    struct model *model;
+    struct window *window;
+    const struct start *start;
     const struct blp_clause *clause;
     uint32_t columns[BLP_MAX_COLUMNS];
     struct blp_term subjects[BLP_MAX_COLUMNS];
@@ -46,8 +46,8 @@ static double shift_now(const struct converter *converter)
     size_t row = blp_table_match(&clause->table, values);
     double shift = row == BLP_NO_ROW ? 0
                                      : blp_logit(blp_table_row(&clause->table, row)[1]) -
-                                           converter->learner->start.reference;
-    return fmax(-FURTHEST_SHIFT, fmin(FURTHEST_SHIFT, shift));
+                                           converter->start->reference;
+    return log_odds_within(shift, FURTHEST_BASE);
 }
 
 struct distinctions {
@@ -104,7 +104,7 @@ static struct fork *convert(struct converter *converter, size_t at, double above
 static void add_cell(struct converter *converter, struct fork *fork, uint32_t outcome, size_t at,
                      struct blp_term value, double above)
 {
-    struct window *window = &converter->learner->window;
+    struct window *window = converter->window;
     set_subject(converter, at, value);
     double shift = shift_now(converter);
     struct fork *below = convert(converter, at + 1, shift);
@@ -122,9 +122,9 @@ static void add_cell(struct converter *converter, struct fork *fork, uint32_t ou
 static struct fork *new_fork(const struct converter *converter, size_t at, bool by_value,
                              double threshold)
 {
-    column_prepare(&converter->learner->window.columns.items[converter->columns[at]], by_value);
-    struct fork *fork =
-        fork_new((struct test){converter->columns[at], by_value, threshold, NULL}, EXPERT_VARIANCE);
+    column_prepare(&converter->window->columns.items[converter->columns[at]], by_value);
+    struct fork *fork = fork_new((struct split){converter->columns[at], by_value, threshold, NULL},
+                                 EXPERT_VARIANCE);
     fork->worth = FIRST_WORTH;
     return fork;
 }
@@ -133,7 +133,7 @@ static struct fork *new_fork(const struct converter *converter, size_t at, bool 
 static struct fork *convert_ranges(struct converter *converter, size_t at, const double *cuts,
                                    size_t count, double top, double above)
 {
-    struct window *window = &converter->learner->window;
+    struct window *window = converter->window;
     size_t middle = count / 2;
     struct fork *fork = new_fork(converter, at, false, cuts[middle]);
     const size_t counts[] = {middle, count - middle - 1};
@@ -176,7 +176,7 @@ static struct fork *convert(struct converter *converter, size_t at, double above
                         : found.symbols.count > 0 ? new_fork(converter, at, true, 0)
                                                   : convert(converter, at + 1, above);
     struct dictionary *dictionary =
-        &converter->learner->window.columns.items[converter->columns[at]].dictionary;
+        &converter->window->columns.items[converter->columns[at]].dictionary;
     for (size_t i = 0; cuts == 0 && i < found.symbols.count; i++) {
         uint32_t code = dictionary_acquire(dictionary, found.symbols.items[i]);
         if (fork_find(fork, code) == NULL) {
@@ -192,69 +192,45 @@ static struct fork *convert(struct converter *converter, size_t at, double above
     return fork;
 }
 
-/* The name of the column that holds the literal's subject. The caller frees it. */
-static char *column_name(const struct blp_clause *clause, struct blp_literal literal)
+static void adopt_clause(struct converter converter)
 {
-    if (literal.subject == BLP_OF_ATOM) {
-        return mem_text(literal.atom.name.text);
-    }
-    const char *variables[BLP_MAX_VARIABLES];
-    char renamed[BLP_MAX_VARIABLES][24];
-    for (size_t i = 0; i < clause->variable_count; i++) {
-        snprintf(renamed[i], sizeof renamed[i], "%.1s_%zu_", clause->variables[i], i);
-        bool clashes = clause->variables[i][1] == '\0' && clause->variables[i][0] != '_';
-        variables[i] = i < clause->head.arity ? start_variable(clause->head.arity, i)
-                       : clashes              ? renamed[i]
-                                              : clause->variables[i];
-    }
-    const struct blp_body *body = &literal.aggregate.body;
-    const struct blp_literal *last = &body->literals[body->count - 1];
-    struct buffer definition = {0};
-    struct buffer name = {0};
-    literal.comparison = BLP_BARE;
-    blp_print_literal(&definition, &literal, variables, NULL);
-    feature_name_make(&name, last->subject == BLP_OF_ATOM ? last->atom.name.text : "aggregate",
-                      definition.data, "");
-    buffer_free(&definition);
-    return buffer_take(&name);
-}
-
-static void adopt_clause(struct learner *learner, const struct blp_clause *clause)
-{
-    struct converter converter = {.learner = learner, .clause = clause};
+    const struct blp_clause *clause = converter.clause;
     for (size_t i = 0; i < clause->body.count; i++) {
-        char *name = column_name(clause, clause->body.literals[i]);
-        features_add(&learner->features, name, &learner->start);
-        struct column *column = window_add_column(&learner->window, name);
-        column->from_expert = true;
-        converter.columns[i] = (uint32_t)(column - learner->window.columns.items);
+        /* A copy that will outlast this program. */
+        struct feature *written = feature_of_literal(clause, &clause->body.literals[i]);
+        struct feature *feature = feature_new(written->text, &converter.start->background);
+        feature_release(written);
+        if (feature == NULL) {
+            return;
+        }
+        converter.columns[i] = window_add_column(converter.window, feature);
+        converter.window->columns.items[converter.columns[i]].from_expert = true;
         converter.subjects[i] = other_value();
-        free(name);
     }
     /* What a value outside every pattern gets goes into the base rate, as tables have no row for
      * it. */
     double fallback =
-        clause->body.count == 0 || !learner->start.base_is_fixed ? shift_now(&converter) : 0;
-    model_shift_base(&learner->model, fallback);
+        clause->body.count == 0 || !converter.start->base_is_fixed ? shift_now(&converter) : 0;
+    model_shift_base(converter.model, fallback);
     struct fork *root = convert(&converter, 0, fallback);
     if (root != NULL) {
-        model_add_clause(&learner->model, root);
+        model_add_clause(converter.model, root);
     }
 }
 
-void adopt_open_clauses(struct learner *learner)
+void adopt_open_clauses(const struct start *start, struct model *model, struct window *window)
 {
-    const struct start *start = &learner->start;
-    if (start->written == NULL) {
+    if (start->background.program == NULL) {
         return;
     }
-    learner->model.base_is_fixed = false;
-    learner->model.base = (struct weight){.mean = start->reference,
-                                          .variance = start->base_is_fixed ? 0 : EXPERT_VARIANCE};
-    for (size_t i = 0; i < start->written->clauses.count; i++) {
-        if (start_is_open(start, &start->written->clauses.items[i])) {
-            adopt_clause(learner, &start->written->clauses.items[i]);
+    model->base_is_fixed = false;
+    model->base = (struct weight){.mean = start->reference,
+                                  .variance = start->base_is_fixed ? 0 : EXPERT_VARIANCE};
+    for (size_t i = 0; i < start->background.program->clauses.count; i++) {
+        if (start_is_open(start, &start->background.program->clauses.items[i])) {
+            adopt_clause((struct converter){
+                model, window, start, .clause = &start->background.program->clauses.items[i]});
         }
     }
-    learner->model.base_is_fixed = start->base_is_fixed;
+    model->base_is_fixed = start->base_is_fixed;
 }

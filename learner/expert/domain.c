@@ -21,12 +21,9 @@ void domain_free(domain *rules)
     *rules = (domain){0};
 }
 
-/* `name` is a field or a column's name, which starts with its field. */
 static bool covers(const char *field, size_t length, const char *name)
 {
-    size_t own = feature_name_parse(name).field_length;
-    return length <= own && strncmp(field, name, length) == 0 &&
-           (length == own || name[length] == '.');
+    return strncmp(field, name, length) == 0 && (name[length] == '\0' || name[length] == '.');
 }
 
 static bool any_covered(const char *field, size_t length, char *const *names, size_t count)
@@ -60,7 +57,7 @@ bool domain_allows(const domain *rules, const struct model *model, const struct 
     for (size_t i = 0; i <= model->clauses.count; i++) {
         const struct body *body = i < model->clauses.count ? &model->clauses.items[i].body : added;
         for (size_t j = 0; j < body->count; j++) {
-            VEC_PUSH(&names, window->columns.items[body->columns[j]].name);
+            VEC_PUSH(&names, (char *)window->columns.items[body->columns[j]].feature->text.field);
         }
     }
     bool allowed = true;
@@ -85,7 +82,7 @@ static double contrast(const struct fork *fork, uint32_t favoured)
     double sum = 0;
     for (size_t i = 0; chosen != NULL && i < fork->cells.count; i++) {
         const struct cell *other = &fork->cells.items[i];
-        if (other->outcome >= CODE_FIRST && (fork->test.by_value || other->outcome < favoured)) {
+        if (other->outcome >= CODE_FIRST && (fork->split.by_value || other->outcome < favoured)) {
             sum += (cell_level(chosen) - cell_level(other)) * chosen->mass * other->mass /
                    (chosen->mass + other->mass + 1e-9);
         }
@@ -93,23 +90,21 @@ static double contrast(const struct fork *fork, uint32_t favoured)
     return sum;
 }
 
-/* The subject's effect on the log-odds, summed over the forks that test it. */
+/* The subject's effect on the log-odds, summed over the forks that split it. */
 static double effect(const struct fork *fork, const struct window *window, const char *subject)
 {
-    const struct column *column = &window->columns.items[fork->test.column];
+    const struct column *column = &window->columns.items[fork->split.column];
     size_t length = strcspn(subject, "=");
     const char *value = subject[length] == '=' ? subject + length + 1 : "true";
-    const char *definition = feature_name_parse(column->name).definition;
-    const char *counted =
-        definition != NULL && feature_is_count(column->name) ? strstr(definition, ") = ") : NULL;
+    struct blp_term counted = feature_counted_value(column->feature);
     double sum = 0;
-    if (covers(subject, length, column->name) && fork->test.by_value) {
+    if (covers(subject, length, column->feature->text.field) && fork->split.by_value) {
         sum = contrast(fork, dictionary_find(&column->dictionary, blp_symbol(value)));
-    } else if (covers(subject, length, column->name)) {
+    } else if (covers(subject, length, column->feature->text.field)) {
         /* A count of members that have some other value is taken to count against this one. */
-        bool opposite = counted != NULL &&
-                        strncmp(counted + 4 + (counted[4] == '\''), value, strlen(value)) != 0;
-        for (uint32_t outcome = OUTCOME_HIGH; outcome < test_span(window, fork->test); outcome++) {
+        bool opposite = counted.kind == BLP_SYMBOL && strcmp(counted.text, value) != 0;
+        for (uint32_t outcome = OUTCOME_HIGH; outcome < split_span(window, fork->split);
+             outcome++) {
             sum += (opposite ? -1 : 1) * contrast(fork, outcome);
         }
     }

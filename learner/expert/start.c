@@ -2,23 +2,16 @@
 
 #include "blp/print.h"
 #include "blp/text/parse.h"
+#include "features/feature.h"
+#include "learner/settings/log_odds.h"
 #include "learner/window/dictionary.h"
 
-enum { MOST_TARGET_ARGUMENTS = 8, MOST_OPEN_COLUMNS = 5, MOST_OPEN_CELLS = 50000 };
+enum { MOST_OPEN_COLUMNS = 5, MOST_OPEN_CELLS = 50000 };
 
 static bool is_for_target(const struct blp_program *program, const struct blp_clause *clause)
 {
     return clause->head.arity == program->target_arity &&
            blp_term_equal(clause->head.name, program->target);
-}
-
-static bool has_general_head(const struct blp_clause *clause)
-{
-    bool general = true;
-    for (size_t i = 0; i < clause->head.arity; i++) {
-        general = general && blp_term_equal(clause->head.args[i], blp_variable(i));
-    }
-    return general;
 }
 
 /* What one column of a table tells apart. */
@@ -73,45 +66,14 @@ static bool fits_a_tree(const struct blp_clause *clause, bool base_is_fixed)
 
 static bool has_open_shape(const struct blp_clause *clause)
 {
-    bool open =
-        !clause->pinned && clause->body.count <= MOST_OPEN_COLUMNS && has_general_head(clause);
-    for (size_t i = 0; i < clause->body.count; i++) {
-        const struct blp_literal *literal = &clause->body.literals[i];
-        bool of_situation = literal->subject == BLP_OF_ATOM && clause->head.arity == 1 &&
-                            literal->atom.arity == 1 && literal->binds == 1;
-        open = open && literal->is_column && !blp_is_random(literal) &&
-               (of_situation || literal->subject == BLP_OF_AGGREGATE);
-    }
-    return open;
+    return !clause->pinned && clause->body.count <= MOST_OPEN_COLUMNS &&
+           clause_has_only_features(clause);
 }
 
 bool start_is_open(const struct start *start, const struct blp_clause *clause)
 {
-    return start->adds_up && is_for_target(start->written, clause) && has_open_shape(clause) &&
-           fits_a_tree(clause, start->base_is_fixed);
-}
-
-struct blp_atom start_head(const struct start *start)
-{
-    return start->written != NULL
-               ? (struct blp_atom){start->written->target, NULL, start->written->target_arity}
-               : (struct blp_atom){blp_symbol("anomalous"), NULL, 1};
-}
-
-const char *start_variable(size_t arity, size_t position)
-{
-    static const char *const names[MOST_TARGET_ARGUMENTS] = {"A", "B", "C", "D",
-                                                             "E", "F", "G", "H"};
-    return arity == 1 ? "S" : names[position];
-}
-
-void start_print_head(struct buffer *out, struct blp_atom head)
-{
-    blp_print_term(out, head.name, NULL);
-    for (size_t i = 0; i < head.arity; i++) {
-        buffer_printf(out, "%s%s", i == 0 ? "(" : ", ", start_variable(head.arity, i));
-    }
-    buffer_puts(out, head.arity > 0 ? ")" : "");
+    return start->adds_up && is_for_target(start->background.program, clause) &&
+           has_open_shape(clause) && fits_a_tree(clause, start->base_is_fixed);
 }
 
 static void drop_open_clauses(const struct start *start, struct blp_program *program)
@@ -120,7 +82,8 @@ static void drop_open_clauses(const struct start *start, struct blp_program *pro
     bool based = false;
     for (size_t i = 0; i < program->clauses.count; i++) {
         struct blp_clause clause = program->clauses.items[i];
-        bool written = i < start->written->clauses.count && is_for_target(program, &clause);
+        bool written =
+            i < start->background.program->clauses.count && is_for_target(program, &clause);
         /* Kept rows are relative to the base rate, so it stays with them. */
         bool anchor = written && !based && clause.body.count == 0 && start->kept != NULL;
         based = based || anchor;
@@ -132,14 +95,10 @@ static void drop_open_clauses(const struct start *start, struct blp_program *pro
     program->clauses.count = kept;
 }
 
-struct blp_program *start_extend(const struct start *start, const char *more, bool without_open,
-                                 struct error *error)
+struct blp_program *start_extend(const struct start *start, const char *more, struct error *error)
 {
-    struct buffer text = {0};
-    buffer_printf(&text, "%s\n%s", start->text != NULL ? start->text : "", more);
-    struct blp_program *program = blp_parse_program(text.data, error);
-    buffer_free(&text);
-    if (program != NULL && without_open && start->written != NULL) {
+    struct blp_program *program = background_extend(&start->background, more, error);
+    if (program != NULL && start->background.program != NULL) {
         drop_open_clauses(start, program);
         blp_program_finish(program, error);
     }
@@ -179,7 +138,7 @@ static bool has_children(const struct blp_program *program, const struct blp_pre
 
 static bool check_target(struct start *start, struct error *error)
 {
-    struct blp_program *program = start->written;
+    struct blp_program *program = start->background.program;
     const struct blp_predicate *target =
         blp_program_find(program, program->target, program->target_arity);
     if (target == NULL || target->arity > MOST_TARGET_ARGUMENTS) {
@@ -196,8 +155,8 @@ static bool check_target(struct start *start, struct error *error)
     for (size_t i = 0; i < target->clauses.count; i++) {
         kept += !start_is_open(start, target->clauses.items[i]);
     }
-    if (start->adds_up &&
-        (fabs(start->reference) > 12 || (kept > 0 && (base == NULL || !has_general_head(base))))) {
+    if (start->adds_up && (fabs(start->reference) > FURTHEST_BASE ||
+                           (kept > 0 && (base == NULL || !head_is_general(base))))) {
         return BLP_FAIL_AT(error, target->place,
                            "the target needs a base rate from 0.00001 to 0.99999, such as %s(S) { "
                            "0.05 }., before any other clause without a body",
@@ -213,29 +172,29 @@ bool start_load(struct start *start, const char *text, struct error *error)
     if (text == NULL || text[0] == '\0') {
         return true;
     }
-    start->text = mem_text(text);
-    start->written = blp_parse_program(text, error);
-    if (start->written == NULL || !check_target(start, error)) {
+    start->background.text = mem_text(text);
+    start->background.program = blp_parse_program(text, error);
+    if (start->background.program == NULL || !check_target(start, error)) {
         start_free(start);
         return false;
     }
     struct buffer more = {0};
     if (start->adds_up) {
         buffer_puts(&more, "combine ");
-        blp_print_term(&more, start->written->target, NULL);
-        buffer_printf(&more, "/%zu log_odds.\n", start->written->target_arity);
-        start_print_head(&more, start_head(start));
+        blp_print_term(&more, start->background.program->target, NULL);
+        buffer_printf(&more, "/%zu log_odds.\n", start->background.program->target_arity);
+        head_print(&more, head_of(start->background.program));
         buffer_puts(&more, " { 0.5 }.");
     }
-    start->kept = start->kept != NULL ? start_extend(start, buffer_text(&more), true, error) : NULL;
+    start->kept = start->kept != NULL ? start_extend(start, buffer_text(&more), error) : NULL;
     buffer_free(&more);
     return true;
 }
 
 void start_free(struct start *start)
 {
-    free(start->text);
-    blp_program_free(start->written);
+    free(start->background.text);
+    blp_program_free(start->background.program);
     blp_program_free(start->kept);
     *start = (struct start){.adds_up = true};
 }
@@ -256,29 +215,4 @@ bool start_score(struct start *start, struct blp_query query, double shift, doub
     *p = answered ? answer.posterior.items[answer.highest] : NAN;
     blp_answer_free(&answer);
     return answered;
-}
-
-/* Declaring such a field as an input would turn the expert's condition into a column. */
-static bool is_a_condition(const struct blp_program *written, struct blp_term name)
-{
-    for (size_t i = 0; written != NULL && i < written->clauses.count; i++) {
-        const struct blp_clause *clause = &written->clauses.items[i];
-        for (size_t j = 0; clause->bayesian && j < clause->body.count; j++) {
-            const struct blp_literal *literal = &clause->body.literals[j];
-            if (literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
-                blp_term_equal(literal->atom.name, name)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-bool start_allows_field(const struct start *start, const char *name)
-{
-    const struct blp_program *written = start->written;
-    const struct blp_predicate *known =
-        written != NULL ? blp_program_find(written, blp_symbol(name), 1) : NULL;
-    return start_head(start).arity == 1 &&
-           (known != NULL ? known->kind == BLP_INPUT : !is_a_condition(written, blp_symbol(name)));
 }

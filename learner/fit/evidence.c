@@ -22,7 +22,7 @@ static double gain(struct tally tally, double precision, double caution)
 static struct finding weigh_outcomes(const struct histogram *histogram, struct finding asked,
                                      struct tally total, double prior_variance)
 {
-    struct finding finding = {asked.test, prior_variance, .caution = asked.caution};
+    struct finding finding = {asked.split, prior_variance, .caution = asked.caution};
     double occam = 0;
     double product = 1;
     double squares = 0;
@@ -71,10 +71,11 @@ static struct finding weigh_priors(const struct histogram *histogram, struct fin
 static struct finding search_categories(struct histogram *histogram, const struct window *window,
                                         uint32_t column, const sample *rows, bool by_fit)
 {
-    struct test test = {.column = column, .by_value = true};
-    struct tally total = histogram_count(histogram, window, test, rows);
-    struct finding best = weigh_priors(histogram, (struct finding){test, .caution = SEARCH_CAUTION},
-                                       total, CATEGORY_PRIORS, by_fit);
+    struct split split = {.column = column, .by_value = true};
+    struct tally total = histogram_count(histogram, window, split, rows);
+    struct finding best =
+        weigh_priors(histogram, (struct finding){split, .caution = SEARCH_CAUTION}, total,
+                     CATEGORY_PRIORS, by_fit);
     histogram_clear(histogram);
     return best;
 }
@@ -136,7 +137,7 @@ static struct finding search_thresholds(const struct binned *binned, double caut
     }
     /* With one bin in use, a cut beside it still tells known from unknown. */
     struct tally sides[] = {bins[CODE_UNKNOWN], bins[CODE_OTHER], high, {0, 0}};
-    struct test test = {.column = binned->index};
+    struct split split = {.column = binned->index};
     double best = -1;
     double precision = 1 / THRESHOLD_PRIORS[1];
     for (size_t bin = CODE_FIRST; bin < last; bin++) {
@@ -148,13 +149,13 @@ static struct finding search_thresholds(const struct binned *binned, double caut
         double fit = gain(low, precision, caution) + gain(rest, precision, caution);
         if (fit > best) {
             best = fit;
-            test.threshold = column->cuts.at[bin - CODE_FIRST];
+            split.threshold = column->cuts.at[bin - CODE_FIRST];
             sides[OUTCOME_LOW] = low;
             sides[OUTCOME_HIGH] = rest;
         }
     }
     if (best < 0 && last >= CODE_FIRST && column->cuts.count > 0) {
-        test.threshold = column->cuts.at[last == CODE_FIRST ? 0 : last - CODE_FIRST - 1];
+        split.threshold = column->cuts.at[last == CODE_FIRST ? 0 : last - CODE_FIRST - 1];
     }
 
     uint32_t met[COUNT_OF(sides)];
@@ -164,7 +165,7 @@ static struct finding search_thresholds(const struct binned *binned, double caut
             met[outcomes.met.count++] = outcome;
         }
     }
-    struct finding finding = weigh_priors(&outcomes, (struct finding){test, .caution = caution},
+    struct finding finding = weigh_priors(&outcomes, (struct finding){split, .caution = caution},
                                           binned->total, THRESHOLD_PRIORS, by_fit);
     finding.evidence -= price_of_cut(column);
     return finding;
@@ -181,21 +182,21 @@ static struct finding better_shape(const struct binned *binned, double caution)
 static struct finding search_shapes(const struct binned *binned)
 {
     struct finding best = better_shape(binned, SEARCH_CAUTION);
-    bool flattered = best.test.scale != NULL && best.evidence > STRONG_EVIDENCE &&
-                     better_shape(binned, 0).test.scale == NULL;
+    bool flattered = best.split.scale != NULL && best.evidence > STRONG_EVIDENCE &&
+                     better_shape(binned, 0).split.scale == NULL;
     return flattered ? search_thresholds(binned, SEARCH_CAUTION, false) : best;
 }
 
 struct finding evidence_search(struct histogram *histogram, const struct window *window,
-                               uint32_t column, const sample *rows, enum quest quest)
+                               uint32_t column, const sample *rows, enum search_goal goal)
 {
     const struct column *values = &window->columns.items[column];
-    bool by_fit = quest == QUEST_FIT;
+    bool by_fit = goal == GOAL_FIT;
     struct finding best = {.fit = -INFINITY, .evidence = -INFINITY};
     if (values->bins != NULL) {
         struct binned binned;
         bin_rows(&binned, window, column, rows);
-        best = quest == QUEST_CLAUSE && values->scale.steps > 0
+        best = goal == GOAL_CLAUSE && values->scale.steps > 0
                    ? search_shapes(&binned)
                    : search_thresholds(&binned, SEARCH_CAUTION, by_fit);
     }
@@ -216,11 +217,11 @@ struct finding evidence_reshape(const struct window *window, uint32_t column, co
 static struct fork *fit_outcomes(const struct histogram *histogram, struct window *window,
                                  struct finding *finding, struct tally total)
 {
-    struct test test = finding->test;
+    struct split split = finding->split;
     *finding = weigh_outcomes(histogram, *finding, total, finding->prior_variance);
-    finding->evidence -= test.by_value ? 0 : price_of_cut(&window->columns.items[test.column]);
+    finding->evidence -= split.by_value ? 0 : price_of_cut(&window->columns.items[split.column]);
 
-    struct fork *fork = fork_new(test, finding->prior_variance);
+    struct fork *fork = fork_new(split, finding->prior_variance);
     double precision = 1 / fork->prior_variance;
     for (size_t i = 0; i < histogram->met.count; i++) {
         struct tally tally = histogram->tallies.items[histogram->met.items[i]];
@@ -240,8 +241,8 @@ static struct fork *fit_outcomes(const struct histogram *histogram, struct windo
 struct fork *evidence_fit(struct histogram *histogram, struct window *window,
                           struct finding *finding, const sample *rows)
 {
-    struct tally total = histogram_count(histogram, window, finding->test, rows);
-    struct fork *fork = finding->test.scale != NULL
+    struct tally total = histogram_count(histogram, window, finding->split, rows);
+    struct fork *fork = finding->split.scale != NULL
                             ? smooth_fit(finding, histogram->tallies.items, window)
                             : fit_outcomes(histogram, window, finding, total);
     histogram_clear(histogram);

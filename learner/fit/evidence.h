@@ -1,4 +1,4 @@
-/* How well one test would explain what the program gets wrong on a sample, from histograms of
+/* How well one split would explain what the program gets wrong on a sample, from histograms of
  * gradient and curvature. */
 #ifndef LEARNER_FIT_EVIDENCE_H
 #define LEARNER_FIT_EVIDENCE_H
@@ -13,27 +13,27 @@
  * bound. */
 #define SEARCH_CAUTION (1.0 / 3)
 
-enum quest {
-    QUEST_TEST,   /* the test with the most evidence */
-    QUEST_CLAUSE, /* the same, or a curve */
-    QUEST_FIT,    /* the test with the best fit */
+enum search_goal {
+    GOAL_SPLIT,  /* the split with the most evidence */
+    GOAL_CLAUSE, /* the same, or a curve */
+    GOAL_FIT,    /* the split with the best fit */
 };
 
 struct finding {
-    struct test test;
+    struct split split;
     double prior_variance;
     double fit;      /* nats gained on the sample itself */
-    double evidence; /* log Bayes factor against no test */
+    double evidence; /* log Bayes factor against no split */
     size_t cells;
     double caution; /* this share of a gradient's size counts as curvature */
 };
 
-/* The column's best test. Fit and evidence are -infinity if nothing divides the sample. A curve's
+/* The column's best split. Fit and evidence are -infinity if nothing divides the sample. A curve's
  * scale is the column's, and lasts until that is cut again. */
 struct finding evidence_search(struct histogram *histogram, const struct window *window,
-                               uint32_t column, const sample *rows, enum quest quest);
+                               uint32_t column, const sample *rows, enum search_goal goal);
 
-/* A fork for the test, fitted to the sample. The caller frees it. Refreshes the finding. */
+/* A fork for the split, fitted to the sample. The caller frees it. Refreshes the finding. */
 struct fork *evidence_fit(struct histogram *histogram, struct window *window,
                           struct finding *finding, const sample *rows);
 

@@ -49,14 +49,14 @@ static void count_few_codes(struct histogram *histogram, const uint32_t *codes, 
     }
 }
 
-static void count_any_outcomes(struct histogram *histogram, struct tester tester,
+static void count_any_outcomes(struct histogram *histogram, struct splitter splitter,
                                const sample *rows)
 {
     struct tally *tallies = histogram->tallies.items;
     size_t met = 0;
     for (size_t i = 0; i < rows->count; i++) {
         struct sample_row row = rows->items[i];
-        uint32_t outcome = tester_outcome(&tester, row.slot);
+        uint32_t outcome = splitter_outcome(&splitter, row.slot);
         histogram->met.items[met] = outcome;
         met += tallies[outcome].curvature == 0; /* a row's curvature is never 0 */
         tally_add(&tallies[outcome], (struct tally){row.gradient, row.curvature});
@@ -80,19 +80,19 @@ static void count_many_codes(struct histogram *histogram, const uint32_t *codes,
 }
 
 struct tally histogram_count(struct histogram *histogram, const struct window *window,
-                             struct test test, const sample *rows)
+                             struct split split, const sample *rows)
 {
-    size_t span = test_span(window, test);
+    size_t span = split_span(window, split);
     while (histogram->tallies.count < span) {
         VEC_PUSH(&histogram->tallies, (struct tally){0});
     }
     VEC_RESERVE(&histogram->met, span + 1);
     histogram->met.count = 0;
-    struct tester tester = tester_for(window, test);
-    if (tester.codes == NULL || span > rows->count) {
-        count_any_outcomes(histogram, tester, rows);
+    struct splitter splitter = splitter_for(window, split);
+    if (splitter.codes == NULL || span > rows->count) {
+        count_any_outcomes(histogram, splitter, rows);
     } else {
-        (span <= BIN_COUNT ? count_few_codes : count_many_codes)(histogram, tester.codes, span,
+        (span <= BIN_COUNT ? count_few_codes : count_many_codes)(histogram, splitter.codes, span,
                                                                  rows);
     }
     struct tally *tallies = histogram->tallies.items;

@@ -1,8 +1,9 @@
-/* Sums of gradient and curvature over a sample, by the outcome of a test. */
+/* Sums of gradient and curvature over a sample, by the outcome of a split. */
 #ifndef LEARNER_FIT_HISTOGRAM_H
 #define LEARNER_FIT_HISTOGRAM_H
 
-#include "learner/model/fork.h"
+#include "learner/model/weight.h"
+#include "learner/window/sample.h"
 
 /* Scratch space. Zero-initialise, and free with histogram_free. */
 struct histogram {
@@ -14,7 +15,7 @@ void histogram_free(struct histogram *histogram);
 
 /* Fills a clear histogram with tallies less their share of the total, which it returns. */
 struct tally histogram_count(struct histogram *histogram, const struct window *window,
-                             struct test test, const sample *rows);
+                             struct split split, const sample *rows);
 void histogram_clear(struct histogram *histogram);
 
 /* A numeric column's plain tallies, for each of its bins. */

@@ -135,9 +135,9 @@ static void weigh_unknown(struct weighing *weighing, struct tally known, struct 
 static struct finding weigh(struct weighing *weighing, struct finding finding,
                             const struct tally *tallies)
 {
-    struct test test = finding.test;
+    struct split split = finding.split;
     *weighing = (struct weighing){
-        .steps = test.scale->steps, .caution = finding.caution, .evidence = ODDS_OF_CURVE};
+        .steps = split.scale->steps, .caution = finding.caution, .evidence = ODDS_OF_CURVE};
     struct tally known = {0, 1e-9};
     for (size_t i = 0; i < weighing->steps; i++) {
         tally_add(&known, tallies[CODE_FIRST + i]);
@@ -147,7 +147,7 @@ static struct finding weigh(struct weighing *weighing, struct finding finding,
         weighing->tallies[i] = tally_centred(tallies[CODE_FIRST + i], known);
         rest[i] = weighing->tallies[i].gradient;
     }
-    build_terms(weighing, test.scale);
+    build_terms(weighing, split.scale);
     double explained = 0;
     for (size_t term = 0; term < CURVE_TERMS; term++) {
         explained += weigh_term(weighing, weighing->prior.terms[term], rest);
@@ -158,7 +158,7 @@ static struct finding weigh(struct weighing *weighing, struct finding finding,
     if (tallies[CODE_UNKNOWN].curvature > 0) {
         weigh_unknown(weighing, known, tallies[CODE_UNKNOWN]);
     }
-    return (struct finding){test,           1, weighing->fit, weighing->evidence, CURVE_TERMS + 1,
+    return (struct finding){split,          1, weighing->fit, weighing->evidence, CURVE_TERMS + 1,
                             finding.caution};
 }
 
@@ -172,8 +172,9 @@ struct fork *smooth_fit(struct finding *finding, const struct tally *tallies, st
 {
     struct weighing weighing;
     *finding = weigh(&weighing, *finding, tallies);
-    struct fork *fork = fork_new_curve(finding->test.column, finding->test.scale, &weighing.prior);
-    finding->test = fork->test;
+    struct fork *fork =
+        fork_new_curve(finding->split.column, finding->split.scale, &weighing.prior);
+    finding->split = fork->split;
 
     struct tally tempered[SCALE_MAX_STEPS];
     struct tally trusted[SCALE_MAX_STEPS];

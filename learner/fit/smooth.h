@@ -4,7 +4,8 @@
 
 #include "learner/fit/evidence.h"
 
-/* Both take a finding with its test and caution set, and a tally for each outcome of that test. */
+/* Both take a finding with its split and caution set, and a tally for each outcome of that split.
+ */
 struct finding smooth_weigh(struct finding finding, const struct tally *tallies);
 /* The caller frees the fork. Refreshes the finding. */
 struct fork *smooth_fit(struct finding *finding, const struct tally *tallies,

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/sort.h"
-#include "learner/state.h"
 
 /* Each look has this many times the examples of the one before. */
 static const double LOOK_GROWTH = 1.3;
@@ -154,10 +153,9 @@ static bool awaits_a_look(const struct standing *standing)
            standing->enrolled_at <= FIRST_LOOK;
 }
 
-void census_take(struct learner *learner)
+void census_take(struct guard *guard)
 {
-    const struct window *window = &learner->window;
-    struct guard *guard = &learner->guard;
+    const struct window *window = guard->window;
     if (guard->looks == LOOKS || window->seen > WINDOW_ROWS ||
         (double)window->seen < FIRST_LOOK * pow(LOOK_GROWTH, (double)guard->looks)) {
         return;
@@ -185,7 +183,7 @@ void census_take(struct learner *learner)
     }
     for (size_t field = 0; field < census.fields; field++) {
         struct standing *standing = &guard->standings.items[field];
-        double stake = learner->settings.alpha * standing->share * CENSUS_SHARE / LOOKS;
+        double stake = guard->settings->alpha * standing->share * CENSUS_SHARE / LOOKS;
         if (awaits_a_look(standing)) {
             guard->spent += stake;
             if (log(stake) +

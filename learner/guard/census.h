@@ -6,7 +6,7 @@
 #ifndef LEARNER_GUARD_CENSUS_H
 #define LEARNER_GUARD_CENSUS_H
 
-#include "learner/learner.h"
+#include "learner/guard/guard.h"
 
 enum { CENSUS_GROUPS = 8 };
 
@@ -21,6 +21,6 @@ struct contingency {
 double census_factor(const struct contingency *table, double concentration);
 
 /* Takes a look if one is due. */
-void census_take(struct learner *learner);
+void census_take(struct guard *guard);
 
 #endif

@@ -18,15 +18,18 @@ void guard_free(struct guard *guard)
 {
     free(guard->standings.items);
     free(guard->rows.items);
+    probes_free(&guard->probes);
 }
 
 static bool awaits_enrolment(const struct guard *guard, const struct window *window, size_t column)
 {
-    return window->columns.items[column].name != NULL && guard->standings.items[column].share == 0;
+    return window->columns.items[column].feature != NULL &&
+           guard->standings.items[column].share == 0;
 }
 
-void guard_enrol(struct guard *guard, const struct window *window)
+void guard_enrol(struct guard *guard)
 {
+    const struct window *window = guard->window;
     size_t newcomers = 0;
     for (size_t column = 0; column < window->columns.count; column++) {
         if (column == guard->standings.count) {
@@ -55,10 +58,11 @@ void guard_retire(struct guard *guard, size_t column)
     }
 }
 
-void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const struct fork *table,
-               const struct window *window, const sample *rows, const double *log_odds)
+void guard_bet(struct guard *guard, enum bet_kind kind, const struct fork *table,
+               const sample *rows, const double *log_odds)
 {
-    if (guard->standings.items[table->test.column].by_entity) {
+    const struct window *window = guard->window;
+    if (guard->standings.items[table->split.column].by_entity) {
         return;
     }
     VEC_RESIZE(&guard->rows, rows->count);
@@ -76,9 +80,10 @@ void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const stru
         return; /* little to win, so the deposit is saved */
     }
 
-    struct standing *standing = &guard->standings.items[table->test.column];
+    struct standing *standing = &guard->standings.items[table->split.column];
     struct account *account = &standing->accounts[kind];
-    double deposit = alpha * standing->share * ACCOUNT_SHARE * instalment(++account->bets);
+    double deposit =
+        guard->settings->alpha * standing->share * ACCOUNT_SHARE * instalment(++account->bets);
     guard->spent += deposit;
     double log_wealth = log(account->wealth + deposit) + bet_settle(guard->rows.items, rows->count);
     account->wealth = exp(fmin(log_wealth, 0));
@@ -94,13 +99,15 @@ bool guard_look(struct guard *guard, double stake, uint64_t look, double log_fac
     return log(deposit) + log_factor >= 0;
 }
 
-void guard_archive(struct archive *archive, struct guard *guard, const struct window *window)
+void guard_archive(struct archive *archive, struct guard *guard,
+                   const struct background *background)
 {
+    probes_archive(archive, &guard->probes, background);
     archive_u64(archive, &guard->cohorts);
     archive_u64(archive, &guard->looks);
     archive_double(archive, &guard->spent);
     ARCHIVE_VEC(archive, &guard->standings);
-    archive_require(archive, guard->standings.count <= window->columns.count);
+    archive_require(archive, guard->standings.count <= guard->window->columns.count);
     for (size_t column = 0; column < guard->standings.count; column++) {
         struct standing *standing = &guard->standings.items[column];
         archive_double(archive, &standing->share);

@@ -8,7 +8,9 @@
 #define LEARNER_GUARD_GUARD_H
 
 #include "learner/guard/bet.h"
+#include "learner/guard/probe.h"
 #include "learner/model/fork.h"
+#include "learner/settings/settings.h"
 
 /* How a field's share is divided: between its two accounts, its probe, and the early looks. */
 #define ACCOUNT_SHARE 0.25
@@ -35,19 +37,24 @@ struct standing {
     uint64_t cleared_at; /* examples */
 };
 
-/* Zero-initialise. */
+/* Set the first two members, which it borrows, and zero the rest. */
 struct guard {
+    const struct learner_settings *settings;
+    struct window *window;
+
     VEC(struct standing) standings; /* by column */
     uint64_t cohorts;
     uint64_t looks; /* of the census */
     double spent;
+    probes probes;
+    struct stretch span;      /* of the bets on single fields; a whole number of rounds */
     VEC(struct bet_row) rows; /* scratch */
 };
 
 void guard_free(struct guard *guard);
 
 /* Gives the columns that have appeared since the last call their share. Call it between rounds. */
-void guard_enrol(struct guard *guard, const struct window *window);
+void guard_enrol(struct guard *guard);
 /* A field that later takes this column starts afresh. */
 void guard_retire(struct guard *guard, size_t column);
 
@@ -64,12 +71,13 @@ static inline void standing_clear(struct standing *standing, uint64_t now)
 
 /* Bets the table on rows that it has not seen. `log_odds` is a score for all of them, or NULL for
  * the program's own scores. */
-void guard_bet(struct guard *guard, enum bet_kind kind, double alpha, const struct fork *table,
-               const struct window *window, const sample *rows, const double *log_odds);
+void guard_bet(struct guard *guard, enum bet_kind kind, const struct fork *table,
+               const sample *rows, const double *log_odds);
 
 /* Spends the look's part of a share, and says whether the factor turns it into 1. */
 bool guard_look(struct guard *guard, double stake, uint64_t look, double log_factor);
 
-void guard_archive(struct archive *archive, struct guard *guard, const struct window *window);
+void guard_archive(struct archive *archive, struct guard *guard,
+                   const struct background *background);
 
 #endif

@@ -6,10 +6,12 @@
 #ifndef LEARNER_GUARD_PROBE_H
 #define LEARNER_GUARD_PROBE_H
 
-#include "features/feature.h"
-#include "learner/fit/evidence.h"
+#include "base/archive.h"
+#include "blp/logic/prove.h"
+#include "features/background.h"
+#include "situation/erasure.h"
 
-struct observation {
+struct sighting {
     uint64_t unit;
     double number; /* or a category's hash */
     bool is_number;
@@ -19,7 +21,8 @@ struct observation {
 struct probe {
     char *text;
     struct blp_program *program;
-    VEC(struct observation) observations; /* the latest, oldest first */
+    const char *field; /* the plain field that it watches beside a linked entity, or NULL */
+    VEC(struct sighting) sightings; /* the latest, oldest first */
     uint64_t looks;
     bool cleared;
 };
@@ -29,11 +32,17 @@ typedef VEC(struct probe) probes;
 
 /* NULL if there is none. */
 struct probe *probes_find(const probes *list, const char *text);
-void probes_add(probes *list, const char *text, const struct start *start);
-void probes_remove(probes *list, size_t at);
+void probes_add(probes *list, const char *text, const struct background *background);
+/* A plain field beside a linked entity may really be that entity's, as in a joined table. */
+void probes_add_beside(probes *list, const char *field, struct blp_term link,
+                       const struct background *background);
+
+/* For a new background. Those that do not parse beside it go. */
+void probes_recompile(probes *list, const struct background *background);
+
 void probes_free(probes *list);
-/* Drops the observations that are of the entity, or have it for a value. */
-void probe_forget(struct probe *probe, struct blp_term entity);
+/* Drops the probes that have the name, and the sightings that are of it or have it for a value. */
+void probes_forget(probes *list, const struct erasure *erasure);
 
 /* `now` tells apart the situations, and the entities that have no name outside them. */
 void probe_observe(struct probe *probe, struct blp_prover *prover, const struct blp_atom *head,
@@ -43,6 +52,6 @@ double probe_bet(const struct probe *probe, uint64_t seed);
 /* Whether entities have recurred, and none has ever changed its value. */
 bool probe_is_fixed_per_entity(const struct probe *probe);
 
-void probes_archive(struct archive *archive, probes *list, const struct start *start);
+void probes_archive(struct archive *archive, probes *list, const struct background *background);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-struct fork *fork_new(struct test test, double prior_variance)
+struct fork *fork_new(struct split split, double prior_variance)
 {
     struct fork *fork = mem_alloc(1, sizeof *fork);
-    fork->test = test;
+    fork->split = split;
     fork->prior_variance = prior_variance;
     return fork;
 }
@@ -16,7 +16,7 @@ struct fork *fork_new_curve(uint32_t column, const struct scale *scale,
     struct curve *curve = mem_alloc(1, sizeof *curve);
     curve->scale = *scale;
     curve->prior = *prior;
-    struct fork *fork = fork_new((struct test){.column = column, .scale = &curve->scale}, 1);
+    struct fork *fork = fork_new((struct split){.column = column, .scale = &curve->scale}, 1);
     fork->curve = curve;
     for (uint32_t step = 0; step < scale->steps; step++) {
         VEC_PUSH(&fork->cells, (struct cell){.outcome = CODE_FIRST + step});
@@ -66,7 +66,7 @@ void fork_free(struct fork *fork, struct window *window)
     }
     for (size_t i = 0; i < fork->cells.count; i++) {
         fork_free(fork->cells.items[i].fork, window);
-        outcome_release(window, fork->test, fork->cells.items[i].outcome);
+        outcome_release(window, fork->split, fork->cells.items[i].outcome);
     }
     free(fork->cells.items);
     index_free(&fork->index);
@@ -77,9 +77,9 @@ void fork_free(struct fork *fork, struct window *window)
 static void index_cell(struct fork *fork, size_t at)
 {
     uint32_t outcome = fork->cells.items[at].outcome;
-    if (fork->test.by_value) {
-        /* Multiplying by an odd number is a bijection, so equal hashes mean equal outcomes. */
-        index_add(&fork->index, outcome * 2654435769U, at);
+    if (fork->split.by_value) {
+        /* Equal hashes mean equal outcomes. */
+        index_add(&fork->index, hash_small(outcome), at);
     } else if (outcome < COUNT_OF(fork->sides)) {
         fork->sides[outcome] = (uint8_t)(at + 1);
     }
@@ -100,7 +100,7 @@ struct cell *fork_reach(struct fork *fork, uint32_t outcome, struct window *wind
     if (cell != NULL || outcome == CODE_OTHER) {
         return cell;
     }
-    outcome_hold(window, fork->test, outcome);
+    outcome_hold(window, fork->split, outcome);
     VEC_PUSH(&fork->cells,
              (struct cell){.outcome = outcome, .weight.variance = fork->prior_variance});
     index_cell(fork, fork->cells.count - 1);
@@ -126,7 +126,7 @@ double fork_sum(const struct fork *fork, const struct window *window, uint32_t s
 {
     double sum = 0;
     while (fork != NULL) {
-        const struct cell *cell = fork_find(fork, test_slot(window, fork->test, slot));
+        const struct cell *cell = fork_find(fork, split_slot(window, fork->split, slot));
         sum += cell != NULL ? cell->weight.mean : 0;
         fork = cell != NULL ? cell->fork : NULL;
     }
@@ -135,9 +135,9 @@ double fork_sum(const struct fork *fork, const struct window *window, uint32_t s
 
 void fork_sum_all(const struct fork *fork, const struct window *window, float *sums)
 {
-    struct tester tester = tester_for(window, fork->test);
+    struct splitter splitter = splitter_for(window, fork->split);
     for (uint32_t slot = 0, size = (uint32_t)window_size(window); slot < size; slot++) {
-        const struct cell *cell = fork_find(fork, tester_outcome(&tester, slot));
+        const struct cell *cell = fork_find(fork, splitter_outcome(&splitter, slot));
         sums[slot] = cell == NULL         ? 0
                      : cell->fork == NULL ? (float)cell->weight.mean
                                           : (float)fork_sum(fork, window, slot);
@@ -148,16 +148,16 @@ struct sample_row *fork_deal(const struct fork *fork, const struct window *windo
                              const sample *rows, size_t *ends)
 {
     size_t cells = fork->cells.count;
-    size_t outcomes = test_span(window, fork->test);
+    size_t outcomes = split_span(window, fork->split);
     /* Counted from the end, so that an outcome without a cell goes last. */
     uint32_t *from_end = mem_alloc(outcomes + rows->count, sizeof *from_end);
     uint32_t *piles = from_end + outcomes;
     for (size_t i = 0; i < cells; i++) {
         from_end[fork->cells.items[i].outcome] = (uint32_t)(cells - i);
     }
-    struct tester tester = tester_for(window, fork->test);
+    struct splitter splitter = splitter_for(window, fork->split);
     for (size_t i = 0; i < rows->count; i++) {
-        piles[i] = (uint32_t)cells - from_end[tester_outcome(&tester, rows->items[i].slot)];
+        piles[i] = (uint32_t)cells - from_end[splitter_outcome(&splitter, rows->items[i].slot)];
         ends[piles[i]]++;
     }
     for (size_t i = 0, start = 0; i <= cells; i++) {
@@ -198,7 +198,7 @@ void fork_trim(struct fork *fork, size_t most, struct window *window)
     VEC_SORT(&fork->cells, compare_importance);
     while (fork->cells.count > most - most / 4 &&
            fork->cells.items[fork->cells.count - 1].fork == NULL) {
-        outcome_release(window, fork->test, fork->cells.items[--fork->cells.count].outcome);
+        outcome_release(window, fork->split, fork->cells.items[--fork->cells.count].outcome);
     }
     index_afresh(fork);
 }
@@ -206,7 +206,7 @@ void fork_trim(struct fork *fork, size_t most, struct window *window)
 void fork_drop_cell(struct fork *fork, size_t at, struct window *window)
 {
     fork_graft(fork, &fork->cells.items[at], NULL, window);
-    outcome_release(window, fork->test, fork->cells.items[at].outcome);
+    outcome_release(window, fork->split, fork->cells.items[at].outcome);
     VEC_REMOVE(&fork->cells, at);
     index_afresh(fork);
 }
@@ -237,7 +237,7 @@ static void archive_cells(struct archive *archive, struct fork *fork, struct win
         if (loading) {
             *cell = (struct cell){0};
         }
-        if (!outcome_archive(archive, &cell->outcome, fork->test, window)) {
+        if (!outcome_archive(archive, &cell->outcome, fork->split, window)) {
             return;
         }
         if (loading) {
@@ -257,14 +257,14 @@ static void archive_curve(struct archive *archive, struct fork *fork)
 {
     if (archive_loading(archive)) {
         fork->curve = mem_alloc(1, sizeof *fork->curve);
-        fork->test.scale = &fork->curve->scale;
+        fork->split.scale = &fork->curve->scale;
     }
     curve_archive(archive, fork->curve);
 }
 
 static bool has_every_step(const struct fork *fork)
 {
-    bool whole = !fork->test.by_value && fork->branches == 0 &&
+    bool whole = !fork->split.by_value && fork->branches == 0 &&
                  fork->cells.count >= fork->curve->scale.steps;
     for (size_t i = 0; whole && i < fork->cells.count; i++) {
         whole = fork->cells.items[i].outcome ==
@@ -276,10 +276,10 @@ static bool has_every_step(const struct fork *fork)
 void fork_archive(struct archive *archive, struct fork **fork, struct window *window, size_t depth)
 {
     if (archive_loading(archive)) {
-        *fork = fork_new((struct test){0}, 0);
+        *fork = fork_new((struct split){0}, 0);
     }
     if (*fork == NULL || !archive_require(archive, depth < CONTEXT_MAX_DEPTH) ||
-        !test_archive(archive, &(*fork)->test, window)) {
+        !split_archive(archive, &(*fork)->split, window)) {
         return;
     }
     archive_within(archive, &(*fork)->prior_variance, 1 / WILDEST_WEIGHT, WILDEST_WEIGHT);
@@ -290,4 +290,20 @@ void fork_archive(struct archive *archive, struct fork **fork, struct window *wi
     }
     archive_cells(archive, *fork, window, depth);
     archive_require(archive, (*fork)->curve == NULL || has_every_step(*fork));
+}
+
+uint64_t fork_forget(struct fork *fork, const struct erasure *erasure, struct window *window)
+{
+    uint64_t dropped = 0;
+    for (size_t i = fork->cells.count; i-- > 0;) {
+        struct cell *cell = &fork->cells.items[i];
+        if (fork->split.by_value &&
+            column_names(&window->columns.items[fork->split.column], cell->outcome, erasure)) {
+            fork_drop_cell(fork, i, window);
+            dropped++;
+        } else if (cell->fork != NULL) {
+            dropped += fork_forget(cell->fork, erasure, window);
+        }
+    }
+    return dropped;
 }

@@ -1,11 +1,12 @@
 /* A clause's table while it is being learned: a tree of forks.
  *
- * A fork applies one test and has a cell for each outcome met so far. A cell holds a deviation from
- * the cell above it, shrunk towards zero, so a rare or new value backs off to its parent. A row of
- * the printed table is the base rate plus the deviations on the way to one cell. */
+ * A fork applies one split and has a cell for each outcome met so far. A cell holds a deviation
+ * from the cell above it, shrunk towards zero, so a rare or new value backs off to its parent. A
+ * row of the printed table is the base rate plus the deviations on the way to one cell. */
 #ifndef LEARNER_MODEL_FORK_H
 #define LEARNER_MODEL_FORK_H
 
+#include "base/hash.h"
 #include "learner/model/curve.h"
 #include "learner/window/sample.h"
 
@@ -25,19 +26,19 @@ struct cell {
 };
 
 struct fork {
-    struct test test;
+    struct split split;
     double prior_variance; /* of a new cell */
     struct curve *curve;   /* NULL unless it is smooth. Then its first cells are its steps */
     VEC(struct cell) cells;
-    struct index index; /* by outcome, for tests by value */
+    struct index index; /* by outcome, for splits by value */
     uint8_t
-        sides[OUTCOME_HIGH + 1]; /* for other tests: by outcome, 1 + its cell's position, or 0 */
+        sides[OUTCOME_HIGH + 1]; /* for other splits: by outcome, 1 + its cell's position, or 0 */
     size_t branches;             /* cells that have a fork */
     double centre;               /* mean of the cells by mass: the part that a parent could carry */
     double worth;                /* nats that it has saved lately, less its rent */
 };
 
-struct fork *fork_new(struct test test, double prior_variance);
+struct fork *fork_new(struct split split, double prior_variance);
 /* A smooth fork, with a flat cell for each step. It is a whole clause, and has no forks below. */
 struct fork *fork_new_curve(uint32_t column, const struct scale *scale,
                             const struct curve_prior *prior);
@@ -50,11 +51,11 @@ static inline struct cell *fork_find(const struct fork *fork, uint32_t outcome)
     if (fork->curve != NULL && outcome >= CODE_FIRST) {
         return &fork->cells.items[outcome - CODE_FIRST];
     }
-    if (!fork->test.by_value) {
+    if (!fork->split.by_value) {
         size_t side = fork->sides[outcome];
         return side > 0 ? &fork->cells.items[side - 1] : NULL;
     }
-    struct index_cursor cursor = index_find(&fork->index, outcome * 2654435769U);
+    struct index_cursor cursor = index_find(&fork->index, hash_small(outcome));
     uint32_t at = 0;
     return index_next(&cursor, &at) ? &fork->cells.items[at] : NULL;
 }
@@ -92,6 +93,9 @@ struct sample_row *fork_deal(const struct fork *fork, const struct window *windo
 void fork_trim(struct fork *fork, size_t most, struct window *window);
 /* With whatever is below it. */
 void fork_drop_cell(struct fork *fork, size_t at, struct window *window);
+/* Drops the cells for categories that have the name, and returns how many. */
+uint64_t fork_forget(struct fork *fork, const struct erasure *erasure, struct window *window);
+
 /* This fork and all below it. */
 size_t fork_count(const struct fork *fork);
 

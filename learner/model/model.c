@@ -6,9 +6,6 @@ static const double BASE_PRIOR_VARIANCE = 4;
 static const double BASE_CEILING = 30;
 static const double CELL_CEILING = 2;
 
-/* Rows are printed as probabilities around the base rate, so it must leave them room. */
-static const double FURTHEST_BASE = 12;
-
 /* Most well-fitted examples are left out of the forks' accounts, and the rest count for them. */
 enum { QUIET_STRIDE = 7 };
 static const double QUIET_ERROR = 0.1;
@@ -29,10 +26,8 @@ void model_free(struct model *model, struct window *window)
 
 void model_shift_base(struct model *model, double change)
 {
-    model->base.mean += model->base_is_fixed ? 0 : change;
-    if (fabs(model->base.mean) > FURTHEST_BASE) {
-        model->base.mean = copysign(FURTHEST_BASE, model->base.mean);
-    }
+    model->base.mean =
+        log_odds_within(model->base.mean + (model->base_is_fixed ? 0 : change), FURTHEST_BASE);
 }
 
 /* Lists the cells on the situation's way, adding those that are new, and sums their weights. */
@@ -47,7 +42,7 @@ static struct weight visit_cells(struct model *model, struct window *window, boo
         double rate = drifting ? clause->drift.rate : 0;
         struct cell *cell = NULL;
         for (struct fork *fork = clause->root; fork != NULL; fork = cell->fork) {
-            cell = fork_reach(fork, test_reading(window, fork->test), window);
+            cell = fork_reach(fork, split_reading(window, fork->split), window);
             if (cell == NULL) {
                 break;
             }
@@ -150,7 +145,7 @@ bool model_has_curve(const struct model *model, uint32_t column)
 {
     for (size_t i = 0; i < model->clauses.count; i++) {
         const struct fork *root = model->clauses.items[i].root;
-        if (root->curve != NULL && root->test.column == column) {
+        if (root->curve != NULL && root->split.column == column) {
             return true;
         }
     }
@@ -181,7 +176,7 @@ bool body_add(struct body *body, uint32_t column)
 
 static bool gather_columns(const struct fork *fork, struct body *body)
 {
-    bool fits = body_add(body, fork->test.column);
+    bool fits = body_add(body, fork->split.column);
     for (size_t i = 0; fits && fork->branches > 0 && i < fork->cells.count; i++) {
         fits = fork->cells.items[i].fork == NULL || gather_columns(fork->cells.items[i].fork, body);
     }

@@ -57,4 +57,14 @@ bool body_add(struct body *body, uint32_t column);
 
 void model_archive(struct archive *archive, struct model *model, struct window *window);
 
+/* Features bring variables of their own, and a clause has room for only so many. */
+static inline uint64_t body_limit(const struct learner_settings *settings,
+                                  const struct window *window)
+{
+    uint64_t most = window->derived > 0
+                        ? (BLP_MAX_VARIABLES - BLP_MAX_ARITY - 10) / (settings->max_links + 1)
+                        : BLP_MAX_COLUMNS;
+    return settings->max_body < most ? settings->max_body : most;
+}
+
 #endif

@@ -46,15 +46,15 @@ double vc_entities_needed(uint64_t k, double d, double epsilon, double delta)
     return (double)high * (double)k;
 }
 
-double vc_dimension(double tests, double columns, double cells)
+double vc_dimension(double splits, double columns, double cells)
 {
-    /* On m points a test has at most columns (m + 2) forms and `weights` places, and the weights
+    /* On m points a split has at most columns (m + 2) forms and `weights` places, and the weights
      * then give at most (e m / weights)^weights labellings. Shattering needs 2^m. The logarithm of
      * the count is concave in m, so iterating from above falls to the last m that could have it. */
-    double weights = tests * cells + 1;
+    double weights = splits * cells + 1;
     double m = 0x1p60;
     for (int step = 0; step < 30; step++) {
-        m = tests * log2(columns * (m + 2) * weights) + weights * log2(M_E * m / weights);
+        m = splits * log2(columns * (m + 2) * weights) + weights * log2(M_E * m / weights);
     }
     return ceil(m);
 }

@@ -18,9 +18,9 @@ struct vc_bound vc_bound(uint64_t n, uint64_t k, double d, double epsilon);
 /* The fewest entities for which Theorem 2's tail is at most `delta`. Infinite if over 2^53. */
 double vc_entities_needed(uint64_t k, double d, double epsilon, double delta);
 
-/* An upper bound on the VC dimension of thresholded sums of tables with this many tests in all,
+/* An upper bound on the VC dimension of thresholded sums of tables with this many splits in all,
  * each on one of `columns` and with at most `cells` outcomes. */
-double vc_dimension(double tests, double columns, double cells);
+double vc_dimension(double splits, double columns, double cells);
 
 /* Jändel, Svenson and Wadströmer, equation 8: log2 of the expected number of false predictors with
  * s of n fields after m examples. */

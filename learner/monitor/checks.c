@@ -1,9 +1,7 @@
 #include "learner/monitor/checks.h"
 
+#include "learner/publish/fields.h"
 #include <inttypes.h>
-
-#include "learner/state.h"
-#include "learner/stock.h"
 
 const char *const CHECK_NAMES[CHECK_COUNT] = {"stable",   "small_hops", "growing_lifetimes",
                                               "evidence", "false_rate", "missed_rate",
@@ -19,50 +17,48 @@ static struct check passes_if(bool holds, double figure, double threshold)
     return (struct check){holds ? CHECK_PASS : CHECK_FAIL, figure, threshold};
 }
 
-static double stable_age(const struct learner *learner)
+static double stable_age(const struct monitor *monitor)
 {
-    return ceil(learner->settings.maintenance_factor *
-                (double)learner->settings.maintenance_examples);
+    return ceil(monitor->settings->maintenance_factor *
+                (double)monitor->settings->maintenance_examples);
 }
 
 /* The birth of the structure `back` places before the current one. The empty program's is 0. */
-static double birth(const struct learner *learner, size_t back)
+static double birth(const struct monitor *monitor, size_t back)
 {
-    const struct monitor *monitor = &learner->monitor;
     return back < monitor->structures.count
                ? (double)monitor->structures.items[monitor->structures.count - 1 - back].born
                : 0;
 }
 
 /* How many of the last few changes are recent enough to count. */
-static size_t recent_changes(const struct learner *learner, size_t most)
+static size_t recent_changes(const struct monitor *monitor, size_t most)
 {
     size_t count = 0;
-    while (count < most && count < learner->monitor.structures.count &&
-           (double)learner->window.seen - birth(learner, count) <= 2 * stable_age(learner)) {
+    while (count < most && count < monitor->structures.count &&
+           (double)monitor->window->seen - birth(monitor, count) <= 2 * stable_age(monitor)) {
         count++;
     }
     return count;
 }
 
-static struct check check_stable(const struct learner *learner, struct buffer *detail)
+static struct check check_stable(const struct monitor *monitor, struct buffer *detail)
 {
-    double age = (double)learner->window.seen - birth(learner, 0);
-    SAY(detail, "unchanged for %.0f examples; needs %.0f", age, stable_age(learner));
-    return passes_if(age >= stable_age(learner), age, stable_age(learner));
+    double age = (double)monitor->window->seen - birth(monitor, 0);
+    SAY(detail, "unchanged for %.0f examples; needs %.0f", age, stable_age(monitor));
+    return passes_if(age >= stable_age(monitor), age, stable_age(monitor));
 }
 
-static struct check check_hops(const struct learner *learner, struct buffer *detail)
+static struct check check_hops(const struct monitor *monitor, struct buffer *detail)
 {
-    const struct monitor *monitor = &learner->monitor;
-    size_t count = recent_changes(learner, LAST_FEW);
+    size_t count = recent_changes(monitor, LAST_FEW);
     double largest = 0;
     for (size_t back = 0; back < count; back++) {
         largest = fmax(largest,
                        (double)monitor->structures.items[monitor->structures.count - 1 - back].hop);
     }
     if (count == 0) {
-        SAY(detail, "no hop in the last %.0f examples", 2 * stable_age(learner));
+        SAY(detail, "no hop in the last %.0f examples", 2 * stable_age(monitor));
     } else {
         SAY(detail, "the largest recent hop was %.0f; may be at most %d", largest,
             LARGEST_SMALL_HOP);
@@ -71,16 +67,16 @@ static struct check check_hops(const struct learner *learner, struct buffer *det
 }
 
 /* With up to three lifetimes, the least-squares slope has the sign of the last less the first. */
-static struct check check_lifetimes(const struct learner *learner, struct buffer *detail)
+static struct check check_lifetimes(const struct monitor *monitor, struct buffer *detail)
 {
-    size_t ended = recent_changes(learner, LAST_FEW - 1);
-    double age = (double)learner->window.seen - birth(learner, 0);
-    double first = ended > 0 ? birth(learner, ended - 1) - birth(learner, ended) : 0;
+    size_t ended = recent_changes(monitor, LAST_FEW - 1);
+    double age = (double)monitor->window->seen - birth(monitor, 0);
+    double first = ended > 0 ? birth(monitor, ended - 1) - birth(monitor, ended) : 0;
     SAY(detail, "%s", ended > 0 ? "lifetimes were " : "no structure has ended lately, ");
     for (size_t back = ended; back > 0; back--) {
-        SAY(detail, "%.0f, ", birth(learner, back - 1) - birth(learner, back));
+        SAY(detail, "%.0f, ", birth(monitor, back - 1) - birth(monitor, back));
     }
-    first = fmin(first, 2 * stable_age(learner)); /* by then it is too old to count */
+    first = fmin(first, 2 * stable_age(monitor)); /* by then it is too old to count */
     SAY(detail, "and this one is %.0f so far", age);
     if (ended > 0) {
         SAY(detail, "; needs more than %.0f", first);
@@ -88,22 +84,22 @@ static struct check check_lifetimes(const struct learner *learner, struct buffer
     return passes_if(age > first, age, first);
 }
 
-static struct check check_evidence(const struct learner *learner, struct buffer *detail)
+static struct check check_evidence(const struct monitor *monitor, struct buffer *detail)
 {
     double lacking = 0;
     struct body named = {0};
-    for (size_t i = 0; i < learner->model.clauses.count; i++) {
-        const struct body *body = &learner->model.clauses.items[i].body;
+    for (size_t i = 0; i < monitor->live->model->clauses.count; i++) {
+        const struct body *body = &monitor->live->model->clauses.items[i].body;
         for (size_t j = 0; j < body->count; j++) {
-            const struct column *column = &learner->window.columns.items[body->columns[j]];
-            if (guard_has_cleared(&learner->guard, body->columns[j]) || column->from_expert ||
+            const struct column *column = &monitor->window->columns.items[body->columns[j]];
+            if (guard_has_cleared(monitor->guard, body->columns[j]) || column->from_expert ||
                 body_has(&named, body->columns[j])) {
                 continue;
             }
             body_add(&named, body->columns[j]);
-            SAY(detail, "%s%.*s",
+            SAY(detail, "%s%s",
                 lacking == 0 ? "may be chance, having not won the shuffle bet: " : ", ",
-                (int)feature_name_parse(column->name).field_length, column->name);
+                column->feature->text.field);
             lacking++;
         }
     }
@@ -138,11 +134,10 @@ static void describe_rate(const struct monitor *monitor, size_t kind, struct che
     }
 }
 
-static struct check check_rate(const struct learner *learner, size_t kind, struct buffer *detail)
+static struct check check_rate(const struct monitor *monitor, size_t kind, struct buffer *detail)
 {
-    const struct monitor *monitor = &learner->monitor;
     const struct rate *rate = &monitor->candidate.rates[kind];
-    struct check check = {CHECK_UNKNOWN, NAN, settings_rate_limit(&learner->settings, kind)};
+    struct check check = {CHECK_UNKNOWN, NAN, settings_rate_limit(monitor->settings, kind)};
     if (monitor_distrusts(monitor, &monitor->candidate)) {
         SAY(detail, "only alarms, or mainly alarms, get labels, so %s; %s",
             kind == 0 ? "the normal items that passed are not counted"
@@ -161,41 +156,41 @@ static struct check check_rate(const struct learner *learner, size_t kind, struc
     return check;
 }
 
-static struct check check_knowledge(const struct learner *learner, struct buffer *detail)
+static struct check check_knowledge(const struct monitor *monitor, struct buffer *detail)
 {
-    if (learner->domain.count == 0) {
+    if (monitor->domain->count == 0) {
         SAY(detail, "no domain knowledge was given, so there is nothing to check against");
         return passes_if(true, NAN, NAN);
     }
     struct buffer faults = {0};
-    struct structure_record structure = learner_structure(learner);
-    domain_check(&learner->domain, &learner->model, &learner->window, structure.fields.items,
-                 structure.fields.count, &faults);
+    field_list fields = publish_fields(monitor->live);
+    domain_check(monitor->domain, monitor->live->model, monitor->window, fields.items, fields.count,
+                 &faults);
     bool agrees = faults.length == 0;
     SAY(detail, "%s", agrees ? "the program agrees with the domain knowledge" : faults.data);
-    structure_record_free(&structure);
+    fields_free(&fields);
     buffer_free(&faults);
     return passes_if(agrees, NAN, NAN);
 }
 
-struct check check_run(const struct learner *learner, enum check_kind kind, struct buffer *detail)
+struct check check_run(const struct monitor *monitor, enum check_kind kind, struct buffer *detail)
 {
-    if (kind != CHECK_KNOWLEDGE && stock_clauses(learner) == 0) {
+    if (kind != CHECK_KNOWLEDGE && publish_clause_count(monitor->live) == 0) {
         SAY(detail, "there is no clause yet");
         return (struct check){CHECK_UNKNOWN, NAN, NAN};
     }
     switch (kind) {
     case CHECK_STABLE:
-        return check_stable(learner, detail);
+        return check_stable(monitor, detail);
     case CHECK_SMALL_HOPS:
-        return check_hops(learner, detail);
+        return check_hops(monitor, detail);
     case CHECK_GROWING_LIFETIMES:
-        return check_lifetimes(learner, detail);
+        return check_lifetimes(monitor, detail);
     case CHECK_EVIDENCE:
-        return check_evidence(learner, detail);
+        return check_evidence(monitor, detail);
     case CHECK_KNOWLEDGE:
-        return check_knowledge(learner, detail);
+        return check_knowledge(monitor, detail);
     default:
-        return check_rate(learner, kind == CHECK_MISSED_RATE, detail);
+        return check_rate(monitor, kind == CHECK_MISSED_RATE, detail);
     }
 }

@@ -1,8 +1,7 @@
 /* The seven checks behind the verdict. docs/report.md defines them. */
 #ifndef LEARNER_MONITOR_CHECKS_H
 #define LEARNER_MONITOR_CHECKS_H
-
-#include "learner/learner.h"
+#include "learner/monitor/monitor.h"
 
 /* The first three are the rules of thumb of Jändel, Svenson and Wadströmer. */
 enum check_kind {
@@ -28,6 +27,6 @@ struct check {
 
 /* Appends the figure, the threshold and what is lacking, in words. With no `detail` it is cheap,
  * and only the result is sure to be set. */
-struct check check_run(const struct learner *learner, enum check_kind kind, struct buffer *detail);
+struct check check_run(const struct monitor *monitor, enum check_kind kind, struct buffer *detail);
 
 #endif

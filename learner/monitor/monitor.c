@@ -2,20 +2,30 @@
 
 #include "blp/text/parse.h"
 #include "learner/monitor/checks.h"
-#include "learner/state.h"
-#include "learner/stock.h"
+
+static struct frozen *freeze(const struct monitor *monitor)
+{
+    return frozen_new(monitor->model_number, publish_program(monitor->live));
+}
+
+static double score(struct monitor *monitor, const struct frozen *model,
+                    const struct example *example)
+{
+    arena_reset(&monitor->scratch);
+    return frozen_score(model, &example->observation, monitor->world, monitor->settings->limits,
+                        &monitor->scratch);
+}
 
 /* Here and below, a situation that cannot be scored raises no alarm. */
-static void measure_candidate(struct learner *learner, const struct situation *situation,
+static void measure_candidate(struct monitor *monitor, const struct example *example,
                               struct window_row *row)
 {
-    struct monitor *monitor = &learner->monitor;
     const struct frozen *model = monitor->candidate.model;
-    double p = scorecard_match(&monitor->scorecard, model->program, &learner->window,
-                               row->weight > 0 ? situation->label : LABEL_NONE);
-    p = learner->start.kept != NULL ? frozen_score(model, learner, situation) : p;
+    double p = scorecard_match(&monitor->scorecard, &model->evaluator, monitor->window,
+                               row->weight > 0 ? row->label : LABEL_NONE);
+    p = monitor->live->start->kept != NULL ? score(monitor, model, example) : p;
     row->candidate_alarm = p >= model->program->threshold;
-    watch_observe(&monitor->candidate, row, &situation->selection, row->candidate_alarm);
+    watch_observe(&monitor->candidate, row, &example->selection, row->candidate_alarm);
     struct alarm_load *load = &monitor->scorecard.load;
     load->examples += row->weight;
     load->alarms += row->candidate_alarm ? row->weight : 0;
@@ -25,16 +35,15 @@ static void measure_candidate(struct learner *learner, const struct situation *s
     }
 }
 
-static void measure_approved(struct learner *learner, const struct situation *situation,
+static void measure_approved(struct monitor *monitor, const struct example *example,
                              struct window_row *row)
 {
-    struct monitor *monitor = &learner->monitor;
     const struct frozen *model = monitor->approved.model;
     row->approved_alarm =
         monitor->candidate.model != NULL && monitor->candidate.model->number == model->number
             ? row->candidate_alarm
-            : frozen_score(model, learner, situation) >= model->program->threshold;
-    watch_observe(&monitor->approved, row, &situation->selection, row->approved_alarm);
+            : score(monitor, model, example) >= model->program->threshold;
+    watch_observe(&monitor->approved, row, &example->selection, row->approved_alarm);
     monitor->comparison.examples += row->weight;
     monitor->comparison.only_candidate +=
         row->candidate_alarm && !row->approved_alarm ? row->weight : 0;
@@ -52,27 +61,27 @@ static void judge_selection(struct monitor *monitor, const struct selection *sel
                          (monitor->selective && !clears);
 }
 
-void monitor_observe(struct learner *learner, const struct situation *situation,
-                     struct window_row *row)
+void monitor_observe(struct monitor *monitor, const struct example *example, struct window_row *row)
 {
-    struct monitor *monitor = &learner->monitor;
-    bool anomaly = situation->label == LABEL_ANOMALY;
-    row->weight = (float)selection_weight(&situation->selection);
-    regret_observe(&monitor->regret, situation, row->probability, learner->window.seen);
+    bool anomaly = row->label == LABEL_ANOMALY;
+    row->weight = (float)selection_weight(&example->selection);
+    regret_observe(&monitor->regret, &example->observation, row->probability,
+                   monitor->window->seen);
     struct interval_rates *live = &monitor->intervals.rates[anomaly];
     live->trials += row->weight;
-    live->errors += (row->probability >= stock_threshold(learner)) != anomaly ? row->weight : 0;
+    live->errors +=
+        (row->probability >= publish_threshold(monitor->live)) != anomaly ? row->weight : 0;
     if (monitor->candidate.model != NULL) {
-        measure_candidate(learner, situation, row);
+        measure_candidate(monitor, example, row);
     }
     if (monitor->approved.model != NULL) {
-        measure_approved(learner, situation, row);
+        measure_approved(monitor, example, row);
     }
-    if (situation->selection.kind != SELECTION_NONE) {
-        judge_selection(monitor, &situation->selection);
+    if (example->selection.kind != SELECTION_NONE) {
+        judge_selection(monitor, &example->selection);
     } else if (!watch_has_inspections(&monitor->candidate) &&
-               learner->window.seen - monitor->candidate.began >=
-                   learner->settings.maintenance_examples) {
+               monitor->window->seen - monitor->candidate.began >=
+                   monitor->settings->maintenance_examples) {
         monitor->selective = false; /* a whole interval has been taught directly */
     }
 }
@@ -83,7 +92,8 @@ void monitor_correct(struct monitor *monitor, const struct window_row *row, enum
     watch_correct(&monitor->approved, row, was, row->approved_alarm);
 }
 
-bool monitor_candidate_is_newborn(const struct monitor *monitor)
+/* Whether it was frozen at its structure's birth, before its tables had settled. */
+static bool candidate_is_newborn(const struct monitor *monitor)
 {
     return monitor->candidate.model != NULL && monitor->structures.count > 0 &&
            monitor->candidate.began ==
@@ -91,69 +101,86 @@ bool monitor_candidate_is_newborn(const struct monitor *monitor)
 }
 
 /* A settled candidate is kept while its bounds may yet close under both limits. */
-static bool is_promising(const struct learner *learner)
+static bool is_promising(const struct monitor *monitor)
 {
-    const struct monitor *monitor = &learner->monitor;
-    bool promising = monitor->candidate.model != NULL && !monitor_candidate_is_newborn(monitor);
+    bool promising = monitor->candidate.model != NULL && !candidate_is_newborn(monitor);
     for (size_t kind = 0; kind < 2; kind++) {
         const struct rate *rate = &monitor->candidate.rates[kind];
         promising = promising &&
-                    rate->errors <= settings_rate_limit(&learner->settings, kind) * rate->trials;
+                    rate->errors <= settings_rate_limit(monitor->settings, kind) * rate->trials;
     }
     return promising;
 }
 
-static void replace_candidate(struct learner *learner)
+static void replace_candidate(struct monitor *monitor)
 {
-    struct monitor *monitor = &learner->monitor;
-    watch_begin(&monitor->candidate, stock_clauses(learner) > 0 ? frozen_now(learner) : NULL,
-                &learner->window);
+    watch_begin(&monitor->candidate,
+                publish_clause_count(monitor->live) > 0 ? freeze(monitor) : NULL, monitor->window);
     monitor->comparison = (struct comparison){0};
     scorecard_free(&monitor->scorecard);
     if (monitor->candidate.model != NULL) {
-        scorecard_begin(&monitor->scorecard, monitor->candidate.model->program, &learner->model);
+        scorecard_begin(&monitor->scorecard, &monitor->candidate.model->evaluator,
+                        monitor->live->model);
     }
 }
 
-void monitor_new_model(struct learner *learner, bool new_structure, bool renewed)
+static void number_model(struct monitor *monitor, bool new_structure, bool renewed)
 {
-    struct monitor *monitor = &learner->monitor;
-    const struct structure *structure = &learner->structure;
+    const struct structure *structure = monitor->structure;
+    uint64_t now = monitor->window->seen;
+    monitor->model_number++;
+    monitor->numbered_at = now;
     if (new_structure || renewed) {
         if (monitor->structures.count == MONITOR_STRUCTURES) {
             VEC_REMOVE(&monitor->structures, 0);
         }
-        VEC_PUSH(&monitor->structures, (struct monitored_structure){
-                                           learner->window.seen, structure_size(&structure->bodies),
-                                           new_structure ? structure->hop : 0});
+        VEC_PUSH(&monitor->structures,
+                 (struct monitored_structure){now, structure_size(&structure->bodies),
+                                              new_structure ? structure->hop : 0});
     }
-    if (new_structure || renewed || !is_promising(learner)) {
-        replace_candidate(learner);
+    if (new_structure || renewed || !is_promising(monitor)) {
+        replace_candidate(monitor);
     }
-    regret_challenge(&monitor->regret, learner, learner->window.seen);
+    if (regret_is_due(&monitor->regret, now)) {
+        regret_challenge(&monitor->regret, freeze(monitor), monitor->world,
+                         monitor->settings->limits, now);
+    }
 }
 
-static void note_first_passes(struct learner *learner)
+/* There is one for every structure, one a maintenance interval later, and from then on one after an
+ * interval or an eighth of the history, whichever is longer. */
+bool monitor_follow(struct monitor *monitor, bool new_structure, bool renewed)
 {
-    struct monitor *monitor = &learner->monitor;
+    uint64_t now = monitor->window->seen;
+    uint64_t age = now - monitor->numbered_at;
+    bool due = new_structure || renewed ||
+               (age >= monitor->settings->maintenance_examples &&
+                (age >= now / 8 || candidate_is_newborn(monitor)));
+    if (due) {
+        number_model(monitor, new_structure, renewed);
+    }
+    return due;
+}
+
+static void note_first_passes(struct monitor *monitor)
+{
     size_t passed = 0;
     while (passed < CHECK_COUNT &&
-           check_run(learner, (enum check_kind)passed, NULL).result == CHECK_PASS) {
+           check_run(monitor, (enum check_kind)passed, NULL).result == CHECK_PASS) {
         passed++;
     }
     if (monitor->first_rules_pass == 0 && passed >= CHECK_EVIDENCE) {
-        monitor->first_rules_pass = learner->window.seen;
+        monitor->first_rules_pass = monitor->window->seen;
     }
-    monitor->first_ready = passed == CHECK_COUNT ? learner->window.seen : 0;
+    monitor->first_ready = passed == CHECK_COUNT ? monitor->window->seen : 0;
 }
 
-bool monitor_finish_example(struct learner *learner)
+bool monitor_finish_example(struct monitor *monitor)
 {
-    struct monitor *monitor = &learner->monitor;
     const struct watch *candidate = &monitor->candidate;
-    uint64_t now = learner->window.seen;
-    if (monitor->first_ready == 0 && stock_clauses(learner) > 0) {
-        note_first_passes(learner);
+    uint64_t now = monitor->window->seen;
+    if (monitor->first_ready == 0 && publish_clause_count(monitor->live) > 0) {
+        note_first_passes(monitor);
     }
     if (candidate->model != NULL && trend_is_due(&monitor->trend, now)) {
         trend_add(&monitor->trend, (struct trend_point){now,
@@ -161,27 +188,20 @@ bool monitor_finish_example(struct learner *learner)
                                                         {monitor_rate(monitor, candidate, 0),
                                                          monitor_rate(monitor, candidate, 1)}});
     }
-    return intervals_advance(&monitor->intervals, &learner->settings, now,
+    return intervals_advance(&monitor->intervals, monitor->settings, now,
                              !monitor_distrusts(monitor, candidate));
 }
 
-bool learner_approve(struct learner *learner, uint64_t number, const char *text, double at_s,
-                     struct error *error)
+void monitor_approve(struct monitor *monitor, struct frozen *model, double at_s)
 {
-    struct monitor *monitor = &learner->monitor;
-    struct window *window = &learner->window;
-    struct blp_program *program = text[0] != '\0' ? blp_parse_program(text, error) : NULL;
-    if (text[0] != '\0' && program == NULL) {
-        return false;
-    }
-    watch_begin(&monitor->approved, program != NULL ? frozen_new(number, program) : NULL, window);
+    struct window *window = monitor->window;
+    watch_begin(&monitor->approved, model, window);
     monitor->approved_at_s = at_s;
     monitor->comparison = (struct comparison){0};
 
     /* The candidate brings its record along. */
-    if (program != NULL && monitor->candidate.model != NULL &&
-        monitor->candidate.model->number == number) {
-        struct frozen *model = monitor->approved.model;
+    if (model != NULL && monitor->candidate.model != NULL &&
+        monitor->candidate.model->number == model->number) {
         monitor->approved = monitor->candidate;
         monitor->approved.model = model;
         monitor->approved.began = window->seen;
@@ -189,7 +209,19 @@ bool learner_approve(struct learner *learner, uint64_t number, const char *text,
             window->rows[slot].approved_alarm = window->rows[slot].candidate_alarm;
         }
     }
-    return true;
+}
+
+bool monitor_forget(struct monitor *monitor, const struct erasure *erasure, struct error *error)
+{
+    struct frozen *before = frozen_hold(monitor->candidate.model);
+    bool good = frozen_forget(&monitor->candidate.model, erasure, error) &&
+                frozen_forget(&monitor->approved.model, erasure, error) &&
+                regret_forget(&monitor->regret, erasure, error);
+    if (monitor->candidate.model != before) {
+        scorecard_recount(&monitor->scorecard, &monitor->candidate.model->evaluator);
+    }
+    frozen_release(before);
+    return good;
 }
 
 void monitor_free(struct monitor *monitor)
@@ -201,30 +233,41 @@ void monitor_free(struct monitor *monitor)
     free(monitor->trend.points.items);
     free(monitor->intervals.breaches.items);
     regret_free(&monitor->regret);
+    arena_free(&monitor->scratch);
 }
 
-void monitor_archive(struct archive *archive, struct monitor *monitor, const struct window *window)
+void monitor_archive_stability(struct archive *archive, struct monitor *monitor)
 {
+    archive_u64(archive, &monitor->model_number);
+    archive_u64(archive, &monitor->numbered_at);
     ARCHIVE_VEC(archive, &monitor->structures);
     for (size_t i = 0; i < monitor->structures.count; i++) {
         archive_u64(archive, &monitor->structures.items[i].born);
         archive_u64(archive, &monitor->structures.items[i].size);
         archive_u64(archive, &monitor->structures.items[i].hop);
     }
-    watch_archive(archive, &monitor->candidate);
-    const struct frozen *candidate = monitor->candidate.model;
-    scorecard_archive(archive, &monitor->scorecard, candidate != NULL ? candidate->program : NULL,
-                      window);
     trend_archive(archive, &monitor->trend);
+    archive_bool(archive, &monitor->selective);
+    archive_double(archive, &monitor->audit_share);
+    intervals_archive(archive, &monitor->intervals);
+    archive_u64(archive, &monitor->first_rules_pass);
+    archive_u64(archive, &monitor->first_ready);
+}
+
+void monitor_archive_candidate(struct archive *archive, struct monitor *monitor)
+{
+    watch_archive(archive, &monitor->candidate);
+    if (monitor->candidate.model != NULL) {
+        scorecard_archive(archive, &monitor->scorecard, &monitor->candidate.model->evaluator,
+                          monitor->window);
+    }
+}
+
+void monitor_archive_approval(struct archive *archive, struct monitor *monitor)
+{
     watch_archive(archive, &monitor->approved);
     archive_double(archive, &monitor->approved_at_s);
     archive_double(archive, &monitor->comparison.examples);
     archive_double(archive, &monitor->comparison.only_candidate);
     archive_double(archive, &monitor->comparison.only_approved);
-    archive_bool(archive, &monitor->selective);
-    archive_double(archive, &monitor->audit_share);
-    intervals_archive(archive, &monitor->intervals);
-    regret_archive(archive, &monitor->regret);
-    archive_u64(archive, &monitor->first_rules_pass);
-    archive_u64(archive, &monitor->first_ready);
 }

@@ -1,13 +1,17 @@
 /* What the report rests on: recent structures, and how the candidate, the approved model and the
- * live tables do on examples before they are learned. Zero-initialise. */
+ * live tables do on examples before they are learned. */
 #ifndef LEARNER_MONITOR_MONITOR_H
 #define LEARNER_MONITOR_MONITOR_H
 
+#include "learner/example/example.h"
+#include "learner/expert/domain.h"
+#include "learner/guard/guard.h"
 #include "learner/monitor/intervals.h"
 #include "learner/monitor/regret.h"
 #include "learner/monitor/scorecard.h"
 #include "learner/monitor/trend.h"
 #include "learner/monitor/watch.h"
+#include "learner/publish/publish.h"
 
 enum { MONITOR_STRUCTURES = 6 };
 
@@ -21,7 +25,17 @@ struct comparison {
     double only_candidate, only_approved; /* alarms that the other did not raise */
 };
 
+/* Set what it borrows, and zero the rest. */
 struct monitor {
+    const struct learner_settings *settings;
+    const struct publisher *live;
+    const struct structure *structure;
+    const struct guard *guard;
+    const domain *domain;
+    const struct world *world;
+    struct window *window;
+
+    uint64_t model_number, numbered_at;         /* of the latest model */
     VEC(struct monitored_structure) structures; /* the latest few, oldest first */
     struct watch candidate;
     struct scorecard scorecard;
@@ -36,20 +50,25 @@ struct monitor {
     struct intervals intervals;
     struct regret regret;
     uint64_t first_rules_pass, first_ready; /* 0 until then */
+    struct arena scratch;
 };
 
-/* For the window's newest row, before the structure can change. The situation has been stamped. */
-void monitor_observe(struct learner *learner, const struct situation *situation,
+/* For the window's newest row, while the columns still have its readings. */
+void monitor_observe(struct monitor *monitor, const struct example *example,
                      struct window_row *row);
 /* After the row's label has been changed from `was`. */
 void monitor_correct(struct monitor *monitor, const struct window_row *row, enum label was);
-/* When a model has been numbered. `renewed` says that the candidate no longer stands for the
- * program. */
-void monitor_new_model(struct learner *learner, bool new_structure, bool renewed);
+/* Numbers a new model if one is due, and says so. `renewed` says that the candidate no longer
+ * stands for the program. */
+bool monitor_follow(struct monitor *monitor, bool new_structure, bool renewed);
 /* After each example. Returns whether a maintenance interval has ended. */
-bool monitor_finish_example(struct learner *learner);
-/* Whether the candidate was frozen at its structure's birth, before its tables had settled. */
-bool monitor_candidate_is_newborn(const struct monitor *monitor);
+bool monitor_finish_example(struct monitor *monitor);
+
+/* Takes over the model, which is NULL to take the approval away. */
+void monitor_approve(struct monitor *monitor, struct frozen *model, double at_s);
+
+/* It fails as frozen_forget does. */
+bool monitor_forget(struct monitor *monitor, const struct erasure *erasure, struct error *error);
 
 /* Whether the watch's rates say nothing, because of how its labels were chosen. */
 static inline bool monitor_distrusts(const struct monitor *monitor, const struct watch *watch)
@@ -65,6 +84,9 @@ static inline struct rate monitor_rate(const struct monitor *monitor, const stru
 }
 
 void monitor_free(struct monitor *monitor);
-void monitor_archive(struct archive *archive, struct monitor *monitor, const struct window *window);
+/* The regret has a function of its own. */
+void monitor_archive_stability(struct archive *archive, struct monitor *monitor);
+void monitor_archive_candidate(struct archive *archive, struct monitor *monitor);
+void monitor_archive_approval(struct archive *archive, struct monitor *monitor);
 
 #endif

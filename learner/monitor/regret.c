@@ -7,9 +7,10 @@ static double log_loss(double p, bool anomaly)
     return -log(fmax(anomaly ? p : 1 - p, 1e-6));
 }
 
-void regret_observe(struct regret *regret, const struct situation *situation, double p,
+void regret_observe(struct regret *regret, const struct observation *observation, double p,
                     uint64_t now)
 {
+    const struct situation *situation = &observation->situation;
     size_t at = regret->sample.count < SAMPLE_SIZE ? regret->sample.count
                                                    : random_below(&regret->random, now);
     if (at >= SAMPLE_SIZE) {
@@ -25,6 +26,16 @@ void regret_observe(struct regret *regret, const struct situation *situation, do
     kept->loss = log_loss(p, kept->anomaly);
     buffer_truncate(&kept->body, 0);
     situation_encode(situation, &kept->body);
+    buffer_truncate(&kept->features, 0);
+    observation_encode(observation, &kept->features);
+}
+
+static bool recall(const struct remembered *kept, struct arena *arena,
+                   struct observation *observation)
+{
+    bool sound = observation_decode(&kept->body, &kept->features, arena, observation);
+    observation->situation.id = kept->id;
+    return sound;
 }
 
 /* Sums of the learner's loss less the model's, over the sample. */
@@ -33,17 +44,16 @@ struct contender {
     double sum, square;
 };
 
-static void measure(const struct regret *regret, const struct learner *learner,
-                    struct contender *contenders, size_t count)
+static void measure(const struct regret *regret, const struct world *world,
+                    struct blp_limits limits, struct contender *contenders, size_t count)
 {
     struct arena arena = {0};
     for (size_t i = 0; i < regret->sample.count; i++) {
         const struct remembered *kept = &regret->sample.items[i];
-        struct situation situation;
-        bool decoded = situation_decode(kept->body.data, kept->body.length, &arena, &situation);
-        situation.id = kept->id;
+        struct observation observation;
+        bool decoded = recall(kept, &arena, &observation);
         for (struct contender *one = contenders; decoded && one < contenders + count; one++) {
-            double p = frozen_score(one->model, learner, &situation);
+            double p = frozen_score(one->model, &observation, world, limits, &arena);
             double excess = isnan(p) ? 0 : kept->loss - log_loss(p, kept->anomaly);
             one->sum += excess;
             one->square += excess * excess;
@@ -53,13 +63,16 @@ static void measure(const struct regret *regret, const struct learner *learner,
     arena_free(&arena);
 }
 
-void regret_challenge(struct regret *regret, const struct learner *learner, uint64_t now)
+bool regret_is_due(const struct regret *regret, uint64_t now)
 {
-    if (regret->sample.count < FEWEST_EXAMPLES || now - regret->figure.examples < now / 4) {
-        return;
-    }
-    struct contender both[] = {{.model = frozen_now(learner)}, {.model = regret->best}};
-    measure(regret, learner, both, regret->best != NULL ? 2 : 1);
+    return regret->sample.count >= FEWEST_EXAMPLES && now - regret->figure.examples >= now / 4;
+}
+
+void regret_challenge(struct regret *regret, struct frozen *challenger, const struct world *world,
+                      struct blp_limits limits, uint64_t now)
+{
+    struct contender both[] = {{.model = challenger}, {.model = regret->best}};
+    measure(regret, world, limits, both, regret->best != NULL ? 2 : 1);
     bool holds = regret->best != NULL && both[1].sum > both[0].sum;
     struct contender winner = both[holds];
     frozen_release(both[!holds].model);
@@ -72,17 +85,35 @@ void regret_challenge(struct regret *regret, const struct learner *learner, uint
                                             sqrt(spread * unsampled) / count};
 }
 
-void regret_remove(struct regret *regret, size_t at)
+static void drop(struct regret *regret, size_t at)
 {
     free(regret->sample.items[at].id);
     buffer_free(&regret->sample.items[at].body);
+    buffer_free(&regret->sample.items[at].features);
     VEC_REMOVE(&regret->sample, at);
+}
+
+bool regret_forget(struct regret *regret, const struct erasure *erasure, struct error *error)
+{
+    struct arena arena = {0};
+    for (size_t i = regret->sample.count; i-- > 0;) {
+        struct remembered *kept = &regret->sample.items[i];
+        struct observation observation;
+        if (!recall(kept, &arena, &observation) ||
+            erasure_scrub_situation(erasure, &observation.situation, &arena) ||
+            observation_scrub(&kept->features, erasure)) {
+            drop(regret, i);
+        }
+        arena_reset(&arena);
+    }
+    arena_free(&arena);
+    return frozen_forget(&regret->best, erasure, error);
 }
 
 void regret_free(struct regret *regret)
 {
     while (regret->sample.count > 0) {
-        regret_remove(regret, regret->sample.count - 1);
+        drop(regret, regret->sample.count - 1);
     }
     free(regret->sample.items);
     frozen_release(regret->best);
@@ -96,10 +127,8 @@ void regret_archive(struct archive *archive, struct regret *regret)
         archive_owned_text(archive, &kept->id);
         archive_bool(archive, &kept->anomaly);
         archive_double(archive, &kept->loss);
-        kept->body.length = archive_count(archive, kept->body.length);
-        kept->body.data =
-            mem_reserve(kept->body.data, &kept->body.capacity, kept->body.length + 1, 1);
-        archive_array(archive, kept->body.data, kept->body.length, 1);
+        archive_buffer(archive, &kept->body);
+        archive_buffer(archive, &kept->features);
     }
     archive_u64(archive, &regret->random.state);
     frozen_archive(archive, &regret->best);

@@ -11,7 +11,7 @@
 
 struct remembered {
     char *id;
-    struct buffer body;
+    struct buffer body, features; /* the situation and the rest of its observation */
     bool anomaly;
     double loss; /* that the learner had on it */
 };
@@ -28,12 +28,15 @@ struct regret {
     struct regret_figure figure;
 };
 
-void regret_observe(struct regret *regret, const struct situation *situation, double p,
+void regret_observe(struct regret *regret, const struct observation *observation, double p,
                     uint64_t now);
-/* Call it when a model has just been numbered. */
-void regret_challenge(struct regret *regret, const struct learner *learner, uint64_t now);
-/* Takes one example out of the sample. */
-void regret_remove(struct regret *regret, size_t at);
+bool regret_is_due(const struct regret *regret, uint64_t now);
+
+/* Takes over the challenger. */
+void regret_challenge(struct regret *regret, struct frozen *challenger, const struct world *world,
+                      struct blp_limits limits, uint64_t now);
+/* Drops the examples that have the name. It fails as frozen_forget does. */
+bool regret_forget(struct regret *regret, const struct erasure *erasure, struct error *error);
 void regret_free(struct regret *regret);
 void regret_archive(struct archive *archive, struct regret *regret);
 

@@ -1,46 +1,45 @@
 #include "learner/monitor/report.h"
 
 #include "learner/search/place.h"
-#include "learner/state.h"
 
 /* As in Table 1: over the latest structures, size has only risen and lifetimes have lengthened. */
-static bool grows_like_a_false_predictor(const struct learner *learner)
+static bool grows_like_a_false_predictor(const struct monitor *monitor)
 {
-    const struct monitored_structure *structures = learner->monitor.structures.items;
-    size_t count = learner->monitor.structures.count;
+    const struct monitored_structure *structures = monitor->structures.items;
+    size_t count = monitor->structures.count;
     bool growing = count == MONITOR_STRUCTURES;
     for (size_t i = 1; growing && i < count; i++) {
         growing = structures[i].size > structures[i - 1].size;
     }
-    return growing && learner->window.seen - structures[count / 2].born >
+    return growing && monitor->window->seen - structures[count / 2].born >
                           structures[count / 2].born - structures[0].born;
 }
 
-static void add_false_predictor_phase(struct report *report, const struct learner *learner)
+static void add_false_predictor_phase(struct report *report, const struct monitor *monitor)
 {
-    report->fields = learner->window.names.count;
+    report->fields = monitor->window->features.count;
     report->body =
-        report->fields < learner->settings.max_body ? report->fields : learner->settings.max_body;
+        report->fields < monitor->settings->max_body ? report->fields : monitor->settings->max_body;
     report->false_predictors_log2 = false_predictors_log2(
         (double)report->fields, (double)report->body, (double)report->examples);
     report->half_way = false_predictor_half_way((double)report->fields);
-    report->grows_like_a_false_predictor = grows_like_a_false_predictor(learner);
+    report->grows_like_a_false_predictor = grows_like_a_false_predictor(monitor);
 }
 
 /* Where entities recur, only they are counted, as their situations are not independent. */
-static void add_bound(struct report *report, const struct learner *learner)
+static void add_bound(struct report *report, const struct monitor *monitor)
 {
-    const struct window *window = &learner->window;
+    const struct window *window = monitor->window;
     double cells = OUTCOME_HIGH + 1;
     for (size_t i = 0; i < window->columns.count; i++) {
         cells = fmax(cells, (double)dictionary_span(&window->columns.items[i].dictionary));
     }
-    double tests = settings_demand_consistency(&learner->settings)
-                       ? fmin(exp2((double)report->body), WINDOW_ROWS)
-                       : (double)settings_clause_limit(&learner->settings) * CLAUSE_MAX_FORKS;
-    double d = vc_dimension(tests, fmax((double)report->fields, 1), cells);
-    uint64_t entities = past_count(&learner->past);
-    uint64_t k = learner->features.list.count > 0 ? learner->settings.max_links + 1 : 1;
+    double splits = settings_demand_consistency(monitor->settings)
+                        ? fmin(exp2((double)report->body), WINDOW_ROWS)
+                        : (double)settings_clause_limit(monitor->settings) * CLAUSE_MAX_FORKS;
+    double d = vc_dimension(splits, fmax((double)report->fields, 1), cells);
+    uint64_t entities = history_count(&monitor->world->history);
+    uint64_t k = window->derived > 0 ? monitor->settings->max_links + 1 : 1;
     report->bound = vc_bound(entities > 0 ? entities : report->examples, k, d, REPORT_EPSILON);
     report->entities_needed = vc_entities_needed(k, d, REPORT_EPSILON, REPORT_DELTA);
 }
@@ -53,19 +52,19 @@ static struct reported_model report_model(const struct monitor *monitor, const s
         {monitor_rate(monitor, watch, 0), monitor_rate(monitor, watch, 1)}};
 }
 
-static void add_evidence(struct report *report, const struct learner *learner)
+static void add_evidence(struct report *report, const struct monitor *monitor)
 {
-    const struct scorecard *card = &learner->monitor.scorecard;
+    const struct scorecard *card = &monitor->scorecard;
     report->learned_clauses = card->bodies.count;
     for (size_t i = 0; i < card->bodies.count; i++) {
         for (size_t j = 0; j < card->bodies.items[i].count; j++) {
             uint32_t column = card->bodies.items[i].columns[j];
             struct reported_column reported = {
-                .warrant = learner->window.columns.items[column].from_expert ? WARRANT_EXPERT
-                                                                             : WARRANT_NONE};
-            if (guard_has_cleared(&learner->guard, column)) {
+                .warrant = monitor->window->columns.items[column].from_expert ? WARRANT_EXPERT
+                                                                              : WARRANT_NONE};
+            if (guard_has_cleared(monitor->guard, column)) {
                 reported = (struct reported_column){
-                    WARRANT_BET, learner->guard.standings.items[column].cleared_at};
+                    WARRANT_BET, monitor->guard->standings.items[column].cleared_at};
             }
             VEC_PUSH(&report->columns, reported);
         }
@@ -75,45 +74,42 @@ static void add_evidence(struct report *report, const struct learner *learner)
     memcpy(report->calibration, card->calibration, sizeof report->calibration);
 }
 
-static void add_fault(struct report *report, struct feature_name name, struct reported_fault fault)
+static void add_fault(struct report *report, const char *field, struct reported_fault fault)
 {
     for (size_t i = 0; i < report->faults.count; i++) {
         struct reported_fault *known = &report->faults.items[i];
-        if (strncmp(known->field, name.field, name.field_length) == 0 &&
-            known->field[name.field_length] == '\0') {
+        if (strcmp(known->field, field) == 0) {
             known->used = known->used || fault.used;
             return;
         }
     }
-    fault.field = memcpy(mem_alloc(name.field_length + 1, 1), name.field, name.field_length);
+    fault.field = mem_text(field);
     VEC_PUSH(&report->faults, fault);
 }
 
 /* A count that stays at zero usually means that one value is out of use, which matters only if a
  * clause asks for it. */
-static void add_faults(struct report *report, const struct learner *learner)
+static void add_faults(struct report *report, const struct monitor *monitor)
 {
-    const struct window *window = &learner->window;
+    const struct window *window = monitor->window;
     for (uint32_t at = 0; at < window->columns.count; at++) {
         const struct column *column = &window->columns.items[at];
         struct reported_fault fault = {0};
         fault.fault = health_diagnose(&column->health, window_gap(window, column), &fault.duration);
-        fault.used = fault.fault != FIELD_SOUND && model_uses(&learner->model, at);
-        if (fault.fault != FIELD_SOUND && !feature_is_history(column->name) &&
-            !features_has_abandoned(&learner->features, column->name) &&
-            (fault.used || !feature_is_count(column->name))) {
-            add_fault(report, feature_name_parse(column->name), fault);
+        fault.used = fault.fault != FIELD_SOUND && model_uses(monitor->live->model, at);
+        if (fault.fault != FIELD_SOUND && column->feature->kind != FEATURE_HISTORY &&
+            !column->abandoned && (fault.used || !feature_is_count(column->feature))) {
+            add_fault(report, column->feature->text.field, fault);
         }
     }
 }
 
-struct report learner_report(const struct learner *learner)
+struct report monitor_report(const struct monitor *monitor)
 {
-    const struct monitor *monitor = &learner->monitor;
     struct report report = {.ready = true,
-                            .examples = learner->window.seen,
-                            .anomalies = learner->anomalies,
-                            .settings = learner->settings,
+                            .examples = monitor->window->seen,
+                            .anomalies = monitor->window->anomalies,
+                            .settings = *monitor->settings,
                             .first_rules_pass = monitor->first_rules_pass,
                             .first_ready = monitor->first_ready,
                             .candidate = report_model(monitor, &monitor->candidate),
@@ -125,16 +121,16 @@ struct report learner_report(const struct learner *learner)
                             .regret = monitor->regret.figure};
     for (enum check_kind kind = 0; kind < CHECK_COUNT; kind++) {
         struct buffer detail = {0};
-        report.checks[kind] = check_run(learner, kind, &detail);
+        report.checks[kind] = check_run(monitor, kind, &detail);
         report.details[kind] = buffer_take(&detail);
         report.ready = report.ready && report.checks[kind].result == CHECK_PASS;
     }
     VEC_COPY(&report.breaches, &monitor->intervals.breaches);
     VEC_COPY(&report.trend, &monitor->trend.points);
-    add_evidence(&report, learner);
-    add_faults(&report, learner);
-    add_false_predictor_phase(&report, learner);
-    add_bound(&report, learner);
+    add_evidence(&report, monitor);
+    add_faults(&report, monitor);
+    add_false_predictor_phase(&report, monitor);
+    add_bound(&report, monitor);
     return report;
 }
 

@@ -65,7 +65,7 @@ struct report {
 #define REPORT_EPSILON 0.1
 #define REPORT_DELTA 0.05
 
-struct report learner_report(const struct learner *learner);
+struct report monitor_report(const struct monitor *monitor);
 void report_free(struct report *report);
 
 #endif

@@ -3,36 +3,31 @@
 static const double BIN_TOPS[CALIBRATION_BINS - 1] = {0.01, 0.03, 0.07, 0.15, 0.25, 0.4,
                                                       0.6,  0.75, 0.85, 0.93, 0.97};
 
-static const struct blp_clause *first_learned(const struct scorecard *card,
-                                              const struct blp_program *program)
+static size_t first_learned(const struct scorecard *card, const struct evaluator *program)
 {
-    return program->clauses.items + program->clauses.count - card->bodies.count;
+    return program->clauses.count - card->bodies.count;
 }
 
 /* False if the program does not have the card's bodies. */
-static bool lay_out(struct scorecard *card, const struct blp_program *program)
+static bool lay_out(struct scorecard *card, const struct evaluator *program)
 {
-    if (card->bodies.count == 0 || card->bodies.count >= program->clauses.count) {
-        return card->bodies.count == 0;
+    if (card->bodies.count > program->clauses.count) {
+        return false;
     }
-    const struct blp_clause *clauses = first_learned(card, program);
-    const struct blp_table *base = &clauses[-1].table;
-    card->base_log_odds = base->rows > 0 ? blp_logit(blp_table_row(base, 0)[1]) : 0;
     for (size_t i = 0; i < card->bodies.count; i++) {
-        const struct blp_table *table = &clauses[i].table;
-        if (table->columns != card->bodies.items[i].count) {
+        const struct evaluated_clause *learned =
+            &program->clauses.items[first_learned(card, program) + i];
+        if (learned->clause->table.columns != card->bodies.items[i].count) {
             return false;
         }
-        for (size_t row = 0; row < table->rows; row++) {
-            VEC_PUSH(&card->rows,
-                     (struct row_record){.shift = blp_logit(blp_table_row(table, row)[1]) -
-                                                  card->base_log_odds});
+        for (size_t row = 0; row < learned->clause->table.rows; row++) {
+            VEC_PUSH(&card->rows, (struct row_record){.shift = learned->shifts[row]});
         }
     }
     return true;
 }
 
-void scorecard_begin(struct scorecard *card, const struct blp_program *program,
+void scorecard_begin(struct scorecard *card, const struct evaluator *program,
                      const struct model *model)
 {
     scorecard_free(card);
@@ -42,33 +37,36 @@ void scorecard_begin(struct scorecard *card, const struct blp_program *program,
     lay_out(card, program);
 }
 
-void scorecard_recount(struct scorecard *card, const struct blp_program *program)
+void scorecard_recount(struct scorecard *card, const struct evaluator *program)
 {
     card->rows.count = 0;
     lay_out(card, program);
 }
 
-double scorecard_match(struct scorecard *card, const struct blp_program *program,
+double scorecard_match(struct scorecard *card, const struct evaluator *program,
                        const struct window *window, enum label label)
 {
-    const struct blp_clause *clauses = first_learned(card, program);
-    struct row_record *rows = card->rows.items;
-    struct blp_term values[BLP_MAX_COLUMNS];
-    double log_odds = card->base_log_odds;
+    size_t first = first_learned(card, program);
+    arena_reset(&card->scratch);
+    struct blp_term *values = arena_alloc(&card->scratch, program->features.count, sizeof *values);
+    size_t *matched = arena_alloc(&card->scratch, program->clauses.count, sizeof *matched);
     for (size_t i = 0; i < card->bodies.count; i++) {
         const struct body *body = &card->bodies.items[i];
         for (size_t j = 0; j < body->count; j++) {
-            values[j] = window->columns.items[body->columns[j]].reading.value;
+            values[program->clauses.items[first + i].features[j]] =
+                window->columns.items[body->columns[j]].reading.value;
         }
-        size_t row = blp_table_match(&clauses[i].table, values);
-        if (row != BLP_NO_ROW) {
-            log_odds += rows[row].shift;
-            rows[row].examples += label != LABEL_NONE;
-            rows[row].anomalies += label == LABEL_ANOMALY;
-        }
-        rows += clauses[i].table.rows;
     }
-    return blp_sigmoid(log_odds);
+    double p = evaluator_score(program, values, matched);
+    struct row_record *rows = card->rows.items;
+    for (size_t i = first; i < program->clauses.count; i++) {
+        if (matched[i] != BLP_NO_ROW) {
+            rows[matched[i]].examples += label != LABEL_NONE;
+            rows[matched[i]].anomalies += label == LABEL_ANOMALY;
+        }
+        rows += program->clauses.items[i].clause->table.rows;
+    }
+    return p;
 }
 
 void scorecard_calibrate(struct scorecard *card, double p, bool anomaly)
@@ -86,15 +84,14 @@ void scorecard_free(struct scorecard *card)
 {
     free(card->bodies.items);
     free(card->rows.items);
+    arena_free(&card->scratch);
     *card = (struct scorecard){0};
 }
 
 void scorecard_archive(struct archive *archive, struct scorecard *card,
-                       const struct blp_program *program, const struct window *window)
+                       const struct evaluator *program, const struct window *window)
 {
-    if (program == NULL) {
-        return;
-    }
+
     bodies_archive(archive, &card->bodies, window);
     if (archive_loading(archive)) {
         archive_require(archive, lay_out(card, program));

@@ -3,6 +3,7 @@
 #ifndef LEARNER_MONITOR_SCORECARD_H
 #define LEARNER_MONITOR_SCORECARD_H
 
+#include "features/evaluator.h"
 #include "learner/model/structure.h"
 #include "learner/publish/frozen.h"
 
@@ -26,24 +27,25 @@ struct alarm_load {
 struct scorecard {
     bodies bodies;               /* of the learned clauses, which are the program's last */
     VEC(struct row_record) rows; /* of their tables, one after another */
-    double base_log_odds;
+
     struct alarm_load load;
     struct calibration_bin calibration[CALIBRATION_BINS];
+    struct arena scratch;
 };
 
 /* Starts afresh for a program that has just been published from `model`. */
-void scorecard_begin(struct scorecard *card, const struct blp_program *program,
+void scorecard_begin(struct scorecard *card, const struct evaluator *program,
                      const struct model *model);
 /* Counts the rows afresh, for a program with the same bodies and other rows. */
-void scorecard_recount(struct scorecard *card, const struct blp_program *program);
+void scorecard_recount(struct scorecard *card, const struct evaluator *program);
 /* Finds the rows that the window's readings match, and counts `label` in them unless it is
  * LABEL_NONE. Returns the program's score, provided that it has no clause of an expert's. */
-double scorecard_match(struct scorecard *card, const struct blp_program *program,
+double scorecard_match(struct scorecard *card, const struct evaluator *program,
                        const struct window *window, enum label label);
 void scorecard_calibrate(struct scorecard *card, double p, bool anomaly);
 void scorecard_free(struct scorecard *card);
-/* `program` is NULL when there is no candidate. */
+
 void scorecard_archive(struct archive *archive, struct scorecard *card,
-                       const struct blp_program *program, const struct window *window);
+                       const struct evaluator *program, const struct window *window);
 
 #endif

@@ -1,12 +1,14 @@
 #include "learner/monitor/watch.h"
 
+#include "learner/example/selection.h"
 #include "learner/window/window.h"
 
 void watch_begin(struct watch *watch, struct frozen *model, const struct window *window)
 {
-    uint64_t seq = window->seen > 0 ? window->rows[window_slot(window->seen - 1)].seq : 0;
+
     frozen_release(watch->model);
-    *watch = (struct watch){model, window->seen, .counted_after = {seq, seq}};
+    *watch =
+        (struct watch){model, window->seen, .counted_after = {window->last_seq, window->last_seq}};
 }
 
 void watch_observe(struct watch *watch, const struct window_row *row,

@@ -2,6 +2,7 @@
 #ifndef LEARNER_MONITOR_WATCH_H
 #define LEARNER_MONITOR_WATCH_H
 
+#include "learner/example/selection.h"
 #include "learner/monitor/rate.h"
 #include "learner/publish/frozen.h"
 #include "learner/window/window.h"

@@ -4,23 +4,30 @@
 #ifndef LEARNER_PAPER_CONSISTENT_H
 #define LEARNER_PAPER_CONSISTENT_H
 
-#include "learner/learner.h"
-#include "learner/window/sample.h"
+#include "base/random.h"
+#include "learner/expert/domain.h"
+#include "learner/window/split.h"
 
-/* Zero-initialise. */
+/* Set what it borrows, and zero the rest. */
 struct consistent {
-    size_t count;
-    struct test tests[CONTEXT_MAX_DEPTH];
+    const struct learner_settings *settings;
+    const domain *domain;
+    struct random *random;
+    struct window *window;
+    struct model *model;
+
+    size_t count; /* of no account while the model has no clause */
+    struct split splits[CONTEXT_MAX_DEPTH];
     bool exhausted; /* no body within the cap fits; each row then follows its majority */
 };
 
 /* Takes in the newest example of the window. */
-void consistent_learn(struct learner *learner);
+void consistent_learn(struct consistent *paper);
 /* Takes its first body from the first clause of a starting program. */
-void consistent_adopt(struct learner *learner);
+void consistent_adopt(struct consistent *paper);
 /* Counts the table afresh, after a correction. */
-void consistent_recount(struct learner *learner);
+void consistent_recount(struct consistent *paper);
 
-void consistent_archive(struct archive *archive, struct learner *learner);
+void consistent_archive(struct archive *archive, struct consistent *paper);
 
 #endif

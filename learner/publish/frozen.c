@@ -2,20 +2,14 @@
 
 #include "blp/print.h"
 #include "blp/text/parse.h"
-#include "learner/state.h"
 
 struct frozen *frozen_new(uint64_t number, struct blp_program *program)
 {
     struct frozen *frozen = mem_alloc(1, sizeof *frozen);
     frozen->number = number;
     frozen->program = program;
-    frozen->scorer = blp_scorer_new(program);
+    frozen->evaluator = evaluator_new(program);
     return frozen_hold(frozen);
-}
-
-struct frozen *frozen_now(const struct learner *learner)
-{
-    return frozen_new(learner->model_number, learner_program(learner));
 }
 
 struct frozen *frozen_hold(struct frozen *frozen)
@@ -29,30 +23,84 @@ struct frozen *frozen_hold(struct frozen *frozen)
 void frozen_release(struct frozen *frozen)
 {
     if (frozen != NULL && --frozen->holders == 0) {
-        blp_scorer_free(frozen->scorer);
+        evaluator_free(&frozen->evaluator);
         blp_program_free(frozen->program);
         free(frozen);
     }
 }
 
-double frozen_score(const struct frozen *frozen, const struct learner *learner,
-                    const struct situation *situation)
+bool frozen_ask(const struct frozen *frozen, struct reader *reader, struct blp_query query,
+                struct blp_answer *answer, struct error *error)
 {
-    struct assessor borrowed = {frozen->program, frozen->scorer, learner->knowledge, {0}};
-    double p = NAN;
-    if (assessor_score_fast(&borrowed, situation, &p)) {
-        return p;
+    query.program = frozen->program;
+    query.world = *reader_facts(reader);
+    query.hide_atom = query.atom.name.kind == BLP_UNKNOWN;
+    query.atom = query.hide_atom ? reader->head : query.atom;
+    return blp_ask(&query, answer, error);
+}
+
+bool frozen_evaluate(const struct frozen *frozen, struct reader *reader, struct blp_query query,
+                     struct arena *arena, struct evaluation *evaluation, struct error *error)
+{
+    const struct evaluator *evaluator = &frozen->evaluator;
+    *evaluation = (struct evaluation){.p = NAN};
+    if (evaluator->is_whole) {
+        struct allowance allowance = {.limit = query.limits.steps};
+        evaluation->values =
+            arena_alloc(arena, evaluator->features.count, sizeof *evaluation->values);
+        evaluation->rows = arena_alloc(arena, evaluator->clauses.count, sizeof *evaluation->rows);
+        for (size_t i = 0; i < evaluator->features.count; i++) {
+            if (!reader_value(reader, evaluator->features.items[i], &allowance,
+                              &evaluation->values[i], error)) {
+                return false;
+            }
+        }
+        evaluation->p = evaluator_score(evaluator, evaluation->values, evaluation->rows);
     }
-    struct blp_answer answer;
-    struct arena arena = {0};
+    /* Where rows contradict each other, the engine has the message. */
+    if (!isnan(evaluation->p)) {
+        return true;
+    }
+    evaluation->values = NULL;
+    bool answered = frozen_ask(frozen, reader, query, &evaluation->answer, error);
+    evaluation->p = answered ? evaluation->answer.posterior.items[evaluation->answer.highest] : NAN;
+    return answered;
+}
+
+double frozen_score(const struct frozen *frozen, const struct observation *observation,
+                    const struct world *world, struct blp_limits limits, struct arena *arena)
+{
+    struct reader reader;
     struct error unused;
-    if (assessor_ask(&borrowed, situation, (struct blp_query){.limits = learner->settings.limits},
-                     &answer, &arena, &unused)) {
-        p = answer.posterior.items[answer.highest];
+    struct evaluation evaluation = {0};
+    bool good = reader_open(&reader, observation, world, frozen->program, &unused) &&
+                frozen_evaluate(frozen, &reader, (struct blp_query){.limits = limits}, arena,
+                                &evaluation, &unused);
+    blp_answer_free(&evaluation.answer);
+    reader_close(&reader);
+    return good ? evaluation.p : NAN;
+}
+
+bool frozen_forget(struct frozen **frozen, const struct erasure *erasure, struct error *error)
+{
+    if (*frozen == NULL) {
+        return true;
     }
-    blp_answer_free(&answer);
-    arena_free(&arena);
-    return p;
+    struct buffer before = {0};
+    struct buffer after = {0};
+    blp_print_program(&before, (*frozen)->program);
+    bool changed = erasure_scrub_program(erasure, before.data, &after);
+    struct blp_program *program = changed ? blp_parse_program(after.data, error) : NULL;
+    if (program != NULL) {
+        uint64_t number = (*frozen)->number;
+        frozen_release(*frozen);
+        *frozen = frozen_new(number, program);
+    }
+    buffer_free(&before);
+    buffer_free(&after);
+    return !changed || program != NULL ||
+           FAIL(error, ERROR_BAD_REQUEST,
+                "that name is a word of the program language, so it cannot be erased");
 }
 
 void frozen_archive(struct archive *archive, struct frozen **frozen)

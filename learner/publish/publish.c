@@ -8,12 +8,10 @@
 
 /* A category that deviates less than this gets no row of its own. */
 static const double FAINTEST_DEVIATION = 0.03;
-static const double FURTHEST_LOG_ODDS = 25;
 
 double publish_probability(double log_odds)
 {
-    double held = log_odds > -FURTHEST_LOG_ODDS ? log_odds : -FURTHEST_LOG_ODDS;
-    double probability = blp_sigmoid(held < FURTHEST_LOG_ODDS ? held : FURTHEST_LOG_ODDS);
+    double probability = blp_sigmoid(log_odds_within(log_odds, FURTHEST_PRINTED));
     double tail = probability < 1 - probability ? probability : 1 - probability;
     /* The usual cases are counted without a branch to mispredict. */
     int places = 4 + (tail < 1e-1) + (tail < 1e-2) + (tail < 1e-3) + (tail < 1e-4);
@@ -35,7 +33,7 @@ static double row_probability(double log_odds, enum table_kind kind)
 
 static bool has_rows(const struct fork *fork, const struct cell *cell)
 {
-    return !fork->test.by_value || cell->fork != NULL ||
+    return !fork->split.by_value || cell->fork != NULL ||
            fabs(cell->weight.mean) >= FAINTEST_DEVIATION;
 }
 
@@ -57,7 +55,7 @@ static double reference_probability(const struct publisher *publisher)
 static double clause_log_odds(const struct fork *fork, const struct window *window, double log_odds)
 {
     while (fork != NULL) {
-        const struct cell *cell = fork_find(fork, test_reading(window, fork->test));
+        const struct cell *cell = fork_find(fork, split_reading(window, fork->split));
         if (cell == NULL || !has_rows(fork, cell)) {
             break;
         }
@@ -67,7 +65,7 @@ static double clause_log_odds(const struct fork *fork, const struct window *wind
     return log_odds;
 }
 
-/* Sums in the order that blp_scorer does, so that the two agree to the last bit. */
+/* Sums in the order that the evaluator does, so that the two agree to the last bit. */
 double publish_log_odds(const struct publisher *publisher)
 {
     const struct model *model = publisher->model;
@@ -85,7 +83,7 @@ double publish_log_odds(const struct publisher *publisher)
                                       reference_of(publisher));
         }
         for (size_t i = 0; i < count; i++) {
-            rows[i] = row_probability(rows[i], publisher->kind);
+            rows[i] = row_probability(rows[i], publisher->settings->tables);
         }
         for (size_t i = 0; i < count; i++) {
             total += blp_logit(rows[i]) - base;
@@ -114,12 +112,12 @@ static void add_row(struct tabulator *rows, double probability)
     VEC_PUSH(&rows->probabilities, probability);
 }
 
-/* Narrows a pattern to an outcome of `test`. False if no value meets both. */
-static bool narrow(struct tabulator *rows, struct blp_pattern *pattern, struct test test,
+/* Narrows a pattern to an outcome of `split`. False if no value meets both. */
+static bool narrow(struct tabulator *rows, struct blp_pattern *pattern, struct split split,
                    uint32_t outcome)
 {
-    if (test.by_value || outcome == CODE_UNKNOWN) {
-        const struct column *column = &rows->window->columns.items[test.column];
+    if (split.by_value || outcome == CODE_UNKNOWN) {
+        const struct column *column = &rows->window->columns.items[split.column];
         struct blp_term value = dictionary_symbol(&column->dictionary, outcome);
         if (pattern->kind != BLP_MATCH_ANY) {
             return pattern->kind == BLP_MATCH_VALUE && blp_term_equal(pattern->value, value);
@@ -136,16 +134,17 @@ static bool narrow(struct tabulator *rows, struct blp_pattern *pattern, struct t
         return false;
     }
     struct blp_range *range = &pattern->range;
-    if (test.scale != NULL) {
-        range->low = outcome > CODE_FIRST ? test.scale->edges[outcome - CODE_FIRST - 1] : -INFINITY;
-        range->high = test.scale->edges[outcome - CODE_FIRST];
+    if (split.scale != NULL) {
+        range->low =
+            outcome > CODE_FIRST ? split.scale->edges[outcome - CODE_FIRST - 1] : -INFINITY;
+        range->high = split.scale->edges[outcome - CODE_FIRST];
         return range->low < range->high;
     }
     /* An expert's "at least 5" is kept as "above the double before 5", and printed as written. */
-    double next = nextafter(test.threshold, INFINITY);
+    double next = nextafter(split.threshold, INFINITY);
     bool from_next =
-        number_round(next, 9) == next && number_round(test.threshold, 9) != test.threshold;
-    double bound = from_next ? next : test.threshold;
+        number_round(next, 9) == next && number_round(split.threshold, 9) != split.threshold;
+    double bound = from_next ? next : split.threshold;
     if (outcome == OUTCOME_HIGH && (bound > range->low || (bound == range->low && !from_next))) {
         range->low = bound;
         range->includes_low = from_next;
@@ -175,14 +174,14 @@ static int compare_ranks(const void *left, const void *right)
 }
 
 /* Ranges ascend, categories go from the riskiest down, and unknown comes last. */
-static struct ranked_cell rank_cell(const struct window *window, struct test test,
+static struct ranked_cell rank_cell(const struct window *window, struct split split,
                                     const struct cell *cell)
 {
-    if (cell->outcome == CODE_UNKNOWN || !test.by_value) {
+    if (cell->outcome == CODE_UNKNOWN || !split.by_value) {
         double rank = cell->outcome == CODE_UNKNOWN ? INFINITY : (double)cell->outcome;
         return (struct ranked_cell){rank, "", cell};
     }
-    const struct dictionary *dictionary = &window->columns.items[test.column].dictionary;
+    const struct dictionary *dictionary = &window->columns.items[split.column].dictionary;
     return (struct ranked_cell){-cell->weight.mean,
                                 dictionary_symbol(dictionary, cell->outcome).text, cell};
 }
@@ -192,13 +191,13 @@ static void tabulate(struct tabulator *rows, const struct fork *fork, double log
                      double inherited)
 {
     struct blp_pattern *pattern = rows->way;
-    while (rows->body->columns[pattern - rows->way] != fork->test.column) {
+    while (rows->body->columns[pattern - rows->way] != fork->split.column) {
         pattern++;
     }
     struct blp_pattern before = *pattern;
     double fallback = row_probability(log_odds, rows->kind);
-    bool never_unknown = feature_is_count(rows->window->columns.items[fork->test.column].name);
-    bool covered = (before.kind == BLP_MATCH_RANGE || never_unknown) && !fork->test.by_value &&
+    bool never_unknown = feature_is_count(rows->window->columns.items[fork->split.column].feature);
+    bool covered = (before.kind == BLP_MATCH_RANGE || never_unknown) && !fork->split.by_value &&
                    fork_find(fork, OUTCOME_LOW) != NULL && fork_find(fork, OUTCOME_HIGH) != NULL;
     bool falls_back = !covered && fallback != inherited;
 
@@ -207,14 +206,14 @@ static void tabulate(struct tabulator *rows, const struct fork *fork, double log
         const struct cell *cell = &fork->cells.items[i];
         assert(cell != NULL);
         if (has_rows(fork, cell) && !(never_unknown && cell->outcome == CODE_UNKNOWN)) {
-            VEC_PUSH(&cells, rank_cell(rows->window, fork->test, cell));
+            VEC_PUSH(&cells, rank_cell(rows->window, fork->split, cell));
         }
     }
     VEC_SORT(&cells, compare_ranks);
     for (size_t i = 0; i < cells.count; i++) {
         const struct cell *cell = cells.items[i].cell;
         double below = log_odds + cell->weight.mean;
-        if (narrow(rows, pattern, fork->test, cell->outcome)) {
+        if (narrow(rows, pattern, fork->split, cell->outcome)) {
             if (cell->fork != NULL) {
                 tabulate(rows, cell->fork, below, falls_back ? fallback : inherited);
             } else {
@@ -241,13 +240,13 @@ static void fill_table(struct blp_table *table, struct tabulator *rows)
     free(rows->probabilities.items);
 }
 
-struct blp_program *publish_program(const struct publisher *publisher, double threshold)
+struct blp_program *publish_program(const struct publisher *publisher)
 {
     const struct model *model = publisher->model;
     struct error error;
     struct blp_program *program = skeleton_parse(publisher);
     assert(program != NULL);
-    program->threshold = threshold;
+    program->threshold = publish_threshold(publisher);
 
     struct blp_clause *last = program->clauses.items + program->clauses.count - 1;
     for (size_t i = model->base_is_fixed; publisher->start->adds_up && i <= model->clauses.count;
@@ -255,7 +254,7 @@ struct blp_program *publish_program(const struct publisher *publisher, double th
         struct tabulator rows = {.window = publisher->window,
                                  .body =
                                      i > 0 ? &model->clauses.items[i - 1].body : &(struct body){0},
-                                 .kind = publisher->kind,
+                                 .kind = publisher->settings->tables,
                                  .arena = &program->arena};
         if (i == 0) {
             add_row(&rows, publish_probability(model->base.mean));
@@ -269,4 +268,25 @@ struct blp_program *publish_program(const struct publisher *publisher, double th
     assert(sound);
     (void)sound;
     return program;
+}
+
+size_t publish_clause_count(const struct publisher *publisher)
+{
+    const struct blp_program *kept = publisher->start->kept;
+    size_t count = publisher->model->clauses.count;
+    const struct blp_predicate *target =
+        kept != NULL ? blp_program_find(kept, kept->target, kept->target_arity) : NULL;
+    for (size_t i = 0; target != NULL && i < target->clauses.count; i++) {
+        count += target->clauses.items[i]->body.count > 0;
+    }
+    return count;
+}
+
+double publish_threshold(const struct publisher *publisher)
+{
+    /* Without a clause nothing tells situations apart, so nothing is an alarm. */
+    return publish_clause_count(publisher) == 0 ? 1
+           : publisher->settings->tables == TABLES_BINARY
+               ? 0.5
+               : publish_probability(publisher->alarm->log_odds);
 }

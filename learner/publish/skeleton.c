@@ -5,20 +5,20 @@
 
 static bool is_taken(const struct window *window, const char *name)
 {
-    bool taken = window_column(window, name) != NULL;
+    bool taken = false;
     for (size_t i = 0; !taken && i < window->columns.count; i++) {
-        const char *column = window->columns.items[i].name;
-        const char *definition = column != NULL ? feature_name_parse(column).definition : NULL;
-        taken = definition != NULL && strstr(definition, name) != NULL;
+        const struct feature *feature = window->columns.items[i].feature;
+        taken = feature != NULL && feature_reads(feature, blp_symbol(name));
     }
     return taken;
 }
 
 static struct blp_atom choose_head(const struct publisher *publisher, struct buffer *name)
 {
-    struct blp_atom head = start_head(publisher->start);
+    struct blp_atom head = head_of(publisher->start->background.program);
     buffer_puts(name, head.name.text);
-    while (publisher->start->written == NULL && is_taken(publisher->window, name->data)) {
+    while (publisher->start->background.program == NULL &&
+           is_taken(publisher->window, name->data)) {
         buffer_put(name, '_'); /* a field has the name */
     }
     head.name = blp_symbol(name->data);
@@ -33,7 +33,7 @@ static void print_directive(struct buffer *out, const char *word, struct blp_ato
     buffer_printf(out, "/%zu%s.\n", atom.arity, rest);
 }
 
-/* As text, since that is how features are kept. */
+/* As text, so that the parser gives each clause its variables. */
 static void print_skeleton(const struct publisher *publisher, struct buffer *out)
 {
     const struct model *model = publisher->model;
@@ -44,15 +44,17 @@ static void print_skeleton(const struct publisher *publisher, struct buffer *out
     for (size_t i = model->base_is_fixed; i <= model->clauses.count; i++) {
         const struct body *body = i > 0 ? &model->clauses.items[i - 1].body : &(struct body){0};
         for (size_t j = 0; j < body->count; j++) {
-            const char *column = publisher->window->columns.items[body->columns[j]].name;
-            if (feature_name_parse(column).definition == NULL) {
-                print_directive(out, "input ", (struct blp_atom){blp_symbol(column), NULL, 1}, "");
+            const struct feature *feature =
+                publisher->window->columns.items[body->columns[j]].feature;
+            if (feature->kind == FEATURE_FIELD) {
+                print_directive(out, "input ",
+                                (struct blp_atom){blp_symbol(feature->text.field), NULL, 1}, "");
             }
         }
-        start_print_head(out, head);
+        head_print(out, head);
         for (size_t j = 0; j < body->count; j++) {
             buffer_puts(out, j == 0 ? " | " : ", ");
-            feature_print(out, publisher->window->columns.items[body->columns[j]].name);
+            feature_print(out, publisher->window->columns.items[body->columns[j]].feature);
         }
         buffer_puts(out, " { }.\n");
     }
@@ -66,8 +68,7 @@ struct blp_program *skeleton_parse(const struct publisher *publisher)
     if (publisher->start->adds_up) {
         print_skeleton(publisher, &skeleton);
     }
-    struct blp_program *program =
-        start_extend(publisher->start, buffer_text(&skeleton), true, &unused);
+    struct blp_program *program = start_extend(publisher->start, buffer_text(&skeleton), &unused);
     buffer_free(&skeleton);
     return program;
 }

@@ -4,7 +4,7 @@
 
 #include "learner/publish/publish.h"
 
-/* The caller frees it. NULL only if a damaged checkpoint has spoilt a column's name. */
+/* The caller frees it. NULL only if a damaged checkpoint has spoilt a feature. */
 struct blp_program *skeleton_parse(const struct publisher *publisher);
 
 #endif

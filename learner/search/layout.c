@@ -21,8 +21,8 @@ struct slice {
 static void assign(struct layout *layout, struct tree *tree, const struct fork *fork,
                    uint32_t parent, struct slice rows)
 {
-    struct tester tester = tester_for(layout->window, fork->test);
-    size_t span = test_span(layout->window, fork->test);
+    struct splitter splitter = splitter_for(layout->window, fork->split);
+    size_t span = split_span(layout->window, fork->split);
     while (layout->by_code.count < span) {
         VEC_PUSH(&layout->by_code, 0);
     }
@@ -35,7 +35,7 @@ static void assign(struct layout *layout, struct tree *tree, const struct fork *
     const uint32_t *positions = layout->stack.items + rows.first;
     for (size_t i = 0; i < rows.count; i++) {
         tree->ends.items[positions[i]] =
-            parent + offsets[tester_outcome(&tester, layout->slots.items[positions[i]])];
+            parent + offsets[splitter_outcome(&splitter, layout->slots.items[positions[i]])];
     }
     for (size_t i = 0; i < fork->cells.count; i++) {
         offsets[fork->cells.items[i].outcome] = 0;
@@ -45,7 +45,7 @@ static void assign(struct layout *layout, struct tree *tree, const struct fork *
 static void descend(struct layout *layout, struct tree *tree, struct fork *fork, uint32_t without,
                     uint32_t parent, struct slice rows)
 {
-    while (fork != NULL && fork->test.column == without) {
+    while (fork != NULL && fork->split.column == without) {
         const struct cell *branch = fork_heaviest_branch(fork);
         fork = branch != NULL ? branch->fork : NULL;
     }

@@ -1,9 +1,8 @@
 /* Which cell each of some rows of the window ends in, for each clause, so that many passes over the
- * rows need no tests. It lasts until the model's forks change. Zero-initialise. */
+ * rows need no splits. It lasts until the model's forks change. Zero-initialise. */
 #ifndef LEARNER_SEARCH_LAYOUT_H
 #define LEARNER_SEARCH_LAYOUT_H
 
-#include "learner/fit/evidence.h"
 #include "learner/model/model.h"
 
 /* A cell, after its parent. A tree's node 0 stands for rows that match no cell. */
@@ -37,8 +36,6 @@ struct layout {
     double work;           /* visits to a row, for the caller to reset */
 };
 
-#define NO_COLUMN UINT32_MAX
-
 /* After layout_model, lays out the same rows for one more tree. A fork on the column `without`
  * gives way to its heaviest branch. */
 void layout_tree(struct layout *layout, struct tree *tree, struct fork *root, uint32_t without);
@@ -49,6 +46,9 @@ void tree_free(struct tree *tree);
 
 /* Adds to each row `sign` times the sum of the cells' weights on its way. */
 void tree_add_weights(struct tree *tree, float sign, float *by_row);
+
+/* Passes of tree_step over all the trees, which leave the weights near their best. */
+enum { SWEEPS = 3 };
 
 /* One exact Newton step for a tree. It maximises, over the steps d of its nodes,
  *     sum over rows of (gradient * s - curvature * s^2 / 2) - sum of precision * (value + d)^2 / 2,

@@ -3,8 +3,8 @@
 #define LEARNER_SEARCH_PLACE_H
 
 #include "learner/fit/evidence.h"
-#include "learner/learner.h"
 #include "learner/model/model.h"
+#include "learner/search/state.h"
 
 enum { CLAUSE_MAX_FORKS = 64 };
 
@@ -37,30 +37,30 @@ struct site {
 };
 
 /* Sites and placements are valid until the model changes. */
-void site_find(struct site *site, const struct learner *learner, const struct context *context);
-struct placement site_place(const struct site *site, const struct learner *learner,
-                            struct test test);
+void site_find(struct site *site, const struct search *search, const struct context *context);
+struct placement site_place(const struct site *site, const struct search *search,
+                            struct split split);
 /* Both at once. */
-struct placement place_find(const struct learner *learner, const struct context *context,
-                            struct test test);
+struct placement place_find(const struct search *search, const struct context *context,
+                            struct split split);
 
 /* What to look for in the context. */
-enum quest place_quest(const struct learner *learner, const struct context *context);
+enum search_goal place_goal(const struct search *search, const struct context *context);
 
 /* Counts the best evidence that a search found for dividing one row of a table. */
-void place_note_division(struct learner *learner, double evidence);
+void place_note_division(struct search *search, double evidence);
 /* The evidence that dividing a row needs now. */
-double place_table_bar(const struct learner *learner);
+double place_table_bar(const struct search *search);
 /* learner.min_gain, in nats over the window. */
-double place_least_gain(const struct learner *learner);
+double place_least_gain(const struct search *search);
 
 /* What the refinement is worth by the settings' measure, less their penalty and minimum gain.
  * It is worthwhile when this is positive. */
-double place_merit(const struct learner *learner, struct placement placement,
+double place_merit(const struct search *search, struct placement placement,
                    const struct finding *finding);
 
 /* Takes over the fork, and brings the window's scores up to date with it. */
-void place_fork(struct learner *learner, struct placement placement, const struct context *context,
+void place_fork(struct search *search, struct placement placement, const struct context *context,
                 struct fork *fork);
 
 #endif

@@ -2,12 +2,11 @@
 
 #include "learner/search/layout.h"
 #include "learner/search/place.h"
-#include "learner/state.h"
 
 /* The wait between fits, as a share of the window. It reaches a whole window at so many rows. */
 static const double LEAST_GROWTH = 0.15;
 static const double LEISURELY_ROWS = 12000;
-enum { SWEEPS = 3 };
+
 /* The share of the window, at its new end, on which the fit must also win. */
 static const double RECENT_PART = 0.125;
 static const double CHANGE_EVIDENCE = 4;
@@ -95,7 +94,7 @@ static bool is_better(const struct fit *fit, const struct window *window, double
     double shortfall = 0;
     size_t recent = (size_t)((double)fit->count * RECENT_PART);
     for (size_t age = 1; age <= fit->count; age++) {
-        uint32_t slot = window_slot(window->seen - age);
+        uint32_t slot = window_slot(window, window->seen - age);
         const struct window_row *row = &window->rows[slot];
         float fitted = likelihood(row_probability_of(fit->log_odds[slot]), row->label);
         gain += logf(fitted / likelihood(row->first_probability, row->label));
@@ -165,11 +164,11 @@ static void review_curve(const struct tree *tree)
     fork_set_certainty(tree->fork, tallies);
 }
 
-static void adopt(const struct fit *fit, const struct layout *layout, struct learner *learner)
+static void adopt(const struct fit *fit, const struct layout *layout, struct search *search)
 {
-    for (size_t i = 0; i < learner->model.clauses.count; i++) {
+    for (size_t i = 0; i < search->model->clauses.count; i++) {
         const struct tree *tree = &layout->trees.items[i];
-        model_shift_base(&learner->model, tree->nodes.items[0].value);
+        model_shift_base(search->model, tree->nodes.items[0].value);
         for (const struct node *node = tree->nodes.items + 1;
              node < tree->nodes.items + tree->nodes.count; node++) {
             struct weight *weight = &node->cell->weight;
@@ -179,24 +178,24 @@ static void adopt(const struct fit *fit, const struct layout *layout, struct lea
         if (tree_is_curve(tree)) {
             review_curve(tree);
         } else {
-            review_forks(tree, place_table_bar(learner) + KEEPING_EVIDENCE);
+            review_forks(tree, place_table_bar(search) + KEEPING_EVIDENCE);
         }
     }
     for (size_t slot = 0; slot < fit->count; slot++) {
-        window_set_log_odds(&learner->window.rows[slot], fit->log_odds[slot]);
+        window_set_log_odds(&search->window->rows[slot], fit->log_odds[slot]);
     }
 }
 
-void refit_tables(struct learner *learner)
+void refit_tables(struct search *search)
 {
-    const struct window *window = &learner->window;
-    const struct model *model = &learner->model;
+    const struct window *window = search->window;
+    const struct model *model = search->model;
     /* An expert's tables are a prior that the window does not hold. */
-    if (window->seen < learner->refit_at || model->clauses.count == 0 ||
-        learner->start.written != NULL) {
+    if (window->seen < search->refit_at || model->clauses.count == 0 ||
+        search->start->background.program != NULL) {
         return;
     }
-    struct layout *layout = &learner->scratch.layout;
+    struct layout *layout = &search->scratch.layout;
     size_t rows = window_size(window);
     float *floats = mem_alloc(4 * rows, sizeof *floats);
     struct fit fit = {rows, floats, floats + rows, floats + 2 * rows, floats + 3 * rows};
@@ -209,9 +208,9 @@ void refit_tables(struct learner *learner)
 
     bool better = is_better(&fit, window, free_weights(layout, model->clauses.count));
     if (better) {
-        adopt(&fit, layout, learner);
+        adopt(&fit, layout, search);
     }
     double wait = fmin(1, fmax(LEAST_GROWTH, (double)rows / LEISURELY_ROWS)) * (better ? 1 : 2);
-    learner->refit_at = window->seen + (uint64_t)(wait * (double)rows);
+    search->refit_at = window->seen + (uint64_t)(wait * (double)rows);
     free(floats);
 }

@@ -7,9 +7,9 @@
 #ifndef LEARNER_SEARCH_REFIT_H
 #define LEARNER_SEARCH_REFIT_H
 
-#include "learner/learner.h"
+#include "learner/search/state.h"
 
 /* Does so if the history has grown enough since the last time. */
-void refit_tables(struct learner *learner);
+void refit_tables(struct search *search);
 
 #endif

@@ -1,6 +1,6 @@
 #include "learner/search/reshape.h"
 
-#include "learner/state.h"
+#include "learner/fit/evidence.h"
 
 /* Nats that the window may lose when a curve moves, and when it gives way to one threshold. */
 static const double MOVE_SLACK = 1;
@@ -55,20 +55,20 @@ static double compare(const struct window *window, const struct fork *fresh, flo
     return gain;
 }
 
-static void reshape(struct learner *learner, struct clause *clause)
+static void reshape(struct search *search, struct clause *clause)
 {
-    struct window *window = &learner->window;
+    struct window *window = search->window;
     struct fork *old = clause->root;
     float *shifts = mem_alloc_unzeroed(window_size(window) * sizeof *shifts);
     fork_sum_all(old, window, shifts);
-    double level = take_out(&learner->scratch.within, learner_informative(learner), shifts);
-    struct finding finding = evidence_reshape(window, old->test.column, &learner->scratch.within);
-    if (!isfinite(finding.fit) || (old->curve == NULL && finding.test.scale == NULL)) {
+    double level = take_out(&search->scratch.within, search_informative(search), shifts);
+    struct finding finding = evidence_reshape(window, old->split.column, &search->scratch.within);
+    if (!isfinite(finding.fit) || (old->curve == NULL && finding.split.scale == NULL)) {
         free(shifts);
         return;
     }
     struct fork *fresh =
-        evidence_fit(&learner->scratch.histogram, window, &finding, &learner->scratch.within);
+        evidence_fit(&search->scratch.histogram, window, &finding, &search->scratch.within);
     for (size_t i = 0; i < fresh->cells.count; i++) {
         fresh->cells.items[i].weight.mean += level;
     }
@@ -79,7 +79,7 @@ static void reshape(struct learner *learner, struct clause *clause)
         for (uint32_t slot = 0; slot < window_size(window); slot++) {
             window_set_log_odds(&window->rows[slot], window->rows[slot].log_odds + shifts[slot]);
         }
-        learner->scratch.all_is_informative = false;
+        search->scratch.all_is_informative = false;
         fresh->worth = fmax(old->worth, LEAST_WORTH);
         fresh->centre = level;
         clause->root = fresh;
@@ -89,17 +89,17 @@ static void reshape(struct learner *learner, struct clause *clause)
     free(shifts);
 }
 
-void reshape_tables(struct learner *learner)
+void reshape_tables(struct search *search)
 {
-    for (size_t i = 0;
-         settings_allow_curves(&learner->settings) && i < learner->model.clauses.count; i++) {
-        struct clause *clause = &learner->model.clauses.items[i];
-        const struct column *column = &learner->window.columns.items[clause->root->test.column];
-        if (clause->body.count == 1 && !clause->root->test.by_value && !column->from_expert &&
-            column->scale.steps > 0 && column->cut_at == learner->window.seen &&
+    for (size_t i = 0; settings_allow_curves(search->settings) && i < search->model->clauses.count;
+         i++) {
+        struct clause *clause = &search->model->clauses.items[i];
+        const struct column *column = &search->window->columns.items[clause->root->split.column];
+        if (clause->body.count == 1 && !clause->root->split.by_value && !column->from_expert &&
+            column->scale.steps > 0 && column->cut_at == search->window->seen &&
             (clause->root->curve != NULL ||
-             !model_has_curve(&learner->model, clause->root->test.column))) {
-            reshape(learner, clause);
+             !model_has_curve(search->model, clause->root->split.column))) {
+            reshape(search, clause);
         }
     }
 }

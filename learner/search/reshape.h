@@ -3,8 +3,8 @@
 #ifndef LEARNER_SEARCH_RESHAPE_H
 #define LEARNER_SEARCH_RESHAPE_H
 
-#include "learner/learner.h"
+#include "learner/search/state.h"
 
-void reshape_tables(struct learner *learner);
+void reshape_tables(struct search *search);
 
 #endif

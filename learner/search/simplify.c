@@ -2,9 +2,8 @@
 
 #include "learner/search/layout.h"
 #include "learner/search/place.h"
-#include "learner/state.h"
 
-enum { SWEEPS = 3, LITERALS_AT_ONCE = 3 };
+enum { LITERALS_AT_ONCE = 3 };
 /* The allowance for each example, in visits to a row, and the price of weighing a row's loss. */
 static const double WORK_PER_EXAMPLE = 200;
 static const double WORK_PER_LOSS = 12;
@@ -35,7 +34,7 @@ struct removal {
 static struct cell *spare_branch(struct fork *root, uint32_t column)
 {
     const struct cell *heir = fork_heaviest_branch(root);
-    for (size_t i = 0; root->test.column == column && root->branches == 2 && i < root->cells.count;
+    for (size_t i = 0; root->split.column == column && root->branches == 2 && i < root->cells.count;
          i++) {
         if (root->cells.items[i].fork != NULL && &root->cells.items[i] != heir) {
             return &root->cells.items[i];
@@ -44,10 +43,10 @@ static struct cell *spare_branch(struct fork *root, uint32_t column)
     return NULL;
 }
 
-static void pick_literal(struct removal *removal, struct learner *learner)
+static void pick_literal(struct removal *removal, struct search *search)
 {
-    const struct model *model = &learner->model;
-    uint64_t turn = learner->simplify_turn++;
+    const struct model *model = search->model;
+    uint64_t turn = search->simplify_turn++;
     size_t literals = 0;
     for (size_t i = 0; i < model->clauses.count; i++) {
         literals += model->clauses.items[i].body.count;
@@ -60,33 +59,33 @@ static void pick_literal(struct removal *removal, struct learner *learner)
     removal->column = clause->body.columns[at];
     /* Keeping both branches costs a clause, so it is tried only every other time. */
     bool may_split =
-        hash_mix(turn) % 2 == 0 && model->clauses.count < settings_clause_limit(&learner->settings);
+        hash_mix(turn) % 2 == 0 && model->clauses.count < settings_clause_limit(search->settings);
     removal->spare = may_split ? spare_branch(clause->root, removal->column) : NULL;
 }
 
 /* The row's curvature under the plain loss, for all the rows that it stands for. Whether a literal
  * is idle is judged on the labels as they are, whatever a miss costs. */
-static float plain_curvature(const struct learner *learner, struct sample_row row)
+static float plain_curvature(const struct search *search, struct sample_row row)
 {
-    double cost = learner->settings.miss_cost;
+    double cost = search->settings->miss_cost;
     if (cost == 1) {
         return row.curvature;
     }
-    float probability = learner->window.rows[row.slot].probability;
+    float probability = search->window->rows[row.slot].probability;
     return probability * (1 - probability) * row.curvature /
-           sample_weighted(&learner->window, row.slot, (float)cost).curvature;
+           sample_weighted(search->window, row.slot, (float)cost).curvature;
 }
 
 /* The latest rows that hold a share of the window's curvature. Rows from before a change age out,
  * but a quiet spell, in which every literal looks idle, does not count. Returns their curvature. */
-static double pick_rows(struct removal *removal, const struct learner *learner, const sample *all)
+static double pick_rows(struct removal *removal, const struct search *search, const sample *all)
 {
-    const struct window *window = &learner->window;
+    const struct window *window = search->window;
     double total = 0;
     size_t at = 0;
     for (size_t i = 0; i < all->count; i++) {
-        total += plain_curvature(learner, all->items[i]);
-        at += all->items[i].slot < window_slot(window->seen);
+        total += plain_curvature(search, all->items[i]);
+        at += all->items[i].slot < window_slot(window, window->seen);
     }
     double mass = 0;
     removal->layout->slots.count = 0;
@@ -94,7 +93,7 @@ static double pick_rows(struct removal *removal, const struct learner *learner, 
         at = (at > 0 ? at : all->count) - 1;
         struct sample_row row = all->items[at];
         float probability = window->rows[row.slot].probability;
-        float curvature = plain_curvature(learner, row);
+        float curvature = plain_curvature(search, row);
         float weight = curvature / (probability * (1 - probability));
         VEC_PUSH(&removal->layout->slots, row.slot);
         VEC_PUSH(&removal->stands_for, weight);
@@ -148,13 +147,13 @@ static void compensate(struct removal *removal, bool base_is_fixed)
     }
 }
 
-static bool is_idle(const struct removal *removal, const struct learner *learner)
+static bool is_idle(const struct removal *removal, const struct search *search)
 {
     /* Nats that the reduced program loses if the present one is right, and on the rows' labels. */
     double expected = 0;
     double observed = 0;
     for (size_t i = 0; i < removal->surplus.count; i++) {
-        const struct window_row *row = &learner->window.rows[removal->layout->slots.items[i]];
+        const struct window_row *row = &search->window->rows[removal->layout->slots.items[i]];
         double surplus = removal->surplus.items[i];
         double common = log(1 + row->probability * (exp(surplus) - 1));
         expected += removal->stands_for.items[i] * (common - row->probability * surplus);
@@ -162,15 +161,15 @@ static bool is_idle(const struct removal *removal, const struct learner *learner
             removal->stands_for.items[i] * (common - (row->label == LABEL_ANOMALY) * surplus);
     }
     /* Half of what a refinement needs to enter, so that a literal does not come and go. */
-    double bar = (place_least_gain(learner) + 2) * RECENT_SHARE / 2;
+    double bar = (place_least_gain(search) + 2) * RECENT_SHARE / 2;
     return expected < bar || observed < -bar ||
            (expected < DOUBTFUL_BARS * bar && observed < bar / 2);
 }
 
-/* Frees the forks that test the column, and returns what takes the place of `fork`. */
+/* Frees the forks that split the column, and returns what takes the place of `fork`. */
 static struct fork *remove_literal(struct fork *fork, uint32_t column, struct window *window)
 {
-    if (fork != NULL && fork->test.column == column) {
+    if (fork != NULL && fork->split.column == column) {
         struct cell *branch = fork_heaviest_branch(fork);
         struct fork *heir = branch != NULL ? fork_detach(fork, branch) : NULL;
         fork_free(fork, window);
@@ -183,9 +182,9 @@ static struct fork *remove_literal(struct fork *fork, uint32_t column, struct wi
     return fork;
 }
 
-static void carry_out(const struct removal *removal, struct learner *learner)
+static void carry_out(const struct removal *removal, struct search *search)
 {
-    struct model *model = &learner->model;
+    struct model *model = search->model;
     for (size_t i = 0; i < removal->trees.count; i++) {
         const struct tree *tree = removal->trees.items[i];
         model_shift_base(model, tree->nodes.items[0].value);
@@ -195,10 +194,10 @@ static void carry_out(const struct removal *removal, struct learner *learner)
     }
     struct clause *clause = &model->clauses.items[removal->clause];
     struct fork *spare = removal->spare != NULL ? fork_detach(clause->root, removal->spare) : NULL;
-    spare = remove_literal(spare, removal->column, &learner->window);
-    clause->root = remove_literal(clause->root, removal->column, &learner->window);
+    spare = remove_literal(spare, removal->column, search->window);
+    clause->root = remove_literal(clause->root, removal->column, search->window);
     if (clause->root == NULL) {
-        model_drop_clause(model, removal->clause, &learner->window);
+        model_drop_clause(model, removal->clause, search->window);
     } else {
         clause_find_body(clause);
     }
@@ -207,39 +206,39 @@ static void carry_out(const struct removal *removal, struct learner *learner)
     }
 }
 
-static void try_literals(struct removal *removal, struct learner *learner)
+static void try_literals(struct removal *removal, struct search *search)
 {
-    layout_model(removal->layout, &learner->model, &learner->window);
+    layout_model(removal->layout, search->model, search->window);
     for (size_t tried = 0;
-         tried < LITERALS_AT_ONCE && tried < structure_size(&learner->structure.bodies); tried++) {
-        pick_literal(removal, learner);
-        reduce(removal, &learner->model);
-        compensate(removal, learner->model.base_is_fixed);
+         tried < LITERALS_AT_ONCE && tried < structure_size(&search->structure->bodies); tried++) {
+        pick_literal(removal, search);
+        reduce(removal, search->model);
+        compensate(removal, search->model->base_is_fixed);
         removal->layout->work += WORK_PER_LOSS * (double)removal->surplus.count;
-        if (is_idle(removal, learner)) {
-            carry_out(removal, learner);
+        if (is_idle(removal, search)) {
+            carry_out(removal, search);
             return;
         }
     }
 }
 
-void simplify_program(struct learner *learner)
+void simplify_program(struct search *search)
 {
     bool settled =
-        learner->window.seen - learner->structure.born > window_size(&learner->window) / 4 + 1000;
-    learner->simplify_credit = fmin(learner->simplify_credit, 0) +
-                               WORK_PER_EXAMPLE * (settled ? SETTLED_SHARE : 1) *
-                                   (double)(learner->window.seen - learner->round.start);
-    if (learner->simplify_credit <= 0 || learner->model.clauses.count == 0) {
+        search->window->seen - search->structure->born > window_size(search->window) / 4 + 1000;
+    search->simplify_credit = fmin(search->simplify_credit, 0) +
+                              WORK_PER_EXAMPLE * (settled ? SETTLED_SHARE : 1) *
+                                  (double)(search->window->seen - search->round->start);
+    if (search->simplify_credit <= 0 || search->model->clauses.count == 0) {
         return;
     }
-    struct removal removal = {.layout = &learner->scratch.layout};
-    const sample *all = learner_informative(learner);
+    struct removal removal = {.layout = &search->scratch.layout};
+    const sample *all = search_informative(search);
     removal.layout->work = (double)all->count;
-    if (pick_rows(&removal, learner, all) >= LEAST_MASS) {
-        try_literals(&removal, learner);
+    if (pick_rows(&removal, search, all) >= LEAST_MASS) {
+        try_literals(&removal, search);
     }
-    learner->simplify_credit -= removal.layout->work;
+    search->simplify_credit -= removal.layout->work;
     tree_free(&removal.reduced);
     tree_free(&removal.spared);
     free(removal.trees.items);

@@ -5,9 +5,9 @@
 #ifndef LEARNER_SEARCH_SIMPLIFY_H
 #define LEARNER_SEARCH_SIMPLIFY_H
 
-#include "learner/learner.h"
+#include "learner/search/state.h"
 
 /* Tries the literals in turn, within an allowance of work. */
-void simplify_program(struct learner *learner);
+void simplify_program(struct search *search);
 
 #endif

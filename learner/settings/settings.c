@@ -1,34 +1,75 @@
 #include "learner/settings/settings.h"
 
-#include "blp/program.h"
+#define SETTING(type, member)                                    \
+    {                                                            \
+#member, type, offsetof(struct learner_settings, member) \
+    }
 
-enum { SETTINGS_FORMAT = 1 };
+/* The names are stored. A choice is stored as its position. */
+static const struct setting {
+    const char *name;
+    enum { CHOICE, WHOLE, REAL } type;
+    size_t offset;
+} SETTINGS[] = {
+    SETTING(CHOICE, admission),
+    SETTING(CHOICE, tables),
+    SETTING(CHOICE, penalty),
+    SETTING(REAL, alpha),
+    SETTING(REAL, min_gain),
+    SETTING(WHOLE, max_body),
+    SETTING(WHOLE, max_clauses),
+    SETTING(WHOLE, max_fields),
+    SETTING(WHOLE, max_links),
+    SETTING(WHOLE, label_delay),
+    SETTING(WHOLE, seed),
+    SETTING(REAL, temperature),
+    SETTING(REAL, miss_cost),
+    SETTING(WHOLE, limits.steps),
+    SETTING(WHOLE, limits.cells),
+    SETTING(REAL, max_false_rate),
+    SETTING(REAL, max_missed_rate),
+    SETTING(REAL, alarm_budget),
+    SETTING(WHOLE, maintenance_examples),
+    SETTING(REAL, maintenance_factor),
+};
 
+static void archive_value(struct archive *archive, const struct setting *setting,
+                          struct learner_settings *settings)
+{
+    void *value = (char *)settings + setting->offset;
+    if (setting->type == REAL) {
+        archive_double(archive, value);
+    } else if (setting->type == WHOLE) {
+        archive_u64(archive, value);
+    } else {
+        archive_u32(archive, value);
+    }
+}
+
+/* Each value is wrapped in its length, so that one whose key has gone can be passed over. */
 void learner_settings_archive(struct archive *archive, struct learner_settings *settings)
 {
+    bool loading = archive_loading(archive);
+    for (size_t i = 0, count = archive_count(archive, COUNT_OF(SETTINGS)); i < count; i++) {
+        struct buffer value = {0};
+        struct archive inner = archive_saver(&value);
+        if (!loading) {
+            archive_value(&inner, &SETTINGS[i], settings);
+        }
+        const char *name = archive_text(archive, loading ? NULL : SETTINGS[i].name);
+        archive_buffer(archive, &value);
+        inner = archive_loader(value.data, value.length);
+        for (size_t j = 0; loading && name != NULL && j < COUNT_OF(SETTINGS); j++) {
+            if (strcmp(SETTINGS[j].name, name) == 0) {
+                archive_value(&inner, &SETTINGS[j], settings);
+            }
+        }
+        archive_require(archive, !inner.failed);
+        buffer_free(&value);
+    }
     archive_require(archive,
-                    archive_small(archive, SETTINGS_FORMAT, SETTINGS_FORMAT) == SETTINGS_FORMAT);
-    settings->admission = archive_small(archive, settings->admission, ADMISSION_GREEDY);
-    settings->tables = archive_small(archive, settings->tables, TABLES_BINARY);
-    settings->penalty = archive_small(archive, settings->penalty, PENALTY_MDL);
-    archive_double(archive, &settings->alpha);
-    archive_double(archive, &settings->min_gain);
-    archive_u64(archive, &settings->max_body);
-    archive_u64(archive, &settings->max_clauses);
-    archive_u64(archive, &settings->max_fields);
-    archive_u64(archive, &settings->max_links);
-    archive_u64(archive, &settings->label_delay);
-    archive_u64(archive, &settings->seed);
-    archive_double(archive, &settings->temperature);
-    archive_double(archive, &settings->miss_cost);
-    archive_u64(archive, &settings->limits.steps);
-    archive_u64(archive, &settings->limits.cells);
-    archive_double(archive, &settings->max_false_rate);
-    archive_double(archive, &settings->max_missed_rate);
-    archive_double(archive, &settings->alarm_budget);
-    archive_u64(archive, &settings->maintenance_examples);
-    archive_double(archive, &settings->maintenance_factor);
-    archive_require(archive, settings->max_body <= BLP_MAX_COLUMNS);
+                    settings->admission <= ADMISSION_GREEDY && settings->tables <= TABLES_BINARY &&
+                        settings->penalty <= PENALTY_MDL && settings->max_body <= BLP_MAX_COLUMNS);
 }
 
 static struct buffer encode(struct learner_settings settings)

@@ -31,15 +31,10 @@ struct learner_settings {
     double maintenance_factor;
 };
 
+/* As keys and values. Loading leaves alone those that are not there. */
 void learner_settings_archive(struct archive *archive, struct learner_settings *settings);
 bool learner_settings_equal(const struct learner_settings *left,
                             const struct learner_settings *right);
-
-/* The paper's experimental learner: one clause that fits every example. */
-static inline bool settings_demand_consistency(const struct learner_settings *settings)
-{
-    return settings->admission == ADMISSION_GREEDY && settings->tables == TABLES_BINARY;
-}
 
 /* Certainties cannot be added up, so binary tables allow one clause. */
 static inline uint64_t settings_clause_limit(const struct learner_settings *settings)
@@ -56,6 +51,12 @@ static inline double settings_rate_limit(const struct learner_settings *settings
 static inline bool settings_allow_curves(const struct learner_settings *settings)
 {
     return settings->admission == ADMISSION_GUARDED && settings->tables == TABLES_REAL;
+}
+
+/* The paper's learner. */
+static inline bool settings_demand_consistency(const struct learner_settings *settings)
+{
+    return settings->admission == ADMISSION_GREEDY && settings->tables == TABLES_BINARY;
 }
 
 #endif

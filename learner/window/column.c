@@ -127,9 +127,7 @@ void column_recut(struct column *column, size_t rows, uint64_t now)
 static void archive_numbers(struct archive *archive, struct column *column, size_t rows)
 {
     struct cuts *cuts = &column->cuts;
-    if (archive_loading(archive)) {
-        add_number_side(column);
-    }
+
     cuts->count = archive_small(archive, (unsigned)cuts->count, CUTS_MAX);
     for (size_t i = 0; i < cuts->count; i++) {
         archive_double(archive, &cuts->at[i]);
@@ -152,10 +150,7 @@ static void archive_numbers(struct archive *archive, struct column *column, size
 
 static void archive_categories(struct archive *archive, struct column *column, size_t rows)
 {
-    if (archive_loading(archive)) {
-        add_category_side(column);
-    }
-    dictionary_archive(archive, &column->dictionary);
+
     archive_array(archive, column->codes, rows, sizeof *column->codes);
     for (size_t slot = 0; archive_loading(archive) && slot < rows; slot++) {
         if (archive_require(archive, dictionary_has(&column->dictionary, column->codes[slot]))) {
@@ -164,28 +159,46 @@ static void archive_categories(struct archive *archive, struct column *column, s
     }
 }
 
-void column_archive(struct archive *archive, struct column *column, size_t rows)
+void column_archive(struct archive *archive, struct column *column,
+                    const struct background *background)
 {
-    archive_owned_text(archive, &column->name);
+    feature_archive(archive, &column->feature, background);
+    archive_u64(archive, &column->steps);
+    archive_bool(archive, &column->abandoned);
     archive_bool(archive, &column->from_expert);
     archive_u64(archive, &column->last_known);
     health_archive(archive, &column->health);
-    if (archive_small(archive, column->bins != NULL, 1)) {
+    if (archive_small(archive, column->bins != NULL, column->feature != NULL)) {
+        column_prepare(column, false);
+    }
+    if (archive_small(archive, column->codes != NULL, column->feature != NULL)) {
+        column_prepare(column, true);
+        dictionary_archive(archive, &column->dictionary);
+    }
+}
+
+void column_archive_rows(struct archive *archive, struct column *column, size_t rows)
+{
+    if (column->bins != NULL) {
         archive_numbers(archive, column, rows);
     }
-    if (archive_small(archive, column->codes != NULL, 1)) {
+    if (column->codes != NULL) {
         archive_categories(archive, column, rows);
     }
-    archive_require(archive,
-                    column->name != NULL || (column->bins == NULL && column->codes == NULL));
 }
 
 void column_free(struct column *column)
 {
-    free(column->name);
+    feature_release(column->feature);
     free(column->numbers);
     free(column->bins);
     free(column->codes);
     dictionary_free(&column->dictionary);
     *column = (struct column){0};
+}
+
+bool column_names(const struct column *column, uint32_t code, const struct erasure *erasure)
+{
+    struct blp_term symbol = dictionary_symbol(&column->dictionary, code);
+    return symbol.kind == BLP_SYMBOL && erasure_is_in(erasure, symbol.text);
 }

@@ -1,9 +1,10 @@
-/* One field's values over the window. A field may hold numbers in some rows and categories in
+/* One feature's values over the window. A field may hold numbers in some rows and categories in
  * others, so a column has a side for each, allocated when first needed. Each side sees the other's
  * values as CODE_OTHER. */
 #ifndef LEARNER_WINDOW_COLUMN_H
 #define LEARNER_WINDOW_COLUMN_H
 
+#include "features/feature.h"
 #include "learner/window/cuts.h"
 #include "learner/window/dictionary.h"
 #include "learner/window/health.h"
@@ -18,8 +19,10 @@ struct reading {
 };
 
 struct column {
-    char *name;       /* NULL when the column is vacant */
-    bool from_expert; /* a starting program put it in a clause */
+    struct feature *feature; /* NULL when the column is vacant */
+    uint64_t steps;          /* spent on computing it as a candidate */
+    bool abandoned;          /* that proved too costly */
+    bool from_expert;        /* a starting program put it in a clause */
     struct reading reading;
     struct health health;
     uint64_t last_known; /* the last example that had a value */
@@ -47,8 +50,13 @@ bool column_cuts_are_stale(const struct column *column);
 /* Chooses them from the first `rows` slots. `now` counts the examples seen. */
 void column_recut(struct column *column, size_t rows, uint64_t now);
 
-void column_archive(struct archive *archive, struct column *column, size_t rows);
+void column_archive(struct archive *archive, struct column *column,
+                    const struct background *background);
+void column_archive_rows(struct archive *archive, struct column *column, size_t rows);
 /* Leaves the column vacant. */
 void column_free(struct column *column);
+
+/* Whether the category has the name in it. */
+bool column_names(const struct column *column, uint32_t code, const struct erasure *erasure);
 
 #endif

@@ -105,6 +105,16 @@ void dictionary_archive(struct archive *archive, struct dictionary *dictionary)
     free(listed);
 }
 
+void dictionary_sweep(struct dictionary *dictionary)
+{
+    for (uint32_t code = CODE_FIRST; code < dictionary_span(dictionary); code++) {
+        if (dictionary_has(dictionary, code)) {
+            dictionary_hold(dictionary, code);
+            dictionary_release(dictionary, code);
+        }
+    }
+}
+
 void dictionary_free(struct dictionary *dictionary)
 {
     for (size_t at = 0; at < dictionary->entries.count; at++) {

@@ -8,7 +8,7 @@
 #include "base/index.h"
 #include "blp/term.h"
 
-/* Codes, bins and the outcomes of tests all start with these two. */
+/* Codes, bins and the outcomes of splits all start with these two. */
 enum {
     CODE_UNKNOWN,
     CODE_OTHER, /* known, but of the other type, too long, or not in the dictionary */
@@ -53,6 +53,9 @@ static inline size_t dictionary_span(const struct dictionary *dictionary)
 
 /* Loads with no holders: rows and cells take hold again as they load. */
 void dictionary_archive(struct archive *archive, struct dictionary *dictionary);
+/* Drops the categories that nothing has taken hold of since. */
+void dictionary_sweep(struct dictionary *dictionary);
+
 void dictionary_free(struct dictionary *dictionary);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/hash.h"
+
 /* A row whose gradient is below this is kept with chance |gradient| / FAINT_GRADIENT and weighted
  * up to match. Sums stay unbiased and their variance grows by a few percent. */
 static const float FAINT_GRADIENT = 0.03F;
@@ -17,7 +19,7 @@ void sample_span(sample *rows, const struct window *window, uint64_t from, uint6
 {
     VEC_RESIZE(rows, (size_t)(to - from));
     for (size_t i = 0; i < rows->count; i++) {
-        uint32_t slot = window_slot(from + i);
+        uint32_t slot = window_slot(window, from + i);
         rows->items[i] = derivatives(window, slot, window->rows[slot].first_label);
     }
 }
@@ -37,7 +39,7 @@ struct sample_row sample_weighted(const struct window *window, uint32_t slot, fl
 
 static bool is_drawn(uint32_t slot, float gradient)
 {
-    return (float)(slot * 2654435769U >> 8) * (0x1p-24F * FAINT_GRADIENT) < fabsf(gradient);
+    return (float)(hash_small(slot) >> 8) * (0x1p-24F * FAINT_GRADIENT) < fabsf(gradient);
 }
 
 void sample_informative(sample *rows, const struct window *window, double miss_cost)
@@ -70,17 +72,32 @@ void sample_within(sample *rows, const sample *all, const struct window *window,
         memcpy(rows->items, source, count * sizeof *source);
     }
     for (size_t level = 0; level < context->depth; level++) {
-        struct tester tester = tester_for(window, context->conditions[level].test);
+        struct splitter splitter = splitter_for(window, context->conditions[level].split);
         uint32_t wanted = context->conditions[level].outcome;
         struct sample_row *target = rows->items;
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
             struct sample_row row = source[i];
             target[kept] = row;
-            kept += tester_outcome(&tester, row.slot) == wanted;
+            kept += splitter_outcome(&splitter, row.slot) == wanted;
         }
         source = rows->items;
         count = kept;
     }
     rows->count = count;
+}
+
+double sample_rebase(sample *rows)
+{
+    double anomalies = 0.5;
+    for (size_t i = 0; i < rows->count; i++) {
+        anomalies += rows->items[i].gradient > 0;
+    }
+    double rate = anomalies / ((double)rows->count + 1);
+    for (size_t i = 0; i < rows->count; i++) {
+        struct sample_row *row = &rows->items[i];
+        row->gradient = (float)((row->gradient > 0) - rate);
+        row->curvature = (float)(rate * (1 - rate));
+    }
+    return blp_logit(rate);
 }

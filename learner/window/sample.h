@@ -25,4 +25,7 @@ void sample_informative(sample *rows, const struct window *window, double miss_c
 void sample_within(sample *rows, const sample *all, const struct window *window,
                    const struct context *context);
 
+/* Replaces the program's scores by the sample's own rate, which it returns as log-odds. */
+double sample_rebase(sample *rows);
+
 #endif

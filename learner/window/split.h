@@ -1,13 +1,13 @@
-/* Tests on columns, and the rows of the window that pass them. */
+/* Splits of a column, by value, at a threshold or into steps, and the rows on each side. */
 #ifndef LEARNER_WINDOW_SPLIT_H
 #define LEARNER_WINDOW_SPLIT_H
 
 #include "learner/window/window.h"
 
-/* Outcomes of a threshold test. A test by value has the category's code as its outcome. */
+/* Outcomes of a threshold split. A split by value has the category's code as its outcome. */
 enum { OUTCOME_LOW = CODE_FIRST, OUTCOME_HIGH };
 
-struct test {
+struct split {
     uint32_t column;
     bool by_value;
     double threshold;
@@ -15,7 +15,7 @@ struct test {
 };
 
 struct condition {
-    struct test test;
+    struct split split;
     uint32_t outcome;
 };
 
@@ -27,72 +27,72 @@ struct context {
     struct condition conditions[CONTEXT_MAX_DEPTH];
 };
 
-static inline bool test_equal(struct test left, struct test right)
+static inline bool split_equal(struct split left, struct split right)
 {
     return left.column == right.column && left.by_value == right.by_value &&
            left.threshold == right.threshold && left.scale == right.scale;
 }
 
-static inline uint32_t test_number(struct test test, double number)
+static inline uint32_t split_number(struct split split, double number)
 {
-    return CODE_FIRST + (test.scale != NULL ? scale_step(test.scale, number)
-                                            : (uint32_t)(number > test.threshold));
+    return CODE_FIRST + (split.scale != NULL ? scale_step(split.scale, number)
+                                             : (uint32_t)(number > split.threshold));
 }
 
 /* On the situation at hand. */
-static inline uint32_t test_reading(const struct window *window, struct test test)
+static inline uint32_t split_reading(const struct window *window, struct split split)
 {
-    const struct reading *reading = &window->columns.items[test.column].reading;
-    if (test.by_value || reading->value.kind != BLP_NUMBER) {
+    const struct reading *reading = &window->columns.items[split.column].reading;
+    if (split.by_value || reading->value.kind != BLP_NUMBER) {
         return reading->value.kind == BLP_UNKNOWN ? CODE_UNKNOWN
-               : test.by_value                    ? reading->code
+               : split.by_value                   ? reading->code
                                                   : CODE_OTHER;
     }
-    return test_number(test, reading->value.number);
+    return split_number(split, reading->value.number);
 }
 
 /* On one row of the window. */
-static inline uint32_t test_slot(const struct window *window, struct test test, uint32_t slot)
+static inline uint32_t split_slot(const struct window *window, struct split split, uint32_t slot)
 {
-    const struct column *column = &window->columns.items[test.column];
-    if (test.by_value) {
+    const struct column *column = &window->columns.items[split.column];
+    if (split.by_value) {
         return column->codes[slot];
     }
     uint32_t bin = column->bins[slot];
-    uint32_t side = test_number(test, column->numbers[slot]);
+    uint32_t side = split_number(split, column->numbers[slot]);
     return bin < CODE_FIRST ? bin : side;
 }
 
-/* A test made ready for many rows of the window. A row's bin is an eighth the size of its number,
+/* A split made ready for many rows of the window. A row's bin is an eighth the size of its number,
  * and tells the outcome unless a threshold lies inside it. */
-struct tester {
+struct splitter {
     const uint32_t *codes; /* NULL for a threshold */
     const uint8_t *bins;
     const double *numbers;
-    struct test test;
+    struct split split;
     uint8_t of_bin[BIN_COUNT];
 };
 
 enum { OUTCOME_UNDECIDED = UINT8_MAX };
 
-struct tester tester_for(const struct window *window, struct test test);
+struct splitter splitter_for(const struct window *window, struct split split);
 
-static inline uint32_t tester_outcome(const struct tester *tester, uint32_t slot)
+static inline uint32_t splitter_outcome(const struct splitter *splitter, uint32_t slot)
 {
-    if (tester->codes != NULL) {
-        return tester->codes[slot];
+    if (splitter->codes != NULL) {
+        return splitter->codes[slot];
     }
-    uint32_t outcome = tester->of_bin[tester->bins[slot]];
+    uint32_t outcome = splitter->of_bin[splitter->bins[slot]];
     return __builtin_expect(outcome != OUTCOME_UNDECIDED, 1)
                ? outcome
-               : test_number(tester->test, tester->numbers[slot]);
+               : split_number(splitter->split, splitter->numbers[slot]);
 }
 
-/* Every outcome of the test is below this. */
-static inline size_t test_span(const struct window *window, struct test test)
+/* Every outcome of the split is below this. */
+static inline size_t split_span(const struct window *window, struct split split)
 {
-    return test.by_value ? dictionary_span(&window->columns.items[test.column].dictionary)
-                         : CODE_FIRST + (test.scale != NULL ? test.scale->steps : 2);
+    return split.by_value ? dictionary_span(&window->columns.items[split.column].dictionary)
+                          : CODE_FIRST + (split.scale != NULL ? split.scale->steps : 2);
 }
 
 bool context_equal(const struct context *left, const struct context *right);
@@ -102,12 +102,12 @@ bool context_equal(const struct context *left, const struct context *right);
 size_t window_select(const struct window *window, const struct context *context, uint32_t *slots);
 
 /* A cell or a condition keeps its category's code alive. */
-void outcome_hold(struct window *window, struct test test, uint32_t outcome);
-void outcome_release(struct window *window, struct test test, uint32_t outcome);
+void outcome_hold(struct window *window, struct split split, uint32_t outcome);
+void outcome_release(struct window *window, struct split split, uint32_t outcome);
 
 /* Both check what they load against the window. An outcome that loads is held. */
-bool test_archive(struct archive *archive, struct test *test, const struct window *window);
-bool outcome_archive(struct archive *archive, uint32_t *outcome, struct test test,
+bool split_archive(struct archive *archive, struct split *split, const struct window *window);
+bool outcome_archive(struct archive *archive, uint32_t *outcome, struct split split,
                      struct window *window);
 
 #endif

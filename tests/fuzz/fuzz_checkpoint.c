@@ -15,12 +15,12 @@
 #include "learner/state.h"
 #include "tests/fuzz/support.h"
 
-static const struct world {
+static const struct recipe {
     const char *setting;
     const char *start;
     bool nested;
     uint64_t examples;
-} WORLDS[] = {
+} RECIPES[] = {
     {"maintenance.examples=40", "", false, 300},
     {"learner.admission=greedy", "", true, 60},
     {"learner.cpt=binary", "", false, 120},
@@ -30,16 +30,16 @@ static const struct world {
      true, 60},
 };
 
-enum { WORLD_COUNT = COUNT_OF(WORLDS), HEAD_BYTES = 4, FURTHER_EXAMPLES = 12 };
+enum { RECIPE_COUNT = COUNT_OF(RECIPES), HEAD_BYTES = 4, FURTHER_EXAMPLES = 12 };
 
-static void teach(struct learner *learner, const struct world *world, uint64_t seq)
+static void teach(struct detector *detector, const struct recipe *recipe, uint64_t seq)
 {
     struct random random = random_seeded(seq);
     double load = random_unit(&random) + random_unit(&random) - 1;
     size_t port = random_below(&random, 4);
     struct buffer text = {0};
     buffer_printf(&text, "{\"data\":{\"load\":%.2f,\"port\":\"p%zu\"", load, port);
-    if (world->nested) {
+    if (recipe->nested) {
         buffer_printf(&text, ",\"ship\":{\"id\":\"s%zu\",\"age\":%zu}", port, 3 * port);
     }
     buffer_puts(&text, "}}");
@@ -51,34 +51,35 @@ static void teach(struct learner *learner, const struct world *world, uint64_t s
     REQUIRE(json != NULL && situation_from_json(json, &arena, &situation, &error), error.message);
     bool anomaly = random_unit(&random) < blp_sigmoid(4 * load + (port == 0 ? 3 : -1));
     situation.label = anomaly ? LABEL_ANOMALY : LABEL_NORMAL;
-    double p = learner_score(learner, &situation, &error);
+    struct observation observation = detector_observe(detector, &situation, NAN, &arena);
+    double p = detector_score(detector, &observation, &error);
     REQUIRE(isnan(p) || (p >= 0 && p <= 1), text.data);
-    learner_learn(learner, &situation, seq);
+    detector_teach(detector, &situation, seq);
     arena_free(&arena);
     buffer_free(&text);
 }
 
-static void save_sound_state(const struct world *world, struct buffer *out)
+static void save_sound_state(const struct recipe *recipe, struct buffer *out)
 {
     struct config config;
     struct error error = {0};
     struct learner_news news;
     struct config_source source = {0};
-    VEC_PUSH(&source.assignments, world->setting);
+    VEC_PUSH(&source.assignments, recipe->setting);
     REQUIRE(config_load(&config, &source, NULL, &error), error.message);
     free(source.assignments.items);
     struct learner_settings settings = settings_for_learner(&config);
-    struct learner *learner = learner_new(&settings);
-    REQUIRE(learner_set_text(learner, TEXT_START, world->start, &news, &error) &&
-                learner_set_text(learner, TEXT_FACTS, world->nested ? "owner(s1, o1)." : "", &news,
-                                 &error),
+    struct detector *detector = detector_new(&settings);
+    REQUIRE(detector_set_text(detector, TEXT_START, recipe->start, &news, &error) &&
+                detector_set_text(detector, TEXT_FACTS, recipe->nested ? "owner(s1, o1)." : "",
+                                  &news, &error),
             error.message);
-    for (uint64_t seq = 1; seq <= world->examples; seq++) {
-        teach(learner, world, seq);
+    for (uint64_t seq = 1; seq <= recipe->examples; seq++) {
+        teach(detector, recipe, seq);
     }
-    learner_save(learner, out);
-    buffer_truncate(out, out->length - sizeof(uint64_t));
-    learner_free(learner);
+    detector_save(detector, out);
+
+    detector_free(detector);
 }
 
 /* An edit is three bytes of position, one of sizes, and up to 15 that replace up to 15. */
@@ -102,30 +103,47 @@ static void edit(struct buffer *state, const uint8_t *bytes, size_t length)
     }
 }
 
-static void require_stable(struct learner *learner)
+/* Gives each section, as far as they can be followed, the checksum of what it now holds. */
+static void reseal(struct buffer *state)
+{
+    struct archive archive = archive_loader(state->data, state->length);
+    while (archive.remaining > 0 && !archive.failed) {
+        uint64_t seal[2];
+        archive_text(&archive, NULL);
+        archive_small(&archive, 0, UINT32_MAX);
+        archive_array(&archive, seal, 1, sizeof seal);
+        size_t start = state->length - archive.remaining;
+        if (archive_take(&archive, seal[0]) != NULL && !archive.failed) {
+            seal[1] = hash_bytes(state->data + start, seal[0]);
+            memcpy(state->data + start - sizeof seal, seal, sizeof seal);
+        }
+    }
+}
+
+static void require_stable(struct detector *detector)
 {
     struct buffer first = {0};
     struct buffer second = {0};
     struct error error = {0};
-    learner_save(learner, &first);
-    struct learner *again = learner_load(first.data, first.length, &error);
+    detector_save(detector, &first);
+    struct detector *again = detector_load(first.data, first.length, &error);
     REQUIRE(again != NULL, error.message);
-    learner_save(again, &second);
+    detector_save(again, &second);
     REQUIRE(first.length == second.length && memcmp(first.data, second.data, first.length) == 0,
             "a second save differs");
-    learner_free(again);
+    detector_free(again);
     buffer_free(&first);
     buffer_free(&second);
 }
 
-static void use(struct learner *learner, const struct world *world)
+static void use(struct detector *detector, const struct recipe *recipe)
 {
     for (uint64_t i = 1; i <= FURTHER_EXAMPLES; i++) {
-        teach(learner, world, world->examples + i);
+        teach(detector, recipe, recipe->examples + i);
     }
-    struct report report = learner_report(learner);
+    struct report report = learner_report(detector->learner);
     report_free(&report);
-    struct blp_program *program = learner_program(learner);
+    struct blp_program *program = learner_program(detector->learner);
     struct buffer text = {0};
     blp_print_program(&text, program);
     buffer_free(&text);
@@ -134,7 +152,7 @@ static void use(struct learner *learner, const struct world *world)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    static struct buffer sound[WORLD_COUNT];
+    static struct buffer sound[RECIPE_COUNT];
     struct error error = {0};
     struct roster roster = {0};
     roster_load(&roster, bytes, length, &error);
@@ -142,23 +160,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (length == 0) {
         return 0;
     }
-    size_t chosen = bytes[0] % WORLD_COUNT;
+    size_t chosen = bytes[0] % RECIPE_COUNT;
     if (sound[chosen].length == 0) {
-        save_sound_state(&WORLDS[chosen], &sound[chosen]);
+        save_sound_state(&RECIPES[chosen], &sound[chosen]);
     }
     struct buffer state = {0};
     buffer_append(&state, sound[chosen].data, sound[chosen].length);
     edit(&state, bytes + 1, length - 1);
-    uint64_t checksum = hash_bytes(buffer_text(&state), state.length);
-    buffer_append(&state, &checksum, sizeof checksum);
+    reseal(&state);
 
-    struct learner *learner = learner_load(state.data, state.length, &error);
-    REQUIRE(learner != NULL || (length > HEAD_BYTES && error.code == ERROR_DAMAGED), error.message);
+    struct detector *detector = detector_load(state.data, state.length, &error);
+    REQUIRE(detector != NULL || (length > HEAD_BYTES && error.code == ERROR_DAMAGED),
+            error.message);
     buffer_free(&state);
-    if (learner != NULL) {
-        require_stable(learner);
-        use(learner, &WORLDS[chosen]);
-        learner_free(learner);
+    if (detector != NULL) {
+        require_stable(detector);
+        use(detector, &RECIPES[chosen]);
+        detector_free(detector);
     }
     return 0;
 }

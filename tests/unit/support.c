@@ -39,10 +39,10 @@ struct learner_settings test_settings(const char *assignments)
     return settings_for_learner(&config);
 }
 
-struct learner *test_learner(const char *assignments)
+struct detector *test_detector(const char *assignments)
 {
     struct learner_settings settings = test_settings(assignments);
-    return learner_new(&settings);
+    return detector_new(&settings);
 }
 
 struct situation test_situation(const char *format, ...)
@@ -67,44 +67,82 @@ struct situation test_situation(const char *format, ...)
     return situation;
 }
 
-struct learner_news teach(struct learner *learner, struct situation situation, bool anomaly)
+struct learner_news teach(struct detector *detector, struct situation situation, bool anomaly)
 {
     static uint64_t seq;
     situation.label = anomaly ? LABEL_ANOMALY : LABEL_NORMAL;
-    return learner_learn(learner, &situation, ++seq);
+    return detector_teach(detector, &situation, ++seq);
 }
 
-char *program_text(const struct learner *learner)
+char *program_text(const struct detector *detector)
 {
-    struct blp_program *program = learner_program(learner);
+    struct blp_program *program = learner_program(detector->learner);
     struct buffer text = {0};
     blp_print_program(&text, program);
     blp_program_free(program);
     return buffer_take(&text);
 }
 
-char *program_fields(const struct learner *learner)
+char *program_fields(const struct detector *detector)
 {
-    struct structure_record record = learner_structure(learner);
+    struct structure_record record = learner_structure(detector->learner);
     struct buffer text = {0};
     for (size_t i = 0; i < record.fields.count; i++) {
         buffer_printf(&text, "%s%s", i > 0 ? " " : "", record.fields.items[i]);
     }
-    structure_record_free(&record);
+    fields_free(&record.fields);
     return buffer_take(&text);
 }
 
-void assert_fields(const struct learner *learner, const char *expected)
+void assert_fields(const struct detector *detector, const char *expected)
 {
-    char *fields = program_fields(learner);
+    char *fields = program_fields(detector);
     assert_string_equal(fields, expected);
     free(fields);
 }
 
-bool has_curve(const struct learner *learner, const char *field)
+bool has_curve(const struct detector *detector, const char *field)
 {
-    const struct window *window = &learner->window;
-    const struct column *column = window_column(window, field);
-    return column != NULL &&
-           model_has_curve(&learner->model, (uint32_t)(column - window->columns.items));
+    uint32_t column =
+        window_find_column(&detector->learner->window, (struct feature_text){.field = field});
+    return column != NO_COLUMN && model_has_curve(&detector->learner->model, column);
+}
+
+double test_score(struct detector *detector, const struct situation *situation, struct error *error)
+{
+    struct arena arena = {0};
+    struct observation observation = detector_observe(detector, situation, NAN, &arena);
+    double p = detector_score(detector, &observation, error);
+    arena_free(&arena);
+    return p;
+}
+
+struct learner_news test_correct(struct detector *detector, const struct situation *situation,
+                                 uint64_t seq, enum label was)
+{
+    struct arena arena = {0};
+    struct example example = {detector_observe(detector, situation, NAN, &arena), .seq = seq};
+    struct learner_news news = detector_correct(detector, &example, was);
+    arena_free(&arena);
+    return news;
+}
+
+double engine_score(const struct frozen *model, const struct observation *observation,
+                    const struct world *world)
+{
+    struct blp_query query = {.limits = {1000000, 1000000}, .wants_reasons = true};
+    struct blp_answer answer;
+    struct reader reader;
+    struct error error;
+    assert_true(reader_open(&reader, observation, world, model->program, &error));
+    assert_true(frozen_ask(model, &reader, query, &answer, &error));
+    double p = answer.posterior.items[answer.highest];
+    double log_odds = 0;
+    for (size_t i = 0; i < answer.reasons.count; i++) {
+        log_odds += answer.reasons.items[i].share;
+    }
+    assert_near(blp_sigmoid(log_odds), p, 1e-12);
+    blp_answer_free(&answer);
+    reader_close(&reader);
+    return p;
 }

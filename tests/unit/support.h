@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
-#include "learner/learner.h"
+#include "detector/detector.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 #define RUN_TESTS(...)                                    \
@@ -33,18 +33,28 @@ void check_contains(const char *text, const char *part, const char *file, int li
 
 /* The defaults, changed by KEY=VALUE assignments separated by spaces. */
 struct learner_settings test_settings(const char *assignments);
-struct learner *test_learner(const char *assignments);
+struct detector *test_detector(const char *assignments);
 
 /* The situation of a JSON object, formatted as by printf. It is valid until the next call. */
 __attribute__((format(printf, 1, 2))) struct situation test_situation(const char *format, ...);
 /* Teaches the next example. */
-struct learner_news teach(struct learner *learner, struct situation situation, bool anomaly);
+struct learner_news teach(struct detector *detector, struct situation situation, bool anomaly);
 
 /* The caller frees these. */
-char *program_text(const struct learner *learner);
+char *program_text(const struct detector *detector);
 /* Sorted, and separated by spaces. */
-char *program_fields(const struct learner *learner);
-bool has_curve(const struct learner *learner, const char *field);
-void assert_fields(const struct learner *learner, const char *expected);
+char *program_fields(const struct detector *detector);
+bool has_curve(const struct detector *detector, const char *field);
+void assert_fields(const struct detector *detector, const char *expected);
+
+/* Both observe the situation now. */
+double test_score(struct detector *detector, const struct situation *situation,
+                  struct error *error);
+struct learner_news test_correct(struct detector *detector, const struct situation *situation,
+                                 uint64_t seq, enum label was);
+
+/* The general engine's score. It also checks that the reasons add up to it. */
+double engine_score(const struct frozen *model, const struct observation *observation,
+                    const struct world *world);
 
 #endif

@@ -74,7 +74,7 @@ TEST(the_posterior_solves_the_normal_equations)
 TEST(many_weak_sensors_come_close_to_the_true_model)
 {
     enum { EXAMPLES = 6000 };
-    struct learner *learner = test_learner("");
+    struct detector *detector = test_detector("");
     struct random random = random_seeded(3);
     double excess = 0;
     for (int i = 0; i < EXAMPLES; i++) {
@@ -87,52 +87,53 @@ TEST(many_weak_sensors_come_close_to_the_true_model)
                            "%.3f, `noise`: %.3f}}",
                            z[0], 100 + 7 * z[1], z[2], exp(2 * z[3]), z[4], z[5]);
         double truth = blp_sigmoid(z[0] - z[1] + 0.5 * z[2] + z[3] + 0.5 * z[4] * z[4] - 1);
-        double p = learner_score(learner, &situation, &(struct error){0});
+        double p = test_score(detector, &situation, &(struct error){0});
         excess += i < EXAMPLES / 2
                       ? 0
                       : truth * log(truth / p) + (1 - truth) * log((1 - truth) / (1 - p));
-        teach(learner, situation, random_unit(&random) < truth);
+        teach(detector, situation, random_unit(&random) < truth);
     }
-    assert_fields(learner, "a b bowl c skewed");
-    assert_true(has_curve(learner, "skewed") && has_curve(learner, "bowl"));
+    assert_fields(detector, "a b bowl c skewed");
+    assert_true(has_curve(detector, "skewed") && has_curve(detector, "bowl"));
     assert_near(2 * excess / EXAMPLES, 0, 0.015);
-    learner_free(learner);
+    detector_free(detector);
 }
 
 TEST(a_sharp_step_stays_a_threshold)
 {
     for (uint64_t seed = 1; seed <= 5; seed++) {
-        struct learner *learner = test_learner("");
+        struct detector *detector = test_detector("");
         struct random random = random_seeded(seed);
         for (int i = 0; i < 3000; i++) {
             double heat = gaussian(&random);
-            teach(learner, test_situation("{`data`: {`heat`: %.3f}}", heat),
+            teach(detector, test_situation("{`data`: {`heat`: %.3f}}", heat),
                   random_unit(&random) < (heat > 0.2 * (double)seed ? 0.7 : 0.05));
         }
-        assert_fields(learner, "heat");
-        assert_false(has_curve(learner, "heat"));
-        learner_free(learner);
+        assert_fields(detector, "heat");
+        assert_false(has_curve(detector, "heat"));
+        detector_free(detector);
     }
 }
 
 TEST(domain_knowledge_sees_which_way_a_curve_runs)
 {
-    struct learner *learner = test_learner("");
+    struct detector *detector = test_detector("");
     struct random random = random_seeded(4);
     for (int i = 0; i < 2000; i++) {
         double z = gaussian(&random);
-        teach(learner, test_situation("{`data`: {`seal`: %.3f}}", z),
+        teach(detector, test_situation("{`data`: {`seal`: %.3f}}", z),
               random_unit(&random) < blp_sigmoid(-z));
     }
-    assert_true(has_curve(learner, "seal"));
+    assert_true(has_curve(detector, "seal"));
     for (enum domain_kind kind = DOMAIN_RAISES; kind <= DOMAIN_LOWERS; kind++) {
         struct domain_rule rule = {kind, (char[]){"seal"}};
         struct buffer faults = {0};
-        domain_check(&(domain){&rule, 1, 1}, &learner->model, &learner->window, NULL, 0, &faults);
+        domain_check(&(domain){&rule, 1, 1}, &detector->learner->model, &detector->learner->window,
+                     NULL, 0, &faults);
         assert_int_equal(faults.length > 0, kind == DOMAIN_RAISES);
         buffer_free(&faults);
     }
-    learner_free(learner);
+    detector_free(detector);
 }
 
 RUN_TESTS(CASE(scores_are_those_of_a_normal_whatever_the_shape),

@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "blp/text/parse.h"
-#include "storage/reasons.h"
+#include "detector/reasons.h"
 #include "tests/unit/support.h"
 
 static void assert_printed_as_by_printf(double value)
@@ -113,21 +113,21 @@ TEST(brief_reasons_are_scrubbed_as_text_would_be)
         blp_parse_program("target a/1. combine a/1 log_odds. input smith/1, port/1. a(S) { 0.1 }."
                           "a(S) | smith(S), port(S) { ?, oslo : 0.3 }.",
                           &error);
-    struct blp_scorer *scorer = blp_scorer_new(program);
+    struct evaluator evaluator = evaluator_new(program);
     struct situation situation = test_situation("{\"data\": {\"port\": \"oslo\"}}");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct decision decision = {.id = mem_text("c1")};
         struct erasure erasure = erasure_of(cases[i].name, 7);
         struct buffer text = {0};
         situation_encode(&situation, &decision.body);
-        reasons_note(&decision.reasons, scorer, &situation);
+        reasons_note(&decision.reasons, &evaluator, (size_t[]){0});
         assert_int_equal(decision_scrub(&decision, &erasure), i > 0);
         reasons_read(&decision, append_clause, &text);
         assert_string_equal(text.data, cases[i].left);
         buffer_free(&text);
         decision_free(&decision);
     }
-    blp_scorer_free(scorer);
+    evaluator_free(&evaluator);
     blp_program_free(program);
 }
 

@@ -95,31 +95,31 @@ static struct toy_result run_toy(size_t redundant, int histories, int examples)
     struct toy_result result = {0};
     VEC(double) admissions = {0};
     for (int history = 0; history < histories; history++) {
-        struct learner *learner = test_learner("");
+        struct detector *detector = test_detector("");
         struct toy toy;
         toy_init(&toy, redundant, true, (uint64_t)history);
         double admitted = INFINITY;
         bool fooled = false;
         for (int example = 1; example <= examples; example++) {
             struct situation situation = toy_next(&toy);
-            if (teach(learner, situation, situation.label == LABEL_ANOMALY).structure) {
-                char *fields = program_fields(learner);
+            if (teach(detector, situation, situation.label == LABEL_ANOMALY).structure) {
+                char *fields = program_fields(detector);
                 admitted = strncmp(fields, "x0", 2) == 0 ? fmin(admitted, example) : admitted;
                 fooled = fooled || (fields[0] != '\0' && strcmp(fields, "x0") != 0);
                 free(fields);
             }
         }
-        assert_near(learner_score(learner, &(struct situation){.data.kind = DATUM_OBJECT},
-                                  &(struct error){0}),
+        assert_near(test_score(detector, &(struct situation){.data.kind = DATUM_OBJECT},
+                               &(struct error){0}),
                     0.5, 0.3);
         struct situation high = test_situation("{`data`: {`x0`: true}}");
-        assert_near(learner_score(learner, &high, &(struct error){0}), 0.8, 0.08);
+        assert_near(test_score(detector, &high, &(struct error){0}), 0.8, 0.08);
         struct situation low = test_situation("{`data`: {`x0`: false}}");
-        assert_near(learner_score(learner, &low, &(struct error){0}), 0.2, 0.08);
+        assert_near(test_score(detector, &low, &(struct error){0}), 0.2, 0.08);
         result.false_histories += fooled;
         VEC_PUSH(&admissions, admitted);
         toy_free(&toy);
-        learner_free(learner);
+        detector_free(detector);
     }
     sort_doubles(admissions.items, admissions.count);
     result.median_admission = admissions.items[histories / 2];
@@ -152,7 +152,7 @@ static struct false_counts run_drifting_noise(const char *settings, int historie
     struct false_counts counts = {0};
     struct random random = random_seeded(7);
     for (int history = 0; history < histories; history++) {
-        struct learner *learner = test_learner(settings);
+        struct detector *detector = test_detector(settings);
         bool admitted = false;
         for (int example = 0; example < 1200; example++) {
             struct situation situation = test_situation(
@@ -160,13 +160,13 @@ static struct false_counts run_drifting_noise(const char *settings, int historie
                 random_below(&random, 12), random_unit(&random),
                 random_below(&random, 9) ? "null" : "1", example / 300, random_below(&random, 3));
             double rate = example / 70 % 2 ? 0.9 : 0.1;
-            admitted |= teach(learner, situation, random_unit(&random) < rate).structure;
+            admitted |= teach(detector, situation, random_unit(&random) < rate).structure;
         }
-        struct learner_status status = learner_status(learner);
-        assert_true(status.alpha_spent <= learner_settings(learner)->alpha);
+        struct learner_status status = learner_status(detector->learner);
+        assert_true(status.alpha_spent <= learner_settings(detector->learner)->alpha);
         counts.cleared += status.fields_cleared > 0;
         counts.admitted += admitted;
-        learner_free(learner);
+        detector_free(detector);
     }
     return counts;
 }
@@ -188,13 +188,14 @@ TEST(greedy_admission_takes_the_same_noise)
 TEST(shares_of_alpha_sum_to_less_than_one_however_fields_arrive)
 {
     struct window window;
-    struct guard guard = {0};
+    struct guard guard = {.window = &window};
     window_init(&window);
     for (int field = 0; field < 300; field++) {
         struct situation situation =
             test_situation("{`data`: {`a%d`: 1, `b%d`: 1}}", field, field / 2);
-        window_append(&window, &situation, 1, 1000);
-        guard_enrol(&guard, &window);
+        window_add_fields(&window, &situation, &(struct background){0}, 1000);
+        window_append(&window, LABEL_NORMAL, 1);
+        guard_enrol(&guard);
     }
     double total = 0;
     for (size_t i = 0; i < guard.standings.count; i++) {

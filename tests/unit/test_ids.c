@@ -57,10 +57,11 @@ static void write_something(struct trial *trial, struct random *random)
 static void trim(struct trial *trial)
 {
     struct trimming trimming;
-    assert_true(sql_script(trial->store,
-                           "DELETE FROM checkpoints;"
-                           "INSERT INTO checkpoints SELECT coalesce(max(seq), 0), 0, x'' FROM log",
-                           &trial->error));
+    assert_true(
+        sql_script(trial->store,
+                   "DELETE FROM checkpoints;"
+                   "INSERT INTO checkpoints SELECT coalesce(max(seq), 0), 0, 0, x'' FROM log",
+                   &trial->error));
     assert_true(retention_apply(trial->store, &(struct retention){.entries = 10, .decisions = 30},
                                 &trimming, &trial->error));
 }
@@ -102,10 +103,11 @@ TEST(ids_are_found_as_a_scan_finds_them)
     assert_non_null(mkdtemp(trial.folder));
     snprintf(trial.path, sizeof trial.path, "%s/db", trial.folder);
     name_ids(&trial);
-    trial.store = store_open(trial.path, &trial.error);
+    trial.store = store_open(trial.path, NULL, &trial.error);
     /* The log's numbers pass 2^32 on the way. */
     assert_true(sql_script(
-        trial.store, "INSERT INTO log VALUES (4294967200, 0, 0, 3, NULL, 0, 0, 0, x'', x'', 0)",
+        trial.store,
+        "INSERT INTO log VALUES (4294967200, 0, 0, 3, NULL, 0, 0, 0, x'', x'', 0, x'', 0)",
         &trial.error));
     for (int round = 0; round < 200; round++) {
         assert_true(store_begin(trial.store, 1, &trial.error));
@@ -121,7 +123,7 @@ TEST(ids_are_found_as_a_scan_finds_them)
         compare_with_scans(&trial);
         if (round % 20 == 0) {
             store_close(trial.store);
-            trial.store = store_open(trial.path, &trial.error);
+            trial.store = store_open(trial.path, NULL, &trial.error);
         }
     }
     assert_true(ask(&trial, "SELECT min(seq) FROM log", NULL) > UINT32_MAX);

@@ -7,22 +7,22 @@
 static const char LOOSE[] =
     "alarms.max_false_rate=0.3 alarms.max_missed_rate=0.3 maintenance.examples=200";
 
-static bool is_ready(const struct learner *learner)
+static bool is_ready(const struct detector *detector)
 {
-    struct report report = learner_report(learner);
+    struct report report = learner_report(detector->learner);
     bool ready = report.ready;
     report_free(&report);
     return ready;
 }
 
 /* Returns when the verdict was first ready, or 0. */
-static uint64_t teach_toy(struct learner *learner, struct toy *toy, int examples, bool reversed)
+static uint64_t teach_toy(struct detector *detector, struct toy *toy, int examples, bool reversed)
 {
     for (int i = 0; i < examples; i++) {
         struct situation situation = toy_next(toy);
-        teach(learner, situation, (situation.label == LABEL_ANOMALY) != reversed);
+        teach(detector, situation, (situation.label == LABEL_ANOMALY) != reversed);
     }
-    struct report report = learner_report(learner);
+    struct report report = learner_report(detector->learner);
     uint64_t first = report.first_ready;
     report_free(&report);
     return first;
@@ -32,14 +32,14 @@ TEST(the_toy_model_is_ready_until_its_rule_is_reversed)
 {
     int ready = 0;
     for (uint64_t seed = 0; seed < 40; seed++) {
-        struct learner *learner = test_learner(LOOSE);
+        struct detector *detector = test_detector(LOOSE);
         struct toy toy;
         toy_init(&toy, 12, true, seed);
-        ready += teach_toy(learner, &toy, 5000, false) > 0 && is_ready(learner);
-        teach_toy(learner, &toy, 200, true);
-        assert_false(is_ready(learner));
+        ready += teach_toy(detector, &toy, 5000, false) > 0 && is_ready(detector);
+        teach_toy(detector, &toy, 200, true);
+        assert_false(is_ready(detector));
         toy_free(&toy);
-        learner_free(learner);
+        detector_free(detector);
     }
     assert_in_range(ready, 36, 40);
 }
@@ -47,12 +47,12 @@ TEST(the_toy_model_is_ready_until_its_rule_is_reversed)
 TEST(limits_that_no_model_can_meet_are_never_met)
 {
     for (uint64_t seed = 0; seed < 20; seed++) {
-        struct learner *learner = test_learner("maintenance.examples=200");
+        struct detector *detector = test_detector("maintenance.examples=200");
         struct toy toy;
         toy_init(&toy, 12, true, seed);
-        assert_int_equal(teach_toy(learner, &toy, 5000, false), 0);
+        assert_int_equal(teach_toy(detector, &toy, 5000, false), 0);
         toy_free(&toy);
-        learner_free(learner);
+        detector_free(detector);
     }
 }
 

@@ -2,7 +2,6 @@
 #include "tests/unit/support.h"
 
 #include "blp/print.h"
-#include "blp/scorer.h"
 #include "blp/text/parse.h"
 
 static const char *const MODES[] = {
@@ -32,27 +31,9 @@ static struct situation messy_situation(struct random *random)
     return situation;
 }
 
-/* Also checks that the reasons add up. */
-static double ask_the_engine(const struct assessor *assessor, const struct situation *situation)
+static void check_printed_program(struct detector *detector, struct random *random)
 {
-    struct blp_query query = {.limits = {100000, 100000}, .wants_reasons = true};
-    struct blp_answer answer;
-    struct arena arena = {0};
-    assert_true(assessor_ask(assessor, situation, query, &answer, &arena, &(struct error){0}));
-    double p = answer.posterior.items[answer.highest];
-    double log_odds = 0;
-    for (size_t i = 0; i < answer.reasons.count; i++) {
-        log_odds += answer.reasons.items[i].share;
-    }
-    assert_near(blp_sigmoid(log_odds), p, 1e-12);
-    blp_answer_free(&answer);
-    arena_free(&arena);
-    return p;
-}
-
-static void check_printed_program(struct learner *learner, struct random *random)
-{
-    char *text = program_text(learner);
+    char *text = program_text(detector);
     struct error error = {0};
     struct blp_program *loaded = blp_parse_program(text, &error);
     assert_string_equal(error.message, "");
@@ -60,16 +41,20 @@ static void check_printed_program(struct learner *learner, struct random *random
     blp_print_program(&again, loaded);
     assert_string_equal(again.data, text);
 
-    struct knowledge *nothing = knowledge_new();
-    struct assessor assessor = assessor_new(loaded, nothing, &(struct past){0});
+    struct frozen *model = frozen_new(1, loaded);
+    struct arena arena = {0};
+    assert_true(model->evaluator.is_whole);
     for (int i = 0; i < 60; i++) {
         struct situation situation = messy_situation(random);
-        double expected = learner_score(learner, &situation, &error);
-        assert_near(blp_scorer_score(assessor.scorer, situation_field, &situation), expected, 0);
-        assert_near(ask_the_engine(&assessor, &situation), expected, 1e-12);
+        double expected = test_score(detector, &situation, &error);
+        struct observation observation = detector_observe(detector, &situation, NAN, &arena);
+        assert_near(frozen_score(model, &observation, &detector->world,
+                                 (struct blp_limits){100000, 100000}, &arena),
+                    expected, 0);
+        assert_near(engine_score(model, &observation, &detector->world), expected, 1e-12);
     }
-    assessor_free(&assessor);
-    knowledge_release(nothing);
+    frozen_release(model);
+    arena_free(&arena);
     buffer_free(&again);
     free(text);
 }
@@ -77,39 +62,39 @@ static void check_printed_program(struct learner *learner, struct random *random
 TEST(the_printed_program_loads_and_scores_identically)
 {
     for (size_t mode = 0; mode < COUNT_OF(MODES); mode++) {
-        struct learner *learner = test_learner(MODES[mode]);
+        struct detector *detector = test_detector(MODES[mode]);
         struct random random = random_seeded(mode);
         for (uint64_t seq = 1; seq <= 4000; seq++) {
             struct situation situation = messy_situation(&random);
-            learner_learn(learner, &situation, seq);
+            detector_teach(detector, &situation, seq);
             if (seq % 400 == 1) {
-                check_printed_program(learner, &random);
+                check_printed_program(detector, &random);
             }
         }
-        assert_true(learner_status(learner).clauses > 0);
-        assert_int_equal(has_curve(learner, "dial"), mode == 0);
-        learner_free(learner);
+        assert_true(learner_status(detector->learner).clauses > 0);
+        assert_int_equal(has_curve(detector, "dial"), mode == 0);
+        detector_free(detector);
     }
 }
 
-static struct learner *reloaded(struct learner *learner)
+static struct detector *reloaded(struct detector *detector)
 {
     struct buffer bytes = {0};
     struct error error = {0};
-    learner_save(learner, &bytes);
-    learner_free(learner);
-    learner = learner_load(bytes.data, bytes.length, &error);
+    detector_save(detector, &bytes);
+    detector_free(detector);
+    detector = detector_load(bytes.data, bytes.length, &error);
     assert_string_equal(error.message, "");
     buffer_free(&bytes);
-    return learner;
+    return detector;
 }
 
-static void assert_same_state(struct learner *left, struct learner *right)
+static void assert_same_state(struct detector *left, struct detector *right)
 {
     struct buffer first = {0};
     struct buffer second = {0};
-    learner_save(left, &first);
-    learner_save(right, &second);
+    detector_save(left, &first);
+    detector_save(right, &second);
     assert_int_equal(first.length, second.length);
     assert_true(memcmp(first.data, second.data, first.length) == 0);
     buffer_free(&first);
@@ -118,25 +103,25 @@ static void assert_same_state(struct learner *left, struct learner *right)
 
 static void check_restarts(const char *mode, uint64_t examples, uint64_t every)
 {
-    struct learner *unbroken = test_learner(mode);
-    struct learner *restarted = test_learner(mode);
+    struct detector *unbroken = test_detector(mode);
+    struct detector *restarted = test_detector(mode);
     struct random random = random_seeded(examples);
     for (uint64_t seq = 1; seq <= examples; seq++) {
         struct situation situation = messy_situation(&random);
-        learner_learn(unbroken, &situation, seq);
-        learner_score(restarted, &situation, &(struct error){0});
-        learner_learn(restarted, &situation, seq);
+        detector_teach(unbroken, &situation, seq);
+        test_score(restarted, &situation, &(struct error){0});
+        detector_teach(restarted, &situation, seq);
         if (seq % 97 == 0) {
             enum label was = situation.label;
             situation.label = seq % 2 ? LABEL_NONE : LABEL_ANOMALY;
-            learner_correct(unbroken, &situation, seq, was);
-            learner_correct(restarted, &situation, seq, was);
+            test_correct(unbroken, &situation, seq, was);
+            test_correct(restarted, &situation, seq, was);
         }
         restarted = seq % every == 0 ? reloaded(restarted) : restarted;
     }
     assert_same_state(unbroken, restarted);
-    learner_free(unbroken);
-    learner_free(restarted);
+    detector_free(unbroken);
+    detector_free(restarted);
 }
 
 TEST(restarts_and_scores_leave_no_trace)
@@ -150,25 +135,25 @@ TEST(restarts_and_scores_leave_no_trace)
 
 TEST(a_damaged_checkpoint_is_refused)
 {
-    struct learner *learner = test_learner("");
+    struct detector *detector = test_detector("");
     struct random random = random_seeded(1);
     for (uint64_t seq = 1; seq <= 500; seq++) {
         struct situation situation = messy_situation(&random);
-        learner_learn(learner, &situation, seq);
+        detector_teach(detector, &situation, seq);
     }
     struct buffer bytes = {0};
     struct error error;
-    learner_save(learner, &bytes);
+    detector_save(detector, &bytes);
     for (int i = 0; i < 100; i++) {
         size_t at = random_below(&random, bytes.length);
-        assert_null(learner_load(bytes.data, at, &error));
+        assert_null(detector_load(bytes.data, at, &error));
         bytes.data[at] ^= 1;
-        assert_null(learner_load(bytes.data, bytes.length, &error));
+        assert_null(detector_load(bytes.data, bytes.length, &error));
         assert_int_equal(error.code, ERROR_DAMAGED);
         bytes.data[at] ^= 1;
     }
     buffer_free(&bytes);
-    learner_free(learner);
+    detector_free(detector);
 }
 
 RUN_TESTS(CASE(the_printed_program_loads_and_scores_identically),

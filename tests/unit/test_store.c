@@ -19,9 +19,9 @@ TEST(rows_stay_hidden_when_a_rollback_fails)
     struct error error;
     assert_non_null(mkdtemp(folder));
     snprintf(path, sizeof path, "%s/db", folder);
-    struct store *store = store_open(path, &error);
+    struct store *store = store_open(path, NULL, &error);
     assert_true(store_begin(store, 0, &error));
-    assert_true(sql_run(store, "INSERT INTO checkpoints VALUES (1, 0, x'')", NULL, &error));
+    assert_true(sql_run(store, "INSERT INTO checkpoints VALUES (1, 0, 0, x'')", NULL, &error));
 
     uint64_t rows = 1;
     sqlite3_set_authorizer(store->db, deny_transactions, NULL);

@@ -1,4 +1,4 @@
-/* Tests that are decided from a column's bins, against the same tests on its numbers. */
+/* Tests that are decided from a column's bins, against the same splits on its numbers. */
 #include "tests/unit/support.h"
 
 #include "learner/model/fork.h"
@@ -24,7 +24,8 @@ static void add_rows(struct window *window, struct random *random, size_t distin
         for (size_t i = 0; i < COLUMNS; i++) {
             fields[i].value = any_value(random, distinct);
         }
-        window_append(window, &situation, window->seen + 1, COLUMNS);
+        window_add_fields(window, &situation, &(struct background){0}, COLUMNS);
+        window_append(window, LABEL_NORMAL, window->seen + 1);
     }
 }
 
@@ -36,18 +37,18 @@ static void recut(struct window *window)
 }
 
 /* Thresholds fall on cuts, between them and beyond them. */
-static struct test any_test(const struct window *window, const struct scale *older,
-                            struct random *random, size_t distinct)
+static struct split any_split(const struct window *window, const struct scale *older,
+                              struct random *random, size_t distinct)
 {
-    struct test test = {.column = (uint32_t)random_below(random, COLUMNS)};
-    const struct column *column = &window->columns.items[test.column];
+    struct split split = {.column = (uint32_t)random_below(random, COLUMNS)};
+    const struct column *column = &window->columns.items[split.column];
     const struct scale *scale = random_below(random, 2) == 0 ? older : &column->scale;
     size_t kind = random_below(random, 4);
-    test.by_value = kind == 0;
-    test.scale = kind == 1 && scale->steps > 0 ? scale : NULL;
-    test.threshold = kind == 2 ? column->cuts.at[random_below(random, column->cuts.count)]
-                               : (double)random_below(random, 2 * distinct + 4) / 8 - 0.25;
-    return test;
+    split.by_value = kind == 0;
+    split.scale = kind == 1 && scale->steps > 0 ? scale : NULL;
+    split.threshold = kind == 2 ? column->cuts.at[random_below(random, column->cuts.count)]
+                                : (double)random_below(random, 2 * distinct + 4) / 8 - 0.25;
+    return split;
 }
 
 static void check_selection(const struct window *window, const struct context *context)
@@ -59,20 +60,20 @@ static void check_selection(const struct window *window, const struct context *c
         bool meets = true;
         for (size_t level = 0; level < context->depth; level++) {
             const struct condition *condition = &context->conditions[level];
-            meets = meets && test_slot(window, condition->test, slot) == condition->outcome;
+            meets = meets && split_slot(window, condition->split, slot) == condition->outcome;
         }
         assert_true(!meets || (found < count && slots[found++] == slot));
     }
     assert_int_equal(found, count);
 }
 
-static void check_sums(struct window *window, struct test test, struct random *random)
+static void check_sums(struct window *window, struct split split, struct random *random)
 {
-    struct fork *fork = test.scale != NULL
-                            ? fork_new_curve(test.column, test.scale, &(struct curve_prior){0})
-                            : fork_new(test, 1);
+    struct fork *fork = split.scale != NULL
+                            ? fork_new_curve(split.column, split.scale, &(struct curve_prior){0})
+                            : fork_new(split, 1);
     for (uint32_t slot = 0; slot < 4; slot++) {
-        fork_reach(fork, test_slot(window, test, slot), window);
+        fork_reach(fork, split_slot(window, split, slot), window);
     }
     for (size_t i = 0; i < fork->cells.count; i++) {
         fork->cells.items[i].weight.mean = random_unit(random);
@@ -99,16 +100,17 @@ TEST(bins_give_the_outcomes_that_numbers_give)
         for (size_t trial = 0; trial < TESTS; trial++) {
             struct context context = {.depth = 1 + trial % 3};
             for (size_t level = 0; level < context.depth; level++) {
-                struct test test = any_test(&window, &older, &random, distinct);
-                struct tester tester = tester_for(&window, test);
+                struct split split = any_split(&window, &older, &random, distinct);
+                struct splitter splitter = splitter_for(&window, split);
                 for (uint32_t slot = 0; slot < window_size(&window); slot++) {
-                    assert_int_equal(tester_outcome(&tester, slot), test_slot(&window, test, slot));
+                    assert_int_equal(splitter_outcome(&splitter, slot),
+                                     split_slot(&window, split, slot));
                 }
                 context.conditions[level] =
-                    (struct condition){test, test_slot(&window, test, (uint32_t)trial)};
+                    (struct condition){split, split_slot(&window, split, (uint32_t)trial)};
             }
             check_selection(&window, &context);
-            check_sums(&window, context.conditions[0].test, &random);
+            check_sums(&window, context.conditions[0].split, &random);
         }
         window_free(&window);
     }

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "daemon/system/clock.h"
 #include "daemon/transport/http/exchange.h"
+#include "detector/service.h"
 #include "report/input.h"
 
 struct metric {
@@ -72,7 +73,7 @@ static struct metric metric_of(const struct served_detector *detector, size_t wh
     const struct report *report = &detector->snapshot->report;
     struct report_input input = {report, .now_s = wall_clock_s(),
                                  .period_s = detector->config.maintenance.period_hours * 3600};
-    struct service service = snapshot_service(detector->snapshot, detector->config.serve_latest);
+    struct service service = service_of(detector->snapshot, detector->config.serve_latest);
     bool approved = report->approved.model != NULL;
     const struct metric metrics[] = {
         {"scores_total", "Situations scored.", (double)detector->traffic.scored},
@@ -84,8 +85,9 @@ static struct metric metric_of(const struct served_detector *detector, size_t wh
         {"clauses", "Clauses of the live program.", (double)status->clauses},
         {"structure_changes_total", "Changes of structure.",
          (double)detector->snapshot->structure.number},
-        {"served_model", "The number of the model that scores come from.", (double)service.model},
-        {"threshold", "Its alarm threshold.", service.assessor.program->threshold},
+        {"served_model", "The number of the model that scores come from.",
+         (double)service.model->number},
+        {"threshold", "Its alarm threshold.", service.model->program->threshold},
         {"ready", "1 if the verdict is ready.", report->ready},
         {"approved", "1 if a model is approved.", approved},
         {"approval_stale", "1 if the approval is older than one maintenance interval.",

@@ -1,0 +1,193 @@
+#include "detector/detector.h"
+
+#include <stdlib.h>
+
+#include "base/sections.h"
+#include "blp/text/parse.h"
+#include <math.h>
+
+static struct detector *allocate(void)
+{
+    struct detector *detector = mem_alloc(1, sizeof *detector);
+    detector->world.knowledge = knowledge_new();
+    return detector;
+}
+
+struct detector *detector_new(const struct learner_settings *settings)
+{
+    struct detector *detector = allocate();
+    for (size_t kind = 0; kind < TEXT_KINDS; kind++) {
+        detector->texts[kind] = mem_text("");
+    }
+    detector->learner = learner_new(settings, &detector->world);
+    return detector;
+}
+
+void detector_free(struct detector *detector)
+{
+    if (detector == NULL) {
+        return;
+    }
+    learner_free(detector->learner);
+    world_release(&detector->world);
+    for (size_t kind = 0; kind < TEXT_KINDS; kind++) {
+        free(detector->texts[kind]);
+    }
+    free(detector);
+}
+
+struct observation detector_observe(const struct detector *detector,
+                                    const struct situation *situation, double now_s,
+                                    struct arena *arena)
+{
+    return world_observe(&detector->world, situation, now_s, arena);
+}
+
+double detector_score(struct detector *detector, const struct observation *observation,
+                      struct error *error)
+{
+    return learner_score(detector->learner, observation, error);
+}
+
+struct learner_news detector_learn(struct detector *detector, const struct example *example)
+{
+    history_record(&detector->world.history, &example->observation.situation, LABEL_NONE,
+                   learner_clock(detector->learner) + 1);
+    return learner_learn(detector->learner, example);
+}
+
+struct learner_news detector_correct(struct detector *detector, const struct example *example,
+                                     enum label was)
+{
+    history_record(&detector->world.history, &example->observation.situation, was,
+                   learner_clock(detector->learner));
+    return learner_correct(detector->learner, example, was);
+}
+
+struct learner_news detector_teach(struct detector *detector, const struct situation *situation,
+                                   uint64_t seq)
+{
+    struct arena arena = {0};
+    struct learner_news news = detector_learn(
+        detector,
+        &(struct example){detector_observe(detector, situation, NAN, &arena), .seq = seq});
+    arena_free(&arena);
+    return news;
+}
+
+struct learner_news detector_configure(struct detector *detector,
+                                       const struct learner_settings *settings)
+{
+    return learner_configure(detector->learner, settings);
+}
+
+void detector_change_facts(struct detector *detector, const struct blp_fact *facts, size_t count,
+                           bool retract)
+{
+    knowledge_change(&detector->world.knowledge, facts, count, retract);
+}
+
+static bool set_facts(struct detector *detector, const char *text, struct error *error)
+{
+    struct arena arena = {0};
+    blp_fact_list old = {0};
+    blp_fact_list new = {0};
+    bool good = blp_parse_facts(detector->texts[TEXT_FACTS], &arena, &old, error) &&
+                blp_parse_facts(text, &arena, &new, error);
+    if (good) {
+        detector_change_facts(detector, old.items, old.count, true);
+        detector_change_facts(detector, new.items, new.count, false);
+    }
+    free(old.items);
+    free(new.items);
+    arena_free(&arena);
+    return good;
+}
+
+bool detector_set_text(struct detector *detector, enum text_kind kind, const char *text,
+                       struct learner_news *news, struct error *error)
+{
+    *news = kind == TEXT_DOMAIN ? learner_set_domain(detector->learner, text)
+                                : (struct learner_news){0};
+    if ((kind == TEXT_START && !learner_set_start(detector->learner, text, news, error)) ||
+        (kind == TEXT_FACTS && !set_facts(detector, text, error)) ||
+        (kind == TEXT_MODES && !learner_set_modes(detector->learner, text, error))) {
+        return false;
+    }
+    free(detector->texts[kind]);
+    detector->texts[kind] = mem_text(text);
+    return true;
+}
+
+bool detector_approve(struct detector *detector, uint64_t model, const char *program, double at_s,
+                      struct error *error)
+{
+    return learner_approve(detector->learner, model, program, at_s, error);
+}
+
+bool detector_forget(struct detector *detector, const struct erasure *erasure,
+                     struct forgotten *forgotten, struct learner_news *news, struct error *error)
+{
+    uint64_t structure = learner_status(detector->learner).structure;
+    uint64_t model = learner_status(detector->learner).model;
+    bool good = true;
+    for (enum text_kind kind = 0; good && kind < TEXT_KINDS; kind++) {
+        good = !erasure_is_in_source(erasure, detector->texts[kind]) ||
+               detector_set_text(detector, kind, "", news, error);
+    }
+    if (!good || !learner_forget(detector->learner, erasure, forgotten, news, error)) {
+        return false;
+    }
+    forgotten->facts += knowledge_forget(&detector->world.knowledge, erasure);
+    history_forget(&detector->world.history, erasure->entity);
+    struct learner_status after = learner_status(detector->learner);
+    *news = (struct learner_news){.structure = after.structure != structure,
+                                  .model = after.model != model};
+    return true;
+}
+
+static void archive_texts(struct archive *archive, void *owner)
+{
+    struct detector *detector = owner;
+    for (size_t kind = 0; kind < TEXT_KINDS; kind++) {
+        archive_owned_text(archive, &detector->texts[kind]);
+        archive_require(archive, detector->texts[kind] != NULL);
+    }
+}
+
+static void archive_facts(struct archive *archive, void *detector)
+{
+    knowledge_archive(archive, ((struct detector *)detector)->world.knowledge);
+}
+
+static void archive_entities(struct archive *archive, void *detector)
+{
+    history_archive(archive, &((struct detector *)detector)->world.history);
+}
+
+static const struct section SECTIONS[] = {
+    {"texts", 1, true, archive_texts},
+    {"facts", 1, true, archive_facts},
+    {"entities", 1, true, archive_entities},
+};
+
+void detector_save(struct detector *detector, struct buffer *out)
+{
+    sections_save(SECTIONS, COUNT_OF(SECTIONS), detector, out);
+    learner_save(detector->learner, out);
+}
+
+struct detector *detector_load(const void *bytes, size_t length, struct error *error)
+{
+    struct detector *detector = allocate();
+    if (sections_load(SECTIONS, COUNT_OF(SECTIONS), detector, bytes, length, error)) {
+        struct guidance guidance = {detector->texts[TEXT_START], detector->texts[TEXT_MODES],
+                                    detector->texts[TEXT_DOMAIN]};
+        detector->learner = learner_load(&detector->world, guidance, bytes, length, error);
+    }
+    if (detector->learner == NULL) {
+        detector_free(detector);
+        return NULL;
+    }
+    return detector;
+}

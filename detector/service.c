@@ -1,0 +1,88 @@
+#include "detector/service.h"
+
+#include "detector/reasons.h"
+
+struct service service_of(const struct snapshot *snapshot, bool latest)
+{
+    const struct frozen *approved = snapshot->report.approved.model;
+    if (latest || approved == NULL) {
+        return (struct service){snapshot, snapshot->live,
+                                snapshot->status.clauses == 0 ? "learning" : "provisional"};
+    }
+    return (struct service){snapshot, approved, "approved"};
+}
+
+/* Asking why never changes a score: the evaluator's figure is kept beside the engine's reasons. */
+static bool score(const struct frozen *model, struct reader *reader, struct blp_query query,
+                  bool for_decision, struct arena *arena, struct assessment *assessment,
+                  struct error *error)
+{
+    bool explains = query.wants_reasons;
+    query.wants_reasons = explains || for_decision;
+    struct evaluation evaluation;
+    bool good = frozen_evaluate(model, reader, query, arena, &evaluation, error);
+    assessment->p = evaluation.p;
+    assessment->answer = evaluation.answer;
+    if (good && evaluation.values != NULL && (explains || (for_decision && reader->beyond_data))) {
+        good = frozen_ask(model, reader, query, &assessment->answer, error);
+    } else if (good && evaluation.values != NULL && for_decision) {
+        reasons_note(&assessment->reasons, &model->evaluator, evaluation.rows);
+    }
+    for (size_t i = 0; good && for_decision && i < assessment->answer.reasons.count; i++) {
+        reasons_add(&assessment->reasons, &assessment->answer.reasons.items[i]);
+    }
+    return good;
+}
+
+/* Returns whether the steps sufficed. */
+static bool fix_values(const feature_list *features, struct reader *reader, uint64_t steps,
+                       struct arena *arena, struct observation *observation)
+{
+    struct fixed_value *values = arena_alloc(arena, features->count, sizeof *values);
+    struct allowance allowance = {.limit = steps};
+    size_t count = 0;
+    bool whole = true;
+    for (size_t i = 0; whole && i < features->count; i++) {
+        struct error unused;
+        struct blp_term value;
+        whole = reader_value(reader, features->items[i], &allowance, &value, &unused);
+        if (value.kind != BLP_UNKNOWN) {
+            values[count++] =
+                (struct fixed_value){features->items[i]->key, blp_term_copy(arena, value)};
+        }
+    }
+    observation->values = values;
+    observation->value_count = count;
+    return whole;
+}
+
+bool service_assess(const struct service *service, struct observation *observation,
+                    struct blp_query query, bool for_decision, struct arena *arena,
+                    struct assessment *assessment, struct error *error)
+{
+    const struct snapshot *snapshot = service->snapshot;
+    bool is_score = query.atom.name.kind == BLP_UNKNOWN;
+    struct reader reader;
+    bool good =
+        reader_open(&reader, observation, &snapshot->world,
+                    is_score ? service->model->program : NULL, error) &&
+        (is_score ? score(service->model, &reader, query, for_decision, arena, assessment, error)
+                  : frozen_ask(service->model, &reader, query, &assessment->answer, error));
+    if (good && for_decision && snapshot->changeable.count > 0) {
+        assessment->cut_short =
+            !fix_values(&snapshot->changeable, &reader, query.limits.steps, arena, observation);
+    }
+    for (size_t i = 0; i < assessment->answer.values.count; i++) {
+        assessment->answer.values.items[i] =
+            blp_term_copy(arena, assessment->answer.values.items[i]);
+    }
+    reader_close(&reader);
+    return good;
+}
+
+void assessment_free(struct assessment *assessment)
+{
+    blp_answer_free(&assessment->answer);
+    buffer_free(&assessment->reasons);
+    *assessment = (struct assessment){0};
+}

@@ -1,0 +1,60 @@
+/* A situation with all that was known when it was seen. Features are computed from this alone, so
+ * nothing that comes to light later, least of all its own label, can reach its example. */
+#ifndef FEATURES_OBSERVATION_H
+#define FEATURES_OBSERVATION_H
+
+#include "features/history.h"
+#include "situation/erasure.h"
+#include "situation/knowledge.h"
+
+/* What is known beyond any one situation. */
+struct world {
+    struct knowledge *knowledge;
+    struct entity_history history;
+};
+
+/* A copy that later changes do not reach, for another thread. */
+struct world world_share(const struct world *world);
+void world_release(struct world *world);
+
+struct fixed_value {
+    uint64_t key; /* its feature's */
+    struct blp_term value;
+};
+
+/* It borrows all that it points to. */
+struct observation {
+    struct situation situation;
+    double time_s; /* the situation's, or else when it arrived; NaN if neither is known */
+    struct blp_fact *history; /* of its entities */
+    size_t history_count;
+    /* The lasting facts are too many to keep, so features that read them have their values fixed.
+     */
+    uint64_t knowledge_version;
+    struct fixed_value *values; /* by rising key */
+    size_t value_count;
+};
+
+/* With no value fixed yet. `now_s` is NaN where there is no clock. */
+struct observation world_observe(const struct world *world, const struct situation *situation,
+                                 double now_s, struct arena *arena);
+
+/*
+ * A situation is shown with its entities' history among its facts. These move the history there,
+ * and back.
+ */
+void observation_merge_history(struct observation *observation, struct arena *arena);
+void observation_lift_history(struct observation *observation, struct arena *arena);
+
+/* Appends all but the situation, which has situation_encode. */
+void observation_encode(const struct observation *observation, struct buffer *out);
+
+/* From both encodings, of which the second may be empty. The result points into them and `arena`,
+ * and has no id or label. */
+bool observation_decode(const struct buffer *situation, const struct buffer *bytes,
+                        struct arena *arena, struct observation *observation);
+
+/* Takes the name out of those bytes, and returns whether it was there. */
+bool observation_scrub(struct buffer *bytes, const struct erasure *erasure);
+
+#endif

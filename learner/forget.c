@@ -1,0 +1,50 @@
+/* Takes an entity out of the learner's parts. */
+#include "learner/state.h"
+
+#include "learner/search/trial.h"
+
+static void drop_column(struct learner *learner, uint32_t column)
+{
+    for (size_t i = learner->model.clauses.count; i-- > 0;) {
+        if (body_has(&learner->model.clauses.items[i].body, column)) {
+            model_drop_clause(&learner->model, i, &learner->window);
+            learner->paper.count = 0;
+        }
+    }
+    learner_retire(learner, column);
+}
+
+static void forget_values(struct column *column, const struct erasure *erasure, size_t rows)
+{
+    for (size_t slot = 0; column->codes != NULL && slot < rows; slot++) {
+        if (column_names(column, column->codes[slot], erasure)) {
+            column_clear(column, slot);
+        }
+    }
+}
+
+bool learner_forget(struct learner *learner, const struct erasure *erasure,
+                    struct forgotten *forgotten, struct learner_news *news, struct error *error)
+{
+    if (!monitor_forget(&learner->monitor, erasure, error)) {
+        return false;
+    }
+    struct window *window = &learner->window;
+    trials_forget(&learner->search, erasure);
+    for (size_t i = 0; i < learner->model.clauses.count; i++) {
+        forgotten->rows += fork_forget(learner->model.clauses.items[i].root, erasure, window);
+        clause_find_body(&learner->model.clauses.items[i]);
+    }
+    for (uint32_t at = 0; at < window->columns.count; at++) {
+        struct column *column = &window->columns.items[at];
+        if (column->feature != NULL && feature_has_name(column->feature, erasure)) {
+            drop_column(learner, at);
+            forgotten->fields++;
+        } else {
+            forget_values(column, erasure, window_size(window));
+        }
+    }
+    probes_forget(&learner->guard.probes, erasure);
+    *news = learner_take_stock(learner, false);
+    return true;
+}

@@ -1,0 +1,148 @@
+#include "learner/intake.h"
+
+#include <string.h>
+
+/* Early examples are all explored, and later ones now and then. */
+enum { ALWAYS_EXPLORED = 64, EXPLORED_EVERY = 16 };
+/* A feature that the program does not use is given up if it takes more steps than this for one
+ * example, or on average once a first allowance is spent. A batch has many more candidates. */
+enum {
+    CANDIDATE_STEPS = 20000,
+    FIRST_ALLOWANCE = 50000,
+    ONLINE_MEAN_STEPS = 1000,
+    BATCH_MEAN_STEPS = 12
+};
+/* Most features that differ only in a constant, or in being a minimum or a maximum. */
+enum { MOST_PER_FIELD = 32 };
+
+static size_t count_siblings(const struct window *window, const char *probe)
+{
+    size_t siblings = 0;
+    for (size_t i = 0; probe != NULL && i < window->columns.count; i++) {
+        const struct feature *other = window->columns.items[i].feature;
+        siblings +=
+            other != NULL && other->text.probe != NULL && strcmp(other->text.probe, probe) == 0;
+    }
+    return siblings;
+}
+
+static void adopt(void *context, struct feature_text text)
+{
+    struct intake *intake = context;
+    struct window *window = intake->window;
+    if (window->features.count >= intake->settings->max_fields ||
+        window_find_column(window, text) != NO_COLUMN ||
+        (text.literal == NULL ? !background_allows_field(intake->background, text.field)
+                              : count_siblings(window, text.probe) >= MOST_PER_FIELD)) {
+        return;
+    }
+    struct feature *feature = feature_new(text, intake->background);
+    if (feature != NULL) {
+        window_add_column(window, feature);
+    }
+    if (feature != NULL && text.probe != NULL) {
+        probes_add(intake->probes, text.probe, intake->background);
+    }
+}
+
+static void watch_plain_fields(struct intake *intake, const struct reader *reader)
+{
+    const struct situation *situation = &reader->observation->situation;
+    for (size_t i = 0; i < situation->fact_count; i++) {
+        const struct blp_atom *link = &situation->facts[i].atom;
+        bool is_link = link->arity == 2 && view_is_self(link->args[0], reader->view.self) &&
+                       datum_find(&situation->data, link->name.text) != NULL;
+        for (size_t j = 0; is_link && j < situation->data.count; j++) {
+            const struct datum *field = &situation->data.items[j];
+            if (field->kind == DATUM_VALUE && strcmp(field->key, link->name.text) != 0 &&
+                intake->probes->count < intake->settings->max_fields) {
+                probes_add_beside(intake->probes, field->key, link->name, intake->background);
+            }
+        }
+    }
+}
+
+void intake_discover(struct intake *intake, struct reader *reader)
+{
+    explore(&(struct exploration){reader_facts(reader), &reader->head, intake->background,
+                                  &intake->modes, intake->settings->max_links, adopt, intake});
+    watch_plain_fields(intake, reader);
+}
+
+/* A candidate that costs too much, once or on average, is abandoned. Reading the situation itself,
+ * however large, is not held against it. */
+static void read_candidate(struct intake *intake, struct reader *reader, struct column *column,
+                           enum intake_purpose purpose)
+{
+    const struct blp_world *facts = reader_facts(reader);
+    uint64_t free_steps =
+        4 * (blp_facts_count(facts->layers[0]) + blp_facts_count(facts->layers[1]));
+    uint64_t mean = purpose == INTAKE_TO_FIT ? BATCH_MEAN_STEPS : ONLINE_MEAN_STEPS;
+    struct allowance allowance = {.limit = CANDIDATE_STEPS + free_steps};
+    struct error unused;
+    bool read = reader_value(reader, column->feature, &allowance, &column->reading.value, &unused);
+    column->steps += allowance.spent > free_steps ? allowance.spent - free_steps : 0;
+    column->abandoned = !read || column->steps > FIRST_ALLOWANCE + mean * intake->window->seen;
+    intake->abandoned += column->abandoned;
+}
+
+/* The columns that the situation's top-level fields have left unknown. */
+static bool read_features(struct intake *intake, struct reader *reader, enum intake_purpose purpose,
+                          struct error *error)
+{
+    struct allowance allowance = {.limit = intake->settings->limits.steps};
+    bool good = true;
+    for (uint32_t at = 0; at < intake->window->columns.count; at++) {
+        struct column *column = &intake->window->columns.items[at];
+        if (column->feature == NULL || column->reading.value.kind != BLP_UNKNOWN) {
+            continue;
+        }
+        if (column->feature->kind == FEATURE_FIELD ? reader->head.arity == 1
+                                                   : model_uses(intake->model, at)) {
+            good =
+                reader_value(reader, column->feature, &allowance, &column->reading.value, error) &&
+                good;
+        } else if (column->feature->kind != FEATURE_FIELD && purpose != INTAKE_TO_SCORE &&
+                   !column->abandoned) {
+            read_candidate(intake, reader, column, purpose);
+        }
+    }
+    return good;
+}
+
+static void feed_guard(struct intake *intake, struct reader *reader)
+{
+    for (size_t i = 0; i < intake->probes->count; i++) {
+        struct error unused;
+        struct blp_prover prover = {*reader_facts(reader), CANDIDATE_STEPS, .error = &unused};
+        if (!intake->probes->items[i].cleared) {
+            probe_observe(&intake->probes->items[i], &prover, &reader->head,
+                          reader->observation->situation.label == LABEL_ANOMALY,
+                          intake->window->seen + 1);
+        }
+        blp_prover_free(&prover);
+    }
+}
+
+bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpose purpose,
+                 struct error *error)
+{
+    struct window *window = intake->window;
+    const struct situation *situation = &reader->observation->situation;
+    bool relational = window->derived > 0 || intake->background->program != NULL ||
+                      blp_facts_count(&reader->knowledge->facts) > 0 ||
+                      !situation_is_flat(situation);
+    if (relational && purpose == INTAKE_TO_LEARN &&
+        (window->seen < ALWAYS_EXPLORED || window->seen % EXPLORED_EVERY == 0)) {
+        intake_discover(intake, reader);
+    }
+    struct situation nothing = situation_empty();
+    window_add_fields(window, reader->head.arity == 1 ? situation : &nothing,
+                      purpose == INTAKE_TO_SCORE ? NULL : intake->background,
+                      intake->settings->max_fields);
+    bool good = !relational || read_features(intake, reader, purpose, error);
+    if (relational && purpose == INTAKE_TO_LEARN) {
+        feed_guard(intake, reader);
+    }
+    return good;
+}

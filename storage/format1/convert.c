@@ -1,0 +1,315 @@
+#include "storage/format1/convert.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/sections.h"
+#include "blp/text/parse.h"
+#include "features/observation.h"
+
+/* As they were in format 1. */
+enum {
+    DETECTORS = 64,
+    TEXTS = 4,
+    HISTORY_PAGES = 4096,
+    ROWS = 32768,
+    ALARM_FIGURES = 1032,
+    SCORE_BINS = 12
+};
+#define RATE "ddudd"
+
+/* A learner's sections. Most are the old bytes in a new order. */
+enum part {
+    PART_TEXTS,
+    FACTS,
+    ENTITIES,
+    SETTINGS,
+    COLUMNS,
+    WINDOW,
+    PROGRAM,
+    GUARD,
+    SEARCH,
+    STABILITY,
+    CANDIDATE,
+    APPROVAL,
+    REGRET,
+    PARTS
+};
+static const char *const TAGS[PARTS] = {
+    "texts", "facts",  "entities",  "settings",  "columns",  "rows",  "program",
+    "guard", "search", "stability", "candidate", "approval", "regret"};
+
+static void copy(struct archive *in, const char *layout, struct buffer *out)
+{
+    slice_put(out, layout_take(in, layout));
+}
+
+void convert_settings(struct archive *in, struct buffer *out)
+{
+    static const char LAYOUT[] = "uuudduuuuuudduudddud";
+    static const char *const KEYS[sizeof LAYOUT - 1] = {"admission",
+                                                        "tables",
+                                                        "penalty",
+                                                        "alpha",
+                                                        "min_gain",
+                                                        "max_body",
+                                                        "max_clauses",
+                                                        "max_fields",
+                                                        "max_links",
+                                                        "label_delay",
+                                                        "seed",
+                                                        "temperature",
+                                                        "miss_cost",
+                                                        "limits.steps",
+                                                        "limits.cells",
+                                                        "max_false_rate",
+                                                        "max_missed_rate",
+                                                        "alarm_budget",
+                                                        "maintenance_examples",
+                                                        "maintenance_factor"};
+    archive_require(in, take_whole(in) == 1);
+    put_whole(out, COUNT_OF(KEYS));
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        struct slice value = layout_take(in, (char[]){LAYOUT[i], '\0'});
+        put_text(out, KEYS[i]);
+        put_whole(out, value.length);
+        slice_put(out, value);
+    }
+}
+
+/* Format 1 read the lasting facts as they were when the label came, so no change of them counts. */
+bool convert_situation(struct buffer *situation, struct buffer *features)
+{
+    struct arena arena = {0};
+    struct observation observation = {.knowledge_version = UINT64_MAX};
+    struct situation *own = &observation.situation;
+    bool sound = situation_decode(situation->data, situation->length, &arena, own);
+    if (sound) {
+
+        observation.time_s = own->has_time ? own->time_s : NAN;
+        observation_lift_history(&observation, &arena);
+        struct buffer bare = {0};
+        situation_encode(own, &bare);
+        observation_encode(&observation, features);
+        buffer_free(situation);
+        *situation = bare;
+    }
+    arena_free(&arena);
+    return sound;
+}
+
+/* A name was the field, the literal and the probe, with the byte 0xff between them. */
+static void put_feature(struct buffer *out, const char *name)
+{
+    char *parts = name != NULL ? mem_text(name) : NULL;
+    char *rest = parts;
+    for (int i = 0; i < 3; i++) {
+        const char *part = strsep(&rest, "\xff");
+        put_text(out, i == 0 || (part != NULL && part[0] != '\0') ? part : NULL);
+    }
+    free(parts);
+}
+
+/* Its steps, and whether it was abandoned, were in a list of their own. */
+static void put_cost(struct buffer *out, struct slice features, const char *name)
+{
+    struct archive list = archive_loader(features.bytes, features.length);
+    for (size_t count = archive_count(&list, 0); name != NULL && count > 0; count--) {
+        const char *listed = archive_text(&list, NULL);
+        struct slice cost = layout_take(&list, "uu");
+        if (listed != NULL && strcmp(listed, name) == 0) {
+            slice_put(out, cost);
+            return;
+        }
+    }
+    buffer_append(out, "\0\0", 2);
+}
+
+static bool copy_flag(struct archive *in, struct buffer *out)
+{
+    unsigned flag = archive_small(in, 0, 1);
+    put_whole(out, flag);
+    return flag;
+}
+
+static void convert_window(struct archive *in, struct slice labels, struct slice features,
+                           struct buffer *parts)
+{
+    uint64_t seen = take_whole(in);
+    struct slice dropped = layout_take(in, "u");
+    size_t rows = seen < ROWS ? (size_t)seen : ROWS;
+    uint64_t last_seq = 0;
+    put_whole(&parts[WINDOW], 0);
+    for (size_t slot = 0; slot < rows; slot++) {
+        uint64_t seq = take_whole(in);
+        last_seq = seq > last_seq ? seq : last_seq;
+        put_whole(&parts[WINDOW], seq);
+        copy(in, "fuuffuu", &parts[WINDOW]);
+    }
+    size_t columns = archive_count(in, 0);
+    put_whole(&parts[COLUMNS], seen);
+    put_whole(&parts[COLUMNS], last_seq);
+    slice_put(&parts[COLUMNS], labels);
+    slice_put(&parts[COLUMNS], dropped);
+    put_whole(&parts[COLUMNS], columns);
+    for (size_t i = 0; i < columns && !in->failed; i++) {
+        const char *name = archive_text(in, NULL);
+        put_feature(&parts[COLUMNS], name);
+        put_cost(&parts[COLUMNS], features, name);
+        copy(in, "uuuuuuuuuuuu", &parts[COLUMNS]); /* two of its own, and its health */
+        if (copy_flag(in, &parts[COLUMNS])) {      /* numbers */
+            copy(in, "[d]Suuu", &parts[WINDOW]);
+            slice_put(&parts[WINDOW], layout_repeat(in, "db", rows));
+        }
+        if (copy_flag(in, &parts[COLUMNS])) { /* categories */
+            copy(in, "[t][u]", &parts[COLUMNS]);
+            slice_put(&parts[WINDOW], layout_repeat(in, "f", rows));
+        }
+    }
+}
+
+/* Returns its model's text, or NULL. */
+static const char *copy_watch(struct archive *in, struct buffer *out)
+{
+    struct archive start = *in;
+    take_whole(in);
+    const char *text = archive_text(in, NULL);
+    layout_take(in, "u" RATE "uuuuss" RATE "uuuuss");
+    slice_put(out, slice_since(start, in));
+    return text;
+}
+
+/* It has two counts for each row of the program's last clauses, one clause for each body. */
+static void copy_scorecard(struct archive *in, const char *text, struct buffer *out)
+{
+    struct error unused;
+    struct blp_program *program = blp_parse_program(text, &unused);
+    size_t bodies = archive_count(in, 0);
+    put_whole(out, bodies);
+    slice_put(out, layout_repeat(in, "[u]", bodies));
+    for (size_t i = bodies; i > 0 && archive_require(in, program != NULL) && program != NULL &&
+                            archive_require(in, i <= program->clauses.count);
+         i--) {
+        slice_put(
+            out,
+            layout_repeat(in, "uu", program->clauses.items[program->clauses.count - i].table.rows));
+    }
+    copy(in, "ddd", out);
+    slice_put(out, layout_repeat(in, "uud", SCORE_BINS));
+    blp_program_free(program);
+}
+
+static void convert_regret(struct archive *in, struct buffer *out)
+{
+    size_t count = archive_count(in, 0);
+    put_whole(out, count);
+    for (size_t i = 0; i < count && !in->failed; i++) {
+        struct buffer situation = {0};
+        struct buffer features = {0};
+        copy(in, "tud", out);
+        archive_buffer(in, &situation);
+        archive_require(in, convert_situation(&situation, &features));
+        archive_buffer(&(struct archive){.out = out}, &situation);
+        archive_buffer(&(struct archive){.out = out}, &features);
+        buffer_free(&situation);
+        buffer_free(&features);
+    }
+    copy(in, "uutuudd", out);
+}
+
+static void convert_monitor(struct archive *in, uint64_t least_model, struct buffer *parts)
+{
+    struct buffer stability = {0};
+    copy(in, "[uuu]", &stability);
+    const char *candidate = copy_watch(in, &parts[CANDIDATE]);
+    if (candidate != NULL) {
+        copy_scorecard(in, candidate, &parts[CANDIDATE]);
+    }
+    copy(in, "u[uu" RATE RATE "]", &stability); /* the trend */
+    copy_watch(in, &parts[APPROVAL]);
+    copy(in, "dddd", &parts[APPROVAL]);
+    copy(in, "ududdduuuddduuu[uuudd]", &stability); /* the selection and the intervals */
+    convert_regret(in, &parts[REGRET]);
+    copy(in, "uu", &stability);
+    uint64_t model = take_whole(in);
+    put_whole(&parts[STABILITY], model > least_model ? model : least_model);
+    copy(in, "u", &parts[STABILITY]);
+    buffer_append(&parts[STABILITY], stability.data, stability.length);
+    buffer_free(&stability);
+}
+
+static void convert_learner(struct archive *in, uint64_t least_model, struct buffer *parts)
+{
+    archive_require(in, take_whole(in) == 1);
+    convert_settings(in, &parts[SETTINGS]);
+    copy(in, "u", &parts[SETTINGS]); /* the random state */
+    struct slice labels = layout_take(in, "uu");
+    for (size_t i = 0; i < TEXTS; i++) {
+        const char *text = archive_text(in, NULL);
+        put_text(&parts[PART_TEXTS], text != NULL ? text : "");
+    }
+    buffer_append(&parts[FACTS], "\0\0", 2); /* version 0, with no revisions */
+    copy(in, "[c[c]c]", &parts[FACTS]);
+    if (copy_flag(in, &parts[ENTITIES])) {
+        slice_put(&parts[ENTITIES], layout_repeat(in, "[duuuu]", HISTORY_PAGES));
+    }
+    struct slice abandoned = layout_take(in, "u");
+    struct slice features = layout_take(in, "[tuu]");
+    copy(in, "[tuu[dduu]]", &parts[GUARD]); /* the probes */
+    copy(in, "u", &parts[COLUMNS]);         /* examples unread */
+    slice_put(&parts[COLUMNS], abandoned);
+    convert_window(in, labels, features, parts);
+    copy(in, "ddddudddu[ddF]", &parts[PROGRAM]);
+    slice_put(&parts[PROGRAM], layout_repeat(in, "d", ALARM_FIGURES));
+    copy(in, "d", &parts[SEARCH]);    /* the mean loss */
+    copy(in, "uuuu", &parts[WINDOW]); /* the round and the span */
+    copy(in, "uud[duuuududu]", &parts[GUARD]);
+    copy(in, "[[uudu]Fdddu]dduududu", &parts[SEARCH]);
+    struct slice paper = layout_take(in, "u[uud]");
+    copy(in, "uuu[[u]]", &parts[PROGRAM]); /* the structure */
+    slice_put(&parts[PROGRAM], paper);
+    convert_monitor(in, least_model, parts);
+}
+
+/* Its bytes end in their hash. */
+static bool convert_detector(struct slice old, uint64_t least_model, struct buffer *out)
+{
+    uint64_t hash = 0;
+    if (old.bytes == NULL || old.length < sizeof hash) {
+        return false;
+    }
+    struct archive in = archive_loader(old.bytes, old.length - sizeof hash);
+    memcpy(&hash, old.bytes + in.remaining, sizeof hash);
+    archive_require(&in, hash == hash_bytes(old.bytes, in.remaining));
+    struct buffer parts[PARTS] = {0};
+    convert_learner(&in, least_model, parts);
+
+    uint64_t length = 0;
+    buffer_append(out, &length, sizeof length);
+    size_t first = out->length;
+    for (size_t part = 0; part < PARTS; part++) {
+        size_t start = section_begin(out, TAGS[part], 1);
+        buffer_append(out, parts[part].data, parts[part].length);
+        section_end(out, start);
+        buffer_free(&parts[part]);
+    }
+    length = out->length - first;
+    memcpy(out->data + first - sizeof length, &length, sizeof length);
+    return archive_require(&in, in.remaining == 0);
+}
+
+bool convert_checkpoint(const struct buffer *old, const uint64_t *least_models, struct buffer *out)
+{
+    struct archive in = archive_loader(old->data, old->length);
+    for (unsigned number; (number = archive_small(&in, 0, DETECTORS)) < DETECTORS && !in.failed;) {
+        uint64_t length = 0;
+        archive_array(&in, &length, 1, sizeof length);
+        put_whole(out, number);
+        archive_require(&in, convert_detector((struct slice){archive_take(&in, length), length},
+                                              least_models[number], out));
+    }
+    put_whole(out, DETECTORS);
+    return archive_require(&in, in.remaining == 0);
+}
