@@ -1,6 +1,5 @@
-/* Turns a file's bytes into UTF-8, a chunk at a time. A byte-order mark, or the zeros in the first
- * characters, tell UTF-16 and UTF-32. Otherwise the first byte beyond ASCII tells UTF-8 from
- * Windows-1252. */
+/* Turns a file's bytes into UTF-8, a chunk at a time. The encoding is what a byte-order mark names,
+ * else what the caller names, else UTF-8. It is never guessed. */
 #ifndef BASE_ENCODING_H
 #define BASE_ENCODING_H
 
@@ -9,16 +8,20 @@
 
 #include "base/buffer.h"
 
-/* Zero-initialise. */
+/* Set the first member and zero the rest. */
 struct decoder {
+    const char *encoding; /* as for iconv, or NULL */
+
     bool started;
-    const char *encoding; /* NULL while all has been ASCII */
-    iconv_t converter;    /* NULL for UTF-8 */
-    struct buffer held;   /* the start of a character that the next chunk ends */
-    const char *fault;    /* why the text stops where it does, or NULL */
+    iconv_t converter;  /* NULL for UTF-8 */
+    struct buffer held; /* the start of a character that the next chunk ends */
+    char fault[160];    /* why the text stops where it does, or "" */
 };
 
-/* Appends the text, up to a fault if there is one. No bytes mean the end of the file. */
+bool encoding_is_known(const char *name);
+
+/* Appends the text, up to a fault if there is one. A NUL is a fault. No bytes mean the end of the
+ * file. */
 void decoder_feed(struct decoder *decoder, const char *bytes, size_t length, struct buffer *out);
 void decoder_free(struct decoder *decoder);
 

@@ -3,32 +3,15 @@
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum { COMPARED_BYTES = 96 };
 
-static inline size_t decode(const char *text, size_t length, uint32_t *decoded)
+static size_t decode(const char *text, size_t length, uint32_t *point)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned lead = (unsigned char)text[0];
-    *decoded = lead;
-    if (lead < 0x80) {
-        return 1;
-    }
-    size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc0 || lead > 0xf4 || bytes > length) {
-        return 0;
-    }
-    uint32_t point = lead & (0x7fU >> bytes);
-    for (size_t i = 1; i < bytes; i++) {
-        unsigned next = (unsigned char)text[i];
-        if ((next & 0xc0) != 0x80) {
-            return 0;
-        }
-        point = point << 6 | (next & 0x3f);
-    }
-    *decoded = point;
-    bool surrogate = point >= 0xd800 && point <= 0xdfff;
-    return point < smallest[bytes] || point > 0x10ffff || surrogate ? 0 : bytes;
+    utf8proc_ssize_t bytes =
+        utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)length, (int32_t *)point);
+    return bytes > 0 ? (size_t)bytes : 0;
 }
 
 size_t text_character_bytes(const char *text, size_t length)
@@ -42,15 +25,26 @@ size_t text_decode(const char *text, uint32_t *point)
     return decode(text, strnlen(text, 4) + (text[0] == '\0'), point);
 }
 
-size_t text_valid_bytes(const char *text, size_t length)
+static size_t ascii_bytes(const char *text, size_t length)
 {
     size_t at = 0;
-    while (at < length) {
-        size_t bytes = text_character_bytes(text + at, length - at);
-        if (bytes == 0) {
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        if ((word & 0x8080808080808080U) != 0) {
             break;
         }
-        at += bytes;
+    }
+    while (at < length && (unsigned char)text[at] < 0x80) {
+        at++;
+    }
+    return at;
+}
+
+size_t text_valid_bytes(const char *text, size_t length)
+{
+    size_t at = ascii_bytes(text, length);
+    for (size_t bytes; at < length && (bytes = text_character_bytes(text + at, length - at)) > 0;) {
+        at += bytes + ascii_bytes(text + at + bytes, length - at - bytes);
     }
     return at;
 }

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "config/input.h"
 #include "formats/json/reply.h"
 
 static void print_overview(FILE *out)
@@ -59,7 +60,8 @@ static enum exit_status run(const struct command *command, char **words)
     struct arguments arguments;
     struct error error = {0};
     enum exit_status status = EXIT_DONE;
-    if (!arguments_parse(&arguments, &command->usage, words, &error)) {
+    if (!arguments_parse(&arguments, &command->usage, words, &error) ||
+        !input_use_encodings(&arguments, &error)) {
         status = EXIT_WRONG_CALL;
     } else if (arguments_get(&arguments, "help") != NULL) {
         usage_print(&command->usage, "blpctl ", stdout);

@@ -6,9 +6,17 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#define ENCODING_OPTION                                                                          \
+    {                                                                                            \
+        "encoding", "[FILE=]NAME", "of all files or of one, as for iconv (default: UTF-8)", true \
+    }
+
+const struct option_spec ENCODING_OPTIONS[] = {ENCODING_OPTION, {0}};
+
 const struct option_spec SETTINGS_OPTIONS[] = {
     {"config", "FILE", "read settings from this YAML file", false},
     {"set", "KEY=VALUE", "override one setting; may be repeated", true},
+    ENCODING_OPTION,
     {0},
 };
 

@@ -36,7 +36,9 @@ struct arguments {
     VEC(const char *) operands;
 };
 
-/* --config and --set */
+/* --encoding, for a command that reads text but no settings */
+extern const struct option_spec ENCODING_OPTIONS[];
+/* --config, --set and --encoding */
 extern const struct option_spec SETTINGS_OPTIONS[];
 
 /* `words` follows the command's name and ends in NULL. --help is always accepted, and excuses

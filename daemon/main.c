@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "config/input.h"
 #include "daemon/process.h"
 #include "daemon/system/journal.h"
 #include "storage/store.h"
@@ -67,9 +68,11 @@ int main(int argc, char **argv)
 {
     struct arguments arguments;
     struct error error = {0};
-    enum exit_status status = arguments_parse(&arguments, &DAEMON_USAGE, argv + (argc > 0), &error)
-                                  ? run(&arguments, &error)
-                                  : EXIT_WRONG_CALL;
+    enum exit_status status =
+        arguments_parse(&arguments, &DAEMON_USAGE, argv + (argc > 0), &error) &&
+                input_use_encodings(&arguments, &error)
+            ? run(&arguments, &error)
+            : EXIT_WRONG_CALL;
     if (status != EXIT_DONE && error.message[0] != '\0') {
         journal(JOURNAL_ERROR, "%s", error.message);
     }

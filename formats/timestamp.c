@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <time.h>
 
 static bool take(const char **text, const char *any_of)
 {
@@ -22,62 +21,66 @@ static bool take_digits(const char **text, int count, int most, int *value)
     return *value <= most;
 }
 
-static bool take_date(const char **text, double *seconds)
+static bool take_date(const char **text, struct tm *parts)
 {
-    struct tm date = {0};
-    if (!take_digits(text, 4, 9999, &date.tm_year) || !take(text, "-") ||
-        !take_digits(text, 2, 12, &date.tm_mon) || !take(text, "-") ||
-        !take_digits(text, 2, 31, &date.tm_mday)) {
-        return false;
-    }
-    date.tm_year -= 1900;
-    int month = --date.tm_mon;
-    *seconds = (double)timegm(&date);
-    return date.tm_mon == month; /* timegm turns 30 February into March */
+    bool good = take_digits(text, 4, 9999, &parts->tm_year);
+    bool dashes = take(text, "-");
+    good = good && take_digits(text, 2, 12, &parts->tm_mon) && take(text, "-") == dashes &&
+           take_digits(text, 2, 31, &parts->tm_mday);
+    parts->tm_year -= 1900;
+    parts->tm_mon--;
+    return good;
 }
 
-static bool take_clock(const char **text, double *seconds)
+const char *timestamp_fraction(const char *text, double *fraction)
 {
-    int hour = 0;
-    int minute = 0;
-    int second = 0;
-    if (!take_digits(text, 2, 23, &hour) || !take(text, ":") ||
-        !take_digits(text, 2, 59, &minute) ||
-        (take(text, ":") && !take_digits(text, 2, 60, &second))) {
-        return false;
-    }
-    *seconds += hour * 3600 + minute * 60 + second;
-    double fraction = 0;
     double unit = 1;
-    for (bool more = take(text, ".,"); more && isdigit((unsigned char)**text); ++*text) {
+    *fraction = 0;
+    for (bool more = take(&text, ".,"); more && isdigit((unsigned char)*text); text++) {
         unit /= 10;
-        fraction += unit * (**text - '0');
+        *fraction += unit * (*text - '0');
     }
-    *seconds += fraction;
-    return true;
+    return text;
 }
 
-static bool take_zone(const char **text, double *seconds)
+/* A fraction is of the last unit given: 08:15.5 is 08:15:30. */
+static bool take_clock(const char **text, struct tm *parts, double *fraction_s)
 {
-    int sign = **text == '-' ? -1 : 1;
-    int hour = 0;
-    int minute = 0;
-    if (take(text, "Zz") || !take(text, "+-")) {
-        return true;
+    bool good = take_digits(text, 2, 23, &parts->tm_hour);
+    bool colons = take(text, ":");
+    good = good && take_digits(text, 2, 59, &parts->tm_min);
+    bool has_seconds = colons ? take(text, ":") : isdigit((unsigned char)**text) != 0;
+    good = good && (!has_seconds || take_digits(text, 2, 60, &parts->tm_sec));
+    *text = timestamp_fraction(*text, fraction_s);
+    *fraction_s *= has_seconds ? 1 : 60;
+    return good;
+}
+
+bool timestamp_from_parts(struct tm parts, double fraction_s, double *seconds)
+{
+    struct tm date = {.tm_year = parts.tm_year, .tm_mon = parts.tm_mon, .tm_mday = parts.tm_mday};
+    time_t whole = timegm(&date) + (parts.tm_hour * 3600 + parts.tm_min * 60 + parts.tm_sec);
+    *seconds = (double)whole + fraction_s - (double)parts.tm_gmtoff;
+    /* timegm turns 30 February into March. */
+    return date.tm_mon == parts.tm_mon && labs(parts.tm_gmtoff) < 24L * 3600;
+}
+
+static bool take_zone(const char **text, struct tm *parts)
+{
+    if (!take(text, "Zz") && (**text == '+' || **text == '-')) {
+        *text = strptime(*text, "%z", parts);
     }
-    if (!take_digits(text, 2, 23, &hour) ||
-        ((take(text, ":") || **text != '\0') && !take_digits(text, 2, 59, &minute))) {
-        return false;
-    }
-    *seconds -= sign * (hour * 3600 + minute * 60);
-    return true;
+    return *text != NULL;
 }
 
 bool timestamp_parse(const char *text, double *seconds)
 {
-    return take_date(&text, seconds) &&
-           (!take(&text, "Tt ") || (take_clock(&text, seconds) && take_zone(&text, seconds))) &&
-           *text == '\0';
+    struct tm parts = {0};
+    double fraction_s = 0;
+    return take_date(&text, &parts) &&
+           (!take(&text, "Tt ") ||
+            (take_clock(&text, &parts, &fraction_s) && take_zone(&text, &parts))) &&
+           *text == '\0' && timestamp_from_parts(parts, fraction_s, seconds);
 }
 
 void timestamp_print(struct buffer *out, double seconds)

@@ -93,6 +93,6 @@ const struct command FRAGMENTS_COMMAND = {
               .least_operands = 1,
               .most_operands = 1,
               .summary = "Give the probability of a closed formula on fragments of k constants.",
-              .options = {FRAGMENT_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {FRAGMENT_OPTIONS, ENCODING_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_fragments,
 };

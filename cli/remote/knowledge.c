@@ -113,7 +113,7 @@ const struct command ASSERT_COMMAND = {
               .operands = "[FACT]...",
               .most_operands = SIZE_MAX,
               .summary = "Add lasting facts to the knowledge base.",
-              .options = {FACT_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {FACT_OPTIONS, ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_assert,
 };
 
@@ -122,6 +122,6 @@ const struct command RETRACT_COMMAND = {
               .operands = "[FACT]...",
               .most_operands = SIZE_MAX,
               .summary = "Remove facts from the knowledge base.",
-              .options = {FACT_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {FACT_OPTIONS, ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_retract,
 };

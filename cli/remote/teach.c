@@ -1,10 +1,8 @@
 /* blpctl score, learn, label and sync. */
 #include "base/text.h"
 #include "cli/remote/remote.h"
-#include "formats/files/input.h"
+#include "config/text_file.h"
 #include "formats/situation.h"
-
-enum { LONGEST_SITUATION = 256 * 1024 * 1024 };
 
 static bool copy_situation(struct json *request, const char *text, struct error *error)
 {
@@ -27,12 +25,11 @@ static bool build_situation(struct json *request, const struct arguments *argume
     if (operand[strspn(operand, " \t\n")] == '{') {
         return copy_situation(request, operand, error);
     }
-    struct input input;
-    const char *text =
-        input_open(&input, operand, LONGEST_SITUATION, error) ? input_rest(&input, error) : NULL;
+    char *text = read_text_file(operand, error);
     bool good =
-        text != NULL && (copy_situation(request, text, error) || FAIL_AT(error, "%s", input.name));
-    input_close(&input);
+        text != NULL && (copy_situation(request, text, error) ||
+                         FAIL_AT(error, "%s", strcmp(operand, "-") != 0 ? operand : "stdin"));
+    free(text);
     return good;
 }
 
@@ -103,7 +100,7 @@ const struct command SCORE_COMMAND = {
               .operands = "[SITUATION]",
               .most_operands = 1,
               .summary = "Score one situation.\n" SITUATION_HELP,
-              .options = {EXPLAIN_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {EXPLAIN_OPTIONS, ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_score,
 };
 
@@ -112,7 +109,7 @@ const struct command LEARN_COMMAND = {
               .operands = "[SITUATION]",
               .most_operands = 1,
               .summary = "Teach one labelled situation.\n" SITUATION_HELP,
-              .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_learn,
 };
 

@@ -60,7 +60,7 @@ bool tokens_read(tokens *list, const char *path, struct error *error)
     }
     char *text = read_text_file(path, error);
     bool good = text != NULL;
-    char *rest = good ? text + text_bom_bytes(text, strlen(text)) : NULL;
+    char *rest = text;
     for (size_t line = 1; good && rest != NULL; line++) {
         good = read_line(list, strsep(&rest, "\n"), error) || FAIL_AT(error, "%s:%zu", path, line);
     }

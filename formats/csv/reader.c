@@ -72,7 +72,9 @@ static bool read_cell(struct csv_reader *reader, struct csv_column *column, stru
 {
     const char *text = row_cell(&reader->row, column->position);
     if (column->role != ROLE_FIELD) {
-        return cell_value(text, column->role, value, error);
+        /* As text, 010326 keeps the zero that a format needs. */
+        bool is_text = column->role == ROLE_TIME && reader->columns->time_format != NULL;
+        return cell_value(text, is_text ? ROLE_CATEGORY : column->role, value, error);
     }
     bool warned = column->cells.doubt != NULL;
     bool good = cells_read(&column->cells, &reader->habits, text, value, error);

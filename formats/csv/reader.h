@@ -2,8 +2,8 @@
 #ifndef FORMATS_CSV_READER_H
 #define FORMATS_CSV_READER_H
 
+#include "config/input.h"
 #include "formats/files/columns.h"
-#include "formats/files/input.h"
 
 struct csv_reader;
 

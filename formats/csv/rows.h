@@ -4,7 +4,7 @@
 
 #include <csv.h>
 
-#include "formats/files/input.h"
+#include "config/input.h"
 
 /* The latest row, and the means to read the next. */
 struct row {

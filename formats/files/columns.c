@@ -14,6 +14,8 @@ const struct option_spec COLUMN_OPTIONS[] = {
     {"entity", "COLUMNS", "categories whose history counts, separated by commas", true},
     {"decimal", "MARK", "point or comma (default: as the file shows)", false},
     {"dates", "ORDER", "dmy or mdy, for dates like 01/02/2026 (default: as the file shows)", false},
+    {"time-format", "FORMAT", "the form of times, as for strptime (default: the usual ones)",
+     false},
     {0},
 };
 
@@ -48,7 +50,8 @@ static bool read_choice(const struct arguments *arguments, const char *option, c
 bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error)
 {
     *columns = (struct columns){.label_given = arguments_get(arguments, "label") != NULL,
-                                .positive = arguments_get(arguments, "positive")};
+                                .positive = arguments_get(arguments, "positive"),
+                                .time_format = arguments_get(arguments, "time-format")};
     if (!columns->label_given) {
         name_column(columns, "label", strlen("label"), ROLE_LABEL);
     }
@@ -66,6 +69,10 @@ bool columns_init(struct columns *columns, const struct arguments *arguments, st
                 read_choice(arguments, "dates", "dmy", "mdy", &order, error);
     columns->decimal = (enum marks)mark;
     columns->date_order = (enum date_order)order;
+    if (good && columns->time_format != NULL && strstr(columns->time_format, "%Z") != NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "--time-format cannot read a zone's name; use %%z for an offset, or write UTC");
+    }
     return good;
 }
 

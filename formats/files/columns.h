@@ -32,6 +32,7 @@ struct columns {
     bool positive_met;
     char other_labels[2][64]; /* the first two that were not the positive one */
     enum marks decimal;       /* from --decimal */
+    const char *time_format;  /* or NULL */
     enum date_order date_order;
     bool met_swappable_date;
     bool times_are_counts; /* one was a number that is not the digits of a date */
@@ -39,7 +40,7 @@ struct columns {
     struct warnings warnings;
 };
 
-/* --label, --positive, --id, --time, --ignore, --category, --entity, --decimal and --dates */
+/* --label and the other options that name columns, and those that say how cells are spelt. */
 extern const struct option_spec COLUMN_OPTIONS[];
 
 /* Free them even on failure. */

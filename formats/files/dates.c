@@ -5,148 +5,111 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "formats/timestamp.h"
 
-static const char *const MONTHS[] = {"january",  "february", "march",  "april",     "may",
-                                     "june",     "july",     "august", "september", "october",
-                                     "november", "december", NULL};
-static const char *const WEEKDAYS[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                       "friday", "saturday", "sunday",    NULL};
-static const char *const FILLERS[] = {"st", "nd", "rd",  "th",  "of", "at",
-                                      "t",  "z",  "utc", "gmt", NULL};
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-struct parts {
-    int numbers[3], widths[3]; /* of the date, as written */
-    size_t count;
-    int named_month;
-    bool dotted, has_clock;
-    int hour, minute, second;
-    char fraction[24], zone[8];
+enum { LONGEST_TIME = 96, YEAR_1000 = 1000 - 1900 };
+
+/* A time with its clock read, and its date spelt one way: "March 1st, 2026" is "mar-1-2026-". */
+struct spelling {
+    char date[2 * LONGEST_TIME];
+    struct tm clock;
+    double fraction;
 };
 
-/* From 1, or 0. Three letters stand for a longer name. */
-static int find_name(const char *const *names, const char *word, size_t length)
+/* strptime has no fractions, so one that follows the seconds is read here. */
+static const char *read_part(const char *text, const char *format, struct tm *parts,
+                             double *fraction)
 {
-    for (int i = 0; names[i] != NULL; i++) {
-        if (strncasecmp(names[i], word, length) == 0 && (length >= 3 || names[i][length] == '\0')) {
-            return i + 1;
+    const char *rest = strptime(text, format, parts);
+    const char *last = strrchr(format, '%');
+    bool has_seconds = last != NULL && text_find(LIST("%S", "%T"), last) >= 0;
+    return rest != NULL && has_seconds ? timestamp_fraction(rest, fraction) : rest;
+}
+
+/* Without a check of the year, %Y would read the 26 of 1-Mar-26. */
+static bool read_all(const char *text, const char *format, struct tm parts, double fraction,
+                     double *seconds)
+{
+    parts.tm_year = YEAR_1000 - 1;
+    parts.tm_mday = 1;
+    const char *rest = read_part(text, format, &parts, &fraction);
+    return rest != NULL && *rest == '\0' && parts.tm_year >= YEAR_1000 &&
+           timestamp_from_parts(parts, fraction, seconds);
+}
+
+/* 20:15 or 8:15:00.5 PM, and perhaps an offset. Returns the rest of the text, or NULL. */
+static const char *read_clock(const char *text, struct spelling *spelling)
+{
+    struct tm *clock = &spelling->clock;
+    const char *rest = read_part(text, "%T", clock, &spelling->fraction);
+    rest = rest != NULL ? rest : strptime(text, "%R", clock);
+    const char *half = rest != NULL ? rest + strspn(rest, " \u00a0\u202f") : "";
+    for (const char *const *name = LIST("am", "a.m.", "pm", "p.m."); *name != NULL; name++) {
+        if (strncasecmp(half, *name, strlen(*name)) == 0 && clock->tm_hour <= 12) {
+            clock->tm_hour = clock->tm_hour % 12 + (**name == 'p' ? 12 : 0);
+            rest = half + strlen(*name);
         }
     }
-    return 0;
-}
-
-static int take_digits(const char **text, int most)
-{
-    int value = 0;
-    for (; most > 0 && isdigit((unsigned char)**text); most--) {
-        value = value * 10 + (*(*text)++ - '0');
-    }
-    return value;
-}
-
-static bool take_word(const char **text, struct parts *parts)
-{
-    const char *word = *text;
-    while (isalpha((unsigned char)**text)) {
-        ++*text;
-    }
-    size_t length = (size_t)(*text - word);
-    bool dotted = length == 1 && strncasecmp(*text, ".m", 2) == 0;
-    int half = dotted || (length == 2 && (word[1] | 0x20) == 'm') ? word[0] | 0x20 : 0;
-    if (half == 'a' || half == 'p') {
-        bool good = parts->has_clock && parts->hour <= 12;
-        *text += dotted ? 2 : 0;
-        parts->hour = parts->hour % 12 + (half == 'p' ? 12 : 0);
-        return good;
-    }
-    int month = parts->named_month == 0 ? find_name(MONTHS, word, length) : 0;
-    parts->named_month += month;
-    return month > 0 || find_name(WEEKDAYS, word, length) > 0 ||
-           find_name(FILLERS, word, length) > 0;
-}
-
-static void take_clock(const char **text, struct parts *parts)
-{
-    parts->has_clock = true;
-    parts->hour = take_digits(text, 2);
-    *text += **text == ':';
-    parts->minute = take_digits(text, 2);
-    *text += **text == ':';
-    parts->second = take_digits(text, 2);
-    if ((**text == '.' || **text == ',') && isdigit((unsigned char)(*text)[1])) {
-        size_t length = 1 + strspn(*text + 1, "0123456789");
-        snprintf(parts->fraction, sizeof parts->fraction, "%.*s", (int)length, *text);
-        *text += length;
-    }
-}
-
-static bool take_number(const char **text, struct parts *parts)
-{
-    size_t width = strspn(*text, "0123456789");
-    if (!parts->has_clock && ((width <= 2 && (*text)[width] == ':') ||
-                              (parts->count == 3 && (width == 4 || width == 6)))) {
-        take_clock(text, parts);
-        return true;
-    }
-    if (parts->count == 0 && width == 8) {
-        for (int digits = 4; parts->count < 3; digits = 2) {
-            parts->widths[parts->count] = digits;
-            parts->numbers[parts->count++] = take_digits(text, digits);
+    for (const char *const *format = LIST("%z", " GMT%z", " UTC%z", " GMT", " UTC");
+         rest && *format; format++) {
+        const char *after = strptime(rest, *format, clock);
+        if (after != NULL) {
+            return after;
         }
-        return true;
     }
-    if (parts->count == 3 || width == 3 || width > 4) {
-        return false;
-    }
-    parts->widths[parts->count] = (int)width;
-    parts->numbers[parts->count++] = take_digits(text, 4);
-    parts->dotted = parts->dotted || (parts->count == 1 && **text == '.');
-    return true;
+    return rest;
 }
 
-static bool take_zone(const char **text, struct parts *parts)
+static bool respell(const char *text, struct spelling *spelling)
 {
-    char sign = *(*text)++;
-    bool good = parts->zone[0] == '\0' && isdigit((unsigned char)**text);
-    unsigned hours = (unsigned)take_digits(text, 2);
-    *text += **text == ':';
-    unsigned minutes = (unsigned)take_digits(text, 2);
-    snprintf(parts->zone, sizeof parts->zone, "%c%02u:%02u", sign, hours % 100, minutes % 100);
-    return good;
-}
-
-static bool cut(const char *text, struct parts *parts)
-{
-    bool good = true;
-    while (good && *text != '\0') {
-        if (isdigit((unsigned char)*text)) {
-            good = take_number(&text, parts);
+    const char *const *fillers = LIST("mon", "tue", "wed", "thu", "fri", "sat", "sun", "st", "nd",
+                                      "rd", "th", "of", "at", "t", "utc", "gmt");
+    char *out = spelling->date;
+    bool has_clock = false;
+    while (text != NULL && *(text += strspn(text, " ,./-\u00a0\u202f")) != '\0') {
+        size_t digits = strspn(text, "0123456789");
+        char word[4] = {0};
+        if (digits > 0 && text[digits] == ':' && !has_clock) {
+            has_clock = true;
+            text = read_clock(text, spelling);
+        } else if (digits > 0) {
+            out += digits == 8 ? sprintf(out, "%.4s-%.2s-%.2s-", text, text + 4, text + 6)
+                               : sprintf(out, "%.*s-", (int)digits, text);
+            text += digits;
         } else if (isalpha((unsigned char)*text)) {
-            good = take_word(&text, parts);
-        } else if (parts->has_clock && parts->count >= 2 && (*text == '+' || *text == '-')) {
-            good = take_zone(&text, parts);
+            for (size_t i = 0; isalpha((unsigned char)*text); text++, i += i < 3) {
+                word[i] = (char)(i < 3 ? tolower((unsigned char)*text) : 0);
+            }
+            out += text_find(fillers, word) < 0 ? sprintf(out, "%s-", word) : 0;
         } else {
-            good = strchr(" ,./-", *text) != NULL || (unsigned char)*text >= 0x80;
-            good = good && ((unsigned char)*text < 0x80 || strchr("\xc2\xa0\xe2\x80\xaf", *text));
-            text++;
+            return false;
         }
     }
-    return good && parts->count + (parts->named_month > 0) == 3;
+    return text != NULL;
 }
 
-static bool assemble(const struct parts *parts, enum date_order order, double *seconds)
+static bool read_any(const struct spelling *spelling, const char *const *formats, double *seconds)
 {
-    const int *numbers = parts->numbers;
-    size_t year_at = parts->widths[0] == 4 ? 0 : parts->count - 1;
-    size_t day_at =
-        year_at == 0 ? parts->count - 1 : parts->named_month == 0 && order == ORDER_MONTH_FIRST;
-    int month = parts->named_month > 0 ? parts->named_month : numbers[3 - year_at - day_at];
-    int year = numbers[year_at];
-    year += parts->widths[year_at] == 4 ? 0 : year < 69 ? 2000 : 1900; /* as POSIX has it */
-    char iso[128];
-    snprintf(iso, sizeof iso, "%04d-%02d-%02dT%02d:%02d:%02d%s%s", year, month, numbers[day_at],
-             parts->hour, parts->minute, parts->second, parts->fraction, parts->zone);
-    return parts->widths[year_at] > 1 && timestamp_parse(iso, seconds);
+    size_t length = strlen(spelling->date);
+    bool ends_in_one_digit = length >= 3 && spelling->date[length - 3] == '-'; /* so in no year */
+    for (; *formats != NULL; formats++) {
+        if (!(ends_in_one_digit && strchr(*formats, 'y') != NULL) &&
+            read_all(spelling->date, *formats, spelling->clock, spelling->fraction, seconds)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool date_read_as(const char *text, const char *format, double *seconds, struct error *error)
+{
+    return read_all(text, format, (struct tm){0}, 0, seconds) ||
+           FAIL(error, ERROR_BAD_REQUEST,
+                "the time \"%.40s\" is not a date with a year in the --time-format \"%.80s\"", text,
+                format);
 }
 
 bool date_observe(const char *text, enum date_order *order)
@@ -162,22 +125,30 @@ bool date_read(const char *text, enum date_order *order, double *seconds, struct
     if (timestamp_parse(text, seconds)) {
         return true;
     }
-    struct parts parts = {0};
+    struct spelling spelling = {0};
+    bool is_spelt = strlen(text) < LONGEST_TIME && respell(text, &spelling);
+    if (is_spelt &&
+        read_any(&spelling,
+                 LIST("%Y-%m-%d-", "%d-%b-%Y-", "%b-%d-%Y-", "%d-%b-%y-", "%b-%d-%y-", "%Y-%b-%d-"),
+                 seconds)) {
+        return true;
+    }
     double swapped = 0;
-    bool is_cut = cut(text, &parts);
-    bool day_first = is_cut && assemble(&parts, ORDER_DAY_FIRST, seconds);
-    bool month_first = is_cut && assemble(&parts, ORDER_MONTH_FIRST, &swapped);
+    bool day_first = is_spelt && read_any(&spelling, LIST("%d-%m-%Y-", "%d-%m-%y-"), seconds);
+    bool month_first = is_spelt && read_any(&spelling, LIST("%m-%d-%Y-", "%m-%d-%y-"), &swapped);
     if (!day_first && !month_first) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "the time \"%.40s\" is not a date, such as 2026-03-01T08:15:00Z, or seconds "
-                    "since 1970",
+                    "since 1970; give its form with --time-format",
                     text);
     }
     if (day_first && month_first && *seconds == swapped) {
         return true;
     }
     /* Where dates are written with dots, the day comes first. */
-    if (*order == ORDER_UNKNOWN && (day_first != month_first || parts.dotted)) {
+    const char *first_number = text + strcspn(text, "0123456789");
+    bool dotted = first_number[strspn(first_number, "0123456789")] == '.';
+    if (*order == ORDER_UNKNOWN && (day_first != month_first || dotted)) {
         *order = day_first ? ORDER_DAY_FIRST : ORDER_MONTH_FIRST;
     }
     if (*order == ORDER_UNKNOWN) {
@@ -201,10 +172,9 @@ static bool read_digits(double number, double *seconds)
     }
     char digits[32];
     char text[32];
-    struct parts parts = {0};
     snprintf(digits, sizeof digits, "%.0f", number);
-    snprintf(text, sizeof text, "%.8s %.6s", digits, digits + 8);
-    return cut(text, &parts) && assemble(&parts, ORDER_UNKNOWN, seconds);
+    snprintf(text, sizeof text, "%.8s%s%.6s", digits, has_clock ? "T" : "", digits + 8);
+    return timestamp_parse(text, seconds);
 }
 
 bool date_is_digits(double number)

@@ -4,8 +4,8 @@
 
 #include <cjson/cJSON.h>
 
+#include "config/input.h"
 #include "formats/files/columns.h"
-#include "formats/files/input.h"
 
 /* Set the first three members and zero the rest. */
 struct json_reader {

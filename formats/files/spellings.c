@@ -1,6 +1,6 @@
 #include "formats/files/spellings.h"
 
-#include <strings.h>
+#include <utf8proc.h>
 
 #include "base/hash.h"
 
@@ -11,36 +11,18 @@ struct spelling {
     const char *text;
 };
 
-/* Moves past a character. A full-width one stands for its ASCII, and every Latin letter with an
- * accent for one mark, whether the accent is part of it or follows it. */
-static char fold_character(const char **text)
-{
-    const unsigned char *bytes = (const unsigned char *)*text;
-    int folded = bytes[0];
-    size_t length = 1;
-    if ((bytes[0] >= 0xc3 && bytes[0] <= 0xc5) || (bytes[0] < 0x80 && bytes[1] == 0xcc)) {
-        folded = '\1';
-        length = bytes[0] < 0x80 ? 3 : 2;
-    } else if (bytes[0] == 0xef && (bytes[1] == 0xbc || bytes[1] == 0xbd)) {
-        folded = (bytes[1] - 0xbc) * 0x40 + bytes[2] - 0x60;
-        length = 3;
-    }
-    *text += length > 1 ? strnlen(*text, length) : 1;
-    return (char)(folded >= 'A' && folded <= 'Z' ? folded | 0x20 : folded);
-}
-
-/* Without letter case, the spaces around it, or a last full stop. */
+/* In Unicode's form for matching, and without the spaces around it or a last full stop. */
 static uint64_t hash_folded(const char *text)
 {
-    char folded[LONGEST_SPELLING];
-    size_t length = 0;
-    for (text += strspn(text, " "); *text != '\0';) {
-        folded[length++] = fold_character(&text);
-    }
-    while (length > 0 && (folded[length - 1] == ' ' || folded[length - 1] == '.')) {
+    char *folded = (char *)utf8proc_NFKC_Casefold((const uint8_t *)text);
+    const char *start = folded != NULL ? folded + strspn(folded, " ") : text;
+    size_t length = strlen(start);
+    while (length > 0 && (start[length - 1] == ' ' || start[length - 1] == '.')) {
         length--;
     }
-    return length > 0 ? hash_bytes(folded, length) : 0;
+    uint64_t hash = hash_bytes(start, length);
+    free(folded);
+    return hash;
 }
 
 static const char *first_spelling(struct spellings *spellings, const char *key, const char *text)
@@ -73,9 +55,7 @@ void spellings_observe(struct spellings *spellings, const struct situation *situ
             continue;
         }
         const char *first = first_spelling(spellings, field->key, field->value.text);
-        /* Texts of one length that differ beyond case have different accents. */
-        if (strcmp(first, field->value.text) != 0 && (strlen(first) != strlen(field->value.text) ||
-                                                      strcasecmp(first, field->value.text) == 0)) {
+        if (strcmp(first, field->value.text) != 0) {
             spellings->warned = true;
             warnings_add(warnings, "\"%s\" and \"%s\" in \"%.80s\" are read as two categories",
                          first, field->value.text, field->key);

@@ -73,8 +73,7 @@ SAVINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16be-unmarked": lambda text: text.encode("utf-16-be"),
-    "windows-1252": lambda text: text.encode("cp1252"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "blank-lines": lambda text: "\n" + text.replace("\n", "\n  \n"),
     "dos-end": lambda text: text.rstrip() + "\x1a",
 }
@@ -131,7 +130,8 @@ def test_a_form_of_json_lines_gives_the_clean_result(tmp_path, clean, form):
 
 
 def test_an_array_is_read_wherever_a_chunk_ends(tmp_path):
-    item = ('{"label": false, "data": {"a": NaN, "b": "NaN,] \\" \\\\ é", "e": "\\ud83d\\ude00 a long one",\r\n'
+    item = ('{"label": false, "data": {"a": NaN, "b": "NaN,] \\" \\\\ é", '
+            '"e": "\\ud83d\\ude00 a long one",\r\n'
             ' "c": -1.5e+3, "d": [true, ], }},\r\n')
     broken = '{"label": true, "data": {"a": 1 "b": 2}}]'
     size = len(item.encode())
@@ -218,6 +218,36 @@ def test_dates_in_other_spellings(sent):
     assert times("01/03/2026", "13/03/2026") == [day, day + 12 * 86400]
     assert times("3/1/26", "3/13/26") == [day, day + 12 * 86400]
     assert times("03/01/2026", arguments=["--dates", "mdy"]) == [day]
+    assert set(times("Sun Mar  1 20:15:00 2026", "20260301 8:15:00\u202fpm", "01MAR2026 20:15",
+                     "Sunday, 1st of March 2026 at 15:15 GMT-05:00", "20260301201500",
+                     "Mar 1 2026 8:15 p.m.")) == {evening}
+    assert times("1 Mar 2026 12:00:00.25 AM", "2026-03-01T00:15.5", "Sept 1, 26 12:00 PM") == [
+        day + .25, day + 930, day + 184.5 * 86400]
+
+
+@pytest.mark.parametrize("form, text, seconds", [
+    ("%d/%b/%Y:%T %z", "01/Mar/2026:21:15:00 +0100", 1772396100),
+    ("%d%m%y", "010326", 1772323200),
+    ("%Y-%j %H.%M.%S", "2026-060 20.15.00,5", 1772396100.5),
+    ("%s", "20260301", 20260301),
+])
+def test_a_time_format_is_followed(sent, form, text, seconds):
+    first, gap = sent(["t", text, "NA"], "--time", "t", "--time-format", form)
+    assert first["time"] == seconds and "time" not in gap
+
+
+def test_a_time_format_applies_to_json(daemon):
+    daemon.ctl("send", "-", "--time-format", "%y%m%d", input='{"id": "a", "time": 260301}')
+    daemon.call("sync")
+    assert daemon.call("history", id="a")["decisions"][0]["situation"]["time"] == 1772323200
+
+
+@pytest.mark.parametrize("option, value, cause", [
+    ("--time-format", "%F %T %Z", "cannot read a zone's name"),
+    ("--encoding", "klingon", 'unknown encoding "klingon"'),
+])
+def test_a_format_that_cannot_be_followed_is_a_wrong_call(option, value, cause):
+    assert cause in ctl("replay", "-", option, value, input="", status=2).stderr
 
 
 def test_rows_far_down_settle_a_doubt(tmp_path):
@@ -237,8 +267,16 @@ def test_rows_far_down_settle_a_doubt(tmp_path):
     ("t,label\n01/02/2026,0\n", ["--time", "t"], ':2: column "t": the day and month of'),
     ("t,label\n13/02/2026,0\n02/13/2026,0\n", ["--time", "t"], ':3: column "t": "02/13/2026" does'),
     ("t,label\n30 Feb 2026,0\n", ["--time", "t"], ':2: column "t": the time "30 Feb 2026" is not'),
-    (b"x,label\n\xc3\xa9,0\n\xe9a,1\n", [], ":3: the text mixes UTF-8"),
-    (b"x,label\n\xe9a,0\n\xc3\xa9,1\n", [], ":3: the text mixes UTF-8"),
+    ("t,label\n1 Mar 2026 8:15.5,0\n", ["--time", "t"], "give its form with --time-format"),
+    ("t,label\n1 Mar 2026 8:15 CET,0\n", ["--time", "t"], "give its form with --time-format"),
+    ("t,label\nMarch 2026,0\n", ["--time", "t"], "give its form with --time-format"),
+    ("t,label\n1.2.3,0\n", ["--time", "t"], "give its form with --time-format"),
+    ("t,label\n1.2.26,0\n30.2.26,0\n", ["--time", "t", "--time-format", "%d.%m.%y"],
+     ':3: column "t": the time "30.2.26" is not a date with a year in the --time-format'),
+    ("t,label\nMar 1,0\n", ["--time", "t", "--time-format", "%b %d"], "not a date with a year"),
+    (b"x,label\n\xc3\xa9,0\n\xe9a,1\n", [], ":3: the text is not valid UTF-8; name its encoding"),
+    (b"x,label\r1,0\r\xe9a,1\r", [], ":3: the text is not valid UTF-8; name its encoding"),
+    (b"x,label\n\xe9a,0\n\x81,1\n", ["--encoding", "cp1250"], ":3: the text is not valid cp1250"),
     ("x,label\n1,0\n2,1".encode("utf-16")[:-1], [], ":3: the text is not valid"),
 ], ids=lambda value: value[:24] if isinstance(value, str) else "")
 def test_what_is_ambiguous_names_the_line_and_the_cause(tmp_path, content, arguments, cause):
@@ -271,7 +309,8 @@ def test_warnings_do_not_flood(tmp_path):
     ("a.csv", "x,label\nOslo,0\nOSLO.,0\n", '"Oslo" and "OSLO." in "x" are read as two categories'),
     ("a.csv", "x,label\nbär,0\nbör,0\nba\u0308r,0\n", '"bär" and "ba\u0308r"'),
     ("a.csv", "x,label\nOslo,0\nＯｓｌｏ,0\n", '"Oslo" and "Ｏｓｌｏ"'),
-], ids=["text", "units", "quotes", "case", "accents", "width"])
+    ("a.csv", "x,label\nОмск,0\nОрск,0\nОМСК,0\n", '"Омск" and "ОМСК"'),
+], ids=["text", "units", "quotes", "case", "accents", "width", "cyrillic"])
 def test_a_doubtful_category_earns_a_warning(tmp_path, name, text, warning):
     assert warning in replay(tmp_path, text, name=name)["warnings"][0]
 
@@ -317,3 +356,52 @@ def test_every_form_of_facts_modes_examples_and_programs_gives_one_result(tmp_pa
     assert "Malmö" in expected[0]
     for form, saving in SAVINGS.items():
         assert fit_and_predict(saving) == expected, form
+
+
+@pytest.mark.parametrize("encoding, port", [
+    ("windows-1250", "Łódź"), ("iso-8859-2", "Plzeň"), ("windows-1251", "Одеса"),
+    ("koi8-r", "Мурманск"), ("windows-1252", "Malmö"), ("utf-16be", "Malmö")])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json"])
+def test_an_encoding_is_named_and_never_guessed(tmp_path, encoding, port, name):
+    text = (CSV if name == "a.csv" else JSONL).replace("Malmö", port).replace("Köln, Süd", "K")
+    expected = replay(tmp_path, text, name=name)
+    assert port in expected["program"]
+    assert replay(tmp_path, text.encode(encoding), "--encoding", encoding, name=name) == expected
+    line = 1 if encoding == "utf-16be" else text[:text.index(port)].count("\n") + 1
+    message = ctl("replay", tmp_path / name, status=1).stderr
+    assert f"{name}:{line}: " in message and "not valid UTF-8" in message
+    assert "--encoding" in message
+
+
+def test_every_reader_of_text_takes_the_encoding_that_it_asks_for(daemon, tmp_path):
+    def file(name, text):
+        return save(tmp_path / name, text.encode("cp1251"))
+    facts = file("facts", "\nport(c1, 'Одеса').\n")
+    situation = file("one.json", '\n{"label": true, "data": {"port": "Одеса"}}')
+    settings = file("a.yaml", "\n# Одеса\n")
+    rows = save(tmp_path / "a.csv", "x,label\n1,0\n")
+    for run, *arguments in [
+            (daemon.ctl, "score", situation), (daemon.ctl, "learn", situation),
+            (daemon.ctl, "assert", "--facts", facts), (daemon.ctl, "retract", "--facts", facts),
+            (ctl, "query", "--program", file("a.blp", "\na('Одеса') { 0.5 }."),
+             "--atom", "a('Одеса')"),
+            (ctl, "replay", rows, "--config", settings),
+            (ctl, "replay", rows, "--set", f"knowledge.facts={facts}")]:
+        status = 2 if "--config" in arguments else 1
+        assert ":2: the text is not valid UTF-8" in run(*arguments, status=status).stderr
+        run(*arguments, "--encoding", "cp1251")
+    check = [BIN / "blpd", "--check-config", "--config", settings, "--set",
+             f"knowledge.facts={facts}"]
+    assert "--encoding" in subprocess.run(check, capture_output=True, text=True).stderr
+    subprocess.run([*check, "--encoding", "cp1251"], check=True)
+
+
+def test_each_file_may_have_its_own_encoding(tmp_path):
+    facts = save(tmp_path / "facts", "b('Łódź').".encode("cp1250"))
+    program = save(tmp_path / "a.blp", "a { 0.1 }.\nc(X) :- b(X).\nd :- c('Łódź').")
+    query = ["query", "--program", program, "--facts", facts, "--atom", "d"]
+    answers = [ctl(*query, f"--encoding={facts}=cp1250").stdout,
+               ctl(*query, "--encoding=cp1250", f"--encoding={program}=utf-8").stdout]
+    save(facts, "b('Łódź').")
+    assert answers == [ctl(*query).stdout] * 2
+    assert ctl(*query, f"--encoding={facts}=latin1").stdout not in answers

@@ -105,7 +105,7 @@ static bool decode(const char *bytes, size_t length, size_t chunk, struct buffer
     }
     decoder_feed(&decoder, "", 0, text);
     REQUIRE(text_valid_bytes(text->data, text->length) == text->length, text->data);
-    bool whole = decoder.fault == NULL;
+    bool whole = decoder.fault[0] == '\0';
     decoder_free(&decoder);
     return whole;
 }

@@ -106,19 +106,29 @@ TEST(malformed_utf8_is_found)
     }
 }
 
-TEST(mixed_encodings_are_refused_wherever_a_chunk_ends)
+TEST(text_is_converted_wherever_a_chunk_ends)
 {
-    const char *files[] = {"K\xf6ln, 5 \xe2\x82\xac.", "K\xf6ln, \xe2\x82 \xc3"};
-    const char *texts[] = {"Köln, 5 ", "Köln, â‚ Ã"};
+    static const struct {
+        const char *encoding, *bytes, *text;
+        bool is_valid;
+    } files[] = {{NULL, "K\xc3\xb6ln, 5 \xe2\x82\xac", "Köln, 5 €", true},
+                 {NULL, "5 \xe2\x82\xac, K\xf6ln, 5", "5 €, K", false},
+                 {NULL, "K\xc3\xb6ln \xe2\x82", "Köln ", false},
+                 {"windows-1250", "\xef\xbb\xbfK\xc3\xb6ln", "Köln", true},
+                 {"windows-1250", "\xa3\xf3\x64\x9f, Plze\xf2", "Łódź, Plzeň", true},
+                 {"windows-1250", "Plze\xf2\x81 and more", "Plzeň", false},
+                 {"KOI8-R", "\xef\xc4\xc5\xd3\xd3\xc1", "Одесса", true},
+                 {"Shift_JIS", "\x93\x8c\x8b\x9e, \x90\x5f\x8c\xcb", "東京, 神戸", true},
+                 {"windows-1258", "Da Nang", "Da Nang", true}};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        for (size_t cut = 1, length = strlen(files[i]); cut < length; cut++) {
-            struct decoder decoder = {0};
+        for (size_t cut = 1, length = strlen(files[i].bytes); cut < length; cut++) {
+            struct decoder decoder = {.encoding = files[i].encoding};
             struct buffer text = {0};
-            decoder_feed(&decoder, files[i], cut, &text);
-            decoder_feed(&decoder, files[i] + cut, length - cut, &text);
+            decoder_feed(&decoder, files[i].bytes, cut, &text);
+            decoder_feed(&decoder, files[i].bytes + cut, length - cut, &text);
             decoder_feed(&decoder, "", 0, &text);
-            assert_string_equal(text.data, texts[i]);
-            assert_int_equal(decoder.fault != NULL, i == 0);
+            assert_string_equal(text.data, files[i].text);
+            assert_int_equal(decoder.fault[0] == '\0', files[i].is_valid);
             decoder_free(&decoder);
             buffer_free(&text);
         }
@@ -214,6 +224,14 @@ TEST(times_are_read_in_utc)
     assert_true(timestamp_parse("2001-09-09T01:46:40Z", &seconds) && seconds == 1e9);
     assert_true(timestamp_parse("2001-09-09 03:16:40.5+01:30", &seconds) && seconds == 1e9 + 0.5);
     assert_true(timestamp_parse("1970-01-02", &seconds) && seconds == 86400);
+    assert_true(timestamp_parse("20010909T014640Z", &seconds) && seconds == 1e9);
+    assert_true(timestamp_parse("20010908T224640,25-0300", &seconds) && seconds == 1e9 + 0.25);
+    assert_true(timestamp_parse("1970-01-01T08:15.5", &seconds) && seconds == 29730);
+    assert_true(timestamp_parse("19700101T0815.5+01", &seconds) && seconds == 26130);
+    assert_true(timestamp_parse("1972-06-30T23:59:60Z", &seconds) && seconds == 78796800);
+    assert_false(timestamp_parse("2026-0301", &seconds));
+    assert_false(timestamp_parse("2026-03-01 08.15", &seconds));
+    assert_false(timestamp_parse("2026-03-01T08:15+24:00", &seconds));
     assert_false(timestamp_parse("2026-02-30", &seconds));
     assert_false(timestamp_parse("2026-00-10", &seconds));
     assert_false(timestamp_parse("2026-01-01T25:00", &seconds));
@@ -254,7 +272,7 @@ TEST(metrics_agree_with_counting_every_pair)
 RUN_TESTS(CASE(numbers_print_and_scan_as_strtod_reads_them),
           CASE(long_decimals_read_as_the_library_reads_them), CASE(only_decimals_are_numbers),
           CASE(a_cut_is_short_and_between), CASE(the_index_agrees_with_an_array),
-          CASE(malformed_utf8_is_found), CASE(mixed_encodings_are_refused_wherever_a_chunk_ends),
+          CASE(malformed_utf8_is_found), CASE(text_is_converted_wherever_a_chunk_ends),
           CASE(the_radix_sort_is_stable_and_agrees_with_qsort),
           CASE(doubles_sort_as_qsort_sorts_them), CASE(a_truncated_situation_never_decodes),
           CASE(times_are_read_in_utc), CASE(metrics_agree_with_counting_every_pair))

@@ -1,11 +1,11 @@
 /* A file or standard input, read in chunks, turned into UTF-8 and handed out a line at a time. */
-#ifndef FORMATS_FILES_INPUT_H
-#define FORMATS_FILES_INPUT_H
+#ifndef CONFIG_INPUT_H
+#define CONFIG_INPUT_H
 
 #include <stdint.h>
 
 #include "base/encoding.h"
-#include "base/error.h"
+#include "config/arguments.h"
 
 enum input_result { INPUT_ITEM, INPUT_END, INPUT_ERROR };
 
@@ -23,6 +23,10 @@ struct input {
     size_t longest_item;
     uint64_t bytes_read, bytes_total; /* the total is 0 for a pipe */
 };
+
+/* Makes --encoding hold for every file that the process opens, however it is named. Call it before
+ * any thread starts. Borrows `arguments`. */
+bool input_use_encodings(const struct arguments *arguments, struct error *error);
 
 /* "-" is standard input. Close it even on failure. */
 bool input_open(struct input *input, const char *path, size_t longest_item, struct error *error);
@@ -42,8 +46,5 @@ enum input_result input_line(struct input *input, const char **line, size_t *len
  * fewer if they are very long, or if a pipe does not bring them within a second. It is valid until
  * `input` is next read, and is not closed. Errors are left for that reading to meet. */
 struct input input_look_ahead(struct input *input, size_t lines);
-
-/* The rest of the file. It is terminated, and valid until the input is closed. */
-const char *input_rest(struct input *input, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "formats/files/input.h"
+#include "config/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,12 +11,49 @@
 
 enum { CHUNK_BYTES = 65536, AHEAD_BYTES = 4 << 20, AHEAD_MS = 1000, DOS_END_OF_FILE = 0x1a };
 
+static const struct arguments *command_line;
+
+/* What --encoding names for this file, or else for all. */
+static const char *encoding_of(const char *path)
+{
+    const char *name = NULL;
+    for (size_t i = 0; command_line != NULL && i < command_line->options.count; i++) {
+        const struct argument *option = &command_line->options.items[i];
+        const char *sign = strrchr(option->value, '=');
+        if (strcmp(option->name, "encoding") != 0) {
+            continue;
+        }
+        if (sign == option->value + strlen(path) &&
+            strncmp(option->value, path, strlen(path)) == 0) {
+            return sign + 1;
+        }
+        name = sign == NULL ? option->value : name;
+    }
+    return name;
+}
+
+bool input_use_encodings(const struct arguments *arguments, struct error *error)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct argument *option = &arguments->options.items[i];
+        const char *sign = strrchr(option->value, '=');
+        const char *name = sign != NULL ? sign + 1 : option->value;
+        if (strcmp(option->name, "encoding") == 0 && !encoding_is_known(name)) {
+            return FAIL(error, ERROR_BAD_REQUEST,
+                        "--encoding: unknown encoding \"%.40s\"; iconv -l lists them", name);
+        }
+    }
+    command_line = arguments;
+    return true;
+}
+
 bool input_open(struct input *input, const char *path, size_t longest_item, struct error *error)
 {
     bool standard = strcmp(path, "-") == 0;
     *input = (struct input){.name = standard ? "stdin" : path,
                             .descriptor =
                                 standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+                            .decoder.encoding = encoding_of(path),
                             .line = 1,
                             .longest_item = longest_item};
     struct stat file;
@@ -29,7 +66,7 @@ bool input_open(struct input *input, const char *path, size_t longest_item, stru
         if (!input_fill(input, error)) {
             return FAIL_AT(error, "%s", input->name);
         }
-    } while (!input->ended && input->decoder.fault == NULL &&
+    } while (!input->ended && input->decoder.fault[0] == '\0' &&
              strspn(input->bytes.data, " \t\r\n") == input->bytes.length);
     return true;
 }
@@ -52,7 +89,7 @@ static bool check_length(const struct input *input, size_t length, struct error 
 
 static bool read_chunk(struct input *input, struct error *error)
 {
-    if (input->decoder.fault != NULL) {
+    if (input->decoder.fault[0] != '\0') {
         return FAIL(error, ERROR_BAD_REQUEST, "%s", input->decoder.fault);
     }
     char chunk[CHUNK_BYTES];
@@ -63,7 +100,7 @@ static bool read_chunk(struct input *input, struct error *error)
     struct buffer *bytes = &input->bytes;
     decoder_feed(&input->decoder, chunk, (size_t)length, bytes);
     input->bytes_read += (uint64_t)length;
-    input->ended = length == 0 && input->decoder.fault == NULL;
+    input->ended = length == 0 && input->decoder.fault[0] == '\0';
     if (input->ended && bytes->length > input->start &&
         bytes->data[bytes->length - 1] == DOS_END_OF_FILE) {
         buffer_truncate(bytes, bytes->length - 1);
@@ -132,19 +169,16 @@ struct input input_look_ahead(struct input *input, size_t lines)
 enum input_result input_line(struct input *input, const char **line, size_t *length,
                              struct error *error)
 {
-    for (;;) {
+    for (size_t end = 0;;) {
         const char *text = input->bytes.data + input->start;
         size_t available = input->bytes.length - input->start;
         if (available == 0 && input->ended) {
             return INPUT_END;
         }
-        size_t end = strcspn(text, "\r\n");
-        if (end < available && text[end] == '\0') {
-            error_set(error, ERROR_BAD_REQUEST, "a NUL byte: this is not a text file");
-            return INPUT_ERROR;
-        }
+        end += strcspn(text + end, "\r\n");
         /* A CR at the end of a chunk may be half of a CRLF. */
-        if (input->ended || end + (text[end] == '\r') < available) {
+        if (input->ended ||
+            end + (text[end] == '\r' && input->decoder.fault[0] == '\0') < available) {
             /* Joined files have a byte-order mark at each seam. */
             size_t mark = text[0] == '\xef' ? text_bom_bytes(text, end) : 0;
             *line = text + mark;
@@ -156,21 +190,6 @@ enum input_result input_line(struct input *input, const char **line, size_t *len
         if (!input_fill(input, error)) {
             return INPUT_ERROR;
         }
+        end -= end > 0; /* the last byte may have been dropped, as the end-of-file mark */
     }
-}
-
-const char *input_rest(struct input *input, struct error *error)
-{
-    while (!input->ended) {
-        if (!input_fill(input, error)) {
-            error_locate(error, "%s", input->name);
-            return NULL;
-        }
-    }
-    if (strlen(input->bytes.data) != input->bytes.length) {
-        error_set(error, ERROR_BAD_REQUEST, "%s has a NUL byte: it is not a text file",
-                  input->name);
-        return NULL;
-    }
-    return input->bytes.data + input->start;
 }
