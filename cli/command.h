@@ -1,16 +1,23 @@
 /* The commands of blpctl, and what they all share.
  *
- * remote/ has the commands that talk to a daemon, and offline/ those that need none. Both read
- * their files through files/, and print replies through show/. */
+ * remote/ has the commands that talk to a daemon, and offline/ those that need none. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
 #include "config/arguments.h"
+#include "formats/json/read.h"
+#include "formats/json/write.h"
 
 struct command {
     struct usage usage;
     /* On any other status than EXIT_DONE, `error` says why, unless its message is left empty. */
     enum exit_status (*run)(const struct arguments *arguments, struct error *error);
+    /* Without `run`, the command sends the daemon the op of its name. `build`, if there is one,
+     * adds the request's members, and `show` prints a successful reply for people. */
+    bool (*build)(struct json *request, const struct arguments *arguments, struct error *error);
+    void (*show)(const cJSON *reply);
+    /* If there is one, it runs after that and may yet fail the command. */
+    bool (*conclude)(const cJSON *reply, const struct arguments *arguments, struct error *error);
 };
 
 /* --json */

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/client.h"
 #include "config/input.h"
 #include "formats/json/reply.h"
 
@@ -66,7 +66,8 @@ static enum exit_status run(const struct command *command, char **words)
     } else if (arguments_get(&arguments, "help") != NULL) {
         usage_print(&command->usage, "blpctl ", stdout);
     } else {
-        status = command->run(&arguments, &error);
+        status = command->run != NULL ? command->run(&arguments, &error)
+                                      : remote_run(command, &arguments, &error);
     }
     if (status != EXIT_DONE && error.message[0] != '\0') {
         fprintf(stderr, "blpctl %s: %s\n", command->usage.name, error.message);

@@ -6,7 +6,6 @@
 #include "cli/offline/programs.h"
 #include "cli/source.h"
 #include "config/learner.h"
-#include "formats/json/write.h"
 #include "situation/view.h"
 
 struct cases {
@@ -126,9 +125,8 @@ const struct command ESTIMATE_COMMAND = {
               .operands = "FILE",
               .least_operands = 1,
               .most_operands = 1,
-              .summary = "Fit a program's tables to partly observed cases.\nFILE has one situation "
-                         "for each case, as "
-                         "for replay.",
+              .summary = "Fit a program's tables to partly observed cases.\n"
+                         "FILE has one situation for each case, as for replay.",
               .options = {ESTIMATE_OPTIONS, COLUMN_OPTIONS, SETTINGS_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_estimate,
 };

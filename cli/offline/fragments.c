@@ -3,7 +3,6 @@
 
 #include "cli/command.h"
 #include "cli/offline/programs.h"
-#include "formats/json/write.h"
 #include "learner/monitor/fragments.h"
 
 typedef VEC(struct blp_term) constant_list;

@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/offline/programs.h"
 #include "config/learner.h"
-#include "formats/json/write.h"
 
 static bool print_predictions(struct blp_query query, const blp_fact_list *examples, bool as_json,
                               struct error *error)

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/offline/programs.h"
-#include "cli/show/reply.h"
+#include "cli/reply.h"
 #include "formats/answer.h"
 
 /* Names that the program declares need no quotes, so Age=0-3_days and LowerBodyO2=<5 read as meant.
@@ -76,12 +76,8 @@ static void print_answer(const struct blp_query *query, const struct blp_answer 
     posterior_to_json(&json, answer);
     explanation_to_json(&json, query, answer);
     json_end_object(&json);
-    if (as_json) {
-        command_print_line(&line);
-        return;
-    }
     cJSON *reply = cJSON_Parse(line.data);
-    show_posterior(reply);
+    (as_json ? show_json : show_posterior)(reply);
     cJSON_Delete(reply);
     buffer_free(&line);
 }

@@ -1,6 +1,5 @@
 /* blpctl restore. */
 #include "cli/command.h"
-#include "formats/json/write.h"
 #include "storage/backup.h"
 
 static enum exit_status run_restore(const struct arguments *arguments, struct error *error)
@@ -35,9 +34,8 @@ const struct command RESTORE_COMMAND = {
               .operands = "BACKUP",
               .least_operands = 1,
               .most_operands = 1,
-              .summary = "Put a backup in the place of a stopped daemon's database.\nThe backup is "
-                         "checked first, and "
-                         "the old database is kept beside it.",
+              .summary = "Put a backup in the place of a stopped daemon's database.\n"
+                         "The backup is checked first, and the old database is kept beside it.",
               .options = {RESTORE_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_restore,
 };

@@ -2,7 +2,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "cli/remote/remote.h"
+#include "cli/client.h"
+#include "cli/reply.h"
 
 static bool build(struct json *request, const struct arguments *arguments, struct error *error)
 {
@@ -25,16 +26,6 @@ static void show(const cJSON *reply)
     }
 }
 
-static enum exit_status run_approve(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"approve", build, .show = show}, arguments, error);
-}
-
-static enum exit_status run_rollback(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"rollback", build, .show = show}, arguments, error);
-}
-
 static const struct option_spec RECORD_OPTIONS[] = {
     {"by", "NAME", "who decides (default: your account)", false},
     {"note", "TEXT", "why", false},
@@ -52,7 +43,8 @@ const struct command APPROVE_COMMAND = {
               .operands = "",
               .summary = "Put the model that the report judged into service, frozen.",
               .options = {RECORD_OPTIONS, APPROVE_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_approve,
+    .build = build,
+    .show = show,
 };
 
 const struct command ROLLBACK_COMMAND = {
@@ -60,5 +52,6 @@ const struct command ROLLBACK_COMMAND = {
               .operands = "",
               .summary = "Go back to the approval before this one.",
               .options = {RECORD_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_rollback,
+    .build = build,
+    .show = show,
 };

@@ -1,6 +1,7 @@
 /* blpctl status and model. */
 #include "base/number.h"
-#include "cli/remote/remote.h"
+#include "cli/client.h"
+#include "cli/reply.h"
 
 static void show_status(const cJSON *reply)
 {
@@ -46,17 +47,6 @@ static void show_model(const cJSON *reply)
     fputs(reply_text(reply, "program"), stdout);
 }
 
-static enum exit_status run_status(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"status", .show = show_status}, arguments, error);
-}
-
-static enum exit_status run_model(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"model", build_model, .show = show_model}, arguments,
-                      error);
-}
-
 static const struct option_spec MODEL_OPTIONS[] = {
     {"model", "NUMBER", "the same as giving NUMBER", false},
     {0},
@@ -67,7 +57,7 @@ const struct command STATUS_COMMAND = {
               .operands = "",
               .summary = "Show what has been learned and what the model still lacks.",
               .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_status,
+    .show = show_status,
 };
 
 const struct command MODEL_COMMAND = {
@@ -76,5 +66,6 @@ const struct command MODEL_COMMAND = {
               .most_operands = 1,
               .summary = "Print the live program, or a stored model.",
               .options = {MODEL_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_model,
+    .build = build_model,
+    .show = show_model,
 };

@@ -1,8 +1,9 @@
 /* blpctl query, assert and retract. */
 #include "blp/print.h"
+#include "cli/client.h"
 #include "cli/offline/programs.h"
 #include "cli/offline/query.h"
-#include "cli/remote/remote.h"
+#include "cli/reply.h"
 #include "config/learner.h"
 
 static bool add_file_of_facts(struct json *request, const char *path, struct error *error)
@@ -51,6 +52,14 @@ static bool build_query(struct json *request, const struct arguments *arguments,
     return build_facts(request, arguments, error);
 }
 
+static bool build_change(struct json *request, const struct arguments *arguments,
+                         struct error *error)
+{
+    return (arguments->operands.count > 0 ||
+            command_require(arguments, (const char *const[]){"facts", NULL}, error)) &&
+           build_facts(request, arguments, error);
+}
+
 static enum exit_status run_query(const struct arguments *arguments, struct error *error)
 {
     struct config config;
@@ -59,31 +68,10 @@ static enum exit_status run_query(const struct arguments *arguments, struct erro
         return EXIT_WRONG_CALL;
     }
     if (arguments_get(arguments, "program") == NULL) {
-        return remote_run(&(struct remote_op){"query", build_query, .show = show_posterior},
-                          arguments, error);
+        return remote_run(&QUERY_COMMAND, arguments, error);
     }
     return query_file(arguments, settings_for_learner(&config).limits, error) ? EXIT_DONE
                                                                               : EXIT_FAILED;
-}
-
-static enum exit_status change_facts(const char *op, const struct arguments *arguments,
-                                     struct error *error)
-{
-    if (arguments->operands.count == 0 &&
-        !command_require(arguments, (const char *const[]){"facts", NULL}, error)) {
-        return EXIT_WRONG_CALL;
-    }
-    return remote_run(&(struct remote_op){op, build_facts, .show = show_stored}, arguments, error);
-}
-
-static enum exit_status run_assert(const struct arguments *arguments, struct error *error)
-{
-    return change_facts("assert", arguments, error);
-}
-
-static enum exit_status run_retract(const struct arguments *arguments, struct error *error)
-{
-    return change_facts("retract", arguments, error);
 }
 
 static const struct option_spec FACT_OPTIONS[] = {
@@ -106,6 +94,8 @@ const struct command QUERY_COMMAND = {
               .options = {QUERY_OPTIONS, EXPLAIN_OPTIONS, CLIENT_OPTIONS, SETTINGS_OPTIONS,
                           OUTPUT_OPTIONS}},
     .run = run_query,
+    .build = build_query,
+    .show = show_posterior,
 };
 
 const struct command ASSERT_COMMAND = {
@@ -114,7 +104,8 @@ const struct command ASSERT_COMMAND = {
               .most_operands = SIZE_MAX,
               .summary = "Add lasting facts to the knowledge base.",
               .options = {FACT_OPTIONS, ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_assert,
+    .build = build_change,
+    .show = show_stored,
 };
 
 const struct command RETRACT_COMMAND = {
@@ -123,5 +114,6 @@ const struct command RETRACT_COMMAND = {
               .most_operands = SIZE_MAX,
               .summary = "Remove facts from the knowledge base.",
               .options = {FACT_OPTIONS, ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_retract,
+    .build = build_change,
+    .show = show_stored,
 };

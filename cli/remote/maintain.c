@@ -1,7 +1,6 @@
 /* blpctl backup and forget. */
-#include <stdio.h>
-
-#include "cli/remote/remote.h"
+#include "cli/client.h"
+#include "cli/reply.h"
 
 static bool build_backup(struct json *request, const struct arguments *arguments,
                          struct error *error)
@@ -17,12 +16,6 @@ static void show_backup(const cJSON *reply)
 {
     command_print_text(reply_text(reply, "path"));
     putchar('\n');
-}
-
-static enum exit_status run_backup(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"backup", build_backup, .show = show_backup}, arguments,
-                      error);
 }
 
 static bool build_forget(struct json *request, const struct arguments *arguments,
@@ -46,12 +39,6 @@ static void show_forget(const cJSON *reply)
                    : "The database did not have that name.");
 }
 
-static enum exit_status run_forget(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"forget", build_forget, .show = show_forget}, arguments,
-                      error);
-}
-
 static const struct option_spec BACKUP_OPTIONS[] = {
     {"name", "NAME", "the same as giving NAME", false}, {0}};
 
@@ -62,21 +49,20 @@ const struct command BACKUP_COMMAND = {
     .usage = {.name = "backup",
               .operands = "[NAME]",
               .most_operands = 1,
-              .summary = "Have the daemon copy its database into its backup folder.\nThe default "
-                         "name has the date and "
-                         "time.",
+              .summary = "Have the daemon copy its database into its backup folder.\n"
+                         "The default name has the date and time.",
               .options = {BACKUP_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_backup,
+    .build = build_backup,
+    .show = show_backup,
 };
 
 const struct command FORGET_COMMAND = {
-    .usage =
-        {.name = "forget",
-         .operands = "ENTITY",
-         .most_operands = 1,
-         .summary =
-             "Erase an entity from the database and the models, for good.\nENTITY is its id, or a "
-             "category's value. All detectors forget it.",
-         .options = {FORGET_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_forget,
+    .usage = {.name = "forget",
+              .operands = "ENTITY",
+              .most_operands = 1,
+              .summary = "Erase an entity from the database and the models, for good.\n"
+                         "ENTITY is its id, or a category's value. All detectors forget it.",
+              .options = {FORGET_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .build = build_forget,
+    .show = show_forget,
 };

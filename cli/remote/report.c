@@ -1,21 +1,17 @@
 /* blpctl report. */
 #include "cli/show/report.h"
-#include "cli/remote/remote.h"
-
-static void show(const cJSON *reply)
-{
-    report_show(reply, "");
-}
-
-static void show_page(const cJSON *reply)
-{
-    report_save_page(reply, "-", &(struct error){0}); /* main checks standard output at the end */
-}
+#include "cli/client.h"
 
 static bool conclude(const cJSON *reply, const struct arguments *arguments, struct error *error)
 {
-    return (arguments->operands.count == 0 ||
-            report_save_page(reply, arguments->operands.items[0], error)) &&
+    bool as_page = arguments_get(arguments, "html") != NULL;
+    const char *path = arguments->operands.count > 0 ? arguments->operands.items[0] : NULL;
+    if (!as_page && !wants_json(arguments)) {
+        report_show(reply, "");
+    } else if (path == NULL && !wants_json(arguments)) {
+        report_save_page(reply, "-", &(struct error){0}); /* main checks standard output */
+    }
+    return (path == NULL || report_save_page(reply, path, error)) &&
            (arguments_get(arguments, "check") == NULL ||
             strcmp(reply_text(reply, "verdict"), "ready") == 0);
 }
@@ -27,21 +23,6 @@ static bool build(struct json *request, const struct arguments *arguments, struc
     }
     return remote_pass_whole(request, arguments, "at", error) &&
            remote_pass_whole(request, arguments, "approval", error);
-}
-
-static void show_nothing(const cJSON *reply)
-{
-    (void)reply;
-}
-
-static enum exit_status run_report(const struct arguments *arguments, struct error *error)
-{
-    struct remote_op op = {"report", build,
-                           arguments_get(arguments, "html") == NULL ? show
-                           : arguments->operands.count == 0         ? show_page
-                                                                    : show_nothing,
-                           conclude};
-    return remote_run(&op, arguments, error);
 }
 
 static const struct option_spec REPORT_OPTIONS[] = {
@@ -58,5 +39,6 @@ const struct command REPORT_COMMAND = {
               .most_operands = 1,
               .summary = "Say whether the model can run unattended until the next maintenance.",
               .options = {REPORT_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_report,
+    .build = build,
+    .conclude = conclude,
 };

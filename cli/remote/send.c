@@ -1,8 +1,7 @@
 /* blpctl send: streams a file into a running daemon. */
 #include <inttypes.h>
 
-#include "cli/command.h"
-#include "cli/remote/client.h"
+#include "cli/client.h"
 #include "cli/show/progress.h"
 #include "formats/situation.h"
 
@@ -15,14 +14,13 @@ struct sender {
     size_t lines[IN_FLIGHT]; /* of the rows that await a reply; row n is at n % IN_FLIGHT */
     uint64_t sent, answered;
     uint64_t duplicates, refused, unlabelled;
-    double examples;
 };
 
 /* Fails when the connection is lost, or the daemon cannot store: going on would leave a gap in the
  * order of the examples. */
 static bool take_reply(struct sender *sender, struct error *error)
 {
-    cJSON *reply = client_receive(&sender->client, error);
+    const cJSON *reply = client_receive(&sender->client, error);
     if (reply == NULL) {
         return false;
     }
@@ -40,7 +38,6 @@ static bool take_reply(struct sender *sender, struct error *error)
         progress_clear(&sender->progress);
         fprintf(stderr, "blpctl send: %s:%zu: %s\n", sender->source.input.name, line, refusal);
     }
-    cJSON_Delete(reply);
     return !stuck;
 }
 
@@ -74,17 +71,6 @@ static void send_row(struct sender *sender, struct situation *situation)
     }
 }
 
-static bool synchronise(struct sender *sender, struct error *error)
-{
-    struct json request = client_begin(&sender->client, "sync");
-    client_end(&request);
-    cJSON *reply = client_receive_success(&sender->client, error);
-    bool good = reply != NULL;
-    sender->examples = reply_number(reply, "examples");
-    cJSON_Delete(reply);
-    return good;
-}
-
 static bool send_rows(struct sender *sender, struct error *error)
 {
     struct situation situation;
@@ -105,17 +91,20 @@ static bool send_rows(struct sender *sender, struct error *error)
         return FAIL(error, error->code, "%s (the %" PRIu64 " rows before it were sent)",
                     error->message, sender->sent);
     }
-    return synchronise(sender, error);
+    struct json request = client_begin(&sender->client, "sync");
+    client_end(&request);
+    return client_receive_success(&sender->client, error) != NULL;
 }
 
 static void print_summary(const struct sender *sender, bool as_json)
 {
+    double examples = reply_number(sender->client.reply, "examples");
     uint64_t accepted = sender->sent - sender->refused;
     if (!as_json) {
         printf("%" PRIu64 " rows sent: %" PRIu64 " accepted (%" PRIu64 " already known, %" PRIu64
                " awaiting a label), %" PRIu64 " refused. The daemon has %.0f examples.\n",
                sender->sent, accepted, sender->duplicates, sender->unlabelled, sender->refused,
-               sender->examples);
+               examples);
         return;
     }
     struct buffer line = {0};
@@ -126,7 +115,7 @@ static void print_summary(const struct sender *sender, bool as_json)
     json_whole(&json, "refused", sender->refused);
     json_whole(&json, "duplicates", sender->duplicates);
     json_whole(&json, "unlabelled", sender->unlabelled);
-    json_number(&json, "examples", sender->examples);
+    json_number(&json, "examples", examples);
     warnings_to_json(&sender->source.columns.warnings, &json);
     json_end_object(&json);
     command_print_line(&line);

@@ -1,7 +1,6 @@
 /* blpctl subscribe: prints events as they happen. */
-#include <stdio.h>
-
-#include "cli/remote/remote.h"
+#include "cli/client.h"
+#include "cli/reply.h"
 
 static void show_event(const cJSON *event)
 {
@@ -22,16 +21,6 @@ static void show_event(const cJSON *event)
     putchar('\n');
 }
 
-static void send_request(struct client *client, const struct arguments *arguments)
-{
-    struct json request = client_begin(client, "subscribe");
-    if (arguments->operands.count > 0) {
-        json_texts(&request, "topics", (char *const *)arguments->operands.items,
-                   arguments->operands.count);
-    }
-    client_end(&request);
-}
-
 static enum exit_status run_subscribe(const struct arguments *arguments, struct error *error)
 {
     uint64_t left = UINT64_MAX;
@@ -40,16 +29,18 @@ static enum exit_status run_subscribe(const struct arguments *arguments, struct 
     }
     struct client client;
     bool good = client_open(&client, arguments, error);
-    send_request(&client, arguments);
-    cJSON *line = good ? client_receive_success(&client, error) : NULL;
-    for (; line != NULL && left > 0 && fflush(stdout) == 0; left--) {
-        cJSON_Delete(line);
-        if ((line = client_receive(&client, error)) != NULL) {
-            (wants_json(arguments) ? show_json : show_event)(line);
+    struct json request = client_begin(&client, "subscribe");
+    if (arguments->operands.count > 0) {
+        json_texts(&request, "topics", (char *const *)arguments->operands.items,
+                   arguments->operands.count);
+    }
+    client_end(&request);
+    good = good && client_receive_success(&client, error) != NULL;
+    for (; good && left > 0 && fflush(stdout) == 0; left--) {
+        if ((good = client_receive(&client, error) != NULL)) {
+            (wants_json(arguments) ? show_json : show_event)(client.reply);
         }
     }
-    good = line != NULL;
-    cJSON_Delete(line);
     client_close(&client);
     return good ? EXIT_DONE : EXIT_FAILED;
 }
@@ -61,9 +52,9 @@ const struct command SUBSCRIBE_COMMAND = {
     .usage = {.name = "subscribe",
               .operands = "[TOPIC]...",
               .most_operands = 4,
-              .summary = "Print events as they happen.\nThe topics are alarms, audits, structures "
-                         "and verdicts; the "
-                         "default is all.",
+              .summary =
+                  "Print events as they happen.\n"
+                  "The topics are alarms, audits, structures and verdicts; the default is all.",
               .options = {SUBSCRIBE_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_subscribe,
 };

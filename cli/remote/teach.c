@@ -1,6 +1,7 @@
 /* blpctl score, learn, label and sync. */
 #include "base/text.h"
-#include "cli/remote/remote.h"
+#include "cli/client.h"
+#include "cli/reply.h"
 #include "config/text_file.h"
 #include "formats/situation.h"
 
@@ -70,29 +71,6 @@ static void show_sync(const cJSON *reply)
     printf("%.0f examples learned\n", reply_number(reply, "examples"));
 }
 
-static enum exit_status run_score(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"score", build_score, .show = show_score}, arguments,
-                      error);
-}
-
-static enum exit_status run_learn(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"learn", build_situation, .show = show_stored}, arguments,
-                      error);
-}
-
-static enum exit_status run_label(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"label", build_label, .show = show_stored}, arguments,
-                      error);
-}
-
-static enum exit_status run_sync(const struct arguments *arguments, struct error *error)
-{
-    return remote_run(&(struct remote_op){"sync", .show = show_sync}, arguments, error);
-}
-
 #define SITUATION_HELP "SITUATION is a JSON object, or a file with one (default: standard input)."
 
 const struct command SCORE_COMMAND = {
@@ -101,7 +79,8 @@ const struct command SCORE_COMMAND = {
               .most_operands = 1,
               .summary = "Score one situation.\n" SITUATION_HELP,
               .options = {EXPLAIN_OPTIONS, ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_score,
+    .build = build_score,
+    .show = show_score,
 };
 
 const struct command LEARN_COMMAND = {
@@ -110,7 +89,8 @@ const struct command LEARN_COMMAND = {
               .most_operands = 1,
               .summary = "Teach one labelled situation.\n" SITUATION_HELP,
               .options = {ENCODING_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_learn,
+    .build = build_situation,
+    .show = show_stored,
 };
 
 const struct command LABEL_COMMAND = {
@@ -120,7 +100,8 @@ const struct command LABEL_COMMAND = {
               .most_operands = 2,
               .summary = "Label a scored situation, or correct or withdraw a label.",
               .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_label,
+    .build = build_label,
+    .show = show_stored,
 };
 
 const struct command SYNC_COMMAND = {
@@ -128,5 +109,5 @@ const struct command SYNC_COMMAND = {
               .operands = "",
               .summary = "Wait until everything acknowledged has been learned.",
               .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
-    .run = run_sync,
+    .show = show_sync,
 };

@@ -1,7 +1,6 @@
 #include "cli/show/report.h"
 
 #include "cli/command.h"
-#include "formats/json/read.h"
 #include "report/page/page.h"
 
 static void show_intervals(const cJSON *report, const char *key, const char *name,

@@ -1,8 +1,6 @@
-#include "cli/show/reply.h"
+#include "cli/reply.h"
 
 #include "cli/command.h"
-#include "formats/json/read.h"
-#include "formats/json/write.h"
 
 void show_json(const cJSON *reply)
 {

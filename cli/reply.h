@@ -1,6 +1,6 @@
 /* Prints the parts of replies that several commands share, to standard output. */
-#ifndef CLI_SHOW_REPLY_H
-#define CLI_SHOW_REPLY_H
+#ifndef CLI_REPLY_H
+#define CLI_REPLY_H
 
 #include <cjson/cJSON.h>
 

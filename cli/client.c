@@ -1,10 +1,11 @@
-#include "cli/remote/client.h"
+#include "cli/client.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "cli/reply.h"
 #include "config/socket.h"
 
 const struct option_spec CLIENT_OPTIONS[] = {
@@ -38,6 +39,7 @@ void client_close(struct client *client)
     }
     buffer_free(&client->out);
     buffer_free(&client->in);
+    cJSON_Delete(client->reply);
 }
 
 struct json client_begin(struct client *client, const char *op)
@@ -93,7 +95,7 @@ static bool receive_more(struct client *client, struct error *error)
            FAIL(error, ERROR_IO, "the daemon closed the connection");
 }
 
-cJSON *client_receive(struct client *client, struct error *error)
+const cJSON *client_receive(struct client *client, struct error *error)
 {
     char *end = NULL;
     while ((end = strchr(client->in.data + client->taken, '\n')) == NULL) {
@@ -104,24 +106,20 @@ cJSON *client_receive(struct client *client, struct error *error)
     const char *line = client->in.data + client->taken;
     *end = '\0';
     client->taken += (size_t)(end - line) + 1;
-    cJSON *reply = cJSON_Parse(line);
+    cJSON_Delete(client->reply);
+    const cJSON *reply = client->reply = cJSON_Parse(line);
     if (!cJSON_IsBool(json_member(reply, "ok")) && json_member(reply, "event") == NULL) {
         error_set(error, ERROR_IO, "this is not blpd's socket: it replied \"%.40s\"", line);
-        cJSON_Delete(reply);
         return NULL;
     }
     return reply;
 }
 
-cJSON *client_receive_success(struct client *client, struct error *error)
+const cJSON *client_receive_success(struct client *client, struct error *error)
 {
-    cJSON *reply = client_receive(client, error);
-    if (reply != NULL && reply_refusal(reply) != NULL) {
-        error_set(error, ERROR_IO, "%s", reply_refusal(reply));
-        cJSON_Delete(reply);
-        return NULL;
-    }
-    return reply;
+    const cJSON *reply = client_receive(client, error);
+    const char *refusal = reply != NULL ? reply_refusal(reply) : NULL;
+    return refusal == NULL || FAIL(error, ERROR_IO, "%s", refusal) ? reply : NULL;
 }
 
 const char *reply_refusal(const cJSON *reply)
@@ -129,4 +127,69 @@ const char *reply_refusal(const cJSON *reply)
     return cJSON_IsTrue(json_member(reply, "ok"))
                ? NULL
                : reply_text(json_member(reply, "error"), "message");
+}
+
+enum exit_status remote_run(const struct command *command, const struct arguments *arguments,
+                            struct error *error)
+{
+    /* The request comes first, so that a wrong call is reported whether or not a daemon runs. */
+    struct client draft = {.descriptor = -1, .detector = arguments_get(arguments, "detector")};
+    struct json request = client_begin(&draft, command->usage.name);
+    if (command->build != NULL && !command->build(&request, arguments, error)) {
+        client_close(&draft);
+        return error->code == ERROR_BAD_REQUEST ? EXIT_WRONG_CALL : EXIT_FAILED;
+    }
+    client_end(&request);
+
+    struct client client;
+    bool good = client_open(&client, arguments, error);
+    client.out = draft.out;
+    const cJSON *reply = good ? client_receive(&client, error) : NULL;
+    good = reply != NULL && reply_refusal(reply) == NULL;
+    if (reply != NULL && wants_json(arguments)) {
+        show_json(reply);
+    } else if (good && command->show != NULL) {
+        command->show(reply);
+    }
+    if (reply != NULL && !good) {
+        fprintf(stderr, "blpctl %s: %s\n", command->usage.name, reply_refusal(reply));
+    }
+    good = good && (command->conclude == NULL || command->conclude(reply, arguments, error));
+    client_close(&client);
+    return good ? EXIT_DONE : EXIT_FAILED;
+}
+
+bool remote_pass_whole(struct json *request, const struct arguments *arguments, const char *name,
+                       struct error *error)
+{
+    uint64_t value = 0;
+    if (!arguments_whole(arguments, name, (UINT64_C(1) << 53) - 1, &value, error)) {
+        return false;
+    }
+    if (arguments_get(arguments, name) != NULL) {
+        json_whole(request, name, value);
+    }
+    return true;
+}
+
+void remote_pass_text(struct json *request, const struct arguments *arguments, const char *name)
+{
+    if (arguments_get(arguments, name) != NULL) {
+        json_text(request, name, arguments_get(arguments, name));
+    }
+}
+
+const struct option_spec EXPLAIN_OPTIONS[] = {
+    {"explain", NULL, "list the ground clauses that applied", false},
+    {"graphviz", NULL, "print the support network for Graphviz", false},
+    {0},
+};
+
+void remote_pass_explain(struct json *request, const struct arguments *arguments)
+{
+    if (arguments_get(arguments, "graphviz") != NULL) {
+        json_text(request, "explain", "graphviz");
+    } else if (arguments_get(arguments, "explain") != NULL) {
+        json_bool(request, "explain", true);
+    }
 }
