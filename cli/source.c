@@ -52,7 +52,6 @@ void source_close(struct source *source)
     csv_reader_free(source->csv);
     json_reader_free(&source->json);
     suspects_free(&source->suspects);
-    spellings_free(&source->spellings);
     columns_free(&source->columns);
     input_close(&source->input);
     arena_free(&source->arena);
@@ -68,8 +67,7 @@ enum input_result source_next(struct source *source, struct situation *situation
             : json_reader_next(&source->json, &source->arena, situation, &source->line, error);
     source->rows += result == INPUT_ITEM;
     if (result == INPUT_ITEM) {
-        suspects_observe(&source->suspects, situation);
-        spellings_observe(&source->spellings, situation, &source->columns.warnings);
+        suspects_observe(&source->suspects, situation, &source->columns.warnings);
         columns_link_entities(&source->columns, &source->arena, situation);
     } else if (result == INPUT_END && !columns_check_positive(&source->columns, error)) {
         source->line = 0;

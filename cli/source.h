@@ -5,7 +5,6 @@
 
 #include "formats/csv/reader.h"
 #include "formats/files/json.h"
-#include "formats/files/spellings.h"
 #include "formats/files/suspects.h"
 
 struct source {
@@ -14,7 +13,6 @@ struct source {
     struct csv_reader *csv; /* NULL for JSON */
     struct json_reader json;
     struct suspects suspects;
-    struct spellings spellings;
     struct arena arena;
     size_t line;     /* where the latest situation starts */
     uint64_t digest; /* of the latest row, and on standard input of all before it */

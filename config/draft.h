@@ -2,6 +2,7 @@
 #ifndef CONFIG_DRAFT_H
 #define CONFIG_DRAFT_H
 
+#include "base/arena.h"
 #include "config/keys.h"
 #include "config/setup.h"
 
@@ -17,6 +18,7 @@ struct exception {
 struct draft {
     struct config common;
     VEC(struct exception) exceptions;
+    struct arena texts;
 };
 
 /* What follows "detectors.NAME." in a setting's name, "" after "detectors.NAME", and otherwise
@@ -24,10 +26,8 @@ struct draft {
 const char *draft_own_name(const char *name);
 const struct key *draft_find_key(const char *name, struct error *error);
 bool draft_set(struct draft *draft, const char *name, const char *value, struct error *error);
-bool draft_check_name(const char *name, struct error *error);
 /* Adds a detector to the list. */
 bool draft_declare(struct draft *draft, const char *detector, struct error *error);
-void draft_free(struct draft *draft);
 
 /* Messages start with the file and line. */
 bool draft_read_yaml(struct draft *draft, const char *path, struct error *error);

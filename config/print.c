@@ -11,36 +11,25 @@ static bool needs_escape(uint32_t point)
            point == 0xfeff || point == 0xfffe || point == 0xffff;
 }
 
-static void print_escaped(const char *text, struct buffer *out)
-{
-    buffer_put(out, '"');
-    while (*text != '\0') {
-        uint32_t point = 0;
-        size_t bytes = text_decode(text, &point);
-        if (bytes > 0 && (needs_escape(point) || point == '"' || point == '\\')) {
-            buffer_printf(out, "\\u%04x", point);
-        } else {
-            buffer_append(out, text, bytes += bytes == 0);
-        }
-        text += bytes;
-    }
-    buffer_put(out, '"');
-}
-
+/* In single quotes, unless a character needs the escapes that only double quotes have. */
 static void print_quoted(const char *text, struct buffer *out)
 {
+    uint32_t point = 0;
+    char quote = '\'';
     for (const char *at = text; *at != '\0'; at++) {
-        uint32_t point = 0;
-        if (text_decode(at, &point) > 0 && needs_escape(point)) {
-            print_escaped(text, out);
-            return;
+        quote = (char)(text_decode(at, &point) > 0 && needs_escape(point) ? '"' : quote);
+    }
+    buffer_put(out, quote);
+    for (size_t bytes; *text != '\0'; text += bytes) {
+        bytes = text_decode(text, &point);
+        if (quote == '"' && bytes > 0 && (needs_escape(point) || point == '"' || point == '\\')) {
+            buffer_printf(out, "\\u%04x", point);
+        } else {
+            bytes += bytes == 0;
+            buffer_printf(out, "%.*s%s", (int)bytes, text, *text == quote ? "'" : "");
         }
     }
-    buffer_put(out, '\'');
-    for (; *text != '\0'; text++) {
-        buffer_append(out, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
-    }
-    buffer_put(out, '\'');
+    buffer_put(out, quote);
 }
 
 static void print_scalar(const struct key *key, const struct config *config, struct buffer *out)

@@ -6,6 +6,67 @@
 #include "base/text.h"
 #include "config/draft.h"
 
+const char *draft_own_name(const char *name)
+{
+    if (strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) != 0) {
+        return NULL;
+    }
+    const char *dot = strchr(name + strlen(DRAFT_PREFIX), '.');
+    return dot != NULL ? dot + 1 : "";
+}
+
+const struct key *draft_find_key(const char *name, struct error *error)
+{
+    const char *own = draft_own_name(name);
+    const struct key *key = config_find_key(own != NULL ? own : name, error);
+    if (key != NULL && own != NULL && !key_is_per_detector(key)) {
+        error_set(error, ERROR_BAD_SETTING,
+                  "%s is for the whole daemon, and cannot be set for one detector", own);
+        return NULL;
+    }
+    return key;
+}
+
+bool draft_set(struct draft *draft, const char *name, const char *value, struct error *error)
+{
+    const char *own = draft_own_name(name);
+    if (own == NULL) {
+        return config_set(&draft->common, name, value, error);
+    }
+    struct config trial = draft->common;
+    const struct key *key = draft_find_key(name, error);
+    if (key == NULL || !config_set(&trial, own, value, error)) {
+        return false;
+    }
+    const char *detector = name + strlen(DRAFT_PREFIX);
+    VEC_PUSH(&draft->exceptions,
+             (struct exception){arena_text(&draft->texts, detector, strcspn(detector, ".")), key,
+                                arena_text(&draft->texts, value, strlen(value))});
+    return true;
+}
+
+static bool check_name(const char *name, struct error *error)
+{
+    char printable[DETECTOR_NAME_BYTES];
+    snprintf(printable, sizeof printable, "%.*s", DETECTOR_NAME_BYTES - 1, name);
+    text_make_printable(printable);
+    return (name[0] != '\0' && strcmp(printable, name) == 0 && strpbrk(name, ".,=") == NULL) ||
+           FAIL(error, ERROR_BAD_SETTING,
+                "a detector's name has 1 to %d bytes and no dot, comma or =, unlike \"%.80s\"",
+                DETECTOR_NAME_BYTES - 1, name);
+}
+
+bool draft_declare(struct draft *draft, const char *detector, struct error *error)
+{
+    struct buffer list = {0};
+    buffer_printf(&list, "%s%s%s", draft->common.detectors,
+                  draft->common.detectors[0] != '\0' ? "," : "", detector);
+    bool good =
+        check_name(detector, error) && config_set(&draft->common, "detectors", list.data, error);
+    buffer_free(&list);
+    return good;
+}
+
 /* The first detector if `name` is NULL. */
 static struct config *find_detector(const struct setup *setup, const char *name,
                                     struct error *error)
@@ -25,15 +86,11 @@ static struct config *find_detector(const struct setup *setup, const char *name,
 
 static bool assign(struct draft *draft, const char *assignment, struct error *error)
 {
-    char *key = mem_text(assignment);
-    char *value = strchr(key, '=');
-    if (value != NULL) {
-        *value++ = '\0';
-    }
-    bool good = value != NULL ? draft_set(draft, key, value, error)
-                              : FAIL(error, ERROR_BAD_SETTING, "expected KEY=VALUE");
-    free(key);
-    return good || FAIL_AT(error, "--set %.80s", assignment);
+    size_t length = strcspn(assignment, "=");
+    const char *key = arena_text(&draft->texts, assignment, length);
+    return (assignment[length] == '=' ? draft_set(draft, key, assignment + length + 1, error)
+                                      : FAIL(error, ERROR_BAD_SETTING, "expected KEY=VALUE")) ||
+           FAIL_AT(error, "--set %.80s", assignment);
 }
 
 static bool list_detectors(struct setup *setup, struct error *error)
@@ -42,7 +99,7 @@ static bool list_detectors(struct setup *setup, struct error *error)
     const char *list = setup->common.detectors;
     list = config_list_next(&(const char *){list}, name) ? list : "default";
     while (config_list_next(&list, name)) {
-        if (!draft_check_name(name, error)) {
+        if (!check_name(name, error)) {
             return false;
         }
         if (setup->detectors.count > 0 && find_detector(setup, name, &(struct error){0}) != NULL) {
@@ -102,7 +159,8 @@ bool setup_load(struct setup *setup, const struct config_source *source, struct 
     if (!(good = good && finish(setup, &draft, error))) {
         setup_free(setup);
     }
-    draft_free(&draft);
+    free(draft.exceptions.items);
+    arena_free(&draft.texts);
     return good;
 }
 

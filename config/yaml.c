@@ -127,7 +127,9 @@ static bool read_setting(struct reader *reader, const char *name)
                         reader->earlier.items[i].line);
         }
     }
-    VEC_PUSH(&reader->earlier, (struct earlier_setting){mem_text(name), reader->line});
+    VEC_PUSH(&reader->earlier,
+             (struct earlier_setting){arena_text(&reader->draft->texts, name, strlen(name)),
+                                      reader->line});
     if (list) {
         return read_list(reader, name);
     }
@@ -235,9 +237,6 @@ bool draft_read_yaml(struct draft *draft, const char *path, struct error *error)
     buffer_free(&name);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
-    for (size_t i = 0; i < reader.earlier.count; i++) {
-        free(reader.earlier.items[i].name);
-    }
     free(reader.earlier.items);
     free(text);
     return good;

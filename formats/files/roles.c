@@ -81,18 +81,14 @@ static bool read_time(struct columns *columns, struct blp_term value, struct sit
 {
     double number = value.kind == BLP_NUMBER ? value.number : 0;
     const char *format = columns->time_format;
-    if (value.kind == BLP_NUMBER && format != NULL) {
+    if (format != NULL || (value.kind == BLP_SYMBOL && !number_parse(value.text, &number))) {
         char digits[32];
         snprintf(digits, sizeof digits, "%.17g", number);
-        situation->has_time = true;
-        return date_read_as(digits, format, &situation->time_s, error);
-    }
-    if (value.kind == BLP_SYMBOL && (format != NULL || !number_parse(value.text, &number))) {
-        situation->has_time = !word_is_missing(value.text) && !word_is_no_number(value.text);
+        const char *text = value.kind == BLP_SYMBOL ? value.text : digits;
+        situation->has_time = !word_is_missing(text) && !word_is_no_number(text);
         return !situation->has_time ||
-               (format != NULL
-                    ? date_read_as(value.text, format, &situation->time_s, error)
-                    : date_read(value.text, &columns->date_order, &situation->time_s, error));
+               (format != NULL ? date_read_as(text, format, &situation->time_s, error)
+                               : date_read(text, &columns->date_order, &situation->time_s, error));
     }
     if (!columns->has_timed && number > 36526 && number < 54789) { /* the years 2000 to 2049 */
         warnings_add(&columns->warnings,

@@ -1,15 +1,18 @@
 #include "formats/files/suspects.h"
 
 #include <math.h>
+#include <utf8proc.h>
 
 #include "base/hash.h"
-#include "base/index.h"
 #include "base/text.h"
 
 enum {
     ENROLLING_ROWS = 50, /* after these, only the first few anomalies bring new columns */
     MOST_COLUMNS = 1024,
     MOST_VALUES = 4096, /* remembered for a column */
+    SPELLING_ROWS = 1000,
+    LONGEST_SPELLING = 64,
+    MOST_SPELLINGS = 16384,
     LEAST_ROWS = 30,
     LEAST_OF_A_LABEL = 10,
     ROWS_A_VALUE = 5, /* with fewer, values may each keep to one label by chance */
@@ -18,13 +21,13 @@ enum {
 struct seen_value {
     uint64_t hash;
     enum label label;
+    const char *spelling;
 };
 
 struct suspect {
     const char *name;
     bool may_be_id, may_leak;
-    VEC(struct seen_value) values;
-    struct index index;
+    struct seen_values values;
     size_t present[2], texts, numbers;
     double lowest[2], highest[2]; /* by label */
     double previous;
@@ -33,31 +36,39 @@ struct suspect {
 };
 
 /* Returns the earlier sighting, or NULL. */
-static struct seen_value *remember(struct suspect *suspect, uint64_t hash, enum label label)
+static struct seen_value *remember(struct seen_values *seen, struct seen_value value, size_t most)
 {
-    struct index_cursor cursor = index_find(&suspect->index, (uint32_t)hash);
+    struct index_cursor cursor = index_find(&seen->index, (uint32_t)value.hash);
     for (uint32_t at; index_next(&cursor, &at);) {
-        if (suspect->values.items[at].hash == hash) {
-            return &suspect->values.items[at];
+        if (seen->all.items[at].hash == value.hash) {
+            return &seen->all.items[at];
         }
     }
-    if (suspect->values.count < MOST_VALUES) {
-        index_add(&suspect->index, (uint32_t)hash, suspect->values.count);
-        VEC_PUSH(&suspect->values, (struct seen_value){hash, label});
+    if (seen->all.count < most) {
+        index_add(&seen->index, (uint32_t)value.hash, seen->all.count);
+        VEC_PUSH(&seen->all, value);
     }
     return NULL;
 }
 
+static void forget(struct seen_values *seen)
+{
+    free(seen->all.items);
+    index_free(&seen->index);
+}
+
 static void observe_text(struct suspect *suspect, const char *text, enum label label)
 {
-    struct seen_value *earlier = remember(suspect, hash_bytes(text, strlen(text)), label);
+    struct seen_value *earlier =
+        remember(&suspect->values,
+                 (struct seen_value){hash_bytes(text, strlen(text)), .label = label}, MOST_VALUES);
     suspect->texts++;
     if (earlier != NULL) {
         earlier->label = earlier->label != LABEL_NONE ? earlier->label : label;
         suspect->may_be_id = false;
         suspect->may_leak = suspect->may_leak && (label == LABEL_NONE || label == earlier->label);
     }
-    suspect->may_leak = suspect->may_leak && suspect->values.count < MOST_VALUES;
+    suspect->may_leak = suspect->may_leak && suspect->values.all.count < MOST_VALUES;
 }
 
 /* Measurements may all differ too. Ids are whole, and count up or have one length. */
@@ -71,8 +82,10 @@ static void observe_serial(struct suspect *suspect, double number)
     suspect->uneven =
         suspect->uneven || number < suspect->magnitude || number >= 10 * suspect->magnitude;
     suspect->previous = number;
-    suspect->may_be_id = number >= 0 && number < 0x1p63 && number == floor(number) &&
-                         remember(suspect, hash_mix((uint64_t)number), LABEL_NONE) == NULL;
+    suspect->may_be_id =
+        number >= 0 && number < 0x1p63 && number == floor(number) &&
+        remember(&suspect->values, (struct seen_value){.hash = hash_mix((uint64_t)number)},
+                 MOST_VALUES) == NULL;
 }
 
 static void observe_number(struct suspect *suspect, double number, enum label label)
@@ -112,7 +125,8 @@ static void enrol(struct suspects *suspects, const struct datum *data)
             at++;
         }
         if (order != 0 && data->items[i].kind == DATUM_VALUE) {
-            char *name = mem_text(data->items[i].key);
+            char *name =
+                arena_text(&suspects->texts, data->items[i].key, strlen(data->items[i].key));
             VEC_PUSH(&suspects->met, name);
             VEC_PUSH(&suspects->open, (struct suspect){name, suspects->rows == 0, true,
                                                        .lowest = {INFINITY, INFINITY},
@@ -124,25 +138,63 @@ static void enrol(struct suspects *suspects, const struct datum *data)
     }
 }
 
-static void release(struct suspect *suspect)
+/* In Unicode's form for matching, and without the spaces around it or a last full stop. */
+static uint64_t hash_folded(const char *text)
 {
-    free(suspect->values.items);
-    index_free(&suspect->index);
+    char *folded = (char *)utf8proc_NFKC_Casefold((const uint8_t *)text);
+    const char *start = folded != NULL ? folded + strspn(folded, " ") : text;
+    size_t length = strlen(start);
+    while (length > 0 && (start[length - 1] == ' ' || start[length - 1] == '.')) {
+        length--;
+    }
+    uint64_t hash = hash_bytes(start, length);
+    free(folded);
+    return hash;
 }
 
-void suspects_observe(struct suspects *suspects, const struct situation *situation)
+/* Oslo and OSLO stay two categories, because the daemon's other clients may mean them so. */
+static void watch_spellings(struct suspects *suspects, const struct datum *data,
+                            struct warnings *warnings)
+{
+    for (size_t i = 0; !suspects->has_two_spellings && i < data->count; i++) {
+        const struct datum *field = &data->items[i];
+        const char *text = field->kind == DATUM_VALUE && field->value.kind == BLP_SYMBOL
+                               ? field->value.text
+                               : NULL;
+        if (text == NULL || strlen(text) >= LONGEST_SPELLING) {
+            continue;
+        }
+        struct seen_value value = {.hash = hash_mix(hash_bytes(field->key, strlen(field->key))) ^
+                                           hash_folded(text)};
+        size_t known = suspects->spellings.all.count;
+        const struct seen_value *first = remember(&suspects->spellings, value, MOST_SPELLINGS);
+        if (suspects->spellings.all.count > known) {
+            suspects->spellings.all.items[known].spelling =
+                arena_text(&suspects->texts, text, strlen(text));
+        } else if (first != NULL && strcmp(first->spelling, text) != 0) {
+            suspects->has_two_spellings = true;
+            warnings_add(warnings, "\"%s\" and \"%s\" in \"%.80s\" are read as two categories",
+                         first->spelling, text, field->key);
+        }
+    }
+}
+
+void suspects_observe(struct suspects *suspects, const struct situation *situation,
+                      struct warnings *warnings)
 {
     bool anomaly = situation->label == LABEL_ANOMALY;
     if (suspects->rows < ENROLLING_ROWS || (anomaly && suspects->labelled[1] < LEAST_OF_A_LABEL)) {
         enrol(suspects, &situation->data);
     }
-    suspects->rows++;
+    if (++suspects->rows <= SPELLING_ROWS) {
+        watch_spellings(suspects, &situation->data, warnings);
+    }
     suspects->labelled[anomaly] += situation->label != LABEL_NONE;
     for (size_t i = suspects->open.count; i-- > 0;) {
         struct suspect *suspect = &suspects->open.items[i];
         observe(suspect, situation_field(situation, suspect->name), situation->label);
         if (!suspect->may_be_id && !suspect->may_leak) {
-            release(suspect);
+            forget(&suspect->values);
             VEC_REMOVE(&suspects->open, i);
         }
     }
@@ -158,7 +210,7 @@ static bool gives_label_away(const struct suspect *suspect, const size_t *labell
         return present[0] == labelled[0] || present[1] == labelled[1];
     }
     return 2 * present[0] > labelled[0] && 2 * present[1] > labelled[1] &&
-           (suspect->texts == 0 || suspect->values.count * ROWS_A_VALUE <= suspect->texts);
+           (suspect->texts == 0 || suspect->values.all.count * ROWS_A_VALUE <= suspect->texts);
 }
 
 void suspects_report(const struct suspects *suspects, struct warnings *warnings)
@@ -187,11 +239,10 @@ void suspects_report(const struct suspects *suspects, struct warnings *warnings)
 void suspects_free(struct suspects *suspects)
 {
     for (size_t i = 0; i < suspects->open.count; i++) {
-        release(&suspects->open.items[i]);
+        forget(&suspects->open.items[i].values);
     }
-    for (size_t i = 0; i < suspects->met.count; i++) {
-        free(suspects->met.items[i]);
-    }
+    forget(&suspects->spellings);
+    arena_free(&suspects->texts);
     free(suspects->open.items);
     free(suspects->met.items);
 }
