@@ -78,7 +78,9 @@ target_link_libraries(blpctl cli)
 
 include(GNUInstallDirs)
 install(TARGETS blpd blpctl)
-install(FILES config/blpd.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/blpd)
+add_custom_command(TARGET blpd POST_BUILD COMMAND blpd --print-config > blpd.yaml
+                   BYPRODUCTS blpd.yaml)
+install(FILES ${PROJECT_BINARY_DIR}/blpd.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/blpd)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 add_subdirectory(systemd)
 add_subdirectory(docs)

@@ -1,11 +1,11 @@
 """Settings files, --set and reloading."""
 import pytest
 
-from harness import ROOT, run, toy
+from harness import BIN, run, toy
 
 
 def test_the_example_file_is_the_table_of_defaults():
-    example = ROOT / "config/blpd.yaml"
+    example = BIN / "blpd.yaml"
     assert run("blpd", "--print-config").stdout == example.read_text()
     assert run("blpd", "--print-config", "--config", example).stdout == example.read_text()
 
