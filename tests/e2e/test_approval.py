@@ -26,8 +26,11 @@ def test_the_approved_score_outlasts_learning_and_restarts_until_a_rollback(make
     approved = daemon.call("report")["approved"]
     assert approved["stale"] and approved["false_rate"]["lower"] > 0.7
 
+    successor = daemon.call("report")["candidate"]
     daemon.ctl("approve", "--by", "night shift")
-    assert score(daemon)["p"] < 0.5
+    second = score(daemon)
+    assert (second["status"], second["model"]) == ("approved", successor)
+    assert 0.1 < second["p"] < 0.3  # the truth is now 0.2
     assert daemon.call("rollback", by="day shift")["model"] == candidate
     daemon.stop()
     assert score(daemon.start()) == first

@@ -61,9 +61,11 @@ def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, 
     daemon.call("approve", by=MARKUP, note=MARKUP)
     daemon.teach([{"label": s["data"]["x1"], "data": {"x1": s["data"]["x1"]}} for s in rows[2000:]])
     page = browse(url)
-    for part in ("✕ Not ready", "older than one maintenance interval", "+ New: the clause on",
+    for part in ("✕ Not ready", "older than one maintenance interval",
                  f"{SHOWN} has been missing for 600 examples", "Approved: model"):
         assert part in page.text
+    # x1 may get a clause of its own, or join the one on the field that went missing.
+    assert re.search(r"\+ New: the clause on ('<img .*' and )?x1\.$", page.text, re.M)
     assert page.text.count(SHOWN) >= 3
     assert not {"img", "script", "link"} & set(page.tags) and not {"src", "href",
                                                                    "onerror"} & page.attributes
