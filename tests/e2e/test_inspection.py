@@ -111,15 +111,20 @@ def test_corrections_and_withdrawals_reach_the_rates(make_daemon):
 def test_the_budget_holds_the_share_of_alarms(make_daemon, budget):
     chance = random.Random(4)
     daemon = make_daemon("--set", f"alarms.budget={budget}")
-    rows = [{name: chance.random() < 0.5 for name in "abcde"} for _ in range(9000)]
+    rows = [{name: chance.random() < 0.5 for name in "abcde"} for _ in range(16_000)]
     weights = {"a": 0.05, "b": 0.1, "c": 0.15, "d": 0.25, "e": 0.4}
-    daemon.teach([{"data": row, "label": chance.random() < sum(weights[k] for k in row if row[k])}
-                  for row in rows[:7000]])
+    lessons = [{"data": row, "label": chance.random() < sum(weights[k] for k in row if row[k])}
+               for row in rows]
+    daemon.teach(lessons[:6000])
+    # Each of the 32 kinds of row is 3% of the traffic, and raises an alarm as a whole. So one model
+    # may be a kind or two off, and the share is taken over fifty.
+    alarms = 0
     with daemon.client() as client:
-        replies = client.pipeline([{"op": "score", "data": row} for row in rows[7000:]])
-    alarms = sum(reply["alarm"] for reply in replies)
-    # Each of the 32 kinds of row is 3% of the traffic, and raises an alarm as a whole.
-    assert alarms / 2000 == pytest.approx(budget, abs=0.055) and alarms > 0
+        for start in range(6000, 16_000, 200):
+            alarms += sum(reply["alarm"] for reply in client.pipeline(
+                [{"op": "score", "data": row} for row in rows[start:start + 200]]))
+            daemon.teach(lessons[start:start + 200])
+    assert budget - 0.02 < alarms / 10_000 < budget + 0.01
     assert sum(day["alarms"] for day in daemon.call("report")["load"]["days"]) == alarms
 
 
