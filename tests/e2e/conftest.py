@@ -3,6 +3,10 @@ import pytest
 from harness import Daemon
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "memory: bounds memory, so needs a build with no sanitizer")
+
+
 @pytest.fixture
 def make_daemon(tmp_path_factory):
     """Starts daemons, each in a folder of its own, and checks that each one stops cleanly."""

@@ -77,7 +77,8 @@ def test_names_of_entities_and_the_order_of_keys_and_facts_do_not_matter(make_da
     assert renamed.program() == plain.program()
 
 
-@pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer keeps freed memory")
+@pytest.mark.memory
+@pytest.mark.skipif(IS_SANITIZED, reason="`scripts/test memory` runs it without a sanitizer")
 def test_memory_levels_off_over_a_million_fresh_ids(make_daemon):
     daemon = make_daemon(*settings("storage.keep_entries=20000", "storage.checkpoint_every=20000"))
     line = b'{"op":"learn","id":"c%d","label":%s,"data":{"sender":{"id":"s%d"},"ticket":"t%d"}}\n'

@@ -11,7 +11,12 @@ LINE_BYTES = 1 << 20
 
 
 def assert_peak_below(daemon, mib):
-    assert IS_SANITIZED or resident_mib(daemon, "VmHWM") < mib
+    """The last step of a test that is marked `memory`."""
+    if IS_SANITIZED:
+        pytest.skip("all but the peak passed, which `scripts/test memory` checks")
+    peak = resident_mib(daemon, "VmHWM")
+    print(f"{peak:.0f} MiB at the peak")
+    assert peak < mib
 
 
 def nested(levels):
@@ -40,6 +45,7 @@ def test_a_request_may_reach_a_limit_and_not_pass_it(daemon, make, most, cause):
         assert client.ask(make(most))["ok"]
 
 
+@pytest.mark.memory
 def test_an_endless_line_is_refused_at_once_and_not_kept(daemon):
     with daemon.client() as client:
         assert client.ask(b"x" * (LINE_BYTES + 1))["error"]["code"] == "limit"
@@ -49,6 +55,7 @@ def test_an_endless_line_is_refused_at_once_and_not_kept(daemon):
     assert_peak_below(daemon, 50)
 
 
+@pytest.mark.memory
 def test_a_line_full_of_fields_or_facts_is_learned(daemon):
     daemon.teach([{"label": True, "data": {f"f{i}": 1 for i in range(80_000)}},
                   {"label": False, "id": "c", "facts": [f"p(c, {i})" for i in range(60_000)]},
@@ -56,7 +63,7 @@ def test_a_line_full_of_fields_or_facts_is_learned(daemon):
     status = daemon.call("status")
     assert status["examples"] == 3 and status["fields_seen"] <= 1024
     assert any("learner.max_fields" in lack for lack in status["lacks"])
-    assert_peak_below(daemon, 200)
+    assert_peak_below(daemon, 150)
 
 
 def test_lasting_facts_stop_at_their_limit(make_daemon):
@@ -88,6 +95,7 @@ def test_the_setting_limits_the_clients(make_daemon):
         clients[0].call("score")
 
 
+@pytest.mark.memory
 def test_unread_replies_are_bounded_over_all_clients(daemon):
     request = encode({"op": "score", "tag": "x" * 30_000})
     with contextlib.ExitStack() as stack:
@@ -102,7 +110,7 @@ def test_unread_replies_are_bounded_over_all_clients(daemon):
         assert daemon.call("score")["p"] == 0.5
     # The kernel's buffers hold a part. Each client alone could leave 4 MiB.
     assert taken < 200 << 20
-    assert_peak_below(daemon, 200)
+    assert_peak_below(daemon, 150)
 
 
 def test_unlearned_examples_are_bounded_over_all_clients(daemon):
