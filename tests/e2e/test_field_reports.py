@@ -90,7 +90,8 @@ def test_memory_levels_off_over_a_million_fresh_ids(make_daemon):
             assert client.call("sync")["examples"] == start + 100_000
         sizes.append(resident_mib(daemon))
     print(sizes)
-    assert min(sizes[-3:]) < 1.15 * max(sizes[3:6])
+    # The least of three leaves out a checkpoint on its way. 8 MiB is 17 bytes for each id between.
+    assert min(sizes[-3:]) < min(sizes[2:5]) + 8
 
 
 def test_5000_facts_in_one_situation_are_accepted_and_scored(daemon):
