@@ -42,7 +42,7 @@ const struct key CONFIG_KEYS[] = {
     {KEY(learner.max_clauses, KEY_WHOLE, "24"), .least = 1, .most = 256,
      .help = "Most learned clauses."},
     {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = 65536,
-     .help = "Most fields to learn from at once. Each takes about 160 KiB."},
+     .help = "Most fields to learn from at once. A number takes about 290 KiB, a category 160."},
     {KEY(learner.max_links, KEY_WHOLE, "3"), .least = 0, .most = 8,
      .help = "Most links between a situation and an entity that a clause reads."},
     {KEY(learner.label_delay, KEY_WHOLE, "0"), .least = 0, .most = 1e12,
