@@ -1,8 +1,11 @@
 #include "daemon/daemon.h"
 
-#include "daemon/system/journal.h"
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
+
+#include "daemon/system/journal.h"
+#include "storage/backup.h"
+#include "storage/files.h"
 
 bool daemon_init(struct daemon *daemon, struct error *error)
 {
@@ -24,6 +27,13 @@ bool daemon_open(struct daemon *daemon, struct daemon_settings *settings, struct
     char *backup_folder = config_backup_folder(&settings->setup.common);
     sd_notify(0, "EXTEND_TIMEOUT_USEC=3600000000"); /* an upgrade copies the whole database */
     struct store *store = daemon->writer.store = store_open(path, backup_folder, error);
+    if (store != NULL) {
+        backup_discard_draft(path, backup_folder);
+        struct error exposure;
+        if (!files_make_private(path, backup_folder, &exposure)) {
+            journal(JOURNAL_WARNING, "%s", exposure.message);
+        }
+    }
     free(backup_folder);
     if (store == NULL) {
         return false;

@@ -1,7 +1,6 @@
 /* blpd: reads its command line and settings, then serves. */
 #include <malloc.h>
 #include <signal.h>
-#include <sys/stat.h>
 
 #include "config/input.h"
 #include "daemon/process.h"
@@ -42,7 +41,6 @@ static bool serve(const struct arguments *arguments, struct error *error)
         /* A departed client or a file-size limit is an error to handle, not a reason to die. */
         signal(SIGPIPE, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);
-        umask(umask(0) | S_IRWXO); /* the database holds users' data */
         restrain_allocator();
         store_set_up_library();
         good = process_run(arguments, &settings, error);

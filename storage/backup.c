@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "storage/files.h"
 #include "storage/lock.h"
 #include "storage/restore.h"
 #include "storage/schema.h"
@@ -80,7 +81,8 @@ static bool copy(const char *source, const char *draft, struct error *error)
     struct store *store = store_open_to_read(source, error);
     char *target = sql_file_name(draft);
     remove_draft(draft);
-    bool good = store != NULL && sql_run(store, "VACUUM INTO ?", VALUES(TEXT(target)), error) &&
+    bool good = store != NULL && files_create(draft, error) &&
+                sql_run(store, "VACUUM INTO ?", VALUES(TEXT(target)), error) &&
                 check_copy(draft, error);
     if (!good) {
         remove_draft(draft);
@@ -96,7 +98,7 @@ static char *draft_in(const char *folder, const char *database)
     char *real = realpath(database, NULL);
     const char *name = real != NULL ? real : database;
     struct buffer draft = {0};
-    buffer_printf(&draft, "%s/.draft-%016" PRIx64, folder, hash_bytes(name, strlen(name)));
+    buffer_printf(&draft, "%s/" DRAFT_MARK "%016" PRIx64, folder, hash_bytes(name, strlen(name)));
     free(real);
     return buffer_take(&draft);
 }
@@ -129,7 +131,7 @@ static bool set_aside(const char *database, char **kept, struct error *error)
     struct buffer aside = {0};
     for (unsigned number = 1; aside.length == 0 || access(aside.data, F_OK) == 0; number++) {
         buffer_truncate(&aside, 0);
-        buffer_printf(&aside, "%s.before-restore-%u", database, number);
+        buffer_printf(&aside, "%s" SET_ASIDE_MARK "%u", database, number);
     }
     *kept = access(database, F_OK) == 0 ? mem_text(aside.data) : NULL;
     bool good = true;
@@ -151,10 +153,9 @@ static bool match_owner(const char *path, int descriptor, struct error *error)
 {
     char *folder = mem_text(path);
     struct stat owner;
-    bool good = chmod(path, 0640) == 0 &&
-                (geteuid() != 0 || (stat(dirname(folder), &owner) == 0 &&
-                                    lchown(path, owner.st_uid, owner.st_gid) == 0 &&
-                                    fchown(descriptor, owner.st_uid, owner.st_gid) == 0));
+    bool good = geteuid() != 0 || (stat(dirname(folder), &owner) == 0 &&
+                                   lchown(path, owner.st_uid, owner.st_gid) == 0 &&
+                                   fchown(descriptor, owner.st_uid, owner.st_gid) == 0);
     free(folder);
     return good || FAIL(error, ERROR_IO, "cannot set the owner of %s: %s", path, strerror(errno));
 }
@@ -170,6 +171,7 @@ bool backup_restore(const char *backup, const char *database, char **kept, struc
                 publish(draft, database, error);
     if (lock >= 0) {
         unlink(draft);
+        files_make_private(database, NULL, &(struct error){0}); /* the next start would warn */
         close(lock);
     }
     free(draft);
@@ -178,6 +180,6 @@ bool backup_restore(const char *backup, const char *database, char **kept, struc
 
 bool backup_make_folder(const char *folder, struct error *error)
 {
-    return mkdir(folder, 0750) == 0 || errno == EEXIST ||
+    return mkdir(folder, PRIVATE_FOLDER) == 0 || errno == EEXIST ||
            FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s", folder, strerror(errno));
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "storage/files.h"
 
 enum { LOCK_TRIES = 50, LOCK_RETRY_US = 10000 };
 
@@ -17,7 +18,7 @@ int lock_take(const char *database, struct error *error)
     char *real = realpath(database, NULL);
     struct buffer name = {0};
     buffer_printf(&name, "%s.lock", real != NULL ? real : database);
-    int lock = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0640);
+    int lock = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, PRIVATE_FILE);
     if (lock < 0) {
         error_set(error, ERROR_IO, "cannot create the lock file beside it: %s", strerror(errno));
     }

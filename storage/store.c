@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "storage/files.h"
 #include "storage/lock.h"
 #include "storage/schema.h"
 #include "storage/sql.h"
@@ -65,10 +66,10 @@ static bool open_database(struct store *store, const char *path, const char *bac
                           struct error *error)
 {
     bool has_served = false;
-    if (!lock_read_service(store->lock, path, &has_served, error)) {
+    if (!lock_read_service(store->lock, path, &has_served, error) || !files_create(path, error)) {
         return false;
     }
-    if (!connect_to(store, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) ||
+    if (!connect_to(store, path, SQLITE_OPEN_READWRITE, error) ||
         !schema_check(store, has_served, error) || !schema_prepare(store, backup_folder, error)) {
         return error->code == ERROR_DISK_FULL && connect_cramped(store, &(struct error){0});
     }

@@ -1,7 +1,6 @@
 #include "daemon/ops/backup.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "daemon/ops/request.h"
@@ -9,13 +8,6 @@
 #include "storage/backup.h"
 
 enum { LONGEST_BACKUP_NAME = 128 };
-
-void op_backup_tidy(const struct config *config)
-{
-    char *folder = config_backup_folder(config);
-    backup_discard_draft(config->database, folder);
-    free(folder);
-}
 
 bool op_backup(struct request *request, struct error *error)
 {
@@ -39,9 +31,11 @@ bool op_backup(struct request *request, struct error *error)
         return FAIL(error, ERROR_CONFLICT, "a backup is already running");
     }
     char *folder = config_backup_folder(&request->server->config);
-    char *full = mkdir(folder, 0750) == 0 || errno == EEXIST ? realpath(folder, NULL) : NULL;
-    bool found = full != NULL || FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s",
-                                      folder, strerror(errno));
+    char *full = NULL;
+    bool found =
+        backup_make_folder(folder, error) &&
+        ((full = realpath(folder, NULL)) != NULL ||
+         FAIL(error, ERROR_IO, "cannot use the backup folder %s: %s", folder, strerror(errno)));
     if (found) {
         struct buffer path = {0};
         buffer_printf(&path, "%s/%s", full, name);

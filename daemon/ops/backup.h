@@ -7,8 +7,5 @@
 
 /* Takes over a JOB_BACKUP that has come back from the writer, and delivers its reply in the end. */
 void op_backup_resume(struct server *server, struct job *job);
-/* Removes the half-made copy that a kill may have left. Call it at the start, with the database's
- * lock held. */
-void op_backup_tidy(const struct config *config);
 
 #endif

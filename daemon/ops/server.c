@@ -80,12 +80,8 @@ bool server_open(struct server *server, const struct setup *setup, struct store 
 {
     server->config = setup->common;
     server->learned_seq = seq;
-    if (!catalog_secret(store, &server->secret, error) ||
-        !served_open(&server->detectors, setup, store, roster, seq, error)) {
-        return false;
-    }
-    op_backup_tidy(&server->config);
-    return true;
+    return catalog_secret(store, &server->secret, error) &&
+           served_open(&server->detectors, setup, store, roster, seq, error);
 }
 
 void server_configure(struct server *server, const struct setup *setup, struct texts *texts)

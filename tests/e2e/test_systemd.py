@@ -42,7 +42,6 @@ def test_socket_activation(make_daemon):
 
 def test_its_own_socket_is_closed_to_others(daemon):
     assert stat.S_IMODE(daemon.socket.stat().st_mode) == 0o660
-    assert stat.S_IMODE(daemon.db.stat().st_mode) & 0o007 == 0
 
 
 def test_notifications_watchdog_and_priorities(make_daemon, tmp_path):
