@@ -63,17 +63,50 @@ struct config config_defaults(void)
     return config;
 }
 
+/* Copies a name that is in quotes from end to end, and returns what follows it. Otherwise NULL. */
+static const char *unquote(const char *at, char *name)
+{
+    if (*at++ != '"') {
+        return NULL;
+    }
+    for (; *at != '\0' && (at[0] != '"' || at[1] == '"'); at += 1 + (*at == '"')) {
+        *name++ = *at;
+    }
+    *name = '\0';
+    if (*at == '\0') {
+        return NULL;
+    }
+    at += 1 + strspn(at + 1, " ");
+    return strchr(",\n", *at) != NULL ? at : NULL;
+}
+
 bool config_list_next(const char **list, char *name)
 {
-    *list += strspn(*list, ", \n");
-    size_t length = strcspn(*list, ",\n");
-    memcpy(name, *list, length);
-    *list += length;
-    while (length > 0 && name[length - 1] == ' ') {
-        length--;
+    name[0] = '\0';
+    while (name[0] == '\0' && *(*list += strspn(*list, ", \n")) != '\0') {
+        const char *rest = unquote(*list, name);
+        if (rest == NULL) {
+            size_t length = strcspn(*list, ",\n");
+            rest = *list + length;
+            while ((*list)[length - 1] == ' ') {
+                length--;
+            }
+            memcpy(name, *list, length);
+            name[length] = '\0';
+        }
+        *list = rest;
     }
-    name[length] = '\0';
-    return length > 0;
+    return name[0] != '\0';
+}
+
+void config_list_append(struct buffer *list, const char *name)
+{
+    const char *quote = strpbrk(name, ",\n\"") != NULL ? "\"" : "";
+    buffer_printf(list, "%s%s", list->length > 0 ? "," : "", quote);
+    for (; *name != '\0'; name++) {
+        buffer_printf(list, "%c%s", *name, *name == '"' ? "\"" : "");
+    }
+    buffer_puts(list, quote);
 }
 
 void key_print_value(const struct key *key, const struct config *config, struct buffer *out)

@@ -26,7 +26,6 @@ struct config {
     } learner;
     struct {
         char facts[CONFIG_TEXT_BYTES];
-        /* Lists, separated by commas. */
         char forbidden[CONFIG_TEXT_BYTES], required[CONFIG_TEXT_BYTES];
         char raises[CONFIG_TEXT_BYTES], lowers[CONFIG_TEXT_BYTES];
     } knowledge;
@@ -63,9 +62,10 @@ bool config_set(struct config *config, const char *key, const char *value, struc
  * differed. */
 void config_keep_fixed(struct config *config, const struct config *running, struct buffer *names);
 
-/* Copies the list's next name, without the spaces around it, and moves past it. `name` has
- * CONFIG_TEXT_BYTES. False at the end. */
+/* A list is names between commas, quoted where need be as in CSV. This copies the next, without the
+ * spaces around it, and moves past it. `name` has CONFIG_TEXT_BYTES. False at the end. */
 bool config_list_next(const char **list, char *name);
+void config_list_append(struct buffer *list, const char *name);
 
 /* The caller frees it. */
 char *config_backup_folder(const struct config *config);

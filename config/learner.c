@@ -30,7 +30,6 @@ struct learner_settings settings_for_learner(const struct config *config)
     };
 }
 
-/* One line for each name, without the spaces around it or around a + or = in it. */
 static char *domain_text(const struct config *config)
 {
     const char *lists[] = {[DOMAIN_FORBIDDEN] = config->knowledge.forbidden,
@@ -38,15 +37,10 @@ static char *domain_text(const struct config *config)
                            [DOMAIN_RAISES] = config->knowledge.raises,
                            [DOMAIN_LOWERS] = config->knowledge.lowers};
     struct buffer text = {0};
-    for (size_t kind = 0; kind < COUNT_OF(lists); kind++) {
-        for (const char *at = lists[kind]; *(at += strspn(at, ", \n")) != '\0';
-             buffer_put(&text, '\n')) {
-            buffer_printf(&text, "%zu\t", kind);
-            for (; strchr(",\n", *at) == NULL; at++) {
-                bool padding = *at == ' ' && (strchr("+=,\n", at[strspn(at, " ")]) != NULL ||
-                                              strchr("+=", text.data[text.length - 1]) != NULL);
-                buffer_append(&text, at, padding ? 0 : 1);
-            }
+    char name[CONFIG_TEXT_BYTES];
+    for (enum domain_kind kind = 0; kind < COUNT_OF(lists); kind++) {
+        while (config_list_next(&lists[kind], name)) {
+            domain_print_rule(&text, kind, name);
         }
     }
     return buffer_take(&text);

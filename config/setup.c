@@ -59,8 +59,8 @@ static bool check_name(const char *name, struct error *error)
 bool draft_declare(struct draft *draft, const char *detector, struct error *error)
 {
     struct buffer list = {0};
-    buffer_printf(&list, "%s%s%s", draft->common.detectors,
-                  draft->common.detectors[0] != '\0' ? "," : "", detector);
+    buffer_puts(&list, draft->common.detectors);
+    config_list_append(&list, detector);
     bool good =
         check_name(detector, error) && config_set(&draft->common, "detectors", list.data, error);
     buffer_free(&list);

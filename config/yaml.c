@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <yaml.h>
 
+#include "base/text.h"
 #include "config/draft.h"
 #include "config/text_file.h"
 
@@ -23,9 +24,28 @@ struct reader {
     struct error *error;
 };
 
+/* libyaml leaves it to its caller to tell a null from text. */
+static bool is_null(const struct reader *reader)
+{
+    const char *tag = (const char *)reader->event.data.scalar.tag;
+    return tag != NULL ? strcmp(tag, YAML_NULL_TAG) == 0
+                       : reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                             text_find((const char *const[]){"~", "null", "Null", "NULL", NULL},
+                                       (const char *)reader->event.data.scalar.value) >= 0;
+}
+
+/* A null is the same as no value. */
 static const char *scalar(const struct reader *reader)
 {
-    return (const char *)reader->event.data.scalar.value;
+    return is_null(reader) ? "" : (const char *)reader->event.data.scalar.value;
+}
+
+/* Dropping it would quietly ignore a field or a user that is called null. */
+static bool check_name(const struct reader *reader)
+{
+    return !is_null(reader) ||
+           FAIL(reader->error, ERROR_BAD_SETTING,
+                "expected a name, not YAML's null; put it in quotes if it is one");
 }
 
 /* libyaml places a character that it cannot read by its offset alone. */
@@ -52,7 +72,7 @@ static bool next_event(struct reader *reader)
     }
     reader->line = reader->event.start_mark.line + 1;
     if (reader->event.type == YAML_SCALAR_EVENT &&
-        strlen(scalar(reader)) != reader->event.data.scalar.length) {
+        strlen((const char *)reader->event.data.scalar.value) != reader->event.data.scalar.length) {
         return FAIL(reader->error, ERROR_BAD_SETTING, "a name or value cannot hold a NUL");
     }
     return reader->event.type != YAML_ALIAS_EVENT ||
@@ -100,8 +120,9 @@ static bool read_list(struct reader *reader, const char *name)
 {
     struct buffer joined = {0};
     bool good = true;
-    while ((good = next_event(reader)) && reader->event.type == YAML_SCALAR_EVENT) {
-        buffer_printf(&joined, "%s%s", joined.length > 0 ? "," : "", scalar(reader));
+    while ((good = next_event(reader)) && reader->event.type == YAML_SCALAR_EVENT &&
+           (good = check_name(reader))) {
+        config_list_append(&joined, scalar(reader));
     }
     good = good &&
            (reader->event.type == YAML_SEQUENCE_END_EVENT ||
@@ -187,6 +208,9 @@ static bool read_mapping(struct reader *reader, struct buffer *name, int depth)
         }
         if (reader->event.type != YAML_SCALAR_EVENT) {
             return FAIL(reader->error, ERROR_BAD_SETTING, "expected the name of a setting");
+        }
+        if (!check_name(reader)) {
+            return false;
         }
         buffer_truncate(name, prefix);
         buffer_puts(name, scalar(reader));

@@ -2,6 +2,31 @@
 
 #include "features/feature.h"
 
+/* Rules and fields are compared in this form: on one line, and without the spaces at the ends or
+ * around a + or =. */
+static void print_plainly(struct buffer *out, const char *name)
+{
+    for (const char *at = name; *at != '\0';) {
+        size_t spaces = strspn(at, " \n");
+        bool is_padding =
+            at == name || strchr("+=", at[-1]) != NULL || strchr("+=", at[spaces]) != NULL;
+        for (size_t i = 0; !is_padding && i < spaces; i++) {
+            buffer_put(out, ' ');
+        }
+        at += spaces;
+        size_t length = strcspn(at, " \n");
+        buffer_append(out, at, length);
+        at += length;
+    }
+}
+
+void domain_print_rule(struct buffer *text, enum domain_kind kind, const char *subject)
+{
+    buffer_printf(text, "%d\t", (int)kind);
+    print_plainly(text, subject);
+    buffer_put(text, '\n');
+}
+
 void domain_parse(domain *rules, const char *text)
 {
     while (text[0] >= '0' && text[0] <= '0' + DOMAIN_LOWERS && text[1] == '\t') {
@@ -23,7 +48,15 @@ void domain_free(domain *rules)
 
 static bool covers(const char *field, size_t length, const char *name)
 {
-    return strncmp(field, name, length) == 0 && (name[length] == '\0' || name[length] == '.');
+    struct buffer plain = {0};
+    if (strpbrk(name, " \n") != NULL) {
+        print_plainly(&plain, name);
+        name = buffer_text(&plain);
+    }
+    bool covered =
+        strncmp(field, name, length) == 0 && (name[length] == '\0' || name[length] == '.');
+    buffer_free(&plain);
+    return covered;
 }
 
 static bool any_covered(const char *field, size_t length, char *const *names, size_t count)
@@ -95,6 +128,9 @@ static double effect(const struct fork *fork, const struct window *window, const
 {
     const struct column *column = &window->columns.items[fork->split.column];
     size_t length = strcspn(subject, "=");
+    while (subject[length] != '\0' && !covers(subject, length, column->feature->text.field)) {
+        length += 1 + strcspn(subject + length + 1, "="); /* a name may have a = in it */
+    }
     const char *value = subject[length] == '=' ? subject + length + 1 : "true";
     struct blp_term counted = feature_counted_value(column->feature);
     double sum = 0;

@@ -20,6 +20,8 @@ struct domain_rule {
 /* Zero-initialise. */
 typedef VEC(struct domain_rule) domain;
 
+/* Appends a line. */
+void domain_print_rule(struct buffer *text, enum domain_kind kind, const char *subject);
 void domain_parse(domain *rules, const char *text);
 void domain_free(domain *rules);
 
