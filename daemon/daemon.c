@@ -1,7 +1,6 @@
 #include "daemon/daemon.h"
 
 #include <stdlib.h>
-#include <systemd/sd-daemon.h>
 
 #include "daemon/system/journal.h"
 #include "storage/backup.h"
@@ -25,7 +24,6 @@ bool daemon_open(struct daemon *daemon, struct daemon_settings *settings, struct
     struct trainer *trainer = &daemon->trainer;
     const char *path = settings->setup.common.database;
     char *backup_folder = config_backup_folder(&settings->setup.common);
-    sd_notify(0, "EXTEND_TIMEOUT_USEC=3600000000"); /* an upgrade copies the whole database */
     struct store *store = daemon->writer.store = store_open(path, backup_folder, error);
     if (store != NULL) {
         backup_discard_draft(path, backup_folder);

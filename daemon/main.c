@@ -5,7 +5,6 @@
 #include "config/input.h"
 #include "daemon/process.h"
 #include "daemon/system/journal.h"
-#include "storage/store.h"
 
 static bool print_settings(const struct arguments *arguments, struct error *error)
 {
@@ -31,35 +30,41 @@ static void restrain_allocator(void)
     mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
 }
 
-static bool serve(const struct arguments *arguments, struct error *error)
+static bool check_settings(const struct arguments *arguments, struct error *error)
 {
     struct daemon_settings settings;
     bool good = daemon_settings_read(&settings, arguments, error);
-    if (good && arguments_get(arguments, "check-config") != NULL) {
+    if (good) {
         puts("The settings are valid.");
-    } else if (good) {
-        /* A departed client or a file-size limit is an error to handle, not a reason to die. */
-        signal(SIGPIPE, SIG_IGN);
-        signal(SIGXFSZ, SIG_IGN);
-        restrain_allocator();
-        store_set_up_library();
-        good = process_run(arguments, &settings, error);
     }
     daemon_settings_free(&settings);
     return good;
 }
 
+static bool serve(const struct arguments *arguments, struct error *error)
+{
+    /* A departed client or a file-size limit is an error to handle, not a reason to die. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    restrain_allocator();
+    return process_run(arguments, error);
+}
+
 static enum exit_status run(const struct arguments *arguments, struct error *error)
 {
+    bool good = true;
     if (arguments_get(arguments, "help") != NULL) {
         usage_print(&DAEMON_USAGE, "", stdout);
     } else if (arguments_get(arguments, "version") != NULL) {
         puts("blpd " BLPD_VERSION);
-    } else if (!(arguments_get(arguments, "print-config") != NULL ? print_settings
-                                                                  : serve)(arguments, error)) {
-        return EXIT_FAILED;
+    } else if (arguments_get(arguments, "print-config") != NULL) {
+        good = print_settings(arguments, error);
+    } else if (arguments_get(arguments, "check-config") != NULL) {
+        good = check_settings(arguments, error);
+    } else {
+        good = serve(arguments, error);
     }
-    return EXIT_DONE;
+    return good ? EXIT_DONE : EXIT_FAILED;
 }
 
 int main(int argc, char **argv)

@@ -4,6 +4,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/daemon.h"
+#include "daemon/extender.h"
 #include "daemon/system/journal.h"
 #include "daemon/transport/transports.h"
 
@@ -20,6 +21,7 @@ struct process {
     const struct arguments *arguments;
     struct daemon daemon;
     struct transports transports;
+    struct extender extender;
     struct round_trip first_sync, stop;
     bool is_stopping;
     uv_signal_t signals[COUNT_OF(SIGNALS)];
@@ -53,6 +55,7 @@ static void begin_stop(struct process *process)
     process->is_stopping = true;
     process->daemon.server.is_serving = false;
     sd_notify(0, "STOPPING=1");
+    extender_start(&process->extender, &process->daemon.pipeline);
     listeners_close(&process->transports.socket);
     begin_trip(&process->daemon.server, JOB_STOP, &process->stop);
 }
@@ -155,6 +158,7 @@ static bool admit_clients(struct process *process, struct error *error)
     journal(JOURNAL_NOTICE, "ready on %s with %" PRIu64 " examples",
             process->transports.socket.owns_path ? server->config.socket : "systemd's socket",
             server->detectors.items[0].snapshot->status.examples);
+    extender_stop(&process->extender);
     sd_notify(0, "READY=1\nSTATUS=Serving");
     return true;
 }
@@ -174,16 +178,23 @@ static bool serve(struct process *process, struct error *error)
     return good;
 }
 
-bool process_run(const struct arguments *arguments, struct daemon_settings *settings,
-                 struct error *error)
+bool process_run(const struct arguments *arguments, struct error *error)
 {
-    journal_set_level((enum journal_level)settings->setup.common.log_level);
     struct process process = {.arguments = arguments};
     if (!daemon_init(&process.daemon, error)) {
         return false;
     }
-    catch_signals(&process);
-    bool good = daemon_open(&process.daemon, settings, error) && serve(&process, error);
+    extender_start(&process.extender, &process.daemon.pipeline);
+    struct daemon_settings settings;
+    bool good = daemon_settings_read(&settings, arguments, error);
+    if (good) {
+        journal_set_level((enum journal_level)settings.setup.common.log_level);
+        store_set_up_library();
+        catch_signals(&process);
+        good = daemon_open(&process.daemon, &settings, error) && serve(&process, error);
+    }
+    daemon_settings_free(&settings);
     daemon_free(&process.daemon);
+    extender_stop(&process.extender);
     return good;
 }

@@ -4,8 +4,7 @@
 
 #include "daemon/settings.h"
 
-/* Serves until SIGTERM or SIGINT. It may empty the settings. A reload reads `arguments` again. */
-bool process_run(const struct arguments *arguments, struct daemon_settings *settings,
-                 struct error *error);
+/* Reads the settings, and serves until a signal stops it. */
+bool process_run(const struct arguments *arguments, struct error *error);
 
 #endif

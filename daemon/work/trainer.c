@@ -1,7 +1,6 @@
 #include "daemon/work/trainer.h"
 
 #include <inttypes.h>
-#include <systemd/sd-daemon.h>
 
 #include "daemon/system/journal.h"
 #include "daemon/work/news.h"
@@ -12,11 +11,12 @@
 enum { SNAPSHOT_TIME_PARTS = 20, SNAPSHOT_GAP_NS = 10000000 };
 /* Each waking gets in the way of a score, so a trickle of entries is taken in batches. */
 enum { ENTRY_GAP_NS = 10000000 };
-enum { ENTRIES_BETWEEN_EXTENSIONS = 4096, ENTRIES_BETWEEN_WAKEUPS = 256 };
+enum { ENTRIES_BETWEEN_WAKEUPS = 256 };
 
-static void send_news(struct trainer *trainer, const struct roster *roster,
-                      const struct entry *entry, struct learner_news news)
+static void send_news(void *context, const struct roster *roster, const struct entry *entry,
+                      struct learner_news news)
 {
+    struct trainer *trainer = context;
     struct jobs records = {0};
     news_to_records(roster->detectors[entry->detector]->learner, entry->detector, entry->seq, news,
                     &records);
@@ -25,20 +25,10 @@ static void send_news(struct trainer *trainer, const struct roster *roster,
     }
 }
 
-static void on_replayed(void *trainer, const struct roster *roster, const struct entry *entry,
-                        struct learner_news news)
-{
-    send_news(trainer, roster, entry, news);
-    if (entry->seq % ENTRIES_BETWEEN_EXTENSIONS == 0) {
-        sd_notifyf(0, "EXTEND_TIMEOUT_USEC=60000000\nSTATUS=Replaying entry %" PRIu64, entry->seq);
-    }
-}
-
 bool trainer_restore(struct trainer *trainer, struct store *store, struct error *error)
 {
     struct restored restored;
-    sd_notify(0, "EXTEND_TIMEOUT_USEC=60000000\nSTATUS=Loading the checkpoint");
-    if (!restore_roster(store, on_replayed, trainer, &restored, error)) {
+    if (!restore_roster(store, send_news, trainer, &restored, error)) {
         return false;
     }
     if (restored.damaged_checkpoints > 0) {

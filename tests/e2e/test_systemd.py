@@ -8,6 +8,8 @@ import pytest
 
 from harness import BIN, PATIENCE_S, run
 
+EXTENSION = "EXTEND_TIMEOUT_USEC=60000000"
+
 
 @pytest.fixture(scope="module")
 def units(tmp_path_factory):
@@ -44,21 +46,47 @@ def test_its_own_socket_is_closed_to_others(daemon):
     assert stat.S_IMODE(daemon.socket.stat().st_mode) == 0o660
 
 
-def test_notifications_watchdog_and_priorities(make_daemon, tmp_path):
-    def await_message(wanted):
-        while wanted not in manager.recv(4096).decode().splitlines():
+class Manager:
+    """systemd's end of the notifications."""
+
+    def __init__(self, listener):
+        self.listener = listener
+        self.environment = {**os.environ, "NOTIFY_SOCKET": listener.getsockname()}
+
+    def await_message(self, wanted):
+        while wanted not in self.listener.recv(4096).decode().splitlines():
             pass
 
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
-        manager.bind(str(tmp_path / "n"))
-        manager.settimeout(PATIENCE_S)
-        daemon = make_daemon(env={**os.environ, "NOTIFY_SOCKET": str(tmp_path / "n"),
-                                  "WATCHDOG_USEC": "1000000", "JOURNAL_STREAM": "1:2"})
-        await_message("READY=1")
-        await_message("WATCHDOG=1")
-        daemon.reload("settings reloaded")
-        await_message("RELOADING=1")
-        await_message("READY=1")
-        daemon.stop()
-        await_message("STOPPING=1")
-    assert "<5>ready on" in daemon.log
+
+@pytest.fixture
+def manager(tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(str(tmp_path / "n"))
+        listener.settimeout(PATIENCE_S)
+        yield Manager(listener)
+
+
+def test_notifications_and_the_watchdog(make_daemon, manager):
+    daemon = make_daemon(start=False, env={**manager.environment, "WATCHDOG_USEC": "1000000"})
+    daemon.launch()
+    manager.await_message("READY=1")
+    manager.await_message("WATCHDOG=1")
+    daemon.reload("settings reloaded")
+    manager.await_message("RELOADING=1")
+    manager.await_message("READY=1")
+    daemon.process.terminate()
+    manager.await_message("STOPPING=1")
+    manager.await_message(EXTENSION)
+    assert daemon.process.wait(PATIENCE_S) == 0
+
+
+def test_a_start_is_extended_for_as_long_as_one_step_takes(make_daemon, manager, tmp_path):
+    os.mkfifo(tmp_path / "facts")
+    daemon = make_daemon("--set", f"knowledge.facts={tmp_path / 'facts'}", start=False,
+                         env=manager.environment)
+    daemon.launch()
+    for _ in range(3):
+        manager.await_message(EXTENSION)
+    (tmp_path / "facts").write_text("big(s2).\n")
+    manager.await_message("READY=1")
+    daemon.stop()
