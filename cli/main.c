@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "config/input.h"
+#include "config/streams.h"
 #include "formats/json/reply.h"
 
 static void print_overview(FILE *out)
@@ -103,6 +104,7 @@ static enum exit_status dispatch(char **words)
 
 int main(int argc, char **argv)
 {
+    streams_reserve();
     enum exit_status status = dispatch(argv + (argc > 0));
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "blpctl: cannot write the output: %s\n", strerror(errno));

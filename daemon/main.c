@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "config/input.h"
+#include "config/streams.h"
 #include "daemon/process.h"
 #include "daemon/system/journal.h"
 
@@ -69,6 +70,7 @@ static enum exit_status run(const struct arguments *arguments, struct error *err
 
 int main(int argc, char **argv)
 {
+    streams_reserve();
     struct arguments arguments;
     struct error error = {0};
     enum exit_status status =

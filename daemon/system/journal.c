@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
@@ -14,6 +16,19 @@ static atomic_int least_important = JOURNAL_INFO;
 void journal_set_level(enum journal_level level)
 {
     least_important = (int)level;
+}
+
+/* The variable is inherited by processes whose standard error leads elsewhere. */
+static bool journal_is_reading(void)
+{
+    const char *journal_stream = getenv("JOURNAL_STREAM");
+    struct stat file;
+    if (journal_stream == NULL || fstat(STDERR_FILENO, &file) != 0) {
+        return false;
+    }
+    char ours[48];
+    snprintf(ours, sizeof ours, "%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
+    return strcmp(ours, journal_stream) == 0;
 }
 
 void journal(enum journal_level level, const char *format, ...)
@@ -29,6 +44,5 @@ void journal(enum journal_level level, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     text_make_printable(message);
-    bool to_journal = getenv("JOURNAL_STREAM") != NULL && !isatty(STDERR_FILENO);
-    fprintf(stderr, "%s%s\n", (to_journal ? priorities : words)[level], message);
+    fprintf(stderr, "%s%s\n", (journal_is_reading() ? priorities : words)[level], message);
 }

@@ -90,3 +90,27 @@ def test_a_start_is_extended_for_as_long_as_one_step_takes(make_daemon, manager,
     (tmp_path / "facts").write_text("big(s2).\n")
     manager.await_message("READY=1")
     daemon.stop()
+
+
+@pytest.mark.parametrize("offset, prefix", [(0, "<5>"), (1, "blpd: ")])
+def test_priorities_go_only_to_the_journal_s_own_stream(make_daemon, offset, prefix):
+    daemon = make_daemon(start=False)
+    (daemon.folder / "log").touch()
+    log = (daemon.folder / "log").stat()
+    daemon.options["env"] = {**os.environ, "JOURNAL_STREAM": f"{log.st_dev}:{log.st_ino + offset}"}
+    assert daemon.start().log.startswith(f"{prefix}ready on")
+
+
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "2>&-", "<&- >&- 2>&-"])
+def test_closed_standard_streams(make_daemon, closed):
+    daemon = make_daemon(launcher=["sh", "-c", f'exec "$@" {closed}', "sh"])
+    daemon.call("learn", label=True)
+    daemon.stop()
+
+
+def test_blpctl_does_not_take_its_socket_for_a_closed_stream(daemon):
+    for command, closed in ("send -", "<&-"), ("status", ">&-"):
+        done = subprocess.run(["sh", "-c", f'exec "$0" {command} --socket "$1" {closed}',
+                               BIN / "blpctl", daemon.socket], timeout=PATIENCE_S, text=True,
+                              stderr=subprocess.PIPE)
+        assert done.returncode == 1 and "Bad file descriptor" in done.stderr
