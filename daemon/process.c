@@ -65,7 +65,7 @@ static void reload(struct process *process)
     struct daemon_settings settings;
     struct error error;
     if (!daemon_settings_read(&settings, process->arguments, &error) ||
-        !http_check_exposure(&process->transports.http, settings.tokens.count > 0, &error)) {
+        !transports_check_exposure(&process->transports, settings.tokens.count > 0, &error)) {
         daemon_settings_free(&settings);
         journal(JOURNAL_ERROR, "%s; the old settings stay", error.message);
         return;
@@ -195,6 +195,7 @@ bool process_run(const struct arguments *arguments, struct error *error)
     }
     daemon_settings_free(&settings);
     daemon_free(&process.daemon);
+    transports_free(&process.transports);
     extender_stop(&process.extender);
     return good;
 }

@@ -8,9 +8,18 @@
 void transports_init(struct transports *transports, struct server *server, const grants *accounts,
                      const tokens *known)
 {
-    *transports = (struct transports){.socket = {.server = server, .grants = accounts},
-                                      .http = {.server = server, .tokens = known}};
+    *transports =
+        (struct transports){.socket = {.server = server, .grants = accounts}, .tokens = known};
     connections_start(&transports->socket);
+}
+
+static bool add_http(struct transports *transports, int descriptor, struct error *error)
+{
+    struct http *http = mem_alloc(1, sizeof *http);
+    *http = (struct http){.server = transports->socket.server, .tokens = transports->tokens};
+    VEC_PUSH(&transports->http, http);
+    transports->socket.others_descriptors += HTTP_MAX_CLIENTS;
+    return http_open(http, descriptor, error);
 }
 
 static bool adopt_passed(struct transports *transports, int descriptor, struct error *error)
@@ -18,12 +27,11 @@ static bool adopt_passed(struct transports *transports, int descriptor, struct e
     if (sd_is_socket_unix(descriptor, SOCK_STREAM, 1, NULL, 0) > 0) {
         return listeners_add(&transports->socket, descriptor, error);
     }
-    if (transports->http.daemon == NULL &&
-        sd_is_socket_inet(descriptor, 0, SOCK_STREAM, 1, 0) > 0) {
-        return http_open(&transports->http, descriptor, error);
+    if (sd_is_socket_inet(descriptor, 0, SOCK_STREAM, 1, 0) > 0) {
+        return add_http(transports, descriptor, error);
     }
     return FAIL(error, ERROR_IO,
-                "systemd may pass Unix stream sockets, and one TCP socket for HTTP, but passed "
+                "systemd may pass Unix stream sockets, and TCP sockets for HTTP, but passed "
                 "something else");
 }
 
@@ -35,16 +43,15 @@ bool transports_open(struct transports *transports, const struct config *config,
             return false;
         }
     }
-    if (transports->http.daemon == NULL && config->http.listen[0] != '\0') {
+    if (transports->http.count == 0 && config->http.listen[0] != '\0') {
         struct sockaddr_storage address;
         int descriptor = address_parse(config->http.listen, &address, error)
                              ? address_listen(&address, error)
                              : -1;
-        if (descriptor < 0 || !http_open(&transports->http, descriptor, error)) {
+        if (descriptor < 0 || !add_http(transports, descriptor, error)) {
             return false;
         }
     }
-    transports->socket.others_descriptors = transports->http.daemon != NULL ? HTTP_MAX_CLIENTS : 0;
     if (transports->socket.listeners.count > 0) {
         return true;
     }
@@ -53,8 +60,28 @@ bool transports_open(struct transports *transports, const struct config *config,
     return descriptor >= 0 && listeners_add(&transports->socket, descriptor, error);
 }
 
+bool transports_check_exposure(const struct transports *transports, bool has_tokens,
+                               struct error *error)
+{
+    bool good = true;
+    for (size_t i = 0; good && i < transports->http.count; i++) {
+        good = address_check_exposure(&transports->http.items[i]->address, has_tokens, error);
+    }
+    return good;
+}
+
 void transports_close(struct transports *transports)
 {
-    http_close(&transports->http);
+    for (size_t i = 0; i < transports->http.count; i++) {
+        http_close(transports->http.items[i]);
+    }
     connections_finish(&transports->socket);
+}
+
+void transports_free(struct transports *transports)
+{
+    for (size_t i = 0; i < transports->http.count; i++) {
+        free(transports->http.items[i]);
+    }
+    free(transports->http.items);
 }

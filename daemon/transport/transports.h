@@ -8,7 +8,8 @@
 /* It must outlast the loop. */
 struct transports {
     struct socket_transport socket;
-    struct http http;
+    const tokens *tokens;
+    VEC(struct http *) http; /* one for each address */
 };
 
 /* Borrows all three. It opens nothing. */
@@ -17,7 +18,12 @@ void transports_init(struct transports *transports, struct server *server, const
 /* On the sockets that systemd passed, or else at the configured addresses. */
 bool transports_open(struct transports *transports, const struct config *config,
                      struct error *error);
+/* Fails if HTTP is served beyond loopback and there would be no tokens. */
+bool transports_check_exposure(const struct transports *transports, bool has_tokens,
+                               struct error *error);
 /* Runs the loop until the last replies have gone out. Close the socket's listeners first. */
 void transports_close(struct transports *transports);
+/* Once the loop is closed. */
+void transports_free(struct transports *transports);
 
 #endif

@@ -154,8 +154,44 @@ def test_an_approval_also_ages_by_the_clock(make_daemon):
     assert metrics(daemon)['blpd_approval_stale{detector="default"}'] == 1
 
 
-def test_systemd_can_pass_the_port(make_daemon):
+def ask_plainly(port, head):
+    with socket.create_connection(("127.0.0.1", port), PATIENCE_S) as client:
+        client.sendall(f"{head}\r\nConnection: close\r\n\r\n".encode())
+        return int(client.makefile("rb").readline().split()[1])
+
+
+def test_http_1_0_needs_no_host(guarded):
+    assert ask_plainly(guarded.port, "GET /healthz HTTP/1.0") == 200
+    assert ask_plainly(guarded.port, "GET /metrics HTTP/1.0") == 401
+    assert ask_plainly(guarded.port, "GET /healthz HTTP/1.0\r\nHost: other.example") == 403
+    assert ask_plainly(guarded.port, "GET /healthz HTTP/1.1") in (400, 403)
+
+
+def test_the_counter_of_rejections_starts_at_0(make_daemon):
+    daemon = make_daemon(*HTTP)
+    name = 'blpd_rejected_requests_total{code="unknown_op"}'
+    assert metrics(daemon)[name] == 0
+    daemon.refusal("dance")
+    assert metrics(daemon)[name] == 1
+
+
+def test_metrics_spell_out_control_bytes(make_daemon):
+    daemon = make_daemon(*HTTP, *LOOSE)
+    situations = toy(2000)
+    for row, situation in enumerate(situations):
+        situation["data"] |= {f"é{control}": min(row, 1000) for control in "\x1b\r\x9b"}
+    daemon.teach(situations)
+    text = daemon.http("GET", "/metrics")[1]
+    assert text.replace("\n", "").isprintable()
+    assert set(re.findall(r'field="é(.*?)"', " ".join(metrics(daemon)))) == {
+        r"\\x1b", r"\\x0d", r"\\xc2\\x9b"}
+
+
+def test_systemd_can_pass_several_ports(make_daemon):
     daemon = make_daemon(start=False)
-    daemon.launcher = ["systemd-socket-activate", "--listen", f"127.0.0.1:{free_port()}",
+    ports = {free_port() for _ in range(3)}
+    daemon.launcher = ["systemd-socket-activate", *(f"--listen=127.0.0.1:{port}" for port in ports),
                        "--listen", daemon.socket]
-    assert daemon.start().http("GET", "/healthz")[0] == 200
+    daemon.start().reload("settings reloaded")
+    for port in ports:
+        assert ask_plainly(port, "GET /report HTTP/1.1\r\nHost: localhost") == 200

@@ -1,5 +1,6 @@
 """The units, and the daemon's side of systemd's protocols."""
 import os
+import shutil
 import socket
 import stat
 import subprocess
@@ -31,6 +32,17 @@ def test_the_first_settings_come_from_the_prefix(units):
     assert copy[-1] == f"{prefix}/share/blpd/service.yaml"
     assert f"ExecStart={prefix}/bin/blpd --config {copy[1]}" in (units / "blpd.service").read_text()
     run("blpd", "--config", copy[-1], "--check-config")
+
+
+def test_starting_the_service_starts_each_enabled_socket(units, tmp_path):
+    def enable(unit):
+        subprocess.run(["systemctl", "--root", tmp_path, "enable", unit], check=True)
+        return [path.name for path in tmp_path.glob("etc/systemd/system/blpd.service.wants/*")]
+
+    shutil.copytree(units, tmp_path / "usr/lib/systemd/system")
+    assert "Requires=blpd.socket\n" in (units / "blpd.service").read_text()
+    assert enable("blpd.service") == []
+    assert enable("blpd-http.socket") == ["blpd-http.socket"]
 
 
 def test_socket_activation(make_daemon):

@@ -129,7 +129,7 @@ bool address_is_our_host(const char *header, const struct sockaddr_storage *loca
     char name[CONFIG_TEXT_BYTES];
     const char *port = NULL;
     struct sockaddr_storage named;
-    if (header == NULL || !split(header, host, &port)) {
+    if (!split(header, host, &port)) {
         return false;
     }
     while (config_list_next(&known, name)) {

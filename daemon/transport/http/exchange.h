@@ -32,7 +32,8 @@ struct route {
 };
 
 /* Once the headers have arrived: finds the route and the caller, or responds with a refusal. */
-void route_admit(struct exchange *exchange, const char *method, const char *path);
+void route_admit(struct exchange *exchange, const char *method, const char *path,
+                 const char *version);
 /* Responds that the body is too long. */
 void route_refuse_length(struct exchange *exchange);
 /* Once the body has arrived: responds, or returns a job whose reply is for the route to conclude.

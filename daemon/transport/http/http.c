@@ -134,7 +134,6 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *path, const char *method, const char *version,
                                   const char *piece, size_t *piece_length, void **state)
 {
-    (void)version;
     struct http *http = context;
     struct exchange *exchange = *state;
     if (exchange == NULL) {
@@ -143,7 +142,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                       .http = http,
 
                                       .connection = connection};
-        route_admit(exchange, method, path);
+        route_admit(exchange, method, path, version);
         return exchange->status != 0 ? respond(exchange) : MHD_YES;
     }
     if (exchange->awaiting) {
@@ -181,11 +180,6 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
         exchange_free(exchange);
     }
     *state = NULL;
-}
-
-bool http_check_exposure(const struct http *http, bool has_tokens, struct error *error)
-{
-    return http->daemon == NULL || address_check_exposure(&http->address, has_tokens, error);
 }
 
 bool http_open(struct http *http, int descriptor, struct error *error)

@@ -1,4 +1,4 @@
-/* HTTP, through libmicrohttpd on the loop's thread. */
+/* HTTP on one address, through libmicrohttpd on the loop's thread. */
 #ifndef DAEMON_TRANSPORT_HTTP_HTTP_H
 #define DAEMON_TRANSPORT_HTTP_HTTP_H
 
@@ -13,7 +13,7 @@ enum { HTTP_MAX_CLIENTS = 64 };
 struct http {
     struct server *server;
     const tokens *tokens;
-    struct MHD_Daemon *daemon; /* NULL while HTTP is off */
+    struct MHD_Daemon *daemon; /* NULL unless it is open */
     struct sockaddr_storage address;
     uv_poll_t poll; /* on the one epoll descriptor that the library keeps its sockets behind */
     uv_timer_t timer;
@@ -25,8 +25,6 @@ struct http {
 
 /* Takes over a listening descriptor. */
 bool http_open(struct http *http, int descriptor, struct error *error);
-/* Fails if HTTP is served beyond loopback and there would be no tokens. */
-bool http_check_exposure(const struct http *http, bool has_tokens, struct error *error);
 /* Sends the replies that are ready, and drops the rest. */
 void http_close(struct http *http);
 

@@ -1,5 +1,6 @@
 /* The daemon's figures in Prometheus's text format. */
 #include "base/number.h"
+#include "base/text.h"
 #include "daemon/system/clock.h"
 #include "daemon/transport/http/exchange.h"
 #include "detector/service.h"
@@ -19,6 +20,23 @@ static void declare(struct buffer *out, const char *name, const char *help)
                   strstr(name, "_total") != NULL ? "counter" : "gauge");
 }
 
+/* The format has no escape for most control bytes. Spelling them out keeps two names apart. */
+static void put_label(struct buffer *out, const char *text)
+{
+    char *printable = mem_text(text);
+    text_make_printable(printable);
+    for (size_t i = 0; text[i] != '\0'; i++) {
+        if (strchr("\\\"\n", text[i]) != NULL) {
+            buffer_printf(out, "\\%c", text[i] == '\n' ? 'n' : text[i]);
+        } else if (printable[i] != text[i]) {
+            buffer_printf(out, "\\\\x%02x", (unsigned char)text[i]);
+        } else {
+            buffer_put(out, text[i]);
+        }
+    }
+    free(printable);
+}
+
 /* `labels` has names and values in turn, and may be NULL. */
 static void sample_of(struct buffer *out, const char *name, const char *const *labels, double value)
 {
@@ -28,10 +46,7 @@ static void sample_of(struct buffer *out, const char *name, const char *const *l
     buffer_printf(out, "blpd_%s", name);
     for (size_t i = 0; labels != NULL && labels[i] != NULL; i += 2) {
         buffer_printf(out, "%c%s=\"", i == 0 ? '{' : ',', labels[i]);
-        for (const char *at = labels[i + 1]; *at != '\0'; at++) {
-            buffer_puts(out, strchr("\\\"\n", *at) != NULL ? "\\" : "");
-            buffer_append(out, *at == '\n' ? "n" : at, 1);
-        }
+        put_label(out, labels[i + 1]);
         buffer_put(out, '"');
     }
     buffer_puts(out, labels != NULL ? "} " : " ");
@@ -62,7 +77,7 @@ static void write_daemon(struct buffer *out, const struct server *server)
             "Requests refused before they reached the database, by error code.");
     for (enum error_code code = 0; code < ERROR_CODES; code++) {
         sample_of(out, "rejected_requests_total", LABELS("code", error_code_name(code)),
-                  server->refusals[code] > 0 ? (double)server->refusals[code] : NAN);
+                  (double)server->refusals[code]);
     }
 }
 

@@ -173,14 +173,17 @@ static void identify(struct exchange *exchange)
            has_tokens ? "" : ", which is not set");
 }
 
-static bool has_our_host(const struct exchange *exchange)
+static bool has_our_host(const struct exchange *exchange, const char *version)
 {
+    const char *host = header(exchange, MHD_HTTP_HEADER_HOST);
+    if (host == NULL) { /* HTTP/1.0 needs none, and a browser always sends one */
+        return strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
+    }
     struct sockaddr_storage local = {0};
     getsockname(MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
                     ->connect_fd,
                 (struct sockaddr *)&local, &(socklen_t){sizeof local});
-    return address_is_our_host(header(exchange, MHD_HTTP_HEADER_HOST), &local,
-                               exchange->http->server->config.http.hosts);
+    return address_is_our_host(host, &local, exchange->http->server->config.http.hosts);
 }
 
 static bool allows(const struct route *route, const char *method)
@@ -202,14 +205,15 @@ void route_refuse_length(struct exchange *exchange)
     }
 }
 
-void route_admit(struct exchange *exchange, const char *method, const char *path)
+void route_admit(struct exchange *exchange, const char *method, const char *path,
+                 const char *version)
 {
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++) {
         exchange->route = strcmp(ROUTES[i].path, path) == 0 ? &ROUTES[i] : exchange->route;
     }
     const char *length = header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t bytes = 0;
-    if (!has_our_host(exchange)) {
+    if (!has_our_host(exchange, version)) {
         REFUSE(exchange, 403, ERROR_FORBIDDEN,
                "the Host header must be localhost, this host's address, or a name in the setting "
                "http.hosts");
