@@ -189,7 +189,7 @@ bool process_run(const struct arguments *arguments, struct error *error)
     bool good = daemon_settings_read(&settings, arguments, error);
     if (good) {
         journal_set_level((enum journal_level)settings.setup.common.log_level);
-        store_set_up_library();
+        store_set_up_library(settings.setup.common.database);
         catch_signals(&process);
         good = daemon_open(&process.daemon, &settings, error) && serve(&process, error);
     }

@@ -125,6 +125,14 @@ static bool sweep_texts(struct sweep sweep, text_scrubber *scrub_report, struct 
     return good;
 }
 
+/* The last saves a second rewrite when a reader comes during the first. */
+enum remnants { REMNANTS_NOWHERE, REMNANTS_ANYWHERE, REMNANTS_UNTIL_CHECKPOINT };
+
+static bool note_remnants(struct store *store, enum remnants where, struct error *error)
+{
+    return sql_run(store, "UPDATE housekeeping SET has_remnants = ?", VALUES(WHOLE(where)), error);
+}
+
 bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubber *scrub_report,
                 struct erased *erased, struct error *error)
 {
@@ -139,13 +147,17 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
                      sweep_decision, &decisions, error) &&
            sweep_texts(entries, scrub_report, erased, error) &&
            sql_run(store, "DELETE FROM checkpoints", NULL, error) &&
-           sql_run(store, "UPDATE housekeeping SET has_remnants = 1", NULL, error);
+           note_remnants(store, REMNANTS_ANYWHERE, error);
 }
 
-static bool empty_the_wal(struct store *store, struct error *error)
+static bool empty_the_wal(struct store *store, bool *is_blocked, struct error *error)
 {
     uint64_t blocked = 0;
-    return sql_whole(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, &blocked, error) &&
+    sqlite3_busy_timeout(store->db, 0);
+    bool good = sql_whole(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, &blocked, error);
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    *is_blocked = good && blocked != 0;
+    return good &&
            (blocked == 0 || FAIL(error, ERROR_IO, "another program is reading the database"));
 }
 
@@ -155,11 +167,16 @@ static bool vacuum(struct store *store, struct error *error)
     return sql_script(store, "VACUUM; PRAGMA shrink_memory", error);
 }
 
-bool erase_remnants(struct store *store, struct error *error)
+bool erase_remnants(struct store *store, bool *is_blocked, struct error *error)
 {
-    uint64_t has_remnants = 0;
-    return sql_whole(store, "SELECT has_remnants FROM housekeeping", NULL, &has_remnants, error) &&
-           (has_remnants == 0 ||
-            (empty_the_wal(store, error) && vacuum(store, error) && empty_the_wal(store, error) &&
-             sql_run(store, "UPDATE housekeeping SET has_remnants = 0", NULL, error)));
+    uint64_t where = REMNANTS_NOWHERE;
+    *is_blocked = false;
+    if (!sql_whole(store, "SELECT has_remnants FROM housekeeping", NULL, &where, error) ||
+        (where == REMNANTS_ANYWHERE &&
+         !(empty_the_wal(store, is_blocked, error) && vacuum(store, error) &&
+           note_remnants(store, REMNANTS_UNTIL_CHECKPOINT, error)))) {
+        return false;
+    }
+    return where == REMNANTS_NOWHERE || (empty_the_wal(store, is_blocked, error) &&
+                                         note_remnants(store, REMNANTS_NOWHERE, error));
 }

@@ -19,7 +19,8 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
                 struct erased *erased, struct error *error);
 
 /* Outside a transaction. Old copies of a row linger in free space and in the WAL, so after an
- * erasure this rewrites the database and empties the WAL. It does nothing if that has been done. */
-bool erase_remnants(struct store *store, struct error *error);
+ * erasure this rewrites the database and empties the WAL. It does nothing if that has been done.
+ * It never waits for a reader that is in the way, but fails with `*is_blocked` set. */
+bool erase_remnants(struct store *store, bool *is_blocked, struct error *error);
 
 #endif

@@ -9,6 +9,8 @@
 #include "storage/ids.h"
 #include "storage/store.h"
 
+enum { BUSY_TIMEOUT_MS = 5000 };
+
 struct prepared {
     const char *text;
     sqlite3_stmt *statement;

@@ -1,5 +1,7 @@
 #include "storage/store.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "storage/files.h"
@@ -7,10 +9,15 @@
 #include "storage/schema.h"
 #include "storage/sql.h"
 
-enum { STEPS_BETWEEN_SIGNS = 10000, BUSY_TIMEOUT_MS = 5000 };
+enum { STEPS_BETWEEN_SIGNS = 10000 };
 
-void store_set_up_library(void)
+void store_set_up_library(const char *database)
 {
+    static char temporary[PATH_MAX];
+    char *folder = files_folder(database);
+    snprintf(temporary, sizeof temporary, "%s", folder);
+    free(folder);
+    sqlite3_temp_directory = temporary;
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting takes a lock for each allocation */
 }
 

@@ -9,8 +9,9 @@
 
 struct store;
 
-/* Call it once, before there is a store or a second thread. It only saves time. */
-void store_set_up_library(void);
+/* Call it once, before there is a store. SQLite's temporary files, which
+ * may be as large as the database and hold as much, then stay in its folder. */
+void store_set_up_library(const char *database);
 
 /* Creates the database if there is none, and upgrades an older one after a backup. Refuses one that
  * is in use, damaged, another program's, or from a newer release. */

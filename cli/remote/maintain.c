@@ -35,8 +35,13 @@ static void show_forget(const cJSON *reply)
         printf("%10.0f %s\n", count->valuedouble, count->string);
         total += count->valuedouble;
     }
-    puts(total > 0 ? "The name is erased. Older backups still have it."
-                   : "The database did not have that name.");
+    puts(total > 0 ? "The name is erased." : "The database did not have that name.");
+    const cJSON *backup = NULL;
+    cJSON_ArrayForEach(backup, json_member(reply, "backups")) {
+        fputs("It may still be in ", stdout);
+        command_print_text(cJSON_IsString(backup) ? backup->valuestring : "");
+        putchar('\n');
+    }
 }
 
 static const struct option_spec BACKUP_OPTIONS[] = {

@@ -47,6 +47,10 @@ bool op_forget(struct request *request, struct error *error)
     if (!check_files(request->server, name, error)) {
         return false;
     }
-    request_defer(request, JOB_FORGET)->forget.name = mem_text(name);
+    const struct config *config = &request->server->config;
+    request_defer(request, JOB_FORGET)->forget =
+        (struct forget_request){.name = mem_text(name),
+                                .database = mem_text(config->database),
+                                .backup_folder = config_backup_folder(config)};
     return true;
 }

@@ -8,9 +8,11 @@
 #include "formats/json/reply.h"
 #include "report/scrub.h"
 #include "storage/erase.h"
+#include "storage/files.h"
 #include "storage/restore.h"
 
 static const uint64_t REMEMBERED_NS = UINT64_C(60000000000);
+static const uint64_t READERS_AWAITED_NS = UINT64_C(5000000000);
 
 struct forgetting {
     struct store *store;
@@ -55,7 +57,7 @@ static bool rewrite(struct forgetting *work, const char *name, struct error *err
     return good;
 }
 
-static void reply_with_counts(struct job *job, const struct forgetting *work)
+static void begin_reply(struct job *job, const struct forgetting *work)
 {
     struct json json = reply_begin(&job->reply, job->tag);
     json_whole(&json, "seq", work->marker.seq);
@@ -69,11 +71,19 @@ static void reply_with_counts(struct job *job, const struct forgetting *work)
     json_whole(&json, "reports", work->erased.reports);
     json_whole(&json, "approvals", work->erased.approvals);
     json_end_object(&json);
+}
+
+static void end_reply(struct job *job)
+{
+    struct json json = {&job->reply, .needs_comma = true};
+    paths copies = files_copies(job->forget.database, job->forget.backup_folder);
+    json_texts(&json, "backups", copies.items, copies.count);
+    paths_free(&copies);
     reply_end(&json);
 }
 
-void forgetting_run(struct store *store, struct pipeline *pipeline,
-                    struct recent_erasures *erasures, struct job *job)
+struct job *forgetting_run(struct store *store, struct pipeline *pipeline,
+                           struct recent_erasures *erasures, struct job *job)
 {
     struct forgetting work = {store, pipeline, .marker.kind = ENTRY_ERASURE};
     struct error error;
@@ -85,25 +95,52 @@ void forgetting_run(struct store *store, struct pipeline *pipeline,
         store_rollback(store);
         roster_free(&work.restored.roster);
         job_refuse(job, &error);
+        return NULL;
+    }
+    struct job *learners = job_new(JOB_FORGET);
+    learners->forget.roster = mem_copy(&work.restored.roster, 1, sizeof(struct roster));
+    pipeline->stored_seq = erasures->last_seq = learners->forget.seq = work.marker.seq;
+    begin_reply(job, &work);
+    job->forget.deadline_ns = uv_hrtime() + READERS_AWAITED_NS;
+    jobs_push(&erasures->unanswered, job);
+    VEC_PUSH(&erasures->list,
+             (struct recent_erasure){mem_text(job->forget.name), work.marker.seq, uv_hrtime()});
+    journal(JOURNAL_NOTICE, "an entity was erased at entry %" PRIu64, work.marker.seq);
+    return learners;
+}
+
+void forgetting_answer(struct store *store, struct pipeline *pipeline,
+                       struct recent_erasures *erasures, bool may_wait)
+{
+    if (erasures->unanswered.first == NULL) {
         return;
     }
-    job->forget.roster = mem_copy(&work.restored.roster, 1, sizeof(struct roster));
-    pipeline->stored_seq = erasures->last_seq = job->forget.seq = work.marker.seq;
-    /* A running backup would keep the WAL from being emptied, and this thread may not wait. */
-    if ((pipeline->backups == 0 || FAIL(&error, ERROR_CONFLICT, "a backup is running")) &&
-        erase_remnants(store, &error)) {
-        reply_with_counts(job, &work);
-    } else {
+    struct error error;
+    bool is_blocked = true;
+    bool is_clean =
+        (pipeline->backups == 0 || FAIL(&error, ERROR_CONFLICT, "a backup is running")) &&
+        erase_remnants(store, &is_blocked, &error);
+    if (!is_clean) {
         error_set(
             &error, error.code,
             "the entity is out of every table, but old copies remain in the files' free space: %s; "
             "the daemon keeps trying, and forget may be repeated to see that it has succeeded",
             error.message);
-        job_refuse(job, &error);
     }
-    VEC_PUSH(&erasures->list,
-             (struct recent_erasure){mem_text(job->forget.name), work.marker.seq, uv_hrtime()});
-    journal(JOURNAL_NOTICE, "an entity was erased at entry %" PRIu64, work.marker.seq);
+    for (size_t i = 0; i < erasures->list.count; i++) {
+        erasures->list.items[i].at_ns = uv_hrtime(); /* decisions queued up during the rewrite */
+    }
+    while (
+        erasures->unanswered.first != NULL &&
+        !(is_blocked && may_wait && uv_hrtime() < erasures->unanswered.first->forget.deadline_ns)) {
+        struct job *job = jobs_pop(&erasures->unanswered);
+        if (is_clean) {
+            end_reply(job);
+        } else {
+            job_refuse(job, &error);
+        }
+        mailbox_post_one(&pipeline->trainer, job);
+    }
 }
 
 void forgetting_tidy(struct store *store, struct pipeline *pipeline,
@@ -116,7 +153,8 @@ void forgetting_tidy(struct store *store, struct pipeline *pipeline,
         VEC_REMOVE(&erasures->list, 0);
     }
     struct error error;
-    if (pipeline->backups == 0 && !erase_remnants(store, &error)) {
+    if (pipeline->backups == 0 && erasures->unanswered.first == NULL &&
+        !erase_remnants(store, &(bool){false}, &error)) {
         journal(JOURNAL_WARNING, "an erased name is still in the files' free space: %s",
                 error.message);
     }
@@ -155,4 +193,5 @@ void erasures_free(struct recent_erasures *erasures)
         free(erasures->list.items[i].name);
     }
     free(erasures->list.items);
+    jobs_free(&erasures->unanswered);
 }

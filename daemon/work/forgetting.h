@@ -19,11 +19,17 @@ struct recent_erasure {
 struct recent_erasures {
     VEC(struct recent_erasure) list;
     uint64_t last_seq;
+    struct jobs unanswered; /* committed, with the name still in free space */
 };
 
-/* Fills the reply. Once the erasure is committed, the job also has the new learners. */
-void forgetting_run(struct store *store, struct pipeline *pipeline,
-                    struct recent_erasures *erasures, struct job *job);
+/* Takes over the job, and returns one with the new learners for the trainer. Or else it refuses the
+ * job, which stays the caller's, and returns NULL. */
+struct job *forgetting_run(struct store *store, struct pipeline *pipeline,
+                           struct recent_erasures *erasures, struct job *job);
+/* Once the trainer has been sent those: clears the files, and sends the replies after them. While a
+ * reader is in the way the replies wait a few seconds for further calls, so the writer does not. */
+void forgetting_answer(struct store *store, struct pipeline *pipeline,
+                       struct recent_erasures *erasures, bool may_wait);
 /* Lets go of old names, and finishes an erasure that a crash or a failure cut short. */
 void forgetting_tidy(struct store *store, struct pipeline *pipeline,
                      struct recent_erasures *erasures);

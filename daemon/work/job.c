@@ -34,6 +34,8 @@ void job_free(struct job *job)
         break;
     case JOB_FORGET:
         free(job->forget.name);
+        free(job->forget.database);
+        free(job->forget.backup_folder);
         if (job->forget.roster != NULL) {
             roster_free(job->forget.roster);
         }

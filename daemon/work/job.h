@@ -80,8 +80,10 @@ struct approval_request {
 };
 
 struct forget_request {
-    char *name;
-    struct roster *roster; /* without the entity, once that is on disk */
+    char *name, *database, *backup_folder;
+    uint64_t deadline_ns; /* for readers to get out of the way */
+    /* Instead, in a job that no client awaits: the learners without the entity, as of `seq`. */
+    struct roster *roster;
     uint64_t seq;
 };
 

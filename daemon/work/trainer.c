@@ -120,7 +120,7 @@ static void adopt_erased_learners(struct trainer *trainer, struct forget_request
 /* Requests come this way so that their replies follow the snapshots that reflect them. */
 static void answer(struct trainer *trainer, struct job *job)
 {
-    if (job->kind == JOB_FORGET) {
+    if (job->kind == JOB_FORGET && job->forget.roster != NULL) {
         adopt_erased_learners(trainer, &job->forget);
     }
     send_snapshots(trainer);

@@ -74,12 +74,14 @@ static void keep_checkpoint(struct writer *writer, struct job *job, const struct
 
 static void forget(struct writer *writer, struct job *job, const struct error *failure)
 {
+    struct job *learners = NULL;
     if (failure != NULL) {
         job_refuse(job, failure);
     } else {
-        forgetting_run(writer->store, writer->pipeline, &writer->erasures, job);
+        learners = forgetting_run(writer->store, writer->pipeline, &writer->erasures, job);
     }
-    jobs_push(job->forget.roster != NULL ? &writer->for_trainer : &writer->for_loop, job);
+    jobs_push(learners != NULL ? &writer->for_trainer : &writer->for_loop,
+              learners != NULL ? learners : job);
 }
 
 /* Sends a job on, or frees it. `failure` is NULL if its batch is on disk. */
@@ -115,8 +117,10 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
         upkeep_run(writer);
         job_free(job);
         break;
-    case JOB_SYNC:
     case JOB_STOP:
+        forgetting_answer(writer->store, writer->pipeline, &writer->erasures, false);
+        /* fall through */
+    case JOB_SYNC:
         jobs_push(&writer->for_trainer, job);
         break;
     case JOB_STOPPED:
@@ -166,6 +170,7 @@ void writer_take(struct writer *writer, struct jobs arrived)
         finish(writer, job, committed ? NULL : &error);
     }
     post_jobs(writer);
+    forgetting_answer(writer->store, writer->pipeline, &writer->erasures, true);
     upkeep_trim(writer);
 }
 
@@ -176,7 +181,8 @@ static struct jobs await_jobs(const struct writer *writer)
         return mailbox_take(mailbox, 0);
     }
     mailbox_linger(mailbox, DECISION_GAP_NS);
-    return mailbox_take(mailbox, writer->unwritten.first != NULL ? RETRY_NS : WAIT_FOREVER);
+    bool retries = writer->unwritten.first != NULL || writer->erasures.unanswered.first != NULL;
+    return mailbox_take(mailbox, retries ? RETRY_NS : WAIT_FOREVER);
 }
 
 static int show_progress(void *mailbox)

@@ -1,10 +1,13 @@
 """Erasing an entity."""
+import contextlib
 import json
+import os
 import random
+import sqlite3
 
 import pytest
 
-from harness import LOOSE, toy
+from harness import LOOSE, ctl, encode, sql, toy, wait_until
 
 
 def traces(daemon, name):
@@ -155,3 +158,68 @@ def test_the_report_s_own_words_stay(daemon):
     entry = daemon.call("approve", by="a", force=True)["seq"]
     daemon.call("forget", entity="unknown")
     assert daemon.call("report", approval=entry)["checks"][0]["result"] == "unknown"
+
+
+def test_the_reply_lists_the_copies_that_may_have_the_name(daemon):
+    assert daemon.call("forget", entity="zorblatt_9731")["backups"] == []
+    daemon.teach(list(shipments("zorblatt_9731", 50, 1)))
+    backup = daemon.call("backup", name="monday")["path"]
+    (daemon.folder / "backups/notes.txt").write_text("nothing of ours")
+    daemon.stop()
+    kept = json.loads(ctl("restore", backup, "--db", daemon.db, "--json").stdout)["kept"]
+    assert daemon.start().call("forget", entity="zorblatt_9731")["backups"] == [backup, kept]
+    assert f"It may still be in {backup}\n" in daemon.ctl("forget", "zorblatt_9731").stdout
+
+
+def test_the_live_files_are_no_backups_even_in_the_backup_folder(make_daemon):
+    daemon = make_daemon("--set", "storage.backup_folder=.")
+    backup = daemon.call("backup", name="blpd.db-1")["path"]
+    assert daemon.call("forget", entity="zorblatt_9731")["backups"] == [backup]
+
+
+def test_the_rewrite_stays_in_the_database_s_folder(make_daemon, tmp_path):
+    daemon = make_daemon(env={**os.environ, "SQLITE_TMPDIR": str(tmp_path)})
+    # More than SQLite's cache, so that the copy needs a file.
+    daemon.teach([{"label": False, "data": {"note": "n" * 500_000}}] * 60)
+    for folder in tmp_path, daemon.folder:
+        os.utime(folder, (0, 0))
+    daemon.call("forget", entity="zorblatt_9731")
+    assert tmp_path.stat().st_mtime == 0 < daemon.folder.stat().st_mtime
+
+
+@contextlib.contextmanager
+def open_read(daemon):
+    with contextlib.closing(sqlite3.connect(daemon.db, isolation_level=None)) as db:
+        db.execute("BEGIN")
+        db.execute("SELECT count(*) FROM log").fetchall()
+        yield
+
+
+def test_labels_pass_a_forget_that_waits_for_a_reader(daemon):
+    daemon.teach(list(shipments("zorblatt_9731", 50, 1)))
+    with daemon.client() as administrator:
+        with open_read(daemon):
+            administrator.socket.sendall(encode({"op": "forget", "entity": "zorblatt_9731"}))
+            wait_until(lambda: "an entity was erased" in daemon.log)
+            daemon.call("label", id="1-0", label=None)
+        # Had the label waited for it, it would have given up.
+        assert administrator.reply()["ok"]
+    assert traces(daemon, "zorblatt_9731") == []
+
+
+def test_a_reader_that_stays_only_delays_the_clearing(daemon):
+    daemon.teach(list(shipments("zorblatt_9731", 50, 1)))
+    with open_read(daemon):
+        assert "is reading" in daemon.refusal("forget", entity="zorblatt_9731")["message"]
+        daemon.call("label", id="1-0", label=None)
+    daemon.reload("settings reloaded")
+    wait_until(lambda: sql(daemon, "SELECT has_remnants FROM housekeeping") == [(0,)])
+    assert traces(daemon, "zorblatt_9731") == []
+
+
+def test_a_stop_answers_a_forget_that_waits(daemon):
+    with daemon.client() as administrator, open_read(daemon):
+        administrator.socket.sendall(encode({"op": "forget", "entity": "zorblatt_9731"}))
+        wait_until(lambda: "an entity was erased" in daemon.log)
+        daemon.stop()
+        assert "is reading" in administrator.reply()["error"]["message"]
