@@ -4,7 +4,7 @@
 
 #include "daemon/settings.h"
 
-/* Reads the settings, and serves until a signal stops it. */
+/* Reads the settings, and serves until SIGTERM or SIGINT. A reload reads them again. */
 bool process_run(const struct arguments *arguments, struct error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "config/text_file.h"
@@ -66,9 +67,13 @@ bool tokens_read(tokens *list, const char *path, struct error *error)
     }
     free(text);
     struct stat file;
-    if (good && stat(path, &file) == 0 && (file.st_mode & S_IRWXO) != 0) {
+    /* The daemon's own group is that of the socket's clients. */
+    if (good && stat(path, &file) == 0 &&
+        (file.st_mode & (S_IRWXO | (file.st_gid == getegid() ? S_IRWXG : 0))) != 0) {
         journal(JOURNAL_WARNING,
-                "every user of this host has access to the tokens in %s; chmod o= it", path);
+                "other users have access to the tokens in %s; give it to the daemon's user, and "
+                "chmod go= it",
+                path);
     }
     return good && (list->count > 0 || FAIL(error, ERROR_BAD_SETTING, "%s has no token", path));
 }

@@ -65,6 +65,13 @@ def test_binding_beyond_loopback_needs_tokens(tokens):
     assert "127.0.0.1:9470" in run("blpd", "--http", "9470", "--check-config", status=1).stderr
 
 
+@pytest.mark.parametrize("mode, warns", [(0o600, False), (0o640, True), (0o604, True)])
+def test_tokens_that_the_socket_s_clients_can_read_get_a_warning(tokens, mode, warns):
+    tokens.chmod(mode)
+    log = run("blpd", "--set", f"http.tokens={tokens}", "--check-config").stderr
+    assert ("other users have access" in log) == warns
+
+
 def test_the_host_header_must_be_ours(make_daemon):
     daemon = make_daemon(*HTTP, "--set", "http.hosts=gate.example")
     for host, status in {"localhost:1": 200, "[::1]": 200, "Gate.example:80": 200,
