@@ -10,27 +10,30 @@ static void place(struct index *index, struct index_slot entry)
     while (index->slots[slot].position_plus_one != 0) {
         slot = (slot + 1) & index->mask;
     }
-    index->slots[slot] = entry;
+    __atomic_store_n(&index->slots[slot].hash, entry.hash, __ATOMIC_RELAXED);
+    __atomic_store_n(&index->slots[slot].position_plus_one, entry.position_plus_one,
+                     __ATOMIC_RELAXED);
 }
 
-static void grow(struct index *index)
+struct index index_doubled(const struct index *index)
 {
-    struct index old = *index;
-    index->mask = old.slots == NULL ? 15 : 2 * old.mask + 1;
-    index->slots = mem_alloc_table((size_t)index->mask + 1, sizeof *index->slots);
-    for (size_t i = 0; old.slots != NULL && i <= old.mask; i++) {
-        if (old.slots[i].position_plus_one != 0) {
-            place(index, old.slots[i]);
+    struct index copy = {NULL, index->slots == NULL ? 15 : 2 * index->mask + 1, index->count};
+    copy.slots = mem_alloc_table((size_t)copy.mask + 1, sizeof *copy.slots);
+    for (size_t i = 0; index->slots != NULL && i <= index->mask; i++) {
+        if (index->slots[i].position_plus_one != 0) {
+            place(&copy, index->slots[i]);
         }
     }
-    free(old.slots);
+    return copy;
 }
 
 void index_add(struct index *index, uint32_t hash, size_t position)
 {
     assert(position < UINT32_MAX);
-    if (index->slots == NULL || index->count > index->mask / 2) {
-        grow(index);
+    if (index_is_full(index)) {
+        struct index doubled = index_doubled(index);
+        free(index->slots);
+        *index = doubled;
     }
     place(index, (struct index_slot){hash, (uint32_t)position + 1});
     index->count++;

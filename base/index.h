@@ -16,7 +16,8 @@ struct index_slot {
     uint32_t position_plus_one; /* 0 marks an empty slot */
 };
 
-/* Linear probing, at most half full. */
+/* Linear probing, at most half full. Other threads may search one while its owner adds to it, as
+ * long as it is not full. They find all earlier entries, and must pass over any later ones. */
 struct index {
     struct index_slot *slots;
     uint32_t mask;
@@ -45,16 +46,29 @@ static inline void index_prefetch(const struct index *index, uint32_t hash)
 static inline bool index_next(struct index_cursor *cursor, uint32_t *position)
 {
     const struct index *index = cursor->index;
-    while (index->slots != NULL && index->slots[cursor->slot].position_plus_one != 0) {
-        struct index_slot slot = index->slots[cursor->slot];
+    while (index->slots != NULL) {
+        const struct index_slot *slot = &index->slots[cursor->slot];
+        uint32_t position_plus_one = __atomic_load_n(&slot->position_plus_one, __ATOMIC_RELAXED);
+        if (position_plus_one == 0) {
+            break;
+        }
         cursor->slot = (cursor->slot + 1) & index->mask;
-        if (slot.hash == cursor->hash) {
-            *position = slot.position_plus_one - 1;
+        if (__atomic_load_n(&slot->hash, __ATOMIC_RELAXED) == cursor->hash) {
+            *position = position_plus_one - 1;
             return true;
         }
     }
     return false;
 }
+
+/* Whether the next addition moves the slots. */
+static inline bool index_is_full(const struct index *index)
+{
+    return index->slots == NULL || index->count > index->mask / 2;
+}
+
+/* A copy with twice the room. */
+struct index index_doubled(const struct index *index);
 
 void index_add(struct index *index, uint32_t hash, size_t position);
 /* The entry must be present. */

@@ -1,88 +1,184 @@
+/* A fact of arity n has n + 1 adjacent links, which put it in a chain for each argument and one for
+ * its predicate. Chains and links change, so they are in pages that are copied on writing. The
+ * text and the index are only added to, and an older state passes over chains that it lacks. */
 #include "blp/facts.h"
-
-#include <assert.h>
 
 #include "base/hash.h"
 
 #define NONE UINT32_MAX
 
-static uint32_t find_atom(const struct blp_facts *facts, const struct blp_atom *atom)
+/* The position that stands for all arguments. Such a chain is one atom, and holds its value. */
+enum { WHOLE = 63 };
+
+struct link {
+    const struct blp_fact *fact; /* NULL once it is retracted */
+    uint32_t previous, next;
+};
+
+/* The facts of the key's predicate that share its argument at `position`; at its arity, all. */
+struct chain {
+    const struct blp_fact *key;
+    uint32_t first, last, length;
+    uint32_t position;
+};
+
+struct blp_fact_text {
+    atomic_size_t holders;
+    struct arena arena;
+};
+
+struct blp_chain_index {
+    atomic_size_t holders;
+    struct index table;
+};
+
+static const struct link *link_at(const struct blp_facts *facts, size_t at)
 {
-    struct index_cursor cursor = index_find(&facts->atoms, blp_atom_hash(atom));
-    for (uint32_t at; index_next(&cursor, &at);) {
-        if (blp_atom_equal(&facts->stored.items[at].fact.atom, atom)) {
-            return at;
-        }
-    }
-    return NONE;
+    return pages_at(&facts->links, at, sizeof(struct link));
 }
 
-static uint32_t chain_hash(const struct blp_atom *atom, size_t position)
+static struct link *edit_link(struct blp_facts *facts, size_t at)
 {
+    return pages_edit(&facts->links, at, sizeof(struct link));
+}
+
+static const struct chain *chain_at(const struct blp_facts *facts, size_t at)
+{
+    return pages_at(&facts->chains, at, sizeof(struct chain));
+}
+
+static void release_index(struct blp_chain_index *index)
+{
+    if (index != NULL && --index->holders == 0) {
+        index_free(&index->table);
+        free(index);
+    }
+}
+
+/* Older states go on reading a full table, so it is replaced and not grown. */
+static void index_chain(struct blp_facts *facts, uint32_t hash, size_t at)
+{
+    struct blp_chain_index *old = facts->index;
+    if (old == NULL || index_is_full(&old->table)) {
+        facts->index = mem_alloc_unzeroed(sizeof *old);
+        atomic_init(&facts->index->holders, 1);
+        facts->index->table = index_doubled(old != NULL ? &old->table : &(struct index){0});
+        release_index(old);
+    }
+    index_add(&facts->index->table, hash, at);
+}
+
+static inline uint32_t chain_hash(const struct blp_atom *atom, size_t position)
+{
+    if (position == WHOLE) {
+        return blp_atom_hash(atom);
+    }
     uint64_t argument = position < atom->arity ? atom->args[position].hash : 0;
     return (uint32_t)hash_mix((argument << 32 | atom->name.hash) + position * 64 + atom->arity);
 }
 
-static struct blp_fact_chain *find_chain(const struct blp_facts *facts, const struct blp_atom *atom,
-                                         size_t position)
+static inline bool belongs(const struct blp_atom *atom, const struct chain *chain)
 {
-    struct index_cursor cursor = index_find(&facts->chain_index, chain_hash(atom, position));
-    for (uint32_t at; index_next(&cursor, &at);) {
-        struct blp_fact_chain *chain = &facts->chains.items[at];
-        const struct blp_atom *first = &facts->stored.items[chain->first].fact.atom;
-        if (chain->position == position && first->arity == atom->arity &&
-            blp_term_equal(first->name, atom->name) &&
-            (position == atom->arity ||
-             blp_term_equal(first->args[position], atom->args[position]))) {
+    const struct blp_atom *key = &chain->key->atom;
+    size_t position = chain->position;
+    if (position == WHOLE) {
+        return blp_atom_equal(key, atom);
+    }
+    return key->arity == atom->arity && blp_term_equal(key->name, atom->name) &&
+           (position == atom->arity || blp_term_equal(key->args[position], atom->args[position]));
+}
+
+/* NULL if there has never been one. Otherwise `*at` is its number, and it may be empty. */
+static inline const struct chain *find_chain(const struct blp_facts *facts,
+                                             const struct blp_atom *atom, size_t position,
+                                             uint32_t *at)
+{
+    if (facts->index == NULL) {
+        return NULL;
+    }
+    struct index_cursor cursor = index_find(&facts->index->table, chain_hash(atom, position));
+    while (index_next(&cursor, at)) {
+        const struct chain *chain = *at < facts->chains.count ? chain_at(facts, *at) : NULL;
+        if (chain != NULL && chain->position == position && belongs(atom, chain)) {
             return chain;
         }
     }
     return NULL;
 }
 
-/* Links the newest fact into one chain. Returns the chain's first atom, whose text it can share. */
-static const struct blp_atom *link_newest(struct blp_facts *facts, size_t position)
+/* The fact's chain, to be changed. If it is new, the fact becomes its key. */
+static struct chain *edit_chain(struct blp_facts *facts, const struct blp_fact *fact,
+                                size_t position)
 {
-    uint32_t at = (uint32_t)facts->stored.count - 1;
-    const struct blp_atom *atom = &facts->stored.items[at].fact.atom;
-    struct blp_fact_chain *chain = find_chain(facts, atom, position);
-    facts->stored.items[at].next[position] = NONE;
-    if (chain == NULL) {
-        index_add(&facts->chain_index, chain_hash(atom, position), facts->chains.count);
-        VEC_PUSH(&facts->chains, (struct blp_fact_chain){at, at, 1, (uint32_t)position});
-        return NULL;
+    uint32_t at = 0;
+    if (find_chain(facts, &fact->atom, position, &at) != NULL) {
+        return pages_edit(&facts->chains, at, sizeof(struct chain));
     }
-    facts->stored.items[chain->last].next[position] = at;
-    chain->last = at;
-    chain->length++;
-    return &facts->stored.items[chain->first].fact.atom;
+    at = (uint32_t)facts->chains.count;
+    index_chain(facts, chain_hash(&fact->atom, position), at);
+    if (position == fact->atom.arity) {
+        *(uint32_t *)pages_edit(&facts->predicates, facts->predicates.count, sizeof at) = at;
+    }
+    struct chain *chain = pages_edit(&facts->chains, at, sizeof *chain);
+    *chain = (struct chain){fact, NONE, NONE, 0, (uint32_t)position};
+    return chain;
 }
 
-static void add(struct blp_facts *facts, const struct blp_fact *fact)
+static void append_link(struct blp_facts *facts, struct chain *chain, const struct blp_fact *fact)
 {
-    struct arena *arena = &facts->arena;
+    uint32_t at = (uint32_t)facts->links.count;
+    *edit_link(facts, at) = (struct link){fact, chain->last, NONE};
+    *(chain->last != NONE ? &edit_link(facts, chain->last)->next : &chain->first) = at;
+    chain->last = at;
+    chain->length++;
+}
+
+static void remove_link(struct blp_facts *facts, struct chain *chain, size_t at)
+{
+    struct link link = *link_at(facts, at);
+    *(link.previous != NONE ? &edit_link(facts, link.previous)->next : &chain->first) = link.next;
+    *(link.next != NONE ? &edit_link(facts, link.next)->previous : &chain->last) = link.previous;
+    edit_link(facts, at)->fact = NULL;
+    chain->length--;
+}
+
+/* A copy that borrows the atom. */
+static struct blp_fact *store_value(struct blp_facts *facts, struct blp_atom atom,
+                                    struct blp_term value)
+{
+    if (facts->text == NULL) {
+        facts->text = mem_alloc(1, sizeof *facts->text);
+        atomic_init(&facts->text->holders, 1);
+    }
+    struct arena *arena = &facts->text->arena;
+    struct blp_fact fact = {atom, blp_term_copy(arena, value)};
+    return arena_copy(arena, &fact, 1, sizeof fact);
+}
+
+static void add(struct blp_facts *facts, const struct blp_fact *given)
+{
+    struct blp_fact *fact = store_value(facts, given->atom, given->value);
+    struct arena *arena = &facts->text->arena;
     size_t arity = fact->atom.arity;
     struct blp_term *args = arena_copy(arena, fact->atom.args, arity, sizeof *args);
-    struct blp_stored_fact stored = {
-        {{fact->atom.name, args, arity}, blp_term_copy(arena, fact->value)},
-        arena_alloc(arena, arity + 1, sizeof(uint32_t))};
-    index_add(&facts->atoms, blp_atom_hash(&fact->atom), facts->stored.count);
-    VEC_PUSH(&facts->stored, stored);
-    for (size_t i = 0; i < arity; i++) {
-        const struct blp_atom *sibling = link_newest(facts, i);
-        args[i] = sibling != NULL ? sibling->args[i] : blp_term_copy(arena, args[i]);
+    fact->atom.args = args;
+    *edit_chain(facts, fact, WHOLE) =
+        (struct chain){fact, (uint32_t)facts->links.count, NONE, 1, WHOLE};
+    for (size_t i = 0; i <= arity; i++) {
+        struct chain *chain = edit_chain(facts, fact, i);
+        append_link(facts, chain, fact);
+        /* The facts of a chain share the text that they have in common. */
+        const struct blp_atom *key = &chain->key->atom;
+        struct blp_term common = i < arity ? key->args[i] : key->name;
+        *(i < arity ? &args[i] : &fact->atom.name) =
+            chain->key == fact ? blp_term_copy(arena, common) : common;
     }
-    const struct blp_atom *sibling = link_newest(facts, arity);
-    if (sibling == NULL) {
-        VEC_PUSH(&facts->predicates, (uint32_t)facts->stored.count - 1);
-    }
-    facts->stored.items[facts->stored.count - 1].fact.atom.name =
-        sibling != NULL ? sibling->name : blp_term_copy(arena, fact->atom.name);
+    facts->count++;
 }
 
 static void collect_garbage(struct blp_facts *facts)
 {
-    if (++facts->garbage > 64 + blp_facts_count(facts)) {
+    if (++facts->garbage > 64 + facts->count) {
         struct blp_facts fresh = {0};
         blp_facts_include(&fresh, facts);
         blp_facts_free(facts);
@@ -92,85 +188,141 @@ static void collect_garbage(struct blp_facts *facts)
 
 bool blp_facts_assert(struct blp_facts *facts, const struct blp_fact *fact)
 {
-    uint32_t at = find_atom(facts, &fact->atom);
-    if (at == NONE) {
+    struct blp_term value = blp_facts_value(facts, &fact->atom);
+    if (fact->value.kind == BLP_UNKNOWN || blp_term_equal(value, fact->value)) {
+        return false;
+    }
+    if (value.kind == BLP_UNKNOWN) {
         add(facts, fact);
         return true;
     }
-    assert(facts->stored.items != NULL);
-    struct blp_term *value = &facts->stored.items[at].fact.value;
-    if (blp_term_equal(*value, fact->value)) {
-        return false;
+    struct chain *whole = edit_chain(facts, fact, WHOLE);
+    whole->key = store_value(facts, whole->key->atom, fact->value);
+    for (size_t i = 0; i <= fact->atom.arity; i++) {
+        edit_link(facts, whole->first + i)->fact = whole->key;
     }
-    *value = blp_term_copy(&facts->arena, fact->value);
     collect_garbage(facts);
     return true;
 }
 
 bool blp_facts_retract(struct blp_facts *facts, const struct blp_fact *fact)
 {
-    uint32_t at = find_atom(facts, &fact->atom);
-    if (at == NONE || (!blp_term_equal(fact->value, blp_boolean(true)) &&
-                       !blp_term_equal(fact->value, facts->stored.items[at].fact.value))) {
+    struct blp_term value = blp_facts_value(facts, &fact->atom);
+    if (value.kind == BLP_UNKNOWN ||
+        (!blp_term_equal(fact->value, blp_boolean(true)) && !blp_term_equal(fact->value, value))) {
         return false;
     }
-    facts->stored.items[at].fact.value = (struct blp_term){0};
-    index_remove(&facts->atoms, blp_atom_hash(&fact->atom), at);
+    struct chain *whole = edit_chain(facts, fact, WHOLE);
+    whole->length = 0;
+    for (size_t i = 0; i <= fact->atom.arity; i++) {
+        remove_link(facts, edit_chain(facts, fact, i), whole->first + i);
+    }
+    facts->count--;
     collect_garbage(facts);
     return true;
 }
 
 void blp_facts_include(struct blp_facts *facts, const struct blp_facts *more)
 {
-    for (size_t i = 0; i < more->stored.count; i++) {
-        if (more->stored.items[i].fact.value.kind != BLP_UNKNOWN) {
-            blp_facts_assert(facts, &more->stored.items[i].fact);
-        }
+    size_t at = 0;
+    for (const struct blp_fact *fact; (fact = blp_facts_each(more, &at)) != NULL;) {
+        blp_facts_assert(facts, fact);
     }
+}
+
+struct blp_facts blp_facts_share(const struct blp_facts *facts)
+{
+    struct blp_facts copy = *facts;
+    copy.chains = pages_share(&facts->chains);
+    copy.links = pages_share(&facts->links);
+    copy.predicates = pages_share(&facts->predicates);
+    if (facts->text != NULL) {
+        facts->text->holders++;
+        facts->index->holders++;
+    }
+    return copy;
 }
 
 void blp_facts_free(struct blp_facts *facts)
 {
-    arena_free(&facts->arena);
-    free(facts->stored.items);
-    index_free(&facts->atoms);
-    free(facts->chains.items);
-    free(facts->predicates.items);
-    index_free(&facts->chain_index);
+    pages_release(&facts->chains);
+    pages_release(&facts->links);
+    pages_release(&facts->predicates);
+    release_index(facts->index);
+    if (facts->text != NULL && --facts->text->holders == 0) {
+        arena_free(&facts->text->arena);
+        free(facts->text);
+    }
     *facts = (struct blp_facts){0};
 }
 
 struct blp_term blp_facts_value(const struct blp_facts *facts, const struct blp_atom *atom)
 {
-    uint32_t at = blp_facts_count(facts) > 0 ? find_atom(facts, atom) : NONE;
-    return at != NONE ? facts->stored.items[at].fact.value : (struct blp_term){0};
+    const struct chain *whole = find_chain(facts, atom, WHOLE, &(uint32_t){0});
+    return whole != NULL && whole->length > 0 ? whole->key->value : (struct blp_term){0};
 }
 
 struct blp_fact_cursor blp_facts_seek(const struct blp_facts *facts, const struct blp_atom *pattern)
 {
-    const struct blp_fact_chain *best = NULL;
+    const struct chain *best = NULL;
     for (size_t i = 0; i <= pattern->arity; i++) {
         if (i < pattern->arity ? pattern->args[i].kind == BLP_UNKNOWN : best != NULL) {
             continue;
         }
-        const struct blp_fact_chain *chain = find_chain(facts, pattern, i);
+        const struct chain *chain = find_chain(facts, pattern, i, &(uint32_t){0});
         if (chain == NULL) {
-            return (struct blp_fact_cursor){facts, NONE, 0};
+            return (struct blp_fact_cursor){facts, NONE};
         }
         best = best == NULL || chain->length < best->length ? chain : best;
     }
-    return (struct blp_fact_cursor){facts, best != NULL ? best->first : NONE,
-                                    best != NULL ? best->position : 0};
+    return (struct blp_fact_cursor){facts, best != NULL ? best->first : NONE};
 }
 
 const struct blp_fact *blp_facts_next(struct blp_fact_cursor *cursor)
 {
-    while (cursor->at != NONE) {
-        const struct blp_stored_fact *stored = &cursor->facts->stored.items[cursor->at];
-        cursor->at = stored->next[cursor->position];
-        if (stored->fact.value.kind != BLP_UNKNOWN) {
-            return &stored->fact;
-        }
+    if (cursor->at == NONE) {
+        return NULL;
     }
-    return NULL;
+    const struct link *link = link_at(cursor->facts, cursor->at);
+    cursor->at = link->next;
+    return link->fact;
+}
+
+const struct blp_fact *blp_facts_each(const struct blp_facts *facts, size_t *at)
+{
+    const struct blp_fact *fact = NULL;
+    while (fact == NULL && *at < facts->links.count) {
+        fact = link_at(facts, *at)->fact;
+        *at += fact != NULL ? fact->atom.arity + 1 : 1;
+    }
+    return fact;
+}
+
+bool blp_facts_mention(const struct blp_facts *facts, const struct blp_atom *atom)
+{
+    const struct chain *all = find_chain(facts, atom, atom->arity, &(uint32_t){0});
+    return all != NULL && all->length > 0;
+}
+
+static int compare_links(const void *left, const void *right)
+{
+    uint32_t first = *(const uint32_t *)left;
+    uint32_t second = *(const uint32_t *)right;
+    return (first > second) - (first < second);
+}
+
+blp_atom_list blp_facts_predicates(const struct blp_facts *facts)
+{
+    VEC(uint32_t) oldest = {0};
+    for (size_t i = 0; i < facts->predicates.count; i++) {
+        const uint32_t *chain = pages_at(&facts->predicates, i, sizeof *chain);
+        VEC_PUSH(&oldest, chain_at(facts, *chain)->first);
+    }
+    VEC_SORT(&oldest, compare_links);
+    blp_atom_list atoms = {0};
+    for (size_t i = 0; i < oldest.count && oldest.items[i] != NONE; i++) {
+        VEC_PUSH(&atoms, link_at(facts, oldest.items[i])->fact->atom);
+    }
+    free(oldest.items);
+    return atoms;
 }

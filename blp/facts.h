@@ -1,5 +1,7 @@
-/* Ground atoms with their values, indexed on every argument. An atom has one value. Facts are
- * visited in the order in which they were added, so results do not depend on hashing.
+/* Ground atoms with their values, indexed on every argument. An atom has one value.
+ *
+ * Facts are visited in the order in which they were added, and a retracted one leaves no trace that
+ * a reader can see. So two sets with the same facts in the same order behave alike.
  *
  * Zero-initialise. Any number of threads may read a set that nobody is changing. */
 #ifndef BLP_FACTS_H
@@ -7,40 +9,33 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "blp/term.h"
 
-struct blp_stored_fact {
-    struct blp_fact fact; /* its value is unknown once it is retracted */
-    uint32_t *next;       /* in the chain of each argument, and last in its predicate's */
-};
-
-/* The facts of a predicate that share one argument, or all of them. */
-struct blp_fact_chain {
-    uint32_t first, last, length;
-    uint32_t position;
-};
-
 struct blp_facts {
-    struct arena arena;
-    VEC(struct blp_stored_fact) stored;
-    struct index atoms;
-    VEC(struct blp_fact_chain) chains;
-    struct index chain_index;
-    VEC(uint32_t) predicates; /* the first fact of each, which may be retracted */
-    size_t garbage;           /* facts retracted and values replaced */
+    struct pages chains, links, predicates;
+    /* These only grow, so a set shares them with its older states. */
+    struct blp_fact_text *text;
+    struct blp_chain_index *index;
+    size_t count;
+    size_t garbage; /* facts retracted and values replaced */
 };
 
-/* Both copy what they keep, and return whether anything changed. */
+/* Both copy what they keep, return whether anything changed, and take amortised logarithmic time.
+ * A fact with the value `true` retracts the atom whatever its value. */
 bool blp_facts_assert(struct blp_facts *facts, const struct blp_fact *fact);
-/* A fact with the value `true` retracts the atom whatever its value. */
 bool blp_facts_retract(struct blp_facts *facts, const struct blp_fact *fact);
 /* Asserts all of `more`. */
 void blp_facts_include(struct blp_facts *facts, const struct blp_facts *more);
+
+/* A copy, in constant time. One of the two may go on changing, while other threads read and free
+ * the other. That one must never change again. */
+struct blp_facts blp_facts_share(const struct blp_facts *facts);
 void blp_facts_free(struct blp_facts *facts);
 
 static inline size_t blp_facts_count(const struct blp_facts *facts)
 {
-    return facts->atoms.count;
+    return facts->count;
 }
 
 /* Unknown if the atom is not there. */
@@ -48,7 +43,7 @@ struct blp_term blp_facts_value(const struct blp_facts *facts, const struct blp_
 
 struct blp_fact_cursor {
     const struct blp_facts *facts;
-    uint32_t at, position;
+    uint32_t at;
 };
 
 /* The facts that may match `pattern`, whose free arguments are unknown: those of its predicate that
@@ -57,5 +52,16 @@ struct blp_fact_cursor blp_facts_seek(const struct blp_facts *facts,
                                       const struct blp_atom *pattern);
 /* NULL at the end. */
 const struct blp_fact *blp_facts_next(struct blp_fact_cursor *cursor);
+
+/* Visits every fact, from an `*at` of zero. NULL at the end. */
+const struct blp_fact *blp_facts_each(const struct blp_facts *facts, size_t *at);
+
+/* Whether any fact has the atom's predicate. */
+bool blp_facts_mention(const struct blp_facts *facts, const struct blp_atom *atom);
+
+typedef VEC(struct blp_atom) blp_atom_list;
+
+/* The oldest atom of each predicate, oldest first. The caller frees the list's items. */
+blp_atom_list blp_facts_predicates(const struct blp_facts *facts);
 
 #endif

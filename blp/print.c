@@ -297,8 +297,9 @@ void blp_print_program(struct buffer *out, const struct blp_program *program)
 {
     print_directives(out, program);
     buffer_puts(out, blp_facts_count(&program->facts) > 0 ? "\n" : "");
-    for (size_t i = 0; i < program->facts.stored.count; i++) {
-        blp_print_fact(out, &program->facts.stored.items[i].fact);
+    size_t at = 0;
+    for (const struct blp_fact *fact; (fact = blp_facts_each(&program->facts, &at)) != NULL;) {
+        blp_print_fact(out, fact);
         buffer_puts(out, ".\n");
     }
     for (size_t i = 0; i < program->clauses.count; i++) {

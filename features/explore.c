@@ -9,6 +9,7 @@ enum { WIDEST_FAN = 256, MEMBERS_FOLLOWED = 2, MOST_FACTS_MET = 4000 };
 
 struct explorer {
     const struct exploration *plan;
+    const blp_atom_list *predicates; /* by layer */
     size_t facts_met;
 };
 
@@ -40,14 +41,15 @@ static void find_matches(const struct blp_facts *layer, const struct blp_atom *p
 
 enum standing_as_entity { NOT_A_SUBJECT, HAS_ONLY_A_HISTORY, HAS_FACTS };
 
-static enum standing_as_entity subject_standing(const struct blp_world *world, struct blp_term term)
+static enum standing_as_entity subject_standing(const struct explorer *explorer,
+                                                struct blp_term term)
 {
     enum standing_as_entity standing = NOT_A_SUBJECT;
     struct blp_term args[BLP_MAX_ARITY] = {term};
     for (size_t layer = 0; layer < BLP_WORLD_LAYERS; layer++) {
-        const struct blp_facts *facts = world->layers[layer];
-        for (size_t i = 0; facts != NULL && i < facts->predicates.count; i++) {
-            struct blp_atom pattern = facts->stored.items[facts->predicates.items[i]].fact.atom;
+        const struct blp_facts *facts = explorer->plan->world->layers[layer];
+        for (size_t i = 0; i < explorer->predicates[layer].count; i++) {
+            struct blp_atom pattern = explorer->predicates[layer].items[i];
             pattern.args = args;
             struct blp_fact_cursor cursor = blp_facts_seek(facts, &pattern);
             if (pattern.arity > 0 && blp_facts_next(&cursor) != NULL) {
@@ -77,7 +79,7 @@ static void generalise_slot(struct explorer *explorer, const struct phrase *phra
     /* A number that is a value is a quantity, even if some entity has it for an id. */
     enum standing_as_entity standing = constant || (number && (is_value || declared))
                                            ? NOT_A_SUBJECT
-                                           : subject_standing(plan->world, term);
+                                           : subject_standing(explorer, term);
     if (standing != HAS_FACTS || is_value) {
         phrase_offer_value(phrase, slot, number && standing == NOT_A_SUBJECT);
     }
@@ -171,8 +173,8 @@ static void visit(struct explorer *explorer, const struct path *path, struct blp
 {
     for (size_t layer = 0; layer < BLP_WORLD_LAYERS; layer++) {
         const struct blp_facts *facts = explorer->plan->world->layers[layer];
-        for (size_t i = 0; facts != NULL && i < facts->predicates.count; i++) {
-            struct blp_atom pattern = facts->stored.items[facts->predicates.items[i]].fact.atom;
+        for (size_t i = 0; i < explorer->predicates[layer].count; i++) {
+            struct blp_atom pattern = explorer->predicates[layer].items[i];
             struct phrase phrase = {.plan = explorer->plan,
                                     .path = path,
                                     .from_data = layer == 0,
@@ -188,10 +190,18 @@ static void visit(struct explorer *explorer, const struct path *path, struct blp
 void explore(const struct exploration *exploration)
 {
     const struct blp_atom *head = exploration->head;
+    blp_atom_list predicates[BLP_WORLD_LAYERS];
+    for (size_t layer = 0; layer < BLP_WORLD_LAYERS; layer++) {
+        const struct blp_facts *facts = exploration->world->layers[layer];
+        predicates[layer] = facts != NULL ? blp_facts_predicates(facts) : (blp_atom_list){0};
+    }
     for (size_t root = 0; root < head->arity; root++) {
-        struct explorer explorer = {exploration, 0};
+        struct explorer explorer = {exploration, predicates, 0};
         struct path path = path_at_root(root, head_variable(head->arity, root));
         visit(&explorer, &path, head->args[root]);
         path_free(&path);
+    }
+    for (size_t layer = 0; layer < BLP_WORLD_LAYERS; layer++) {
+        free(predicates[layer].items);
     }
 }

@@ -2,6 +2,9 @@
 
 #include "blp/codec.h"
 
+/* Further predicates share one record, so that passing names cannot fill the memory. */
+enum { MOST_REVISIONS = 4096, OTHER_PREDICATES = 0 };
+
 struct knowledge *knowledge_new(void)
 {
     return knowledge_hold(mem_alloc(1, sizeof(struct knowledge)));
@@ -23,11 +26,17 @@ void knowledge_release(struct knowledge *knowledge)
     }
 }
 
-struct revisions *knowledge_revisions(const struct knowledge *knowledge, struct blp_term predicate)
+static struct revisions *find_revisions(const struct knowledge *knowledge, uint32_t predicate)
 {
-    struct index_cursor cursor = index_find(&knowledge->revision_index, predicate.hash);
+    struct index_cursor cursor = index_find(&knowledge->revision_index, predicate);
     uint32_t at = 0;
     return index_next(&cursor, &at) ? &knowledge->revisions.items[at] : NULL;
+}
+
+struct revisions *knowledge_revisions(const struct knowledge *knowledge, struct blp_term predicate)
+{
+    struct revisions *own = find_revisions(knowledge, predicate.hash);
+    return own != NULL ? own : find_revisions(knowledge, OTHER_PREDICATES);
 }
 
 static void add_revisions(struct knowledge *knowledge, struct revisions revisions)
@@ -39,24 +48,18 @@ static void add_revisions(struct knowledge *knowledge, struct revisions revision
 static struct revisions *reach_revisions(struct knowledge *knowledge, struct blp_term predicate)
 {
     if (knowledge_revisions(knowledge, predicate) == NULL) {
-        add_revisions(knowledge,
-                      (struct revisions){predicate.hash, knowledge->version, knowledge->version});
+        uint32_t key =
+            knowledge->revisions.count < MOST_REVISIONS ? predicate.hash : OTHER_PREDICATES;
+        add_revisions(knowledge, (struct revisions){key, knowledge->version, knowledge->version});
     }
     return knowledge_revisions(knowledge, predicate);
 }
 
-/* Without the text of retracted facts, or the erasure's name if there is one. */
-static void replace_by_copy(struct knowledge **knowledge, const struct erasure *erasure)
+static void replace(struct knowledge **knowledge, struct blp_facts facts)
 {
     const struct knowledge *old = *knowledge;
     struct knowledge *copy = knowledge_new();
-    for (size_t i = 0; i < old->facts.stored.count; i++) {
-        const struct blp_fact *fact = &old->facts.stored.items[i].fact;
-        if (fact->value.kind != BLP_UNKNOWN &&
-            (erasure == NULL || !erasure_is_in_fact(erasure, fact))) {
-            blp_facts_assert(&copy->facts, fact);
-        }
-    }
+    copy->facts = facts;
     copy->version = old->version;
     for (size_t i = 0; i < old->revisions.count; i++) {
         add_revisions(copy, old->revisions.items[i]);
@@ -69,7 +72,7 @@ void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts
                       bool retract)
 {
     if (count > 0 && (*knowledge)->holders > 1) {
-        replace_by_copy(knowledge, NULL);
+        replace(knowledge, blp_facts_share(&(*knowledge)->facts));
     }
     struct knowledge *own = *knowledge;
     for (size_t i = 0; i < count; i++) {
@@ -80,11 +83,20 @@ void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts
     }
 }
 
+/* Into a new set, since the old one keeps the text of what is retracted. */
 uint64_t knowledge_forget(struct knowledge **knowledge, const struct erasure *erasure)
 {
-    size_t before = blp_facts_count(&(*knowledge)->facts);
-    replace_by_copy(knowledge, erasure);
-    return before - blp_facts_count(&(*knowledge)->facts);
+    const struct blp_facts *old = &(*knowledge)->facts;
+    struct blp_facts kept = {0};
+    size_t at = 0;
+    for (const struct blp_fact *fact; (fact = blp_facts_each(old, &at)) != NULL;) {
+        if (!erasure_is_in_fact(erasure, fact)) {
+            blp_facts_assert(&kept, fact);
+        }
+    }
+    size_t gone = blp_facts_count(old) - blp_facts_count(&kept);
+    replace(knowledge, kept);
+    return gone;
 }
 
 static void archive_revisions(struct archive *archive, struct knowledge *knowledge)
@@ -122,11 +134,10 @@ void knowledge_archive(struct archive *archive, struct knowledge *knowledge)
         }
         arena_reset(&scratch);
     }
-    for (size_t i = 0; !archive_loading(archive) && i < facts->stored.count; i++) {
-        struct blp_fact fact = facts->stored.items[i].fact;
-        if (fact.value.kind != BLP_UNKNOWN) {
-            blp_archive_fact(archive, &fact, NULL);
-        }
+    size_t at = 0;
+    for (size_t i = 0; !archive_loading(archive) && i < count; i++) {
+        struct blp_fact fact = *blp_facts_each(facts, &at);
+        blp_archive_fact(archive, &fact, NULL);
     }
     arena_free(&scratch);
 }

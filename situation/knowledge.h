@@ -1,5 +1,6 @@
-/* The knowledge base of lasting facts. Snapshots share it, and it is copied only when it changes
- * while shared. Any thread may hold and release one. */
+/* The knowledge base of lasting facts. One that is shared never changes: a change makes a
+ * successor, which shares all the facts that it does not touch. Any thread may hold and release
+ * one. */
 #ifndef SITUATION_KNOWLEDGE_H
 #define SITUATION_KNOWLEDGE_H
 
@@ -27,12 +28,14 @@ struct knowledge *knowledge_new(void);
 struct knowledge *knowledge_hold(struct knowledge *knowledge);
 void knowledge_release(struct knowledge *knowledge);
 
-/* Both may replace `*knowledge`. The second returns how many facts went. */
+/* Both may replace `*knowledge`, which must be the newest. The second returns how many facts went.
+ */
 void knowledge_change(struct knowledge **knowledge, const struct blp_fact *facts, size_t count,
                       bool retract);
 uint64_t knowledge_forget(struct knowledge **knowledge, const struct erasure *erasure);
 
-/* NULL if the predicate has never had a fact here. */
+/* NULL only if the predicate has never had a fact here. Several may share one record, which then
+ * spans the changes of them all. */
 struct revisions *knowledge_revisions(const struct knowledge *knowledge, struct blp_term predicate);
 
 /* Loads only into one that is not shared. */

@@ -22,12 +22,8 @@ static bool note_proof(void *proved, struct blp_term *bindings)
 
 static bool is_mentioned(const struct blp_world *world, const struct blp_atom *atom)
 {
-    struct blp_term free_args[BLP_MAX_ARITY] = {0};
-    struct blp_atom pattern = {atom->name, free_args, atom->arity};
     for (size_t i = 0; i < BLP_WORLD_LAYERS; i++) {
-        struct blp_fact_cursor cursor = {0};
-        if (world->layers[i] != NULL && (cursor = blp_facts_seek(world->layers[i], &pattern),
-                                         blp_facts_next(&cursor) != NULL)) {
+        if (world->layers[i] != NULL && blp_facts_mention(world->layers[i], atom)) {
             return true;
         }
     }
@@ -51,7 +47,7 @@ bool blp_check_known(const struct blp_program *program, const struct blp_atom *a
                      struct error *error)
 {
     bool known = blp_program_find(program, atom->name, atom->arity) != NULL ||
-                 is_mentioned(&(struct blp_world){{&program->facts}}, atom);
+                 blp_facts_mention(&program->facts, atom);
     for (size_t i = 0; !known && i < program->clauses.count; i++) {
         known = body_mentions(&program->clauses.items[i].body, atom);
     }

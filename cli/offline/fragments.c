@@ -11,8 +11,9 @@ static constant_list distinct_constants(const struct blp_facts *facts, struct ar
 {
     struct blp_atoms seen = {0};
     constant_list constants = {0};
-    for (size_t i = 0; i < facts->stored.count; i++) {
-        const struct blp_atom *atom = &facts->stored.items[i].fact.atom;
+    size_t at = 0;
+    for (const struct blp_fact *fact; (fact = blp_facts_each(facts, &at)) != NULL;) {
+        const struct blp_atom *atom = &fact->atom;
         for (size_t j = 0; j < atom->arity; j++) {
             if (blp_atoms_add(&seen, &(struct blp_atom){.name = atom->args[j]}, arena) ==
                 constants.count) {
