@@ -59,6 +59,24 @@ static void send_checkpoint(struct trainer *trainer)
     }
 }
 
+/* A checkpoint holds every lasting fact, so at a fixed pace the cost of an entry would grow with
+ * them. Replaying an entry takes about as long as loading this many. */
+enum { FACTS_PER_ENTRY = 10 };
+
+static bool is_checkpoint_due(const struct trainer *trainer)
+{
+    uint64_t entries = trainer->seq - trainer->checkpoint_seq;
+    if (entries < trainer->pipeline->checkpoint_every) {
+        return false;
+    }
+    uint64_t facts = 0;
+    for (size_t i = 0; i < MAX_DETECTORS; i++) {
+        const struct detector *detector = trainer->roster.detectors[i];
+        facts += detector != NULL ? blp_facts_count(&detector->world.knowledge->facts) : 0;
+    }
+    return entries >= facts / FACTS_PER_ENTRY;
+}
+
 static void send_snapshots(struct trainer *trainer)
 {
     if (trainer->changed == 0) {
@@ -98,7 +116,7 @@ static void apply_entry(struct trainer *trainer, const struct job *job)
         change->detector = entry->detector;
         mailbox_post_one(&trainer->pipeline->loop, change);
     }
-    if (trainer->seq - trainer->checkpoint_seq >= trainer->pipeline->checkpoint_every) {
+    if (is_checkpoint_due(trainer)) {
         send_checkpoint(trainer);
     }
     trainer->pipeline->learning_backlog -= job->charge;
