@@ -1,9 +1,10 @@
 #include "blp/infer/network.h"
 
+#include "blp/infer/prune.h"
 #include "blp/print.h"
 
 /* Steps charged for a node or a ground clause, in line with its memory. */
-enum { NODE_STEPS = 8, CYCLE_ATOMS_SHOWN = 6 };
+enum { NODE_STEPS = 8 };
 
 struct builder {
     struct blp_network *network;
@@ -126,98 +127,6 @@ static void reach_evidence(struct builder *builder, const struct blp_predicate *
     }
 }
 
-/* A node exists if it is observed or has a ground clause whose parents all exist. */
-static void drop_unfounded_clauses(struct blp_network *network, size_t index)
-{
-    struct blp_node *node = &network->nodes.items[index];
-    struct blp_ground_clause *clauses = network->clauses.items;
-    size_t kept = 0;
-    for (size_t i = node->first; i < node->first + node->count; i++) {
-        bool founded = true;
-        for (size_t column = 0; column < clauses[i].clause->table.columns; column++) {
-            size_t parent = clauses[i].parents[column].node;
-            founded = founded &&
-                      !(blp_is_hidden(network, parent) && network->nodes.items[parent].count == 0);
-        }
-        if (founded) {
-            clauses[node->first + kept++] = clauses[i];
-        }
-    }
-    node->count = kept;
-}
-
-struct step_back {
-    size_t node, clause, column;
-};
-
-typedef VEC(struct step_back) trail;
-
-static bool refuse_cycle(const struct blp_network *network, const trail *path, size_t again,
-                         struct error *error)
-{
-    size_t start = 0;
-    while (path->items[start].node != again) {
-        start++;
-    }
-    struct buffer text = {0};
-    for (size_t i = start; i < path->count && i < start + CYCLE_ATOMS_SHOWN; i++) {
-        blp_print_atom(&text, &network->atoms.list.items[path->items[i].node], NULL);
-        buffer_puts(&text,
-                    i + 1 == start + CYCLE_ATOMS_SHOWN ? " depends on ... " : " depends on ");
-    }
-    blp_print_atom(&text, &network->atoms.list.items[again], NULL);
-    error_set(error, ERROR_BAD_PROGRAM, "the support network is cyclic: %s", text.data);
-    buffer_free(&text);
-    return false;
-}
-
-/* The next Bayesian parent of the step's node, or BLP_NONE. */
-static size_t next_parent(const struct blp_network *network, struct step_back *step)
-{
-    const struct blp_node *node = &network->nodes.items[step->node];
-    for (; step->clause < node->count; step->clause++, step->column = 0) {
-        const struct blp_ground_clause *ground =
-            &network->clauses.items[node->first + step->clause];
-        while (step->column < ground->clause->table.columns) {
-            size_t parent = ground->parents[step->column++].node;
-            if (parent != BLP_NONE) {
-                return parent;
-            }
-        }
-    }
-    return BLP_NONE;
-}
-
-/* Visits parents before children, without recursion, since a chain may be long. */
-static bool settle(struct blp_network *network, struct error *error)
-{
-    enum { UNSEEN, OPEN, SETTLED };
-    unsigned char *states = mem_alloc(network->nodes.count, 1);
-    trail path = {0};
-    bool acyclic = true;
-    for (size_t root = 0; acyclic && root < network->nodes.count; root++) {
-        for (size_t node = root; acyclic;) {
-            if (node == BLP_NONE) {
-                node = path.items[--path.count].node;
-                drop_unfounded_clauses(network, node);
-                states[node] = SETTLED;
-            } else if (states[node] == UNSEEN) {
-                states[node] = OPEN;
-                VEC_PUSH(&path, (struct step_back){.node = node});
-            } else if (states[node] == OPEN && path.count > 0) {
-                acyclic = refuse_cycle(network, &path, node, error);
-            }
-            if (path.count == 0) {
-                break;
-            }
-            node = next_parent(network, &path.items[path.count - 1]);
-        }
-    }
-    free(path.items);
-    free(states);
-    return acyclic;
-}
-
 bool blp_network_build(struct blp_network *network, const struct blp_program *program,
                        struct blp_prover *prover, const struct blp_atom *query, bool hide_query)
 {
@@ -231,6 +140,7 @@ bool blp_network_build(struct blp_network *network, const struct blp_program *pr
             reach_evidence(&builder, &program->predicates.items[i]);
         }
     }
+    size_t roots = network->nodes.count;
     for (size_t node = 0; node < network->nodes.count; node++) {
         bool was_sound = !prover->failed;
         expand(&builder, node);
@@ -244,7 +154,7 @@ bool blp_network_build(struct blp_network *network, const struct blp_program *pr
             return false;
         }
     }
-    return settle(network, prover->error);
+    return blp_network_prune(network, roots, prover->error);
 }
 
 void blp_network_free(struct blp_network *network)
