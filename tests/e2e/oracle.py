@@ -87,3 +87,59 @@ class World:
             mass[values[query]] += math.prod(self.distribution(p, x, values)[values[p, x]]
                                              for p, x in self.atoms())
         return [part / sum(mass) for part in mass]
+
+
+class Tangle:
+    """Ground noisy-or clauses with any parents, so some do not exist and some form cycles. The
+    query is atom 0."""
+
+    def __init__(self, chance, atoms=7):
+        self.clauses = [(head, chance.sample(range(atoms), chance.choice([0, 1, 1, 2])),
+                         round(chance.uniform(0.1, 0.9), 2))
+                        for head in [0, *chance.choices(range(atoms), k=8)]]
+        self.evidence = {x: chance.random() < 0.5 for x in range(1, atoms) if chance.random() < 0.1}
+
+    def text(self):
+        lines = ["combine a/1 noisy_or."]
+        lines += [f"a({x}) = {str(value).lower()}." for x, value in self.evidence.items()]
+        for head, parents, p in self.clauses:
+            body = ", ".join(f"a({x})" for x in parents)
+            rows = f"{', '.join('true' for _ in parents)} : {p} {', '.join('_' * len(parents))}"
+            lines.append(f"a({head}) | {body} {{ {rows} : 0.05 }}." if parents
+                         else f"a({head}) {{ {p} }}.")
+        return "\n".join(lines)
+
+    def ancestors(self, atoms, clauses):
+        found = set()
+        for _ in clauses:
+            found |= {x for head, parents, _ in clauses if head in {*atoms, *found}
+                      for x in parents}
+        return found
+
+    def support(self, clauses):
+        return {0, *self.evidence} | self.ancestors({0, *self.evidence}, clauses)
+
+    def is_cyclic(self, clauses):
+        return any(x in self.ancestors({x}, clauses) for x in self.support(clauses))
+
+    def answer(self):
+        """The probability of true, or a part of the error."""
+        existing = set(self.evidence)
+        for _ in self.clauses:
+            existing |= {head for head, parents, _ in self.clauses if existing >= set(parents)}
+        clauses = [clause for clause in self.clauses if existing >= set(clause[1])]
+        if self.is_cyclic(clauses):
+            return "cyclic"
+        if 0 not in existing:
+            return "no clause applies"
+        hidden = sorted(self.support(clauses) - set(self.evidence))
+        mass = [0, 0]
+        for choice in itertools.product([False, True], repeat=len(hidden)):
+            values = {**self.evidence, **dict(zip(hidden, choice))}
+            weight = 1
+            for atom, value in values.items():
+                offs = [1 - (p if all(values[x] for x in parents) else 0.05)
+                        for head, parents, p in clauses if head == atom]
+                weight *= abs(value - math.prod(offs)) if offs else 1
+            mass[values[0]] += weight
+        return mass[1] / sum(mass)

@@ -1,4 +1,5 @@
 """Queries, against brute force, published answers and closed forms."""
+import collections
 import itertools
 import json
 import math
@@ -47,6 +48,33 @@ def test_random_programs_agree_with_brute_force(program, rules):
         answer = posterior(program(world.text()), "p%d(e%d)" % query,
                            *(f"p{p}(e{x})=v{v}" for (p, x), v in evidence.items()))
         assert list(answer.values()) == pytest.approx(world.posterior(query, evidence), abs=1e-9)
+
+
+def test_a_cycle_through_a_ground_clause_that_does_not_exist_is_none(program):
+    path = program("""
+        town(x). town(y). town(z). town(w). combine route/2 noisy_or.
+        road(x, y) { 0.9 }. road(y, z) { 0.5 }. road(x, z) { 0.2 }.
+        road(x, w) { 0.7 }. road(w, w) { 0.7 }.  % a loop that leads nowhere
+        route(A, B) | road(A, B) { true : 1  _ : 0 }.
+        route(A, B) | town(C), road(A, C), route(C, B) { true, true : 1  _, _ : 0 }.
+    """)
+    assert posterior(path, "route(x, z)")["true"] == pytest.approx(1 - 0.8 * (1 - 0.9 * 0.5))
+    assert "cyclic" in ctl("query", "--program", path, "--atom", "route(x, w)", status=1).stderr
+
+
+def test_tangled_programs_agree_with_brute_force(program):
+    chance = random.Random(1)
+    seen = collections.Counter()
+    for _ in range(150):
+        tangle = oracle.Tangle(chance)
+        expected = tangle.answer()
+        path = program(tangle.text())
+        if isinstance(expected, str):
+            assert expected in ctl("query", "--program", path, "--atom", "a(0)", status=1).stderr
+        else:
+            assert posterior(path, "a(0)")["true"] == pytest.approx(expected), tangle.text()
+        seen[expected if isinstance(expected, str) else tangle.is_cyclic(tangle.clauses)] += 1
+    assert len(seen) == 4 and min(seen.values()) >= 10, seen
 
 
 def star(rule, neighbours):
@@ -104,8 +132,10 @@ def test_logic_comparisons_aggregates_and_names(program):
     ("p(X) :- not q(X).", "p(a)", [], "p.blp:1:1: this rule for p is unsafe"),
     ("a(X) { 0.5 }. b | a(Y) { _ : 1 }.", "b", [], "binds the variable Y"),
     ("q(a). p(X) :- q(X), not p(X).", "p(a)", [], "not stratified"),
+    ("f(a, b). f(b, a). combine s/1 max. s(b) { 0.1 }. s(X) | f(X, Y), s(Y) { _ : 0.5 }.", "s(a)",
+     [], "cyclic: s(a) depends on s(b) depends on s(a)"),
     ("f(a, b). f(b, a). s(X) | f(X, Y), s(Y) { _ : 0.5 }.", "s(a)", [],
-     "cyclic: s(a) depends on s(b) depends on s(a)"),
+     "no clause applies to s(a)"),
     ("a { 0.5 }. a { 0.2 }.", "a", [], "needs a 'combine' line"),
     ("a(X) | q(X) { 0.5 }.", "a(b)", [], "no clause applies to a(b)"),
     ("a { 1 }. b | a { true : 1  false : 0 }. c { 0.5 }.", "c", ["b=false"],
