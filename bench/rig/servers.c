@@ -51,8 +51,9 @@ void subject_start(struct subject *subject)
         give_up("cannot find blpd: %s", strerror(errno));
     }
     snprintf(blpd, sizeof blpd, "%s/blpd", dirname(self));
-    const char *blpd_words[] = {blpd,       "--config", "/dev/null", "--socket",
-                                "./socket", "--db",     "blpd.db",   NULL};
+    const char *set = subject->setting != NULL ? "--set" : NULL;
+    const char *blpd_words[] = {blpd,   "--config", "/dev/null", "--socket",       "./socket",
+                                "--db", "blpd.db",  set,         subject->setting, NULL};
     /* Snapshots and rewrites of its log would only slow Redis down. */
     const char *redis_words[] = {"redis-server",
                                  "--port",

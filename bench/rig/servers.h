@@ -13,6 +13,7 @@ struct subject {
     enum server_kind kind;
     char folder[96];
     pid_t pid;
+    const char *setting; /* KEY=VALUE for blpd's next start, or NULL */
 };
 
 bool redis_is_installed(void);
