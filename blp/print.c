@@ -291,6 +291,11 @@ static void print_directives(struct buffer *out, const struct blp_program *progr
             print_declarations(out, &program->predicates.items[i], false);
         }
     }
+    for (size_t i = 0; i < program->dynamic.count; i++) {
+        begin_directive(out, "dynamic", program->dynamic.items[i].name,
+                        program->dynamic.items[i].arity);
+        buffer_puts(out, ".\n");
+    }
 }
 
 void blp_print_program(struct buffer *out, const struct blp_program *program)

@@ -23,6 +23,7 @@ void blp_program_free(struct blp_program *program)
     free(program->predicates.items);
     index_free(&program->predicate_index);
     free(program->clauses.items);
+    free(program->dynamic.items);
     blp_facts_free(&program->facts);
     free(program);
 }

@@ -55,6 +55,7 @@ struct blp_program {
     struct index predicate_index;
     VEC(struct blp_clause) clauses;
     struct blp_facts facts;
+    blp_atom_list dynamic;  /* predicates whose facts come from elsewhere; they have no `args` */
     struct blp_term target; /* the predicate that a score asks about; unknown if none */
     size_t target_arity;
     double threshold; /* a score at or above it is an alarm */

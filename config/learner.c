@@ -1,6 +1,6 @@
 #include "config/learner.h"
 
-#include "blp/program.h"
+#include "blp/text/parse.h"
 #include "config/text_file.h"
 #include "learner/expert/domain.h"
 
@@ -72,13 +72,33 @@ struct detector *detector_for_config(const struct config *config, struct error *
     return detector;
 }
 
-bool texts_read(struct texts *texts, const struct config *config, struct error *error)
+void warn_of_start(const struct detector *detector, const struct config *config, blp_warner *warn)
+{
+    struct blp_facts known[] = {blp_facts_share(&detector->world.knowledge->facts), {.count = 0}};
+    struct blp_term any = blp_boolean(true);
+    for (const char *const *name = HISTORY_PREDICATES; *name != NULL; name++) {
+        blp_facts_assert(&known[1], &(struct blp_fact){{blp_symbol(*name), &any, 1}, any});
+    }
+    struct blp_program *start = blp_parse_program(detector->texts[TEXT_START], &(struct error){0});
+    if (start != NULL) {
+        blp_warn_of_undefined(start, config->learner.start, known, COUNT_OF(known), warn);
+    }
+    blp_program_free(start);
+    blp_facts_free(&known[0]);
+    blp_facts_free(&known[1]);
+}
+
+bool texts_read(struct texts *texts, const struct config *config, blp_warner *warn,
+                struct error *error)
 {
     struct detector *checked = detector_for_config(config, error);
     for (enum text_kind which = 0; checked != NULL && which < TEXT_KINDS; which++) {
         texts->of[which] = mem_text(checked->texts[which]);
     }
     bool good = checked != NULL;
+    if (good) {
+        warn_of_start(checked, config, warn);
+    }
     detector_free(checked);
     return good;
 }

@@ -2,6 +2,7 @@
 #ifndef CONFIG_LEARNER_H
 #define CONFIG_LEARNER_H
 
+#include "blp/undefined.h"
 #include "config/config.h"
 #include "detector/detector.h"
 
@@ -13,10 +14,14 @@ struct texts {
 };
 
 /* Reads and checks them. Free them even on failure. */
-bool texts_read(struct texts *texts, const struct config *config, struct error *error);
+bool texts_read(struct texts *texts, const struct config *config, blp_warner *warn,
+                struct error *error);
 void texts_free(struct texts *texts);
 
 /* A learner with these settings and their files, which the caller frees. NULL on failure. */
 struct detector *detector_for_config(const struct config *config, struct error *error);
+/* Of the predicates that its starting program names, and that neither its facts nor history give.
+ */
+void warn_of_start(const struct detector *detector, const struct config *config, blp_warner *warn);
 
 #endif

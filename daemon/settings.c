@@ -1,5 +1,6 @@
 #include "daemon/settings.h"
 
+#include "daemon/system/journal.h"
 #include "daemon/transport/http/address.h"
 #include "detector/roster.h"
 
@@ -53,6 +54,11 @@ static bool check_http(const struct daemon_settings *settings, struct error *err
             address_check_exposure(&address, settings->tokens.count > 0, error));
 }
 
+static void log_warning(const char *message)
+{
+    journal(JOURNAL_WARNING, "%s", message);
+}
+
 bool daemon_settings_read(struct daemon_settings *settings, const struct arguments *arguments,
                           struct error *error)
 {
@@ -64,7 +70,8 @@ bool daemon_settings_read(struct daemon_settings *settings, const struct argumen
                 check_http(settings, error);
     for (size_t i = 0; good && i < settings->setup.detectors.count; i++) {
         VEC_PUSH(&settings->texts, (struct texts){0});
-        good = texts_read(&settings->texts.items[i], &settings->setup.detectors.items[i], error);
+        good = texts_read(&settings->texts.items[i], &settings->setup.detectors.items[i],
+                          log_warning, error);
     }
     if (!good) {
         daemon_settings_free(settings);

@@ -18,23 +18,38 @@ static struct blp_predicate *declare(struct blp_parser *parser, struct blp_progr
 }
 
 /* name/arity */
-static struct blp_predicate *parse_predicate(struct blp_parser *parser, struct blp_program *program,
-                                             enum blp_predicate_kind kind)
+static bool parse_signature(struct blp_parser *parser, struct blp_atom *atom)
 {
     struct blp_lexer *lexer = &parser->lexer;
-    struct blp_place place = lexer->place;
-    struct blp_atom atom = {0};
-    if (!blp_parser_name(parser, &atom.name) || !blp_lexer_expect(lexer, "/")) {
-        return NULL;
+    if (!blp_parser_name(parser, &atom->name) || !blp_lexer_expect(lexer, "/")) {
+        return false;
     }
     if (lexer->kind != BLP_TOKEN_NUMBER || lexer->number < 0 || lexer->number > BLP_MAX_ARITY ||
         lexer->number != floor(lexer->number)) {
-        blp_lexer_complain(lexer, "the number of arguments");
-        return NULL;
+        return BLP_EXPECTED(lexer, "the number of arguments");
     }
-    atom.arity = (size_t)lexer->number;
+    atom->arity = (size_t)lexer->number;
     blp_lexer_advance(lexer);
-    return declare(parser, program, atom, kind, place);
+    return true;
+}
+
+static struct blp_predicate *parse_predicate(struct blp_parser *parser, struct blp_program *program,
+                                             enum blp_predicate_kind kind)
+{
+    struct blp_place place = parser->lexer.place;
+    struct blp_atom atom = {0};
+    return parse_signature(parser, &atom) ? declare(parser, program, atom, kind, place) : NULL;
+}
+
+static bool parse_dynamic(struct blp_parser *parser, struct blp_program *program)
+{
+    bool good = true;
+    do {
+        struct blp_atom atom = {0};
+        good = parse_signature(parser, &atom);
+        VEC_PUSH(&program->dynamic, atom);
+    } while (good && blp_lexer_accept(&parser->lexer, ","));
+    return good;
 }
 
 static bool parse_domain(struct blp_parser *parser, struct blp_predicate *predicate)
@@ -71,6 +86,9 @@ static bool parse_directive(struct blp_parser *parser, struct blp_program *progr
         return (lexer->number >= 0 && lexer->number <= 1
                     ? blp_parser_number(parser, &program->threshold)
                     : BLP_EXPECTED(lexer, "a probability"));
+    }
+    if (strcmp(word, "dynamic") == 0) {
+        return parse_dynamic(parser, program);
     }
     bool input = strcmp(word, "input") == 0;
     struct blp_predicate *predicate = NULL;
@@ -153,8 +171,8 @@ static bool parse_clause(struct blp_parser *parser, struct blp_program *program,
 
 static bool parse_statement(struct blp_parser *parser, struct blp_program *program)
 {
-    static const char *const directives[] = {"target", "threshold", "input", "combine",
-                                             "domain", "pinned",    NULL};
+    static const char *const directives[] = {"target", "threshold", "input",  "combine",
+                                             "domain", "dynamic",   "pinned", NULL};
     struct blp_lexer *lexer = &parser->lexer;
     struct blp_clause clause = {.place = lexer->place};
     parser->variable_count = 0;

@@ -94,12 +94,17 @@ static enum exit_status run_estimate(const struct arguments *arguments, struct e
     size_t culprit = 0;
     bool good = source_open(&source, arguments->operands.items[0], arguments,
                             config.limits.line_bytes, false, error) &&
-                read_cases(&source, program, &cases, error) &&
-                (blp_estimate_tables(program, cases.facts.items, cases.facts.count,
-                                     settings_for_learner(&config).limits, iterations, &estimate,
-                                     &culprit, error) ||
-                 FAIL_AT(error, "%s:%zu", source.input.name, cases.lines.items[culprit])) &&
-                save_program(program, arguments_get(arguments, "out"), error);
+                read_cases(&source, program, &cases, error);
+    if (good) {
+        blp_warn_of_undefined(program, arguments_get(arguments, "program"), cases.facts.items,
+                              cases.facts.count, print_warning);
+    }
+    good = good &&
+           (blp_estimate_tables(program, cases.facts.items, cases.facts.count,
+                                settings_for_learner(&config).limits, iterations, &estimate,
+                                &culprit, error) ||
+            FAIL_AT(error, "%s:%zu", source.input.name, cases.lines.items[culprit])) &&
+           save_program(program, arguments_get(arguments, "out"), error);
     if (good) {
         print_estimate(&estimate, cases.facts.count, wants_json(arguments));
     }

@@ -79,8 +79,11 @@ static enum exit_status run_fit(const struct arguments *arguments, struct error 
     bool good = detector != NULL &&
                 load_background(detector, arguments_get(arguments, "facts"), error) &&
                 load_examples(arguments_get(arguments, "pos"), true, &arena, &examples, error) &&
-                load_examples(arguments_get(arguments, "neg"), false, &arena, &examples, error) &&
-                batch_fit(detector->learner, examples.items, examples.count, error);
+                load_examples(arguments_get(arguments, "neg"), false, &arena, &examples, error);
+    if (good) {
+        warn_of_start(detector, &config, print_warning);
+        good = batch_fit(detector->learner, examples.items, examples.count, error);
+    }
     struct blp_program *program = good ? learner_program(detector->learner) : NULL;
     good = good && save_program(program, arguments_get(arguments, "out"), error);
     if (good) {

@@ -44,8 +44,11 @@ static enum exit_status run_predict(const struct arguments *arguments, struct er
                               .hide_atom = true};
     bool good = program != NULL &&
                 load_fact_set(arguments_get(arguments, "facts"), &facts, error) &&
-                load_facts(arguments_get(arguments, "examples"), &arena, &examples, error) &&
-                print_predictions(query, &examples, wants_json(arguments), error);
+                load_facts(arguments_get(arguments, "examples"), &arena, &examples, error);
+    if (good) {
+        blp_warn_of_undefined(program, arguments->operands.items[0], &facts, 1, print_warning);
+        good = print_predictions(query, &examples, wants_json(arguments), error);
+    }
     blp_program_free(program);
     free(examples.items);
     blp_facts_free(&facts);

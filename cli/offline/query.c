@@ -84,7 +84,8 @@ static void print_answer(const struct blp_query *query, const struct blp_answer 
 
 bool query_file(const struct arguments *arguments, struct blp_limits limits, struct error *error)
 {
-    struct blp_program *program = load_program(arguments_get(arguments, "program"), error);
+    const char *path = arguments_get(arguments, "program");
+    struct blp_program *program = load_program(path, error);
     struct arena arena = {0};
     struct blp_facts evidence = {0};
     struct blp_answer answer = {0};
@@ -98,6 +99,7 @@ bool query_file(const struct arguments *arguments, struct blp_limits limits, str
                 (read_evidence(program, arguments_get(arguments, "atom"), &arena, &asked, error) ||
                  FAIL_AT(error, "--atom"));
     if (good) {
+        blp_warn_of_undefined(program, path, &evidence, 1, print_warning);
         query.atom = asked.atom;
         good = blp_ask(&query, &answer, error);
     }

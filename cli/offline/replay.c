@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "cli/command.h"
+#include "cli/offline/programs.h"
 #include "cli/offline/replay.h"
 #include "cli/show/progress.h"
 #include "config/learner.h"
@@ -176,6 +177,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
     if ((replay.detector = detector_for_config(&config, error)) == NULL) {
         return EXIT_FAILED;
     }
+    warn_of_start(replay.detector, &config, print_warning);
     if (learner_status(replay.detector->learner).clauses > 0) {
         note_structure(&replay);
     }
