@@ -89,7 +89,7 @@ const struct key CONFIG_KEYS[] = {
      .help = "How many such intervals a structure must outlast to count as stable."},
 
     {KEY(storage.checkpoint_every, KEY_WHOLE, "50000"), .least = 1, .most = 1e9,
-     .help = "Log entries between checkpoints, and so the most that a restart replays."},
+     .help = "Log entries between checkpoints, or a tenth of the lasting facts if that is more."},
 
     {KEY(storage.keep_entries, KEY_WHOLE, "2000000"), .least = 0, .most = 1e15,
      .help = "Most log entries to keep, or 0 for all. Older labels cannot be corrected."},
