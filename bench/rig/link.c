@@ -7,7 +7,7 @@
 
 #include "bench/rig/figures.h"
 
-enum { PATIENCE_MS = 60000 };
+enum { PATIENCE_MS = 300000 };
 
 struct link link_open(const struct subject *subject)
 {

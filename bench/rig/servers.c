@@ -16,7 +16,7 @@
 
 #include "bench/rig/figures.h"
 
-enum { PATIENCE_S = 60 };
+enum { PATIENCE_S = 300 };
 
 static pid_t spawn(const char *folder, const char *output, const char *const *words)
 {
