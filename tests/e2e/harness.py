@@ -153,6 +153,13 @@ class Daemon:
     def log(self):
         return (self.folder / "log").read_text()
 
+    @property
+    def complaints(self):
+        """Less those of the relations that the fixtures' starting program does not declare."""
+        expected = r"container.blp:.* or declares (sender/2|vessel/2|crew/2|cleared/1)"
+        return [line for line in self.log.splitlines()
+                if re.search("warning:|error:", line) and not re.search(expected, line)]
+
     def launch(self):
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(

@@ -59,7 +59,7 @@ def old_daemon(make_daemon, fixture):
     daemon.db.write_bytes(lzma.decompress((fixture / "blpd.db.xz").read_bytes()))
     yield daemon
     daemon.stop()
-    assert "warning:" not in daemon.log and "error:" not in daemon.log
+    assert daemon.complaints == []
     assert sql(daemon, "PRAGMA integrity_check") == [("ok",)]
 
 

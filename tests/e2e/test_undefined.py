@@ -56,7 +56,7 @@ def test_the_daemon_warns_and_serves_until_it_is_declared(make_daemon, files):
 @pytest.mark.parametrize("text, expected", [
     ("q :- not gone(_), gone(_).", ["gone/1"]),
     ("p(a). q :- p(a, _).", ["p/2"]),
-    ("q :- count { X : 'Net\\nMass'(X) > 3 } = 0.", ["'Net\\nMass'/1"]),
+    ("q :- count { X : 'Net\\nMass'(X) > 3 } = 0.", ["'Net\\x0aMass'/1"]),
     ("q { 0.5 }. r | gone { 0.5 }.", ["gone/0"]),
     ("q :- a(X), b(X), c(X), d(X, _). a(1). b(X) :- a(X). input c/1. dynamic e/0, d/2.", []),
     ("dynamic(a). q :- dynamic(a).", [])])

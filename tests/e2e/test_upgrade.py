@@ -109,7 +109,7 @@ def test_a_trimmed_database_opens_when_a_section_has_another_version(tmp_path, t
     daemon.stop()
     assert daemon.start().program() == program
     daemon.stop()
-    assert "warning:" not in daemon.log
+    assert daemon.complaints == []
 
 
 def test_a_durable_section_from_a_newer_release_is_named(tmp_path):
