@@ -62,7 +62,8 @@ def test_the_daemon_warns_and_serves_until_it_is_declared(make_daemon, files):
     ("dynamic(a). q :- dynamic(a).", [])])
 def test_each_is_named_once_wherever_it_stands(tmp_path, text, expected):
     (tmp_path / "p.blp").write_text(text)
-    assert undefined(ctl("query", "--program", tmp_path / "p.blp", "--atom", "q").stderr) == expected
+    said = ctl("query", "--program", tmp_path / "p.blp", "--atom", "q").stderr
+    assert undefined(said) == expected
 
 
 def test_history_and_the_worked_example_need_no_warning(tmp_path):
