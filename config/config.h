@@ -63,7 +63,7 @@ bool config_set(struct config *config, const char *key, const char *value, struc
 void config_keep_fixed(struct config *config, const struct config *running, struct buffer *names);
 
 /* A list is names between commas, quoted where need be as in CSV. This copies the next, without the
- * spaces around it, and moves past it. `name` has CONFIG_TEXT_BYTES. False at the end. */
+ * spaces around it, and moves past it. `name` has room for the list. False at the end. */
 bool config_list_next(const char **list, char *name);
 void config_list_append(struct buffer *list, const char *name);
 

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "config/config.h"
 
 const struct option_spec COLUMN_OPTIONS[] = {
     {"label", "COLUMN", "the column of labels (default: label)", false},
@@ -22,9 +23,9 @@ const struct option_spec COLUMN_OPTIONS[] = {
 static const char *const ROLE_OPTIONS[] = {"",       "label",    "id",     "time",
                                            "ignore", "category", "entity", NULL};
 
-static void name_column(struct columns *columns, const char *name, size_t length,
-                        enum column_role role)
+static void name_column(struct columns *columns, const char *name, enum column_role role)
 {
+    size_t length = strlen(name);
     for (; length > 0 && name[0] == ' '; length--) {
         name++;
     }
@@ -35,6 +36,15 @@ static void name_column(struct columns *columns, const char *name, size_t length
         char *copy = mem_alloc(length + 1, 1);
         VEC_PUSH(&columns->named, (struct named_column){memcpy(copy, name, length), role, false});
     }
+}
+
+static void name_columns(struct columns *columns, const char *list, enum column_role role)
+{
+    char *name = mem_alloc(strlen(list) + 1, 1);
+    while (config_list_next(&list, name)) {
+        name_column(columns, name, role);
+    }
+    free(name);
 }
 
 /* Gives 1 or 2, or 0 if the option is absent. */
@@ -53,14 +63,14 @@ bool columns_init(struct columns *columns, const struct arguments *arguments, st
                                 .positive = arguments_get(arguments, "positive"),
                                 .time_format = arguments_get(arguments, "time-format")};
     if (!columns->label_given) {
-        name_column(columns, "label", strlen("label"), ROLE_LABEL);
+        name_column(columns, "label", ROLE_LABEL);
     }
     for (size_t i = 0; i < arguments->options.count; i++) {
         int role = text_find(ROLE_OPTIONS, arguments->options.items[i].name);
-        for (const char *list = arguments->options.items[i].value; role > 0 && *list != '\0';) {
-            size_t length = strcspn(list, role >= ROLE_IGNORED ? "," : "");
-            name_column(columns, list, length, (enum column_role)role);
-            list += length + (list[length] != '\0');
+        if (role >= ROLE_IGNORED) {
+            name_columns(columns, arguments->options.items[i].value, (enum column_role)role);
+        } else if (role > 0) {
+            name_column(columns, arguments->options.items[i].value, (enum column_role)role);
         }
     }
     int mark = 0;

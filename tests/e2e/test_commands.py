@@ -93,6 +93,15 @@ def test_csv_json_and_json_lines_give_one_program(tmp_path):
                     "--label", "verdict", "--positive", "bad") == expected
 
 
+def test_a_list_of_columns_may_quote_a_comma(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text('x,"weight, kg",label\n' + "".join(
+        f"{i % 7},{i % 2},{i % 2}\n" for i in range(400)))
+    assert ctl_json("replay", path)["fields"] == ["weight, kg"]
+    assert ctl_json("replay", path, "--ignore", 'x, "weight, kg"')["fields"] == []
+    assert "'1'" in ctl_json("replay", path, "--category", '"weight, kg"')["program"]
+
+
 @pytest.mark.parametrize("name, text, arguments, cause", [
     ("a.csv", "x,lable\n1,0\n", [], 'a.csv:1: there is no column "label" for --label; the nearest '
      'is "lable"'),
