@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "daemon/ops/request.h"
+#include "formats/json/quick.h"
 #include "formats/situation.h"
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -91,7 +92,8 @@ struct job *ops_handle(struct server *server, struct client *client, const char 
                        size_t length, struct buffer *out)
 {
     struct error error;
-    const cJSON *json = json_parse(line, length, &server->request_arena, &error);
+    const cJSON *json = json_parse_quickly(line, length, &server->request_arena);
+    json = json != NULL ? json : json_parse(line, length, &server->request_arena, &error);
     struct buffer tag = {0};
     const cJSON *tag_member = cJSON_IsObject(json) ? json_member(json, "tag") : NULL;
     if (tag_member != NULL) {

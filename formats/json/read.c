@@ -163,6 +163,19 @@ static bool refuse_key(const char *key, const char *const *keys, const char *con
                 nearest.best, has_data ? ", and a situation's fields go inside \"data\"" : "");
 }
 
+/* As cJSON_GetObjectItemCaseSensitive, but most keys are passed over without a call. */
+static const cJSON *first_member(const cJSON *object, const char *key)
+{
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach(member, object) {
+        if (member->string != NULL && member->string[0] == key[0] &&
+            strcmp(member->string, key) == 0) {
+            break;
+        }
+    }
+    return member;
+}
+
 bool json_check_keys(const cJSON *object, const char *const *keys, const char *const *more,
                      struct error *error)
 {
@@ -175,7 +188,7 @@ bool json_check_keys(const cJSON *object, const char *const *keys, const char *c
         if (text_find(keys, key) < 0 && (more == NULL || text_find(more, key) < 0)) {
             return refuse_key(key, keys, more, error);
         }
-        if (cJSON_GetObjectItemCaseSensitive(object, key) != member) {
+        if (first_member(object, key) != member) {
             return FAIL(error, ERROR_BAD_REQUEST, "the key \"%s\" is given twice", key);
         }
     }
@@ -184,7 +197,7 @@ bool json_check_keys(const cJSON *object, const char *const *keys, const char *c
 
 const cJSON *json_member(const cJSON *object, const char *key)
 {
-    const cJSON *member = cJSON_GetObjectItemCaseSensitive(object, key);
+    const cJSON *member = first_member(object, key);
     return member != NULL && member->type != cJSON_NULL ? member : NULL;
 }
 

@@ -10,6 +10,7 @@
 #include "daemon/daemon.h"
 #include "daemon/ops/ops.h"
 #include "daemon/transport/socket/lines.h"
+#include "formats/json/quick.h"
 #include "formats/json/read.h"
 #include "formats/json/write.h"
 #include "report/page/page.h"
@@ -162,6 +163,15 @@ static void require_same_json(const cJSON *first, const cJSON *second)
     buffer_free(&texts[1]);
 }
 
+static void check_quick_reader(struct line line, const cJSON *request, struct arena *arena)
+{
+    const cJSON *quick = json_parse_quickly(line.text, line.length, arena);
+    if (quick != NULL) {
+        REQUIRE(request != NULL, line.text);
+        require_same_json(quick, request);
+    }
+}
+
 static double probability_in(const cJSON *member, const char *text)
 {
     REQUIRE(cJSON_IsNumber(member) && member->valuedouble >= 0 && member->valuedouble <= 1, text);
@@ -244,6 +254,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         struct buffer reply = {0};
         struct arena arena = {0};
         const cJSON *request = json_parse(line.text, line.length, &arena, &(struct error){0});
+        check_quick_reader(line, request, &arena);
         changed |= ask(line.text, line.length, &reply);
         check_reply(request, &reply);
         arena_free(&arena);

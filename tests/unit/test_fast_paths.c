@@ -3,7 +3,84 @@
 #include "base/text.h"
 #include "blp/text/parse.h"
 #include "detector/reasons.h"
+#include "formats/json/quick.h"
+#include "formats/json/read.h"
 #include "tests/unit/support.h"
+
+static void assert_same_text(const char *left, const char *right)
+{
+    assert_int_equal(left == NULL, right == NULL);
+    assert_string_equal(left != NULL ? left : "", right != NULL ? right : "");
+}
+
+static void assert_same_tree(const cJSON *quick, const cJSON *careful)
+{
+    for (; quick != NULL && careful != NULL; quick = quick->next, careful = careful->next) {
+        assert_int_equal(quick->type, careful->type);
+        assert_same_text(quick->string, careful->string);
+        assert_same_text(quick->valuestring, careful->valuestring);
+        assert_memory_equal(&quick->valuedouble, &careful->valuedouble, sizeof(double));
+        assert_same_tree(quick->child, careful->child);
+    }
+    assert_true(quick == NULL && careful == NULL);
+}
+
+/* Returns whether the quick reader took it. */
+static bool compare_readers(const struct buffer *text)
+{
+    struct arena arena = {0};
+    struct error error;
+    const cJSON *quick = json_parse_quickly(text->data, text->length, &arena);
+    if (quick != NULL) {
+        assert_same_tree(quick, json_parse(text->data, text->length, &arena, &error));
+    }
+    arena_free(&arena);
+    return quick != NULL;
+}
+
+static void mutate(struct buffer *text, struct random *random)
+{
+    static const char bytes[] = "{}[]\",:\\-+.eE0159 \t\r\ntfnu\x01\x7f\xc3\xa9\xed\xff";
+    size_t at = random_below(random, text->length);
+    size_t kind = random_below(random, 3);
+    if (kind == 0) {
+        memmove(text->data + at, text->data + at + 1, text->length-- - at);
+        return;
+    }
+    if (kind == 1) {
+        buffer_put(text, ' ');
+        memmove(text->data + at + 1, text->data + at, text->length - at - 1);
+    }
+    text->data[at] = bytes[random_below(random, sizeof bytes)]; /* the NUL too */
+}
+
+TEST(the_quick_reader_agrees_with_cjson)
+{
+    static const char *const texts[] = {
+        "{\"op\":\"score\",\"tag\":7,\"data\":{\"a\":-0,\"b\":12.50,\"c\":\"Zoë €😀\",\"d\":null}}",
+        " { \"a\" : [ 1e3 , -2.5E-3 , true , false , [ ] , { } ] , \"a\" : \"\" } \r",
+        "[0.30000000000000004,9007199254740993,123456789012345678901234567890,1e999,4.9e-324]",
+        "[1000000000000000000000000000000000000000000000000000000000000.5]",
+        "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[ 1 , 2 ]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]",
+    };
+    struct random random = random_seeded(1);
+    struct buffer text = {0};
+    size_t taken = 0;
+    for (size_t trial = 0; trial < 200000; trial++) {
+        buffer_truncate(&text, 0);
+        buffer_puts(&text, texts[trial % COUNT_OF(texts)]);
+        assert_true(trial >= COUNT_OF(texts) || compare_readers(&text));
+        for (size_t changes = 1 + random_below(&random, 3); changes > 0; changes--) {
+            mutate(&text, &random);
+        }
+        taken += compare_readers(&text);
+    }
+    assert_true(taken > 10000);
+    buffer_truncate(&text, 0);
+    buffer_printf(&text, "[%s]", texts[4]);
+    assert_false(compare_readers(&text));
+    buffer_free(&text);
+}
 
 static void assert_printed_as_by_printf(double value)
 {
@@ -133,4 +210,5 @@ TEST(brief_reasons_are_scrubbed_as_text_would_be)
 
 RUN_TESTS(CASE(brief_reasons_are_scrubbed_as_text_would_be),
           CASE(plain_fields_are_encoded_as_nested_ones_are),
-          CASE(fractions_print_as_printf_prints_them), CASE(keys_sort_as_strcmp_sorts_them))
+          CASE(the_quick_reader_agrees_with_cjson), CASE(fractions_print_as_printf_prints_them),
+          CASE(keys_sort_as_strcmp_sorts_them))
