@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "formats/json/read.h"
 
 static bool has_extension(const char *path, const char *extension)
 {
@@ -49,6 +50,10 @@ bool source_open(struct source *source, const char *path, const struct arguments
 
 void source_close(struct source *source)
 {
+    for (size_t i = 0; i < source->unknown_ids.count; i++) {
+        free(source->unknown_ids.items[i]);
+    }
+    free(source->unknown_ids.items);
     csv_reader_free(source->csv);
     json_reader_free(&source->json);
     suspects_free(&source->suspects);
@@ -83,6 +88,38 @@ void source_warn(struct source *source, const char *command)
 {
     suspects_report(&source->suspects, &source->columns.warnings);
     warnings_print(&source->columns.warnings, command, source->input.name);
+}
+
+/* A situation may be blank, if its values are missing or lasting facts say all there is. Its row
+ * then still has a place for them. */
+bool source_is_bare(const struct source *source, const struct situation *situation)
+{
+    if (situation->id == NULL || situation->data.count + situation->fact_count > 0 ||
+        (situation->has_time && situation->label == LABEL_NONE)) {
+        return false;
+    }
+    if (source->csv != NULL) {
+        return !csv_reader_has_fields(source->csv);
+    }
+    const cJSON *row = source->json.json;
+    return json_member(row, "id") == NULL || /* --id took it from the data */
+           (cJSON_HasObjectItem(row, "label") && json_member(row, "data") == NULL &&
+            json_member(row, "facts") == NULL);
+}
+
+void source_list_unknown_id(struct source *source, const char *command, size_t line, const char *id)
+{
+    char shown[1024];
+    snprintf(shown, sizeof shown, "%s", id);
+    text_make_printable(shown);
+    fprintf(stderr, "blpctl %s: %s:%zu: unknown id \"%s\"\n", command, source->input.name, line,
+            shown);
+    VEC_PUSH(&source->unknown_ids, mem_text(id));
+}
+
+void source_unknown_ids_to_json(const struct source *source, struct json *json)
+{
+    json_texts(json, "unknown_ids", source->unknown_ids.items, source->unknown_ids.count);
 }
 
 uint64_t situation_digest(const struct situation *situation)

@@ -17,6 +17,7 @@ struct source {
     size_t line;     /* where the latest situation starts */
     uint64_t digest; /* of the latest row, and on standard input of all before it */
     uint64_t rows;   /* read so far */
+    VEC(char *) unknown_ids;
 };
 
 /* Takes COLUMN_OPTIONS from `arguments`. The source must not move. Close it even on failure. */
@@ -29,6 +30,12 @@ enum input_result source_next(struct source *source, struct situation *situation
                               struct error *error);
 /* Gives the latest situation an id, if it has none, that is the same whenever the file is read. */
 void source_identify(struct source *source, struct situation *situation);
+/* Whether the row only names a situation, as in a file of results. */
+bool source_is_bare(const struct source *source, const struct situation *situation);
+/* Prints, and remembers, that a bare row's id names none. */
+void source_list_unknown_id(struct source *source, const char *command, size_t line,
+                            const char *id);
+void source_unknown_ids_to_json(const struct source *source, struct json *json);
 /* Puts the place of the latest situation before the message. */
 void source_blame(const struct source *source, struct error *error);
 

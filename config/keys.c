@@ -94,7 +94,7 @@ const struct key CONFIG_KEYS[] = {
     {KEY(storage.keep_entries, KEY_WHOLE, "2000000"), .least = 0, .most = 1e15,
      .help = "Most log entries to keep, or 0 for all. Older labels cannot be corrected."},
     {KEY(storage.keep_decisions, KEY_WHOLE, "1000000"), .least = 0, .most = 1e15,
-     .help = "Most decisions to keep, or 0 for all. Older ones cannot be labelled."},
+     .help = "Most decisions to keep for each detector, or 0 for all. Open flagged ones go last."},
     {KEY(storage.keep_days, KEY_REAL, "0"), .least = 0, .most = 1e5,
      .help = "Most days to keep entries and decisions, or 0 for no limit."},
     {KEY(storage.keep_megabytes, KEY_WHOLE, "0"), .least = 0, .most = 1e9,

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/random.h"
+#include "detector/occurrence.h"
 #include "detector/reasons.h"
 
 void decision_keep(struct decision *decision, const struct observation *observation)
@@ -21,12 +22,12 @@ void decision_keep(struct decision *decision, const struct observation *observat
 void decision_join(const struct decision *decision, struct entry *entry)
 {
     entry->selection = decision->selection;
-    if (entry->body.length == 0) {
-        buffer_append(&entry->body, decision->body.data, decision->body.length);
-    }
     buffer_truncate(&entry->features, 0);
-    if (decision->features.length > 0 && entry->body.length == decision->body.length &&
-        memcmp(buffer_text(&entry->body), buffer_text(&decision->body), entry->body.length) == 0) {
+    if (entry->body.length == 0 ||
+        (decision->body.length > 0 &&
+         occurrence_digest(&entry->body) == occurrence_digest(&decision->body))) {
+        buffer_truncate(&entry->body, 0);
+        buffer_append(&entry->body, decision->body.data, decision->body.length);
         buffer_append(&entry->features, decision->features.data, decision->features.length);
         entry->served = decision->p;
     }
@@ -45,8 +46,30 @@ bool decision_scrub(struct decision *decision, const struct erasure *erasure)
     return changed;
 }
 
+void decision_archive(struct archive *archive, struct decision *decision)
+{
+    archive_double(archive, &decision->at_s);
+    archive_u32(archive, &decision->detector);
+    archive_owned_text(archive, &decision->id);
+    archive_u64(archive, &decision->learned);
+    archive_u64(archive, &decision->model);
+    archive_double(archive, &decision->p);
+    archive_double(archive, &decision->threshold);
+    selection_archive(archive, &decision->selection);
+    archive_buffer(archive, &decision->body);
+    archive_buffer(archive, &decision->features);
+    archive_buffer(archive, &decision->reasons);
+}
+
+void remark_free(struct remark *remark)
+{
+    free(remark->by);
+    free(remark->note);
+}
+
 void decision_free(struct decision *decision)
 {
+    remark_free(&decision->remark);
     free(decision->id);
     buffer_free(&decision->body);
     buffer_free(&decision->features);

@@ -5,6 +5,11 @@
 
 #include "detector/entry.h"
 
+/* Who gave a label, and why. Either may be NULL. */
+struct remark {
+    char *by, *note;
+};
+
 struct decision {
     uint64_t number;
     double at_s;
@@ -14,7 +19,8 @@ struct decision {
     uint64_t model;
     double p, threshold;
     struct selection selection;
-    enum label label;             /* as it stands now; not written */
+    enum label label;             /* of its occurrence, as it stands now; not written */
+    struct remark remark;         /* likewise */
     struct buffer body, features; /* the situation, and the rest of its observation */
     struct buffer reasons;        /* see detector/reasons.h */
 };
@@ -29,6 +35,10 @@ void decision_join(const struct decision *decision, struct entry *entry);
 /* Returns whether it changed. Its id is NULL afterwards if it was about the entity itself. */
 bool decision_scrub(struct decision *decision, const struct erasure *erasure);
 
+/* All that is written but its number. Loading fills a zeroed decision. */
+void decision_archive(struct archive *archive, struct decision *decision);
+
+void remark_free(struct remark *remark);
 void decision_free(struct decision *decision);
 
 struct audit {

@@ -7,6 +7,17 @@
 #include "formats/situation.h"
 #include "formats/timestamp.h"
 
+static void write_label(struct json *json, enum label label, const struct remark *remark)
+{
+    label_to_json(json, "label", label);
+    if (remark->by != NULL) {
+        json_text(json, "by", remark->by);
+    }
+    if (remark->note != NULL) {
+        json_text(json, "note", remark->note);
+    }
+}
+
 static void write_decision(struct json *json, const struct decision *decision)
 {
     json_begin_object(json, NULL);
@@ -20,7 +31,7 @@ static void write_decision(struct json *json, const struct decision *decision)
     json_bool(json, "alarm", decision->p >= decision->threshold);
     json_bool(json, "audit", decision->selection.kind == SELECTION_AUDIT);
     json_number(json, "selection_probability", selection_probability(&decision->selection));
-    label_to_json(json, "label", decision->label);
+    write_label(json, decision->label, &decision->remark);
 
     struct arena arena = {0};
     struct observation observation;
@@ -96,5 +107,11 @@ void history_to_json(struct json *json, const struct history *history, uint64_t 
         write_decision(json, &history->decisions.items[i]);
     }
     json_end_array(json);
+    if (history->label.seq != 0) {
+        json_begin_object(json, "labelled");
+        json_whole(json, "seq", history->label.seq);
+        write_label(json, history->label.label, &history->label.remark);
+        json_end_object(json);
+    }
     json_bool(json, "more", history->more);
 }

@@ -135,7 +135,7 @@ static bool set_aside(const char *database, char **kept, struct error *error)
     }
     *kept = access(database, F_OK) == 0 ? mem_text(aside.data) : NULL;
     bool good = true;
-    for (const char *const *suffix = (const char *const[]){"", "-wal", "-shm", NULL};
+    for (const char *const *suffix = (const char *const[]){"", "-wal", "-shm", "-spool", NULL};
          good && *suffix != NULL; suffix++) {
         char *from = with_suffix(database, *suffix);
         char *to = with_suffix(aside.data, *suffix);

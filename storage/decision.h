@@ -8,9 +8,6 @@
 #include "storage/store.h"
 
 bool decision_write(struct store *store, const struct decision *decision, struct error *error);
-/* The detector's latest decision about `decision->id`, without its reasons. Its number stays 0 if
- * there is none. It counts as an alarm if any decision about that id was one. */
-bool decision_find(struct store *store, struct decision *decision, struct error *error);
 /* The counts that the detector's next decision should carry. */
 bool decision_next_counts(struct store *store, uint32_t detector, struct selection *counts,
                           struct error *error);

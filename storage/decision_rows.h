@@ -1,16 +1,45 @@
-/* For the queries that read the table of decisions. Private to storage/. */
+/* For the files that read and change the table of decisions. Private to storage/.
+ *
+ * A row names the `previous` one about its id, and the `example` that answered it, or 0 while it is
+ * open. An open occurrence that was flagged has two rows `awaited`, which retention takes last: the
+ * one that flagged it, and its id's latest, which names that one in `flagged_by`. */
 #ifndef STORAGE_DECISION_ROWS_H
 #define STORAGE_DECISION_ROWS_H
 
-#include "learner/example/selection.h"
+#include "detector/decision.h"
 #include "storage/sql.h"
 
 /* The numbers of a decision and of the earlier ones about its id, as a subquery. */
-#define DECISIONS_UP_TO(latest)                                                     \
-    "(WITH chain(link) AS (SELECT " latest " UNION SELECT previous FROM decisions," \
-    " chain WHERE number = link) SELECT link FROM chain)"
+#define DECISIONS_UP_TO(latest)                                           \
+    "(WITH chain(link) AS (SELECT " latest                                \
+    " UNION SELECT previous FROM decisions, chain WHERE number = link"    \
+    " UNION SELECT flagged_by FROM decisions, chain WHERE number = link)" \
+    " SELECT link FROM chain)"
 
 /* Four columns: selection, audit_share, alarms_before and others_before. */
 struct selection column_selection(sqlite3_stmt *row, int first);
+
+struct decision_links {
+    uint64_t previous, example, flagged_by;
+    bool awaited;
+};
+
+/* Given `previous` and `example`, fills in the rest for a new row, which takes over from that. */
+bool decision_link(struct store *store, const struct decision *decision,
+                   struct decision_links *links, struct error *error);
+
+/* The open decisions that one label answers. Zero-initialise. */
+struct open_decisions {
+    VEC(uint64_t) numbers;
+    /* The last of them, without its id and reasons. It counts as an alarm if any was one. */
+    struct decision decision;
+    bool leaves_later; /* the id has later ones, which stay open */
+};
+
+/* Those up to the last that has the key's content, or else all. */
+bool decisions_find_open(struct store *store, struct id_key key, struct open_decisions *open,
+                         struct error *error);
+bool decisions_close(struct store *store, const struct open_decisions *open, uint64_t example,
+                     struct error *error);
 
 #endif

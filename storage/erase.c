@@ -114,6 +114,8 @@ static bool sweep_texts(struct sweep sweep, text_scrubber *scrub_report, struct 
         {COLUMN("approvals", "report"), scrub_report, &erased->reports},
         {COLUMN("approvals", "note"), erasure_scrub_prose, &erased->approvals},
         {COLUMN("approvals", "person"), erasure_scrub_prose, &erased->approvals},
+        {COLUMN("examples", "person"), erasure_scrub_prose, &erased->entries},
+        {COLUMN("examples", "note"), erasure_scrub_prose, &erased->entries},
         {COLUMN("approvals", "account"), erasure_scrub_prose, &uncounted},
     };
     bool good = true;

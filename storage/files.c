@@ -44,7 +44,7 @@ char *files_folder(const char *database)
 
 static paths own_files(const char *database)
 {
-    static const char *const suffixes[] = {"", "-wal", "-shm", "-journal", ".lock"};
+    static const char *const suffixes[] = {"", "-wal", "-shm", "-journal", "-spool", ".lock"};
     char *real = resolved(database);
     paths own = {0};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {

@@ -1,7 +1,6 @@
 #include "storage/history.h"
 
 #include "storage/decision_rows.h"
-#include "storage/labels.h"
 #include "storage/record.h"
 
 /* An id may have been scored thousands of times, each with a long input. */
@@ -55,7 +54,9 @@ static bool read_model(sqlite3_stmt *row, void *context, struct error *error)
 
 static size_t input_bytes(const struct decision *decision)
 {
-    return decision->body.length + decision->reasons.length + decision->features.length;
+    const struct remark *remark = &decision->remark;
+    return decision->body.length + decision->reasons.length + decision->features.length +
+           (remark->note != NULL ? strlen(remark->note) : 0);
 }
 
 static void drop_oldest_inputs(struct gathering *gathering)
@@ -67,6 +68,22 @@ static void drop_oldest_inputs(struct gathering *gathering)
         VEC_REMOVE(&history->decisions, 0);
         history->more = true;
     }
+}
+
+static struct remark column_remark(sqlite3_stmt *row, int first)
+{
+    const char *by = column_text(row, first);
+    const char *note = column_text(row, first + 1);
+    return (struct remark){by[0] != '\0' ? mem_text(by) : NULL,
+                           note[0] != '\0' ? mem_text(note) : NULL};
+}
+
+static bool read_label(sqlite3_stmt *row, void *history, struct error *error)
+{
+    (void)error;
+    ((struct history *)history)->label = (struct past_label){
+        column_whole(row, 0), (enum label)column_whole(row, 1), column_remark(row, 2)};
+    return true;
 }
 
 static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
@@ -87,7 +104,9 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
                                 .model = column_whole(row, 4),
                                 .p = sqlite3_column_double(row, 5),
                                 .threshold = sqlite3_column_double(row, 6),
-                                .selection = column_selection(row, 7)};
+                                .selection = column_selection(row, 7),
+                                .label = (enum label)column_whole(row, 16),
+                                .remark = column_remark(row, 14)};
     column_bytes(row, 11, &decision.body);
     column_bytes(row, 12, &decision.reasons);
     column_bytes(row, 13, &decision.features);
@@ -106,16 +125,19 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
     (range->latest ? END_OF(selection, key " DESC, 1 DESC") : END_OF(selection, key ", 1"))
 
 /* clang-format off */
+#define OF_EXAMPLE(column) "(SELECT " column " FROM examples WHERE seq = example)"
 #define DECISIONS(contents, conditions)                                               \
     "SELECT number, at_ms, id, learned, model, p, threshold, selection, audit_share," \
-    " alarms_before, others_before, " contents " FROM decisions WHERE " conditions
-#define DECISIONS_OF_AN_ID DECISIONS("body, reasons, features", \
+    " alarms_before, others_before, " contents ", " OF_EXAMPLE("label")               \
+    " FROM decisions WHERE " conditions
+#define DECISIONS_OF_AN_ID DECISIONS( \
+    "body, reasons, features, " OF_EXAMPLE("person") ", " OF_EXAMPLE("note"), \
     "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND +number > ?5" \
     " AND number IN " DECISIONS_UP_TO("?6"))
 /* Numbers rise with `learned`, so paging by number needs no index. */
-#define DECISIONS_BY_NUMBER DECISIONS("NULL, NULL, NULL", \
+#define DECISIONS_BY_NUMBER DECISIONS("NULL, NULL, NULL, NULL, NULL", \
     "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND number > ?5 AND ?6 = 0")
-#define DECISIONS_BY_LEARNED DECISIONS("NULL, NULL, NULL", \
+#define DECISIONS_BY_LEARNED DECISIONS("NULL, NULL, NULL, NULL, NULL", \
     "learned BETWEEN ?1 AND ?2 AND detector = ?4 AND +number > ?5 AND ?6 = 0")
 /* clang-format on */
 
@@ -131,18 +153,23 @@ static bool gather_decisions(struct store *store, struct gathering start, struct
     const char *query = range->id != NULL       ? EITHER_END(DECISIONS_OF_AN_ID, "1")
                         : range->only_decisions ? END_OF(DECISIONS_BY_NUMBER, "1")
                                                 : EITHER_END(DECISIONS_BY_LEARNED, "learned");
-    struct id_key key = {IDS_OF_DECISIONS, range->detector, range->id};
+    struct id_key key = {IDS_OF_DECISIONS, range->detector, range->id, 0};
     uint64_t latest = 0;
-    bool good = (range->id == NULL || ids_find(store, key, &latest, error)) &&
-                gather(store, query,
-                       VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
-                              WHOLE(range->detector), WHOLE(range->after), WHOLE(latest)),
-                       read_decision, start, error);
-    for (size_t i = 0; good && i < start.history->decisions.count; i++) {
-        struct decision *decision = &start.history->decisions.items[i];
-        good = labels_find(store, range->detector, decision->id, &decision->label, error);
-    }
-    return good;
+    return (range->id == NULL || ids_find(store, key, &latest, error)) &&
+           gather(store, query,
+                  VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit),
+                         WHOLE(range->detector), WHOLE(range->after), WHOLE(latest)),
+                  read_decision, start, error);
+}
+
+static bool find_label(struct store *store, const struct history_range *range,
+                       struct history *history, struct error *error)
+{
+    uint64_t seq = 0;
+    return ids_find(store, (struct id_key){IDS_OF_EXAMPLES, range->detector, range->id, 0}, &seq,
+                    error) &&
+           sql_query(store, "SELECT label_seq, label, person, note FROM examples WHERE seq = ?",
+                     VALUES(WHOLE(seq)), read_label, history, error);
 }
 
 bool history_read(struct store *store, const struct history_range *range, struct history *history,
@@ -150,7 +177,8 @@ bool history_read(struct store *store, const struct history_range *range, struct
 {
     struct gathering start = {.history = history, .range = range};
     if (range->id != NULL || range->only_decisions) {
-        return gather_decisions(store, start, error);
+        return gather_decisions(store, start, error) &&
+               (range->id == NULL || find_label(store, range, history, error));
     }
     const struct sql_value *span =
         VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit), WHOLE(range->detector));
@@ -186,6 +214,7 @@ void history_free(struct history *history)
     for (size_t i = 0; i < history->approvals.count; i++) {
         approval_free(&history->approvals.items[i]);
     }
+    remark_free(&history->label.remark);
     free(history->approvals.items);
     free(history->structures.items);
     free(history->models.items);

@@ -29,12 +29,19 @@ struct past_model {
     double threshold;
 };
 
+struct past_label {
+    uint64_t seq; /* 0 for none */
+    enum label label;
+    struct remark remark;
+};
+
 /* Oldest first. Zero-initialise. */
 struct history {
     VEC(struct past_structure) structures;
     VEC(struct past_model) models;
     VEC(struct decision) decisions; /* with inputs and reasons only when the range has an id */
     approvals approvals;            /* always the latest of the range */
+    struct past_label label;        /* of the id's latest occurrence */
     bool more;
 };
 

@@ -11,18 +11,19 @@ static const struct {
     const char *list, *relist, *confirm;
 } QUERIES[ID_TABLES] = {
     [IDS_OF_EXAMPLES] =
-        {"SELECT seq, detector, id, 0 FROM examples",
-         "SELECT seq, detector, id, 0 FROM log WHERE seq > ?1 AND kind = 1 AND id IS NOT NULL",
-         "SELECT seq FROM examples WHERE seq = ? AND detector = ? AND id = ?"},
+        {"SELECT seq, detector, id, 0, superseded * digest FROM examples",
+         "SELECT seq, detector, id, 0, 0 FROM log WHERE seq > ?1 AND kind = 1 AND id IS NOT NULL",
+         "SELECT seq FROM examples WHERE seq = ? AND detector = ? AND id = ?"
+         " AND superseded * digest = ?"},
     [IDS_OF_DECISIONS] =
-        {"SELECT number, detector, id, previous FROM decisions INDEXED BY decisions_by_learned",
-         "SELECT number, detector, id, previous FROM decisions NOT INDEXED WHERE number > ?1",
-         "SELECT number FROM decisions WHERE number = ? AND +detector = ? AND id = ?"},
+        {"SELECT number, detector, id, previous, 0 FROM decisions INDEXED BY decisions_by_learned",
+         "SELECT number, detector, id, previous, 0 FROM decisions NOT INDEXED WHERE number > ?1",
+         "SELECT number FROM decisions WHERE number = ? AND +detector = ? AND id = ? AND ? = 0"},
 };
 
-static uint32_t hash_of(uint32_t detector, const char *id)
+static uint32_t hash_of(uint32_t detector, const char *id, uint64_t digest)
 {
-    return (uint32_t)(hash_bytes(id, strlen(id)) ^ hash_mix(detector));
+    return (uint32_t)(hash_bytes(id, strlen(id)) ^ hash_mix(detector) ^ digest);
 }
 
 static void insert(struct id_index *index, uint32_t hash, uint64_t row)
@@ -73,9 +74,9 @@ static bool load_row(sqlite3_stmt *row, void *context, struct error *error)
 {
     (void)error;
     struct loading *loading = context;
-    loading->rows[loading->count++] =
-        (struct loaded_row){column_whole(row, 0), column_whole(row, 3),
-                            hash_of((uint32_t)column_whole(row, 1), column_text(row, 2))};
+    loading->rows[loading->count++] = (struct loaded_row){
+        column_whole(row, 0), column_whole(row, 3),
+        hash_of((uint32_t)column_whole(row, 1), column_text(row, 2), column_whole(row, 4))};
     if (loading->count == COUNT_OF(loading->rows)) {
         enter_rows(loading);
     }
@@ -114,20 +115,28 @@ static bool load(struct store *store, enum id_table table, struct error *error)
     return true;
 }
 
-bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct error *error)
+bool ids_load(struct store *store, struct error *error)
 {
-    struct id_index *index = &store->ids[key.table];
     bool good = true;
     for (enum id_table table = 0; good && table < ID_TABLES; table++) {
         good = store->ids[table].loaded || load(store, table, error);
     }
+    return good;
+}
+
+bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct error *error)
+{
+    struct id_index *index = &store->ids[key.table];
+    bool good = ids_load(store, error);
     *row = 0;
-    struct index_cursor cursor = index_find(&index->rows, hash_of(key.detector, key.id));
+    struct index_cursor cursor =
+        index_find(&index->rows, hash_of(key.detector, key.id, key.digest));
     for (uint32_t position; good && index_next(&cursor, &position);) {
         for (uint64_t maybe = position; good && maybe <= index->highest_row; maybe += POSITIONS) {
-            good = maybe <= *row ||
-                   sql_whole(store, QUERIES[key.table].confirm,
-                             VALUES(WHOLE(maybe), WHOLE(key.detector), TEXT(key.id)), row, error);
+            good = maybe <= *row || sql_whole(store, QUERIES[key.table].confirm,
+                                              VALUES(WHOLE(maybe), WHOLE(key.detector),
+                                                     TEXT(key.id), WHOLE(key.digest)),
+                                              row, error);
         }
     }
     return good;
@@ -136,7 +145,7 @@ bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct erro
 /* The indexes are far larger than the processor's caches. */
 void store_expect_id(const struct store *store, uint32_t detector, const char *id)
 {
-    uint32_t hash = hash_of(detector, id);
+    uint32_t hash = hash_of(detector, id, 0);
     for (size_t table = 0; table < ID_TABLES; table++) {
         index_prefetch(&store->ids[table].rows, hash);
     }
@@ -145,7 +154,7 @@ void store_expect_id(const struct store *store, uint32_t detector, const char *i
 void ids_add(struct store *store, struct id_key key, uint64_t row)
 {
     struct id_index *index = &store->ids[key.table];
-    uint32_t hash = hash_of(key.detector, key.id);
+    uint32_t hash = hash_of(key.detector, key.id, key.digest);
     insert(index, hash, row);
     VEC_PUSH(&index->uncommitted, (struct id_change){row, hash, .added = true});
 }
@@ -153,7 +162,7 @@ void ids_add(struct store *store, struct id_key key, uint64_t row)
 void ids_remove(struct store *store, struct id_key key, uint64_t row)
 {
     struct id_index *index = &store->ids[key.table];
-    uint32_t hash = hash_of(key.detector, key.id);
+    uint32_t hash = hash_of(key.detector, key.id, key.digest);
     if (erase(index, hash, row)) {
         VEC_PUSH(&index->uncommitted, (struct id_change){row, hash, .added = false});
     }
@@ -161,6 +170,7 @@ void ids_remove(struct store *store, struct id_key key, uint64_t row)
 
 void ids_conclude(struct store *store, bool committed)
 {
+    store->decision_counts.loaded = store->decision_counts.loaded && committed;
     for (struct id_index *index = store->ids; index < store->ids + ID_TABLES; index++) {
         while (!committed && index->uncommitted.count > 0) {
             struct id_change change = index->uncommitted.items[--index->uncommitted.count];
@@ -176,6 +186,7 @@ void ids_conclude(struct store *store, bool committed)
 
 void ids_discard(struct store *store)
 {
+    store->decision_counts.loaded = false;
     for (size_t table = 0; table < ID_TABLES; table++) {
         discard(&store->ids[table]);
     }

@@ -8,15 +8,18 @@
 
 #include "base/index.h"
 #include "base/memory.h"
+#include "detector/roster.h"
 #include "storage/store.h"
 
-/* Of an id's decisions only the latest is indexed, and each names the one before. */
+/* Of an id's decisions only the latest is indexed, and each names the one before. Of its
+ * examples the latest is found by the id alone, and the others by their digest too. */
 enum id_table { IDS_OF_EXAMPLES, IDS_OF_DECISIONS, ID_TABLES };
 
 struct id_key {
     enum id_table table;
     uint32_t detector;
     const char *id;
+    uint64_t digest; /* or 0 */
 };
 
 struct id_change {
@@ -33,9 +36,16 @@ struct id_index {
     VEC(struct id_change) uncommitted;
 };
 
+/* By detector, and by whether they are awaited. Read afresh after a rollback. */
+struct decision_counts {
+    bool loaded;
+    uint64_t of[MAX_DETECTORS][2];
+};
+
+bool ids_load(struct store *store, struct error *error);
 /* The id's latest row, or 0. */
 bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct error *error);
-/* Every row that is written or deleted must be reported, after an ids_find in its transaction. */
+/* Every row that is written or deleted must be reported, after one of those two calls. */
 void ids_add(struct store *store, struct id_key key, uint64_t row);
 void ids_remove(struct store *store, struct id_key key, uint64_t row);
 

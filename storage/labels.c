@@ -1,116 +1,28 @@
 #include "storage/labels.h"
 
-#include <inttypes.h>
+#include "storage/decision_rows.h"
+#include "storage/examples.h"
 
-#include "base/hash.h"
-#include "storage/decision.h"
-#include "storage/sql.h"
-
-/* An exported situation has its entities' history among its facts, and is still the same one. */
-static uint64_t content_digest(const struct entry *entry)
-{
-    struct arena arena = {0};
-    struct buffer bare = {0};
-    struct observation observation = {0};
-    const struct buffer *body = &entry->body;
-    const char *sign = HISTORY_PREDICATES[0];
-    if (memmem(buffer_text(body), body->length, sign, strlen(sign)) != NULL &&
-        situation_decode(body->data, body->length, &arena, &observation.situation)) {
-        observation_lift_history(&observation, &arena);
-        situation_encode(&observation.situation, &bare);
-        body = &bare;
-    }
-    uint64_t digest = hash_bytes(buffer_text(body), body->length);
-    buffer_free(&bare);
-    arena_free(&arena);
-    return digest;
-}
-
-/* What is known about an id that has had a label. `seq` is 0 if it has had none. */
-struct labelled {
-    uint64_t seq, digest, label_seq;
-    enum label first_label, label;
+/* What is looked up for one entry. */
+struct labelling {
+    struct id_key key;
+    struct id_past past;
+    struct open_decisions open;
+    struct occurrence occurrence;
 };
 
-static bool read_example(sqlite3_stmt *row, void *example, struct error *error)
+static bool add_example(struct store *store, struct entry *entry, struct labelling *work,
+                        struct error *error)
 {
-    (void)error;
-    *(struct labelled *)example =
-        (struct labelled){column_whole(row, 0), column_whole(row, 1), column_whole(row, 2),
-                          (enum label)column_whole(row, 3), (enum label)column_whole(row, 4)};
-    return true;
-}
-
-static struct id_key key_of(const struct entry *entry)
-{
-    return (struct id_key){IDS_OF_EXAMPLES, entry->detector, entry->id};
-}
-
-static bool find_example(struct store *store, const struct entry *entry, struct labelled *example,
-                         struct error *error)
-{
-    uint64_t seq = 0;
-    *example = (struct labelled){0};
-    return (entry->id == NULL || ids_find(store, key_of(entry), &seq, error)) &&
-           (seq == 0 || sql_query(store,
-                                  "SELECT seq, digest, label_seq, first_label, label FROM examples"
-                                  " WHERE seq = ?",
-                                  VALUES(WHOLE(seq)), read_example, example, error));
-}
-
-bool labels_find(struct store *store, uint32_t detector, const char *id, enum label *label,
-                 struct error *error)
-{
-    struct labelled known;
-    bool read =
-        find_example(store, &(struct entry){.detector = detector, .id = (char *)id}, &known, error);
-    *label = known.label;
-    return read;
-}
-
-static enum log_result append_example(struct store *store, struct entry *entry, struct error *error)
-{
-    entry->kind = ENTRY_EXAMPLE;
-    enum log_result result = log_append(store, entry, error);
-    if (result != LOG_ADDED || entry->id == NULL) {
-        return result;
+    const struct decision *decision = &work->open.decision;
+    decision_join(decision, entry);
+    if (log_append(store, entry, error) != LOG_ADDED) {
+        return false;
     }
-    ids_add(store, key_of(entry), entry->seq);
-    bool added = sql_run(store, "INSERT INTO examples VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?1)",
-                         VALUES(WHOLE(entry->seq), WHOLE(entry->detector), TEXT(entry->id),
-                                WHOLE(content_digest(entry)), WHOLE(entry->label)),
-                         error);
-    return added ? LOG_ADDED : LOG_FAILED;
-}
-
-static bool join_decision(struct store *store, struct entry *entry, struct error *error)
-{
-    struct decision decision = {.detector = entry->detector, .id = entry->id};
-    bool read = entry->id == NULL || decision_find(store, &decision, error);
-    decision_join(&decision, entry);
-    decision.id = NULL;
-    decision_free(&decision);
-    return read;
-}
-
-enum log_result labels_add_example(struct store *store, struct entry *entry, struct error *error)
-{
-    struct labelled known;
-    if (!find_example(store, entry, &known, error)) {
-        return LOG_FAILED;
-    }
-    if (known.seq == 0) {
-        return join_decision(store, entry, error) ? append_example(store, entry, error)
-                                                  : LOG_FAILED;
-    }
-    bool same_body = known.digest == content_digest(entry);
-    if (same_body && (entry->label == known.first_label || entry->label == known.label)) {
-        entry->seq = entry->label == known.first_label ? known.seq : known.label_seq;
-        return LOG_REPEATED;
-    }
-    error_set(error, ERROR_CONFLICT, "the id \"%.200s\" was already learned with %s", entry->id,
-              same_body ? "the other label; the label op corrects one" : "other content");
-    return LOG_FAILED;
+    occurrence_apply(&work->occurrence, entry, occurrence_digest(&decision->body));
+    return examples_add(store, work->key, &work->occurrence, decision->number,
+                        !work->open.leaves_later, error) &&
+           decisions_close(store, &work->open, entry->seq, error);
 }
 
 static bool take_body(const struct entry *example, void *entry, struct error *error)
@@ -123,57 +35,65 @@ static bool take_body(const struct entry *example, void *entry, struct error *er
     return true;
 }
 
-static enum log_result label_scored(struct store *store, struct entry *entry, struct error *error)
+static bool add_correction(struct store *store, struct entry *entry, struct error *error)
 {
-    if (!join_decision(store, entry, error)) {
-        return LOG_FAILED;
-    }
-    if (entry->body.length == 0) {
-        error_set(error, ERROR_UNKNOWN_ID,
-                  "no situation with the id \"%.200s\" was scored or learned, or it is past the "
-                  "limits of retention",
-                  entry->id);
-        return LOG_FAILED;
-    }
-    if (entry->label != LABEL_NONE) {
-        return append_example(store, entry, error);
-    }
-    /* There is no label to withdraw, as the log stands. */
-    return sql_whole(store, "SELECT max(seq) FROM log", NULL, &entry->seq, error) ? LOG_REPEATED
-                                                                                  : LOG_FAILED;
+    return log_read(store, entry->corrects - 1, entry->corrects, take_body, entry, error) &&
+           (entry->body.length > 0 ||
+            FAIL(error, ERROR_UNKNOWN_ID,
+                 "the label of \"%.200s\" is past the limits of retention, and cannot be changed",
+                 entry->id)) &&
+           log_append(store, entry, error) == LOG_ADDED &&
+           sql_run(store,
+                   "UPDATE examples SET label = ?, label_seq = ?, person = '', note = ''"
+                   " WHERE seq = ?",
+                   VALUES(WHOLE(entry->label), WHOLE(entry->seq), WHOLE(entry->corrects)), error);
 }
 
-enum log_result labels_add_label(struct store *store, struct entry *entry, struct error *error)
+static enum log_result carry_out(struct store *store, struct entry *entry, struct labelling *work,
+                                 struct error *error)
 {
-    struct labelled known;
-    /* A transaction that was rolled back may have filled it in already. */
-    buffer_free(&entry->body);
-    buffer_free(&entry->features);
-    *entry = (struct entry){.detector = entry->detector, .id = entry->id, .label = entry->label};
-    if (!find_example(store, entry, &known, error)) {
+    switch (occurrence_judge(&work->past, work->key.digest, entry, &work->occurrence, error)) {
+    case RULING_EXAMPLE:
+        return add_example(store, entry, work, error) ? LOG_ADDED : LOG_FAILED;
+    case RULING_CORRECTION:
+        return add_correction(store, entry, error) ? LOG_ADDED : LOG_FAILED;
+    case RULING_REPEAT: /* with no seq, there was no label to withdraw as the log stands */
+        return entry->seq != 0 ||
+                       sql_whole(store, "SELECT max(seq) FROM log", NULL, &entry->seq, error)
+                   ? LOG_REPEATED
+                   : LOG_FAILED;
+    default:
         return LOG_FAILED;
     }
-    if (known.seq == 0) {
-        return label_scored(store, entry, error);
+}
+
+static bool add_remark(struct store *store, uint64_t seq, const struct remark *remark,
+                       struct error *error)
+{
+    return (remark->by == NULL && remark->note == NULL) ||
+           sql_run(store,
+                   "UPDATE examples SET person = coalesce(?, person), note = coalesce(?, note)"
+                   " WHERE seq = ?",
+                   VALUES(TEXT(remark->by), TEXT(remark->note), WHOLE(seq)), error);
+}
+
+enum log_result labels_add(struct store *store, struct entry *entry, const struct remark *remark,
+                           struct error *error)
+{
+    if (entry->id == NULL) {
+        entry->kind = ENTRY_EXAMPLE;
+        return log_append(store, entry, error);
     }
-    if (known.label == entry->label) {
-        entry->seq = known.label_seq;
-        return LOG_REPEATED;
-    }
-    entry->kind = ENTRY_CORRECTION;
-    entry->was = known.label;
-    entry->corrects = known.seq;
-    if (!log_read(store, known.seq - 1, known.seq, take_body, entry, error)) {
-        return LOG_FAILED;
-    }
-    if (entry->body.length == 0) {
-        error_set(error, ERROR_UNKNOWN_ID,
-                  "the label of \"%.200s\" is past the limits of retention, and cannot be changed",
-                  entry->id);
-        return LOG_FAILED;
-    }
-    bool added = log_append(store, entry, error) == LOG_ADDED &&
-                 sql_run(store, "UPDATE examples SET label = ?, label_seq = ? WHERE seq = ?",
-                         VALUES(WHOLE(entry->label), WHOLE(entry->seq), WHOLE(known.seq)), error);
-    return added ? LOG_ADDED : LOG_FAILED;
+    struct labelling work = {
+        .key = {IDS_OF_EXAMPLES, entry->detector, entry->id, occurrence_digest(&entry->body)}};
+    bool found =
+        examples_find(store, work.key, &work.past, error) &&
+        (work.past.latest.seq != 0 || decisions_find_open(store, work.key, &work.open, error));
+    work.past.is_open = work.open.numbers.count > 0;
+    enum log_result result = found ? carry_out(store, entry, &work, error) : LOG_FAILED;
+    decision_free(&work.open.decision);
+    free(work.open.numbers.items);
+    return result != LOG_FAILED && add_remark(store, work.occurrence.seq, remark, error)
+               ? result
+               : LOG_FAILED;
 }

@@ -99,3 +99,9 @@ bool log_read(struct store *store, uint64_t after, uint64_t last, log_reader *re
     entry_free(&cursor.entry);
     return good;
 }
+
+bool log_last_erasure(struct store *store, uint64_t after, uint64_t *seq, struct error *error)
+{
+    return sql_whole(store, "SELECT max(seq) FROM log WHERE seq > ? AND kind = ?",
+                     VALUES(WHOLE(after), WHOLE(ENTRY_ERASURE)), seq, error);
+}

@@ -23,5 +23,7 @@ typedef bool log_reader(const struct entry *entry, void *context, struct error *
 /* The entries after `after` up to `last`, in order. Fails on a gap or a wrong checksum. */
 bool log_read(struct store *store, uint64_t after, uint64_t last, log_reader *read, void *context,
               struct error *error);
+/* The seq of the last erasure after `after`, or 0. */
+bool log_last_erasure(struct store *store, uint64_t after, uint64_t *seq, struct error *error);
 
 #endif

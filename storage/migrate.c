@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "storage/decision_rows.h"
+#include "storage/examples.h"
 #include "storage/format1/convert.h"
 #include "storage/log.h"
 #include "storage/record.h"
@@ -48,6 +50,38 @@ static bool convert_decision(sqlite3_stmt *row, void *store, struct error *error
     return good;
 }
 
+/* In format 1 an id had one occurrence, so its label answered every decision before it. */
+static bool link_decision(sqlite3_stmt *row, void *store, struct error *error)
+{
+    uint64_t number = column_whole(row, 0);
+    struct decision decision = {.detector = (uint32_t)column_whole(row, 1),
+                                .selection = column_selection(row, 6)};
+    column_bytes(row, 3, &decision.body);
+    struct id_key key = {IDS_OF_EXAMPLES, decision.detector, column_text(row, 2),
+                         occurrence_digest(&decision.body)};
+    buffer_free(&decision.body);
+    struct id_past past;
+    uint64_t labelled_at_ms = 0;
+    if (!examples_find(store, key, &past, error) ||
+        (past.latest.seq != 0 &&
+         !sql_whole(store, "SELECT at_ms FROM log WHERE seq >= ? ORDER BY seq LIMIT 1",
+                    VALUES(WHOLE(past.latest.label_seq)), &labelled_at_ms, error))) {
+        return false;
+    }
+    struct occurrence own = column_whole(row, 4) <= labelled_at_ms
+                                ? past.latest
+                                : occurrence_of_score(&past, key.digest);
+    struct decision_links links = {column_whole(row, 5), .example = own.seq};
+    return decision_link(store, &decision, &links, error) &&
+           examples_note_score(store, key, &past.latest, &own, number, error) &&
+           sql_run(store,
+                   "UPDATE decisions SET example = ?1, flagged_by = ?2, awaited = ?3"
+                   " WHERE number = ?4 AND ?1 + ?2 + ?3 > 0",
+                   VALUES(WHOLE(links.example), WHOLE(links.flagged_by), WHOLE(links.awaited),
+                          WHOLE(number)),
+                   error);
+}
+
 /* The log after a checkpoint is replayed by today's learner, whose models must not take the numbers
  * of those that are stored. */
 static bool convert_checkpoint_row(sqlite3_stmt *row, void *store, struct error *error)
@@ -76,6 +110,10 @@ bool migrate_format1(struct store *store, struct error *error)
                      NULL, convert_log_row, store, error) &&
            sql_query(store, "SELECT number, body FROM decisions WHERE " IS_STAMPED, NULL,
                      convert_decision, store, error) &&
+           sql_query(store,
+                     "SELECT number, detector, id, body, at_ms, previous, selection, audit_share,"
+                     " alarms_before, others_before FROM decisions ORDER BY number",
+                     NULL, link_decision, store, error) &&
            sql_query(store, "SELECT seq, state FROM old_checkpoints ORDER BY seq", NULL,
                      convert_checkpoint_row, store, error) &&
            sql_script(store, "DROP TABLE old_checkpoints", error);

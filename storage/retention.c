@@ -1,9 +1,10 @@
 #include "storage/retention.h"
 
-#include "detector/entry.h"
-#include "storage/sql.h"
+#include "storage/decision_retention.h"
+#include "storage/examples.h"
 
-enum { MOST_AT_ONCE = 8192 };
+/* When the database is too large, a table loses this part of its rows at a time. */
+enum { PARTS = 32 };
 static const double DAY_MS = 86400e3;
 
 struct span {
@@ -24,17 +25,13 @@ static bool read_span(sqlite3_stmt *row, void *span, struct error *error)
 
 /* The newest row always stays, so that numbers are never used twice. Times may step back, so a row
  * has expired only if all before it have. */
-/* clang-format off */
-#define SPAN_OF(table, key, deletable) \
-    "WITH ends AS (SELECT (SELECT min(" key ") FROM " table ") AS low," \
-    "                     (SELECT max(" key ") FROM " table ") AS high)" \
-    " SELECT low, high, min(high - 1, " deletable ")," \
-    "        (SELECT at_ms FROM " table " WHERE " key " = low)," \
-    "        CASE WHEN ?1 > 0 THEN coalesce(" \
-    "            (SELECT " key " - 1 FROM " table " WHERE " key " < low + ?2 AND at_ms >= ?1" \
-    "             ORDER BY " key " LIMIT 1), low + ?2 - 1) END" \
-    " FROM ends"
-/* clang-format on */
+static const char LOG_SPAN[] =
+    "WITH ends AS (SELECT (SELECT min(seq) FROM log) AS low, (SELECT max(seq) FROM log) AS high)"
+    " SELECT low, high, min(high - 1, coalesce((SELECT min(seq) FROM checkpoints), 0)),"
+    "  (SELECT at_ms FROM log WHERE seq = low),"
+    "  CASE WHEN ?1 > 0 THEN coalesce((SELECT seq - 1 FROM log WHERE seq < low + ?2"
+    "   AND at_ms >= ?1 ORDER BY seq LIMIT 1), low + ?2 - 1) END"
+    " FROM ends";
 
 static uint64_t least(uint64_t left, uint64_t right)
 {
@@ -46,97 +43,44 @@ static uint64_t choose_cut(struct span span, uint64_t most_rows, bool too_large,
 {
     uint64_t cut = most_rows > 0 && span.last > most_rows ? span.last - most_rows : 0;
     cut = span.expired > cut ? span.expired : cut;
-    uint64_t oldest_share = span.first + (span.last - span.first) / 32;
+    uint64_t oldest_share = span.first + (span.last - span.first) / PARTS;
     cut = least(too_large && oldest_share > cut ? oldest_share : cut, span.deletable);
     if (span.first == 0 || cut < span.first) {
         return 0;
     }
-    *more = *more || too_large || span.expired > cut || cut >= span.first + MOST_AT_ONCE - 1;
-    return least(cut, span.first + MOST_AT_ONCE - 1);
-}
-
-struct log_cut {
-    struct store *store;
-    VEC(uint64_t) spared; /* examples, in order */
-};
-
-/* The first two columns. */
-static struct id_key column_key(sqlite3_stmt *row, enum id_table table)
-{
-    return (struct id_key){table, (uint32_t)column_whole(row, 0), column_text(row, 1)};
-}
-
-/* An id's label is remembered for as long as its entry or a decision about it is, so that a
- * repeated label is never learned twice. */
-static bool release_example(sqlite3_stmt *row, void *context, struct error *error)
-{
-    struct log_cut *cutting = context;
-    uint64_t decision = 0;
-    if (!ids_find(cutting->store, column_key(row, IDS_OF_DECISIONS), &decision, error)) {
-        return false;
-    }
-    if (decision != 0) {
-        VEC_PUSH(&cutting->spared, column_whole(row, 2));
-    } else {
-        ids_remove(cutting->store, column_key(row, IDS_OF_EXAMPLES), column_whole(row, 2));
-    }
-    return true;
+    *more =
+        *more || too_large || span.expired > cut || cut >= span.first + MOST_DELETED_AT_ONCE - 1;
+    return least(cut, span.first + MOST_DELETED_AT_ONCE - 1);
 }
 
 static bool cut_log(struct store *store, uint64_t first, uint64_t cut, struct error *error)
 {
-    struct log_cut cutting = {.store = store};
-    bool good = sql_query(store,
-                          "SELECT detector, id, seq FROM examples WHERE seq BETWEEN ? AND ?"
-                          " ORDER BY seq",
-                          VALUES(WHOLE(first), WHOLE(cut)), release_example, &cutting, error);
-    VEC_PUSH(&cutting.spared, cut + 1);
-    for (size_t i = 0; good && i < cutting.spared.count; i++) {
-        uint64_t end = cutting.spared.items[i];
-        good = first == end || sql_run(store, "DELETE FROM examples WHERE seq >= ? AND seq < ?",
-                                       VALUES(WHOLE(first), WHOLE(end)), error);
-        first = end + 1;
-    }
-    free(cutting.spared.items);
-    return good && sql_run(store, "DELETE FROM log WHERE seq <= ?", VALUES(WHOLE(cut)), error);
+    return examples_release(store, first, cut, error) &&
+           sql_run(store, "DELETE FROM log WHERE seq <= ?", VALUES(WHOLE(cut)), error);
 }
 
-struct decision_cut {
-    struct store *store;
-    uint64_t first_entry; /* that the log still has */
-};
-
-static bool release_decision(sqlite3_stmt *row, void *context, struct error *error)
+static bool cut_decisions(struct store *store, uint64_t most, double oldest_ms, bool *more,
+                          struct error *error)
 {
-    const struct decision_cut *cut = context;
-    struct id_key example = column_key(row, IDS_OF_EXAMPLES);
-    struct id_key decision = column_key(row, IDS_OF_DECISIONS);
-    uint64_t seq = 0;
-    uint64_t later = 0;
-    if (!ids_find(cut->store, example, &seq, error)) {
-        return false;
+    uint64_t span = 0; /* at least their count, which takes a scan */
+    bool good = sql_whole(store,
+                          "SELECT (SELECT max(number) FROM decisions) + 1"
+                          " - (SELECT min(number) FROM decisions)",
+                          NULL, &span, error);
+    for (uint32_t detector = 0; good && detector < MAX_DETECTORS; detector++) {
+        good = (oldest_ms <= 0 || decisions_expire(store, detector, oldest_ms, more, error)) &&
+               (most == 0 || span <= most || decisions_limit(store, detector, most, more, error));
     }
-    ids_remove(cut->store, decision, column_whole(row, 2));
-    if (seq == 0 || seq >= cut->first_entry) {
-        return true;
-    }
-    if (!ids_find(cut->store, decision, &later, error)) {
-        return false;
-    }
-    if (later != 0) {
-        return true;
-    }
-    ids_remove(cut->store, example, seq);
-    return sql_run(cut->store, "DELETE FROM examples WHERE seq = ?", VALUES(WHOLE(seq)), error);
+    return good;
 }
 
-static bool cut_decisions(struct store *store, uint64_t last, struct error *error)
+/* Room is made in whichever reaches further back. But the log is shared, so decisions that take
+ * under a tenth of their detector's share of the room do not make way for it. */
+static bool hoard_yields(const struct decision_hoard *hoard, struct span log, uint64_t room)
 {
-    struct decision_cut cut = {.store = store};
-    return sql_whole(store, "SELECT min(seq) FROM log", NULL, &cut.first_entry, error) &&
-           sql_query(store, "SELECT detector, id, number FROM decisions WHERE number <= ?",
-                     VALUES(WHOLE(last)), release_decision, &cut, error) &&
-           sql_run(store, "DELETE FROM decisions WHERE number <= ?", VALUES(WHOLE(last)), error);
+    return hoard->rows > 1 &&
+           (log.first == log.last ||
+            (hoard->next_at_ms < log.first_at_ms && hoard->bytes > room / hoard->holders / 10));
 }
 
 static bool cut_history(struct store *store, uint64_t detector, uint64_t kept, struct error *error)
@@ -178,7 +122,7 @@ static bool free_the_log(struct store *store, struct span log, struct trimming *
         return false;
     }
     trimming->wants_checkpoint = newest < log.last;
-    trimming->more = newest == log.last;
+    trimming->more = trimming->more || newest == log.last;
     return newest < log.last ||
            sql_run(store, "DELETE FROM checkpoints WHERE seq < ?", VALUES(WHOLE(newest)), error);
 }
@@ -188,32 +132,32 @@ bool retention_apply(struct store *store, const struct retention *limits, struct
 {
     uint64_t bytes = 0;
     struct span log = {0};
-    struct span decisions = {0};
+    struct decision_hoard hoard = {0};
     double oldest_ms = limits->days > 0 ? (double)store->now_ms - limits->days * DAY_MS : 0;
-    const struct sql_value *age = VALUES(REAL(oldest_ms), WHOLE(MOST_AT_ONCE));
+    const struct sql_value *age = VALUES(REAL(oldest_ms), WHOLE(MOST_DELETED_AT_ONCE));
     uint64_t exempt = 0;
     *trimming = (struct trimming){0};
     if (!store_used_bytes(store, &bytes, error) ||
         !sql_whole(store, "SELECT total(length(state)) FROM checkpoints", NULL, &exempt, error) ||
-        !sql_query(store, SPAN_OF("log", "seq", "coalesce((SELECT min(seq) FROM checkpoints), 0)"),
-                   age, read_span, &log, error) ||
-        !sql_query(store, SPAN_OF("decisions", "number", "high"), age, read_span, &decisions,
-                   error)) {
+        !sql_query(store, LOG_SPAN, age, read_span, &log, error) ||
+        !cut_decisions(store, limits->decisions, oldest_ms, &trimming->more, error)) {
         return false;
     }
-    /* Room is made in whichever table reaches further back. */
     bool too_large = limits->bytes > 0 && bytes > limits->bytes + exempt;
-    bool log_yields =
-        too_large && log.first < log.last &&
-        (decisions.first == decisions.last || log.first_at_ms <= decisions.first_at_ms);
+    if (too_large && !decisions_find_hoard(store, &hoard, error)) {
+        return false;
+    }
+    bool decisions_yield = hoard_yields(&hoard, log, limits->bytes);
+    bool log_yields = too_large && !decisions_yield && log.first < log.last;
     bool log_is_held = log.deletable < log.first && log.first < log.last &&
                        (log_yields || log.expired >= log.first);
     uint64_t last_entry = choose_cut(log, limits->entries, log_yields, &trimming->more);
-    uint64_t last_decision =
-        choose_cut(decisions, limits->decisions, too_large && !log_yields, &trimming->more);
+    trimming->more = trimming->more || decisions_yield;
     return (!log_is_held || free_the_log(store, log, trimming, error)) &&
            (last_entry == 0 || cut_log(store, log.first, last_entry, error)) &&
-           (last_decision == 0 || cut_decisions(store, last_decision, error));
+           (!decisions_yield ||
+            decisions_limit(store, hoard.detector, hoard.rows - hoard.rows / PARTS - 1,
+                            &trimming->more, error));
 }
 
 bool retention_apply_to_history(struct store *store, const struct retention *limits,

@@ -8,10 +8,11 @@
 
 /* 0 is no limit. */
 struct retention {
-    uint64_t entries, decisions;
-    uint64_t history; /* structures, models and reports: of each, for each detector */
-    double days;      /* of entries and decisions */
-    uint64_t bytes;   /* beside the checkpoints */
+    uint64_t entries;
+    uint64_t decisions; /* for each detector */
+    uint64_t history;   /* structures, models and reports: of each, for each detector */
+    double days;        /* of entries and decisions */
+    uint64_t bytes;     /* beside the checkpoints */
 };
 
 struct trimming {

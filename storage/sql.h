@@ -27,6 +27,7 @@ struct store {
     void *watcher;
     VEC(struct prepared) prepared;
     struct id_index ids[ID_TABLES];
+    struct decision_counts decision_counts;
     int64_t now_ms;
 };
 

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/hash.h"
 #include "cli/command.h"
 #include "cli/offline/programs.h"
 #include "cli/offline/replay.h"
@@ -28,86 +27,101 @@ static void note_news(struct replay *replay, struct learner_news news)
     }
 }
 
-/* As a `label` for a decision does in the daemon. The buffers keep their room. */
-static void release(struct replay *replay, struct delayed_row *row)
+/* Leaves the entry empty, but its buffers keep their room. */
+static void release(struct replay *replay, struct entry *entry)
 {
-    struct entry *entry = &replay->entry;
-    if (row->label != LABEL_NONE) {
-        *entry = (struct entry){.seq = ++replay->learned,
-                                .kind = ENTRY_EXAMPLE,
-                                .id = row->decision.id,
-                                .label = row->label,
-                                .body = entry->body,
-                                .features = entry->features};
+    if (entry->kind != 0) {
         struct learner_news news;
-        struct error unused;
-        buffer_truncate(&entry->body, 0);
-        decision_join(&row->decision, entry);
-        entry_apply(entry, replay->detector, &replay->scratch, &news, &unused);
+        entry_apply(entry, replay->detector, &replay->scratch, &news, &(struct error){0});
         note_news(replay, news);
-        entry->id = NULL;
     }
+    free(entry->id);
+    *entry = (struct entry){.body = entry->body, .features = entry->features};
+    buffer_truncate(&entry->body, 0);
+    buffer_truncate(&entry->features, 0);
 }
 
-static void hold_back(struct replay *replay, const struct observation *observation, double p)
+/* Swaps the entry at hand for the one whose turn has come. */
+static void hold_back(struct replay *replay)
 {
     if (replay->delayed.count < replay->delay) {
-        VEC_PUSH(&replay->delayed, (struct delayed_row){0});
+        VEC_PUSH(&replay->delayed, (struct entry){0});
     }
-    struct delayed_row *row = &replay->delayed.items[(replay->source.rows - 1) % replay->delay];
-    release(replay, row);
-    row->label = observation->situation.label;
-    row->decision.p = p;
-    if (row->label != LABEL_NONE) {
-        decision_keep(&row->decision, observation);
-    }
+    struct entry *held = &replay->delayed.items[(replay->source.rows - 1) % replay->delay];
+    struct entry due = *held;
+    *held = replay->entry;
+    replay->entry = due;
 }
 
-/* As in the daemon, a repeated id counts once, and is refused if its content differs. */
-static bool drop_repeat(struct replay *replay, struct situation *situation, struct error *error)
+static bool bear_refusal(struct replay *replay, const char *id, struct error *error)
 {
-    if (situation->id == NULL || situation->label == LABEL_NONE) {
+    if (error->code == ERROR_UNKNOWN_ID) {
+        source_list_unknown_id(&replay->source, "replay", replay->source.line, id);
         return true;
     }
-    struct known_id id = {hash_bytes(situation->id, strlen(situation->id)),
-                          situation_digest(situation)};
-    struct index_cursor cursor = index_find(&replay->id_index, (uint32_t)id.id_hash);
-    for (uint32_t at; index_next(&cursor, &at);) {
-        if (replay->ids.items[at].id_hash == id.id_hash) {
-            situation->label = LABEL_NONE;
-            replay->repeats++;
-            return replay->ids.items[at].digest == id.digest ||
-                   FAIL(error, ERROR_CONFLICT,
-                        "an earlier row has the id \"%s\" with other content", situation->id);
-        }
-    }
-    index_add(&replay->id_index, (uint32_t)id.id_hash, replay->ids.count);
-    VEC_PUSH(&replay->ids, id);
-    return true;
+    return error->code == ERROR_CONFLICT &&
+           FAIL(error, ERROR_CONFLICT,
+                "an earlier row has the id \"%.200s\" with other content or the other label; for a "
+                "thing that recurs, use --entity in place of --id",
+                id);
 }
 
-static bool take_row(struct replay *replay, struct situation *situation, struct error *error)
+/* As `learn` does in the daemon, or `label` for a bare row. */
+static bool take_label(struct replay *replay, const struct observation *observation, double score,
+                       struct error *error)
 {
-    bool good = drop_repeat(replay, situation, error);
+    const struct situation *situation = &observation->situation;
+    struct entry *entry = &replay->entry;
+    entry->id = situation->id != NULL ? mem_text(situation->id) : NULL;
+    entry->label = situation->label;
+    entry->at_s = NAN;
+    if (!source_is_bare(&replay->source, situation)) {
+        situation_encode(situation, &entry->body);
+    }
+    if (replay->delay > 0) { /* it must not be observed again when it is learned */
+        decision_keep(&replay->row, observation);
+    }
+    bool positive = situation->label == LABEL_ANOMALY;
+    switch (ledger_label(&replay->ledger, entry,
+                         replay->delay > 0 ? &replay->row : &(struct decision){0}, error)) {
+    case RULING_EXAMPLE:
+        VEC_PUSH(&replay->outcomes,
+                 (struct outcome){entry->features.length > 0 ? entry->served : score, positive});
+        return true;
+    case RULING_CORRECTION:
+        replay->outcomes.items[entry->corrects - 1].anomaly = positive;
+        return true;
+    case RULING_REPEAT:
+        replay->repeats++;
+        return true;
+    default:
+        return bear_refusal(replay, situation->id, error);
+    }
+}
+
+static bool take_row(struct replay *replay, const struct situation *situation, struct error *error)
+{
     struct observation observation =
         detector_observe(replay->detector, situation, NAN, &replay->source.arena);
-    double score = good ? detector_score(replay->detector, &observation, error) : NAN;
-    if (isnan(score)) {
+    double score = replay->row.p = detector_score(replay->detector, &observation, error);
+    bool good = !isnan(score);
+    if (good && situation->label != LABEL_NONE) {
+        good = take_label(replay, &observation, score, error);
+    } else if (good && situation->id != NULL && !source_is_bare(&replay->source, situation)) {
+        decision_keep(&replay->row, &observation);
+        good = ledger_score(&replay->ledger, &replay->row, error);
+    }
+    if (!good) {
         source_blame(&replay->source, error);
         return false;
     }
     if (replay->scores != NULL) {
         fprintf(replay->scores, "%.17g\n", score);
     }
-    if (situation->label != LABEL_NONE) {
-        VEC_PUSH(&replay->outcomes, (struct outcome){score, situation->label == LABEL_ANOMALY});
-    }
     if (replay->delay > 0) {
-        hold_back(replay, &observation, score);
-    } else if (situation->label != LABEL_NONE) {
-        note_news(replay, detector_learn(replay->detector,
-                                         &(struct example){observation, .seq = ++replay->learned}));
+        hold_back(replay);
     }
+    release(replay, &replay->entry);
     return true;
 }
 
@@ -128,8 +142,9 @@ static bool take_rows(struct replay *replay, struct error *error)
     for (size_t i = 0; i < held; i++) {
         release(replay, &replay->delayed.items[(replay->source.rows + i) % held]);
     }
-    return replay->learned > 0 ||
-           FAIL(error, ERROR_BAD_REQUEST, "%s has no row with a label", replay->source.input.name);
+    return replay->ledger.examples > 0 ||
+           FAIL(error, ERROR_BAD_REQUEST, "%s has no row with a label%s", replay->source.input.name,
+                replay->source.unknown_ids.count > 0 ? " for a known situation" : "");
 }
 
 static bool spares_the_input(const struct replay *replay, const struct arguments *arguments,
@@ -155,14 +170,14 @@ static void replay_free(struct replay *replay)
     source_close(&replay->source);
     detector_free(replay->detector);
     for (size_t i = 0; i < replay->delayed.count; i++) {
-        decision_free(&replay->delayed.items[i].decision);
+        entry_free(&replay->delayed.items[i]);
     }
     history_free(&replay->history);
     free(replay->delayed.items);
-    free(replay->ids.items);
+    decision_free(&replay->row);
     arena_free(&replay->scratch);
     entry_free(&replay->entry);
-    index_free(&replay->id_index);
+    ledger_free(&replay->ledger);
     free(replay->outcomes.items);
 }
 

@@ -61,7 +61,8 @@ static void print_json(const struct replay *replay, struct metrics metrics, cons
     struct json json = {.out = &line};
     json_begin_object(&json, NULL);
     json_whole(&json, "rows", replay->source.rows);
-    json_whole(&json, "examples", replay->learned);
+    source_unknown_ids_to_json(&replay->source, &json);
+    json_whole(&json, "examples", replay->ledger.examples);
     json_whole(&json, "positives", metrics.positives);
     json_number(&json, "auc", metrics.auc);
     json_number(&json, "average_precision", metrics.average_precision);
@@ -90,7 +91,7 @@ static void print_figure(const char *name, double value)
 static void print_plain(const struct replay *replay, struct metrics metrics, const char *program)
 {
     printf("%s\n%% %-18s %" PRIu64 ", of which %" PRIu64 " examples and %zu anomalies\n", program,
-           "rows", replay->source.rows, replay->learned, metrics.positives);
+           "rows", replay->source.rows, replay->ledger.examples, metrics.positives);
     if (replay->repeats > 0) {
         printf("%% %-18s %" PRIu64 ", counted once\n", "repeated ids", replay->repeats);
     }

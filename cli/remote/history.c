@@ -34,6 +34,23 @@ static void show_structures(const cJSON *structures)
     }
 }
 
+static void show_remark(const cJSON *labelled)
+{
+    for (const char *const *key = (const char *const[]){"by", "note", NULL}; *key != NULL; key++) {
+        if (json_member(labelled, *key) != NULL) {
+            printf("%-10s ", *key);
+            command_print_text(reply_text(labelled, *key));
+            putchar('\n');
+        }
+    }
+}
+
+static const char *label_in(const cJSON *row)
+{
+    const cJSON *label = json_member(row, "label");
+    return label == NULL ? "-" : cJSON_IsTrue(label) ? "anomaly" : "normal";
+}
+
 static void show_grounds(const cJSON *decision)
 {
     struct buffer input = {0};
@@ -41,6 +58,7 @@ static void show_grounds(const cJSON *decision)
     printf("\nthreshold  %.4g\ninput      ", reply_number(decision, "threshold"));
     command_print_text(input.data);
     putchar('\n');
+    show_remark(decision);
     show_explanation(decision);
     fputs(decision->next != NULL ? "\n" : "", stdout);
     buffer_free(&input);
@@ -52,15 +70,12 @@ static void show_decisions(const cJSON *decisions)
            "id");
     const cJSON *row = NULL;
     cJSON_ArrayForEach(row, decisions) {
-        const cJSON *label = json_member(row, "label");
         printf("%9.0f %-24s %6.0f %9.4g %-5s %-7s  ", reply_number(row, "decision"),
                reply_text(row, "at"), reply_number(row, "model"), reply_number(row, "p"),
                cJSON_IsTrue(json_member(row, "alarm"))   ? "yes"
                : cJSON_IsTrue(json_member(row, "audit")) ? "audit"
                                                          : "no",
-               label == NULL         ? "-"
-               : cJSON_IsTrue(label) ? "anomaly"
-                                     : "normal");
+               label_in(row));
         command_print_text(reply_text(row, "id"));
         putchar('\n');
         if (json_member(row, "situation") != NULL) {
@@ -98,6 +113,9 @@ static void show_history(const cJSON *reply)
     if (cJSON_GetArraySize(json_member(reply, "decisions")) > 0) {
         fputs(any_structure || any_approval ? "\n" : "", stdout);
         show_decisions(json_member(reply, "decisions"));
+    } else if (json_member(reply, "labelled") != NULL) {
+        printf("label      %s\n", label_in(json_member(reply, "labelled")));
+        show_remark(json_member(reply, "labelled"));
     } else if (!any_structure && !any_approval) {
         puts("There is no structure, approval or decision to show.");
     }

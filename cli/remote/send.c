@@ -7,11 +7,16 @@
 
 enum { IN_FLIGHT = 1024, FLUSH_BYTES = 16384, REFUSALS_SHOWN = 20 };
 
+struct sent_row {
+    size_t line;
+    char *id; /* if it is bare */
+};
+
 struct sender {
     struct source source;
     struct client client;
     struct progress progress;
-    size_t lines[IN_FLIGHT]; /* of the rows that await a reply; row n is at n % IN_FLIGHT */
+    struct sent_row rows[IN_FLIGHT]; /* that await a reply; request n is at n % IN_FLIGHT */
     uint64_t sent, answered;
     uint64_t duplicates, refused, unlabelled;
 };
@@ -24,7 +29,7 @@ static bool take_reply(struct sender *sender, struct error *error)
     if (reply == NULL) {
         return false;
     }
-    size_t line = sender->lines[sender->answered++ % IN_FLIGHT];
+    const struct sent_row *row = &sender->rows[sender->answered++ % IN_FLIGHT];
     const char *refusal = reply_refusal(reply);
     const char *code = reply_text(json_member(reply, "error"), "code");
     bool stuck = strcmp(code, error_code_name(ERROR_DISK_FULL)) == 0 ||
@@ -33,10 +38,14 @@ static bool take_reply(struct sender *sender, struct error *error)
     sender->duplicates += cJSON_IsTrue(json_member(reply, "duplicate")) != 0;
     sender->refused += refusal != NULL;
     if (stuck) {
-        error_set(error, ERROR_IO, "%s:%zu: %s", sender->source.input.name, line, refusal);
-    } else if (refusal != NULL && sender->refused <= REFUSALS_SHOWN) {
+        error_set(error, ERROR_IO, "%s:%zu: %s", sender->source.input.name, row->line, refusal);
+    } else if (row->id != NULL && strcmp(code, error_code_name(ERROR_UNKNOWN_ID)) == 0) {
         progress_clear(&sender->progress);
-        fprintf(stderr, "blpctl send: %s:%zu: %s\n", sender->source.input.name, line, refusal);
+        source_list_unknown_id(&sender->source, "send", row->line, row->id);
+    } else if (refusal != NULL &&
+               sender->refused - sender->source.unknown_ids.count <= REFUSALS_SHOWN) {
+        progress_clear(&sender->progress);
+        fprintf(stderr, "blpctl send: %s:%zu: %s\n", sender->source.input.name, row->line, refusal);
     }
     return !stuck;
 }
@@ -53,15 +62,31 @@ static bool await_replies(struct sender *sender, uint64_t outstanding, struct er
 }
 
 /* A row without a label is scored, which logs it to await one. */
+static void write_request(struct sender *sender, struct situation *situation, bool is_bare)
+{
+    source_identify(&sender->source, situation);
+    struct json request =
+        client_begin(&sender->client, situation->label != LABEL_NONE ? "learn" : "score");
+    if (is_bare) {
+        json_text(&request, "id", situation->id);
+        label_to_json(&request, "label", situation->label);
+    } else {
+        situation_to_json(&request, situation);
+    }
+    client_end(&request);
+    struct sent_row *row = &sender->rows[sender->sent++ % IN_FLIGHT];
+    free(row->id);
+    *row = (struct sent_row){sender->source.line, is_bare ? mem_text(situation->id) : NULL};
+}
+
 static void send_row(struct sender *sender, struct situation *situation)
 {
-    bool labelled = situation->label != LABEL_NONE;
-    source_identify(&sender->source, situation);
-    struct json request = client_begin(&sender->client, labelled ? "learn" : "score");
-    situation_to_json(&request, situation);
-    client_end(&request);
-    sender->unlabelled += !labelled;
-    sender->lines[sender->sent++ % IN_FLIGHT] = sender->source.line;
+    bool is_bare = source_is_bare(&sender->source, situation);
+    sender->unlabelled += situation->label == LABEL_NONE;
+    /* A result that is not in yet would be scored in the place of its situation. */
+    if (!is_bare || situation->label != LABEL_NONE) {
+        write_request(sender, situation, is_bare);
+    }
 
     /* A pipe may stay quiet for long, so its rows go out at once. */
     const struct input *input = &sender->source.input;
@@ -89,7 +114,7 @@ static bool send_rows(struct sender *sender, struct error *error)
     }
     if (result == INPUT_ERROR) {
         return FAIL(error, error->code, "%s (the %" PRIu64 " rows before it were sent)",
-                    error->message, sender->sent);
+                    error->message, sender->source.rows);
     }
     struct json request = client_begin(&sender->client, "sync");
     client_end(&request);
@@ -99,23 +124,24 @@ static bool send_rows(struct sender *sender, struct error *error)
 static void print_summary(const struct sender *sender, bool as_json)
 {
     double examples = reply_number(sender->client.reply, "examples");
-    uint64_t accepted = sender->sent - sender->refused;
+    uint64_t accepted = sender->source.rows - sender->refused;
     if (!as_json) {
         printf("%" PRIu64 " rows sent: %" PRIu64 " accepted (%" PRIu64 " already known, %" PRIu64
                " awaiting a label), %" PRIu64 " refused. The daemon has %.0f examples.\n",
-               sender->sent, accepted, sender->duplicates, sender->unlabelled, sender->refused,
-               examples);
+               sender->source.rows, accepted, sender->duplicates, sender->unlabelled,
+               sender->refused, examples);
         return;
     }
     struct buffer line = {0};
     struct json json = {.out = &line};
     json_begin_object(&json, NULL);
-    json_whole(&json, "rows", sender->sent);
+    json_whole(&json, "rows", sender->source.rows);
     json_whole(&json, "accepted", accepted);
     json_whole(&json, "refused", sender->refused);
     json_whole(&json, "duplicates", sender->duplicates);
     json_whole(&json, "unlabelled", sender->unlabelled);
     json_number(&json, "examples", examples);
+    source_unknown_ids_to_json(&sender->source, &json);
     warnings_to_json(&sender->source.columns.warnings, &json);
     json_end_object(&json);
     command_print_line(&line);
@@ -160,6 +186,9 @@ static enum exit_status run_send(const struct arguments *arguments, struct error
     if (good) {
         source_warn(&sender.source, "send");
         print_summary(&sender, wants_json(arguments));
+    }
+    for (size_t i = 0; i < IN_FLIGHT; i++) {
+        free(sender.rows[i].id);
     }
     client_close(&sender.client);
     source_close(&sender.source);

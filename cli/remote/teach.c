@@ -12,7 +12,12 @@ static bool copy_situation(struct json *request, const char *text, struct error 
     struct situation situation;
     bool good = json != NULL && json_check_keys(json, SITUATION_KEYS, NULL, error) &&
                 situation_from_json(json, &arena, &situation, error);
-    if (good) {
+    if (good && json_member(json, "data") == NULL && json_member(json, "facts") == NULL) {
+        /* Even empty data would make it more than a bare label. */
+        for (const cJSON *member = json->child; member != NULL; member = member->next) {
+            json_copy(request, member->string, member);
+        }
+    } else if (good) {
         situation_to_json(request, &situation);
     }
     arena_free(&arena);
@@ -63,6 +68,8 @@ static bool build_label(struct json *request, const struct arguments *arguments,
     }
     json_text(request, "id", arguments->operands.items[0]);
     json_raw(request, "label", label);
+    remote_pass_text(request, arguments, "by");
+    remote_pass_text(request, arguments, "note");
     return true;
 }
 
@@ -93,13 +100,19 @@ const struct command LEARN_COMMAND = {
     .show = show_stored,
 };
 
+static const struct option_spec LABEL_OPTIONS[] = {
+    {"by", "NAME", "who gives this label", false},
+    {"note", "TEXT", "what was found", false},
+    {0},
+};
+
 const struct command LABEL_COMMAND = {
     .usage = {.name = "label",
               .operands = "ID true|false|null",
               .least_operands = 2,
               .most_operands = 2,
               .summary = "Label a scored situation, or correct or withdraw a label.",
-              .options = {CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {LABEL_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     .build = build_label,
     .show = show_stored,
 };

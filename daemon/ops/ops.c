@@ -22,7 +22,7 @@ static const struct op {
 } OPS[] = {
     {"score", op_score, SCORING, KEYS(SITUATION_KEY_NAMES, "explain")},
     {"learn", op_learn, LABELLING, SITUATION_KEYS},
-    {"label", op_label, LABELLING, KEYS("id", "label")},
+    {"label", op_label, LABELLING, KEYS("id", "label", "by", "note")},
     {"assert", op_assert, LABELLING, KEYS("facts")},
     {"retract", op_retract, LABELLING, KEYS("facts")},
     {"sync", op_sync, ANY_ROLE, NULL},

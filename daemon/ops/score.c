@@ -1,11 +1,13 @@
 /* The score op. It reads the snapshot, and waits for neither worker. */
 
 #include "daemon/ops/inference.h"
+#include "daemon/ops/spooling.h"
+#include "daemon/system/clock.h"
 #include "detector/reasons.h"
 #include "formats/answer.h"
 #include "formats/situation.h"
 
-/* False if the decision cannot be kept, because the disk has fallen too far behind. */
+/* False if the decision may be lost, because the disk has failed or fallen too far behind. */
 static bool log_decision(struct server *server, struct inference *inference,
                          struct decision decision)
 {
@@ -20,17 +22,14 @@ static bool log_decision(struct server *server, struct inference *inference,
     decision_keep(&job->decision, &inference->observation);
     job->decision.reasons = inference->assessment.reasons;
     inference->assessment.reasons = (struct buffer){0};
-    job->charge = job->decision.features.capacity + sizeof *job + job->decision.body.capacity +
-                  job->decision.reasons.capacity;
-    pipeline->decision_backlog += job->charge;
-    jobs_push(&server->for_writer, job);
-    return !pipeline->store_failing;
+    return spooling_submit(server, job) && !pipeline->store_failing;
 }
 
 static void reply_with_score(struct request *request, struct inference *inference)
 {
     double p = inference->assessment.p;
-    struct decision decision = {.detector = request->detector->number,
+    struct decision decision = {.at_s = wall_clock_s(),
+                                .detector = request->detector->number,
                                 .id = (char *)inference->observation.situation.id,
                                 .learned = inference->snapshot->status.learned,
                                 .model = inference->service.model->number,

@@ -1,6 +1,7 @@
 #include "daemon/ops/server.h"
 
 #include "daemon/ops/backup.h"
+#include "daemon/ops/spooling.h"
 
 #include "storage/catalog.h"
 
@@ -81,7 +82,8 @@ bool server_open(struct server *server, const struct setup *setup, struct store 
     server->config = setup->common;
     server->learned_seq = seq;
     return catalog_secret(store, &server->secret, error) &&
-           served_open(&server->detectors, setup, store, roster, seq, error);
+           served_open(&server->detectors, setup, store, roster, seq, error) &&
+           spooling_recover(server, store, error);
 }
 
 void server_configure(struct server *server, const struct setup *setup, struct texts *texts)
@@ -114,6 +116,7 @@ void server_free(struct server *server)
 {
     served_free(&server->detectors);
     arena_free(&server->request_arena);
+    buffer_free(&server->spooled);
     jobs_free(&server->for_writer);
     free(server->wakers.items);
     free(server->subscribers.items);

@@ -23,6 +23,7 @@ struct server {
     uint64_t secret;      /* decides which ids are audited */
     uint64_t learned_seq; /* of the last entry that the snapshots reflect */
     struct arena request_arena;
+    struct buffer spooled;  /* scratch */
     struct jobs for_writer; /* gathered during a turn, so that the writer is woken once */
 
     /* Transports add themselves to these. */

@@ -2,6 +2,8 @@
 #include "daemon/ops/inference.h"
 #include "formats/situation.h"
 
+enum { MOST_BY_BYTES = 255, MOST_NOTE_BYTES = 4096 };
+
 static void teach_checked(struct request *request, struct inference *inference)
 {
     request_teach(request, JOB_LEARN, &inference->observation.situation);
@@ -17,14 +19,31 @@ bool op_learn(struct request *request, struct error *error)
     if (inference.observation.situation.label == LABEL_NONE) {
         return FAIL(error, ERROR_BAD_REQUEST, "learn needs a \"label\" that is true or false");
     }
+    if (inference.observation.situation.id != NULL && json_member(request->json, "data") == NULL &&
+        json_member(request->json, "facts") == NULL) {
+        request_teach(request, JOB_LABEL, &inference.observation.situation);
+        return true;
+    }
     /* What could not be scored is refused now, rather than learned in part. */
     return inference_run(request, &inference, teach_checked, error);
+}
+
+static bool read_short_text(const cJSON *json, const char *key, size_t most_bytes,
+                            const char **text, struct error *error)
+{
+    return json_read_text(json, key, text, error) &&
+           (*text == NULL || strlen(*text) <= most_bytes ||
+            FAIL(error, ERROR_LIMIT, "\"%s\" is over the limit of %zu bytes", key, most_bytes));
 }
 
 bool op_label(struct request *request, struct error *error)
 {
     struct situation situation;
-    if (!situation_from_json(request->json, request->arena, &situation, error)) {
+    const char *by = NULL;
+    const char *note = NULL;
+    if (!situation_from_json(request->json, request->arena, &situation, error) ||
+        !read_short_text(request->json, "by", MOST_BY_BYTES, &by, error) ||
+        !read_short_text(request->json, "note", MOST_NOTE_BYTES, &note, error)) {
         return false;
     }
     if (situation.id == NULL) {
@@ -35,6 +54,8 @@ bool op_label(struct request *request, struct error *error)
                     "label needs a \"label\": true, false, or null to withdraw one");
     }
     request_teach(request, JOB_LABEL, &situation);
+    request->job->remark =
+        (struct remark){by != NULL ? mem_text(by) : NULL, note != NULL ? mem_text(note) : NULL};
     return true;
 }
 

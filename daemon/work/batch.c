@@ -29,10 +29,14 @@ static enum log_result write_job(struct writer *writer, struct job *job, struct 
 {
     struct store *store = writer->store;
     switch (job->kind) {
+    case JOB_LABEL: /* a transaction that was rolled back may have filled it in already */
+        buffer_free(&job->entry.body);
+        buffer_free(&job->entry.features);
+        job->entry = (struct entry){
+            .detector = job->entry.detector, .id = job->entry.id, .label = job->entry.label};
+        /* fall through */
     case JOB_LEARN:
-        return labels_add_example(store, &job->entry, error);
-    case JOB_LABEL:
-        return labels_add_label(store, &job->entry, error);
+        return labels_add(store, &job->entry, &job->remark, error);
     case JOB_APPROVAL:
         return write_approval(writer, job, error);
     case JOB_DECISION:
@@ -80,6 +84,7 @@ static bool is_to_be_written(struct writer *writer, struct job *job)
 
 struct attempt {
     uint64_t written;
+    uint64_t serial; /* the last of those in the spool */
     bool taught;
     struct job *failed_job; /* whose writing failed, if any */
 };
@@ -96,6 +101,7 @@ static bool try_batch(struct writer *writer, const struct jobs *batch, struct at
         if (!is_to_be_written(writer, job)) {
             continue;
         }
+        attempt->serial = job->serial != 0 ? job->serial : attempt->serial;
         attempt->taught = attempt->taught || job_is(job, JOB_TEACHES);
         good = good && (begun || store_begin(writer->store, wall_clock_s(), error));
         begun = true;
@@ -109,9 +115,12 @@ static bool try_batch(struct writer *writer, const struct jobs *batch, struct at
             attempt->failed_job = good ? NULL : job;
         }
     }
-    good = good && (!begun || store_commit(writer->store, error));
+    good = good && (attempt->serial == 0 || spool_mark(writer->store, attempt->serial, error)) &&
+           (!begun || store_commit(writer->store, error));
     if (!good) {
         store_rollback(writer->store);
+    } else if (attempt->serial != 0) {
+        spool_release(writer->pipeline->spool, attempt->serial);
     }
     return good;
 }

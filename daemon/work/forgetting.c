@@ -100,6 +100,7 @@ struct job *forgetting_run(struct store *store, struct pipeline *pipeline,
     struct job *learners = job_new(JOB_FORGET);
     learners->forget.roster = mem_copy(&work.restored.roster, 1, sizeof(struct roster));
     pipeline->stored_seq = erasures->last_seq = learners->forget.seq = work.marker.seq;
+    erasures->in_spool = true;
     begin_reply(job, &work);
     job->forget.deadline_ns = uv_hrtime() + READERS_AWAITED_NS;
     jobs_push(&erasures->unanswered, job);
@@ -116,8 +117,10 @@ void forgetting_answer(struct store *store, struct pipeline *pipeline,
         return;
     }
     struct error error;
-    bool is_blocked = true;
+    erasures->in_spool = erasures->in_spool && !spool_wipe(pipeline->spool, &error);
+    bool is_blocked = !erasures->in_spool;
     bool is_clean =
+        !erasures->in_spool &&
         (pipeline->backups == 0 || FAIL(&error, ERROR_CONFLICT, "a backup is running")) &&
         erase_remnants(store, &is_blocked, &error);
     if (!is_clean) {
@@ -160,14 +163,19 @@ void forgetting_tidy(struct store *store, struct pipeline *pipeline,
     }
 }
 
-void erasures_scrub_decision(const struct recent_erasures *erasures, uint64_t as_of,
+void forgetting_tidy_spool(struct pipeline *pipeline, struct recent_erasures *erasures)
+{
+    erasures->in_spool = erasures->in_spool && !spool_wipe(pipeline->spool, &(struct error){0});
+}
+
+void erasures_scrub_decision(struct recent_erasures *erasures, uint64_t as_of,
                              struct decision *decision)
 {
     for (size_t i = 0; decision->id != NULL && i < erasures->list.count; i++) {
         if (as_of < erasures->list.items[i].seq) {
             struct erasure erasure =
                 erasure_of(erasures->list.items[i].name, erasures->list.items[i].seq);
-            decision_scrub(decision, &erasure);
+            erasures->in_spool |= decision_scrub(decision, &erasure);
         }
     }
 }

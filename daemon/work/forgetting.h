@@ -20,6 +20,7 @@ struct recent_erasures {
     VEC(struct recent_erasure) list;
     uint64_t last_seq;
     struct jobs unanswered; /* committed, with the name still in free space */
+    bool in_spool;          /* a decision that has one of the names went through it */
 };
 
 /* Takes over the job, and returns one with the new learners for the trainer. Or else it refuses the
@@ -33,9 +34,11 @@ void forgetting_answer(struct store *store, struct pipeline *pipeline,
 /* Lets go of old names, and finishes an erasure that a crash or a failure cut short. */
 void forgetting_tidy(struct store *store, struct pipeline *pipeline,
                      struct recent_erasures *erasures);
+/* After a commit: overwrites the spool's copies of what was scrubbed. */
+void forgetting_tidy_spool(struct pipeline *pipeline, struct recent_erasures *erasures);
 
 /* For what was made from a snapshot of entry `as_of`. */
-void erasures_scrub_decision(const struct recent_erasures *erasures, uint64_t as_of,
+void erasures_scrub_decision(struct recent_erasures *erasures, uint64_t as_of,
                              struct decision *decision);
 void erasures_scrub_report(const struct recent_erasures *erasures, uint64_t as_of,
                            struct buffer *report);

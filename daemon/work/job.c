@@ -57,6 +57,7 @@ void job_free(struct job *job)
         snapshot_release(job->approval->report.snapshot);
         free(job->approval);
     }
+    remark_free(&job->remark);
     free(job->tag);
     buffer_free(&job->reply);
     free(job);

@@ -93,6 +93,7 @@ struct job {
     uint32_t detector; /* unless its entry, decision or record says */
     size_t charge;     /* bytes counted against a backlog */
     uint64_t as_of;    /* the last entry that the learner had seen when this was made from it */
+    uint64_t serial;   /* in the spool, or 0 */
     struct awaiter *awaiter;
     char *tag; /* as JSON, or NULL */
     struct buffer reply;
@@ -100,6 +101,7 @@ struct job {
     uint32_t failures_seen;            /* its awaiter's */
     unsigned char damage_met;          /* how many tries to write it ran into damage */
     struct approval_request *approval; /* beside its entry */
+    struct remark remark;              /* likewise, for a label */
     /* Its kind says which. The job owns it. */
     union {
         struct entry entry;

@@ -1,4 +1,4 @@
-/* All that the three threads share: a mailbox each, and a few counters. */
+/* All that the three threads share: a mailbox each, the spool, and a few counters. */
 #ifndef DAEMON_WORK_PIPELINE_H
 #define DAEMON_WORK_PIPELINE_H
 
@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "daemon/work/job.h"
+#include "storage/spool.h"
 
 struct mailbox {
     uv_mutex_t mutex;
@@ -21,6 +22,7 @@ struct mailbox {
 struct pipeline {
     _Atomic uint32_t refused_batches; /* with examples in them; see struct awaiter */
     struct mailbox loop, writer, trainer;
+    struct spool *spool;            /* the writer closes it */
     atomic_size_t learning_backlog; /* bytes accepted and not yet learned */
     atomic_size_t decision_backlog; /* bytes of decisions not yet written */
     _Atomic uint64_t stored_seq;

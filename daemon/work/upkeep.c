@@ -55,6 +55,10 @@ void upkeep_run(struct writer *writer)
     if (pipeline->checkpoint_lost && !pipeline->store_failing) {
         jobs_push(&writer->for_trainer, job_new(JOB_UPKEEP));
     }
+    struct error error;
+    if (!spool_mend(pipeline->spool, &error) && !pipeline->store_failing) {
+        journal(JOURNAL_WARNING, "%s; a crash could lose the latest decisions", error.message);
+    }
     forgetting_tidy(writer->store, pipeline, &writer->erasures);
 }
 

@@ -163,6 +163,9 @@ void writer_take(struct writer *writer, struct jobs arrived)
     struct jobs batch = cut_batch(writer);
     struct error error;
     bool committed = batch_commit(writer, &batch, &error);
+    if (committed) {
+        forgetting_tidy_spool(writer->pipeline, &writer->erasures);
+    }
     for (struct job *job; (job = jobs_pop(&batch)) != NULL;) {
         if (job_is(job, JOB_IS_SLOW)) {
             post_jobs(writer);
@@ -195,6 +198,7 @@ void writer_run(void *context)
 {
     struct writer *writer = context;
     store_watch(writer->store, show_progress, &writer->pipeline->writer);
+    writer->erasures.in_spool = writer->pipeline->decision_backlog > 0; /* from the last run */
     upkeep_probe(writer); /* a start may have nothing else to write */
     while (!writer->stopped) {
         writer_take(writer, await_jobs(writer));
@@ -203,6 +207,7 @@ void writer_run(void *context)
 
 void writer_free(struct writer *writer)
 {
+    spool_close(writer->pipeline->spool);
     store_close(writer->store);
     jobs_free(&writer->unwritten);
     jobs_free(&writer->waiting);

@@ -245,6 +245,17 @@ struct csv_reader *csv_reader_new(struct input *input, struct columns *columns, 
     return reader;
 }
 
+bool csv_reader_has_fields(const struct csv_reader *reader)
+{
+    for (size_t i = 0; i < reader->header.count; i++) {
+        enum column_role role = reader->header.items[i].role;
+        if (role == ROLE_FIELD || role == ROLE_CATEGORY || role == ROLE_ENTITY) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void csv_reader_free(struct csv_reader *reader)
 {
     if (reader == NULL) {

@@ -11,6 +11,8 @@ struct csv_reader;
 struct csv_reader *csv_reader_new(struct input *input, struct columns *columns, size_t *line,
                                   struct error *error);
 void csv_reader_free(struct csv_reader *reader);
+/* Whether any column goes into `data`. */
+bool csv_reader_has_fields(const struct csv_reader *reader);
 
 /* The situation is valid until the next call. `line` gets the line that it starts on. */
 enum input_result csv_reader_next(struct csv_reader *reader, struct arena *arena,

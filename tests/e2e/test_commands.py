@@ -113,7 +113,7 @@ def test_a_list_of_columns_may_quote_a_comma(tmp_path):
     ("a.csv", "x,x,label\n1,1,0\n", [], 'two columns are named "x"'),
     ("a.csv", "x,label\n" + "y" * 2_000_000 + ",0\n", [], "a.csv:2: too long"),
     ("a.csv", "", [], "empty"),
-    ("a.csv", "x,label\na,0\na,1\n", ["--id", "x"], "a.csv:3: an earlier row has the id"),
+    ("a.csv", "x,y,label\na,1,0\na,1,1\n", ["--id", "x"], "a.csv:3: an earlier row has the id"),
     ("a.jsonl", '{"label": true}\n\n{"label": tru}\n', [], "a.jsonl:3: invalid JSON"),
     ("a.jsonl", '{"label": true, "x": 1}\n', [], 'inside "data"'),
     ("a.jsonl", '{"data": {"x": 1}}\n', [], "no row with a label"),
@@ -133,11 +133,12 @@ def test_send_stops_at_a_bad_row_and_the_mended_file_follows_on(daemon, tmp_path
     path.write_text("x,label\n1,0\n1,0\n2,1\n3,\n")
     result = json.loads(daemon.ctl("send", path, "--json").stdout)
     assert result == {"rows": 4, "accepted": 4, "refused": 0, "duplicates": 2, "unlabelled": 1,
-                      "examples": 3, "warnings": []}
+                      "examples": 3, "unknown_ids": [], "warnings": []}
 
 
 def test_send_reports_each_refusal(daemon, tmp_path):
-    path = write_jsonl(tmp_path / "a.jsonl", [{"id": "a", "label": n == 1} for n in range(3)])
+    path = write_jsonl(tmp_path / "a.jsonl",
+                       [{"id": "a", "data": {"x": 1}, "label": n == 1} for n in range(3)])
     done = daemon.ctl("send", path, status=1)
     assert "a.jsonl:2: the id" in done.stderr and "2 accepted" in done.stdout
 

@@ -158,7 +158,7 @@ def test_fit_finds_a_shared_variable_and_its_output_starts_a_daemon(make_daemon,
     daemon = make_daemon("--set", f"learner.start={tmp_path / 'm.blp'}",
                          "--set", f"knowledge.facts={tmp_path / 'new'}")
     assert daemon.call("score", id="advises(u, v)")["p"] == pytest.approx(yes, abs=0.01)
-    daemon.call("learn", id="advises(u, w)", label=False)
+    daemon.call("learn", id="advises(u, w)", data={}, label=False)
     assert "must be its atom" in daemon.refusal("score", id="c1")["message"]
 
 

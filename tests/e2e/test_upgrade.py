@@ -119,3 +119,17 @@ def test_a_durable_section_from_a_newer_release_is_named(tmp_path):
     daemon.launch()
     assert daemon.process.wait(PATIENCE_S) == 1
     assert 'section "guard" has version 99, from a newer release' in daemon.log
+
+
+def test_an_id_that_was_scored_anew_since_its_label_is_open_after_the_upgrade(tmp_path):
+    daemon = old_daemon(tmp_path / "d")
+    [(id, label)] = sql(daemon, "SELECT id, label = 2 FROM examples WHERE detector = 0 AND id"
+                        " NOT IN (SELECT id FROM decisions) ORDER BY seq DESC LIMIT 1")
+    sql(daemon, f"INSERT INTO decisions SELECT NULL, at_ms + 86400000, 0, '{id}', 0, learned,"
+        " model, p, threshold, 1, audit_share, alarms_before, others_before, body, reasons"
+        " FROM decisions WHERE detector = 0 ORDER BY number DESC LIMIT 1")
+    examples, _ = counts(daemon.start(), "cargo")
+    assert sql(daemon, f"SELECT awaited FROM decisions WHERE id = '{id}'") == [(1,)]
+    assert "duplicate" not in daemon.call("label", id=id, label=bool(label))
+    assert counts(daemon, "cargo")[0] == examples + 1
+    daemon.stop()

@@ -41,15 +41,23 @@ static void write_something(struct trial *trial, struct random *random)
 {
     uint32_t detector = (uint32_t)random_below(random, DETECTORS);
     char *id = trial->ids[random_below(random, IDS)];
-    struct situation nothing = situation_empty();
+    struct situation situation = situation_empty();
+    struct datum field = {"voyage", .value = blp_number((double)random_below(random, 3))};
+    situation.data.items = &field;
+    situation.data.count = 1;
     struct buffer body = {0};
-    situation_encode(&nothing, &body);
+    situation_encode(&situation, &body);
     if (random_below(random, 2) == 0) {
         struct decision decision = {.detector = detector, .id = id, .body = body};
+        decision.selection.kind = random_below(random, 4) == 0 ? SELECTION_ALARM : SELECTION_QUIET;
         assert_true(decision_write(trial->store, &decision, &trial->error));
     } else {
         struct entry entry = {.detector = detector, .id = id, .label = LABEL_NORMAL, .body = body};
-        assert_int_not_equal(labels_add_example(trial->store, &entry, &trial->error), LOG_FAILED);
+        assert_true(labels_add(trial->store, &entry, &(struct remark){0}, &trial->error) !=
+                        LOG_FAILED ||
+                    trial->error.code == ERROR_CONFLICT);
+        body = entry.body;
+        buffer_free(&entry.features);
     }
     buffer_free(&body);
 }
@@ -76,24 +84,38 @@ static uint64_t ask(struct trial *trial, const char *query, const struct sql_val
 static void compare_with_scans(struct trial *trial)
 {
     static const char *const scans[ID_TABLES] = {
-        "SELECT seq FROM examples WHERE detector = ? AND id = ?",
+        "SELECT seq FROM examples WHERE detector = ? AND id = ? AND NOT superseded",
         "SELECT max(number) FROM decisions WHERE detector = ? AND id = ?"};
     for (enum id_table table = 0; table < ID_TABLES; table++) {
         uint32_t present = 0;
         for (uint32_t i = 0; i < IDS * DETECTORS; i++) {
-            struct id_key key = {table, i / IDS, trial->ids[i % IDS]};
+            struct id_key key = {table, i / IDS, trial->ids[i % IDS], 0};
             uint64_t row = 0;
             assert_true(ids_find(trial->store, key, &row, &trial->error));
             assert_int_equal(row,
                              ask(trial, scans[table], VALUES(WHOLE(key.detector), TEXT(key.id))));
             present += row != 0;
         }
-        assert_int_equal(trial->store->ids[table].rows.count, present);
+        /* A start also lists a decision whose successor has gone. */
+        static const char *const others[ID_TABLES] = {
+            "SELECT total(superseded) FROM examples",
+            "SELECT count(*) FROM decisions WHERE number NOT IN (SELECT previous FROM decisions)"
+            " AND number NOT IN (SELECT max(number) FROM decisions GROUP BY detector, id)"};
+        uint64_t most = present + ask(trial, others[table], NULL);
+        assert_in_range(trial->store->ids[table].rows.count,
+                        table == IDS_OF_EXAMPLES ? most : present, most);
     }
     assert_int_equal(0, ask(trial,
                             "SELECT count(*) FROM examples WHERE seq < (SELECT min(seq) FROM log)"
-                            " AND (detector, id) NOT IN (SELECT detector, id FROM decisions)",
+                            " AND seq NOT IN (SELECT example FROM decisions)",
                             NULL));
+    const struct decision_counts *counts = &trial->store->decision_counts;
+    for (uint32_t i = 0; counts->loaded && i < 2 * DETECTORS; i++) {
+        assert_int_equal(counts->of[i / 2][i % 2],
+                         ask(trial,
+                             "SELECT count(*) FROM decisions WHERE detector = ? AND awaited = ?",
+                             VALUES(WHOLE(i / 2), WHOLE(i % 2))));
+    }
 }
 
 TEST(ids_are_found_as_a_scan_finds_them)

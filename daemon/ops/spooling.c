@@ -1,0 +1,72 @@
+#include "daemon/ops/spooling.h"
+
+#include "daemon/system/journal.h"
+
+static void archive_job(struct archive *archive, struct job *job)
+{
+    archive_u64(archive, &job->as_of);
+    decision_archive(archive, &job->decision);
+}
+
+static void queue(struct server *server, struct job *job)
+{
+    const struct decision *decision = &job->decision;
+    job->charge = sizeof *job + decision->body.capacity + decision->features.capacity +
+                  decision->reasons.capacity;
+    server->pipeline->decision_backlog += job->charge;
+    jobs_push(&server->for_writer, job);
+}
+
+bool spooling_submit(struct server *server, struct job *job)
+{
+    buffer_truncate(&server->spooled, 0);
+    struct archive archive = archive_saver(&server->spooled);
+    archive_job(&archive, job);
+    job->serial = spool_append(server->pipeline->spool, SPOOL_DECISION, &server->spooled);
+    queue(server, job);
+    return job->serial != 0;
+}
+
+static void take_record(void *jobs, uint64_t serial, enum spool_kind kind, struct archive *record)
+{
+    struct job *job = job_new(JOB_DECISION);
+    job->serial = serial;
+    archive_job(record, job);
+    if (archive_require(record, kind == SPOOL_DECISION && job->decision.detector < MAX_DETECTORS)) {
+        jobs_push(jobs, job);
+    } else {
+        journal(JOURNAL_WARNING, "a record in the spool is from another release, and is dropped");
+        job_free(job);
+    }
+}
+
+static void resubmit(struct server *server, struct job *job, uint64_t last_erasure)
+{
+    struct decision *decision = &job->decision;
+    /* Its snapshot knew a name that has been erased since, and nothing says any more which. */
+    if (job->as_of < last_erasure) {
+        buffer_free(&decision->features);
+        buffer_free(&decision->reasons);
+    }
+    struct served_detector *detector = served_numbered(&server->detectors, decision->detector);
+    if (detector != NULL) {
+        detector->logged = decision->selection;
+        selection_advance(&detector->logged);
+    }
+    queue(server, job);
+}
+
+bool spooling_recover(struct server *server, struct store *store, struct error *error)
+{
+    struct jobs jobs = {0};
+    uint64_t last_erasure = 0;
+    server->pipeline->spool = spool_open(store, take_record, &jobs, error);
+    bool good =
+        server->pipeline->spool != NULL &&
+        (jobs.first == NULL || log_last_erasure(store, jobs.first->as_of, &last_erasure, error));
+    while (good && jobs.first != NULL) {
+        resubmit(server, jobs_pop(&jobs), last_erasure);
+    }
+    jobs_free(&jobs);
+    return good;
+}
