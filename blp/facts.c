@@ -169,11 +169,13 @@ static void add(struct blp_facts *facts, const struct blp_fact *given)
         append_link(facts, chain, fact);
         /* The facts of a chain share the text that they have in common. */
         const struct blp_atom *key = &chain->key->atom;
+        struct blp_term *own = i < arity ? &args[i] : &fact->atom.name;
         struct blp_term common = i < arity ? key->args[i] : key->name;
-        *(i < arity ? &args[i] : &fact->atom.name) =
-            chain->key == fact ? blp_term_copy(arena, common) : common;
+        common.role = own->role;
+        *own = chain->key == fact ? blp_term_copy(arena, common) : common;
     }
     facts->count++;
+    facts->has_roles = facts->has_roles || blp_atom_has_roles(&fact->atom);
 }
 
 static void collect_garbage(struct blp_facts *facts)

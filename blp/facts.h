@@ -19,6 +19,7 @@ struct blp_facts {
     struct blp_chain_index *index;
     size_t count;
     size_t garbage; /* facts retracted and values replaced */
+    bool has_roles; /* some fact has had one, as blp_atom_has_roles tells */
 };
 
 /* Both copy what they keep, return whether anything changed, and take amortised logarithmic time.

@@ -62,7 +62,8 @@ bool blp_atom_equal(const struct blp_atom *left, const struct blp_atom *right)
 {
     bool equal = left->arity == right->arity && blp_term_equal(left->name, right->name);
     for (size_t i = 0; equal && i < left->arity; i++) {
-        equal = blp_term_equal(left->args[i], right->args[i]);
+        equal = blp_term_equal(left->args[i], right->args[i]) &&
+                left->args[i].role == right->args[i].role;
     }
     return equal;
 }
@@ -71,7 +72,8 @@ uint32_t blp_atom_hash(const struct blp_atom *atom)
 {
     uint64_t hash = atom->name.hash;
     for (size_t i = 0; i < atom->arity; i++) {
-        hash = hash * 0x9e3779b97f4a7c15U + atom->args[i].hash;
+        hash =
+            hash * 0x9e3779b97f4a7c15U + atom->args[i].hash + ((uint64_t)atom->args[i].role << 32);
     }
     return (uint32_t)hash_mix(hash);
 }

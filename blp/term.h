@@ -13,10 +13,16 @@
 #include "base/arena.h"
 
 /* A zeroed term is the unknown value. */
-enum blp_term_kind { BLP_UNKNOWN, BLP_SYMBOL, BLP_NUMBER, BLP_VARIABLE };
+enum __attribute__((packed)) blp_term_kind { BLP_UNKNOWN, BLP_SYMBOL, BLP_NUMBER, BLP_VARIABLE };
+
+/* One constant may name several things, such as vessel 1 and sender 1, each with a role of its own.
+ * They are equal as terms, but their atoms differ. A constant in any role stands for them all,
+ * except for a thing that has no name of its own. Roles are neither printed nor saved. */
+enum { BLP_ANY_ROLE, BLP_NAMELESS = UINT16_MAX };
 
 struct blp_term {
     enum blp_term_kind kind;
+    uint16_t role;
     uint32_t hash; /* equal for equal constants */
     union {
         const char *text;
@@ -57,6 +63,23 @@ static inline bool blp_term_equal(struct blp_term left, struct blp_term right)
     default:
         return true;
     }
+}
+
+/* Whether their roles let two equal terms be the same thing. */
+static inline bool blp_roles_agree(struct blp_term left, struct blp_term right)
+{
+    return left.role == right.role || ((left.role == BLP_ANY_ROLE || right.role == BLP_ANY_ROLE) &&
+                                       left.role != BLP_NAMELESS && right.role != BLP_NAMELESS);
+}
+
+/* Whether an argument is one of several things of its name. */
+static inline bool blp_atom_has_roles(const struct blp_atom *atom)
+{
+    bool found = false;
+    for (size_t i = 0; i < atom->arity; i++) {
+        found = found || (atom->args[i].role != BLP_ANY_ROLE && atom->args[i].role != BLP_NAMELESS);
+    }
+    return found;
 }
 
 /* A total order on constants, and on ground atoms: negative, zero or positive. */

@@ -3,6 +3,7 @@
 #include "blp/text/parse.h"
 #include "config/text_file.h"
 #include "learner/expert/domain.h"
+#include "situation/names.h"
 
 struct learner_settings settings_for_learner(const struct config *config)
 {

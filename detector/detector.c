@@ -1,10 +1,11 @@
 #include "detector/detector.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/sections.h"
 #include "blp/text/parse.h"
-#include <math.h>
+#include "situation/names.h"
 
 static struct detector *allocate(void)
 {
@@ -52,7 +53,8 @@ double detector_score(struct detector *detector, const struct observation *obser
 struct learner_news detector_learn(struct detector *detector, const struct example *example)
 {
     history_record(&detector->world.history, &example->observation.situation, LABEL_NONE,
-                   learner_clock(detector->learner) + 1);
+                   learner_clock(detector->learner) + 1,
+                   observation_has_roles(&example->observation));
     return learner_learn(detector->learner, example);
 }
 
@@ -60,7 +62,7 @@ struct learner_news detector_correct(struct detector *detector, const struct exa
                                      enum label was)
 {
     history_record(&detector->world.history, &example->observation.situation, was,
-                   learner_clock(detector->learner));
+                   learner_clock(detector->learner), observation_has_roles(&example->observation));
     return learner_correct(detector->learner, example, was);
 }
 
@@ -85,6 +87,20 @@ void detector_change_facts(struct detector *detector, const struct blp_fact *fac
                            bool retract)
 {
     knowledge_change(&detector->world.knowledge, facts, count, retract);
+    struct arena arena = {0};
+    blp_fact_list aliases = {0}; /* for the facts that an entity's history would hide */
+    for (size_t i = 0; i < count; i++) {
+        if (names_is_history(&facts[i].atom)) {
+            struct blp_fact alias = facts[i];
+            alias.atom.name = names_alias(alias.atom.name, &arena);
+            VEC_PUSH(&aliases, alias);
+        }
+    }
+    if (aliases.count > 0) {
+        knowledge_change(&detector->world.knowledge, aliases.items, aliases.count, retract);
+    }
+    free(aliases.items);
+    arena_free(&arena);
 }
 
 static bool set_facts(struct detector *detector, const char *text, struct error *error)
@@ -168,7 +184,7 @@ static void archive_entities(struct archive *archive, void *detector)
 static const struct section SECTIONS[] = {
     {"texts", 1, true, archive_texts},
     {"facts", 1, true, archive_facts},
-    {"entities", 1, true, archive_entities},
+    {"entities", 2, true, archive_entities},
 };
 
 void detector_save(struct detector *detector, struct buffer *out)

@@ -1,6 +1,7 @@
 #include "detector/occurrence.h"
 
 #include "base/hash.h"
+#include "situation/names.h"
 
 /* An exported situation has its entities' history among its facts, and is still the same one. */
 uint64_t occurrence_digest(const struct buffer *body)
@@ -11,7 +12,7 @@ uint64_t occurrence_digest(const struct buffer *body)
     struct arena arena = {0};
     struct buffer bare = {0};
     struct observation observation = {0};
-    const char *sign = HISTORY_PREDICATES[0];
+    const char *sign = HISTORY_PREDICATES[TIMES_SEEN];
     if (memmem(body->data, body->length, sign, strlen(sign)) != NULL &&
         situation_decode(body->data, body->length, &arena, &observation.situation)) {
         observation_lift_history(&observation, &arena);

@@ -2,6 +2,7 @@
 
 #include "blp/print.h"
 #include "blp/text/parse.h"
+#include "situation/names.h"
 
 struct blp_program *background_extend(const struct background *background, const char *more,
                                       struct error *error)
@@ -43,7 +44,7 @@ bool background_allows_field(const struct background *background, const char *na
 struct blp_atom head_of(const struct blp_program *program)
 {
     return program != NULL ? (struct blp_atom){program->target, NULL, program->target_arity}
-                           : (struct blp_atom){blp_symbol("anomalous"), NULL, 1};
+                           : (struct blp_atom){blp_symbol(DEFAULT_TARGET), NULL, 1};
 }
 
 const char *head_variable(size_t arity, size_t position)

@@ -1,7 +1,7 @@
 #include "features/explore.h"
 
-#include "features/history.h"
 #include "features/phrase.h"
+#include "situation/names.h"
 
 /* In the knowledge base, a link that fans out wider is a hub, and too costly to follow for every
  * situation. Within the situation it is followed, though only so many members are looked at. */
@@ -15,11 +15,6 @@ struct explorer {
 
 typedef VEC(const struct blp_fact *) matches;
 
-static bool is_history(const struct blp_atom *atom)
-{
-    return history_has_predicate(atom->name.text);
-}
-
 /* The facts of one layer that match. It stops once there are too many. */
 static void find_matches(const struct blp_facts *layer, const struct blp_atom *pattern,
                          matches *found)
@@ -31,7 +26,8 @@ static void find_matches(const struct blp_facts *layer, const struct blp_atom *p
         bool same = true;
         for (size_t i = 0; i < pattern->arity; i++) {
             same = same && (pattern->args[i].kind == BLP_UNKNOWN ||
-                            blp_term_equal(pattern->args[i], fact->atom.args[i]));
+                            (blp_term_equal(pattern->args[i], fact->atom.args[i]) &&
+                             blp_roles_agree(pattern->args[i], fact->atom.args[i])));
         }
         if (same) {
             VEC_PUSH(found, fact);
@@ -53,7 +49,7 @@ static enum standing_as_entity subject_standing(const struct explorer *explorer,
             pattern.args = args;
             struct blp_fact_cursor cursor = blp_facts_seek(facts, &pattern);
             if (pattern.arity > 0 && blp_facts_next(&cursor) != NULL) {
-                if (!is_history(&pattern)) {
+                if (!names_is_history(&pattern)) {
                     return HAS_FACTS;
                 }
                 standing = HAS_ONLY_A_HISTORY;
@@ -103,8 +99,8 @@ static void generalise(struct explorer *explorer, struct phrase *phrase, bool fo
     bool backwards = phrase->path->links > 0 &&
                      blp_term_equal(atom->name, phrase->path->last_link) &&
                      phrase->position == phrase->path->last_position;
-    if ((plan->modes->count > 0 && mode == NULL && !is_history(atom)) || (backwards && !shares) ||
-        explorer->facts_met++ > MOST_FACTS_MET) {
+    if ((plan->modes->count > 0 && mode == NULL && !names_is_history(atom)) ||
+        (backwards && !shares) || explorer->facts_met++ > MOST_FACTS_MET) {
         return;
     }
     /* A boolean of `data` has a value either way, but a plain fact is there or not. */
@@ -160,13 +156,26 @@ static void visit_position(struct explorer *explorer, struct phrase phrase,
     }
 }
 
-static bool may_follow(const struct exploration *plan, const struct blp_atom *atom)
+/* Whether the layer's facts of this predicate are followed under their alias instead. */
+static bool has_alias(const struct blp_world *world, size_t layer, const struct blp_atom *atom)
+{
+    if (!names_is_taken(atom) || names_original(atom->name.text) != atom->name.text || layer == 1) {
+        return false;
+    }
+    struct arena arena = {0};
+    struct blp_atom alias = {names_alias(atom->name, &arena), &(struct blp_term){0}, 1};
+    struct blp_fact_cursor cursor = blp_facts_seek(world->layers[layer], &alias);
+    arena_free(&arena);
+    return layer == 0 || blp_facts_next(&cursor) != NULL;
+}
+
+/* Without a program, the target gives way to a predicate with its name. */
+static bool may_follow(const struct exploration *plan, size_t layer, const struct blp_atom *atom)
 {
     const struct blp_program *written = plan->background->program;
     const struct blp_predicate *known =
         written != NULL ? blp_program_find(written, atom->name, atom->arity) : NULL;
-    return known != NULL ? known->kind != BLP_BAYESIAN
-                         : !blp_term_equal(atom->name, plan->head->name);
+    return (known == NULL || known->kind != BLP_BAYESIAN) && !has_alias(plan->world, layer, atom);
 }
 
 static void visit(struct explorer *explorer, const struct path *path, struct blp_term entity)
@@ -178,9 +187,9 @@ static void visit(struct explorer *explorer, const struct path *path, struct blp
             struct phrase phrase = {.plan = explorer->plan,
                                     .path = path,
                                     .from_data = layer == 0,
-                                    .is_history = is_history(&pattern)};
-            for (; may_follow(explorer->plan, &pattern) && phrase.position < pattern.arity;
-                 phrase.position++) {
+                                    .is_history = names_is_history(&pattern)};
+            bool follows = may_follow(explorer->plan, layer, &pattern);
+            for (; follows && phrase.position < pattern.arity; phrase.position++) {
                 visit_position(explorer, phrase, facts, pattern, entity);
             }
         }

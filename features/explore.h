@@ -2,8 +2,8 @@
  * the facts, and generalises each fact that it meets into candidate features.
  *
  * No schema is needed. An argument is an entity if some fact is about it, and otherwise a constant
- * or a number. An argument equal to one of the target's becomes that shared variable. The target
- * and other Bayesian predicates are never followed, so no candidate can make a network cyclic. */
+ * or a number. An argument equal to one of the target's becomes that shared variable. A program's
+ * Bayesian predicates are never followed, so no candidate can make a network cyclic. */
 #ifndef FEATURES_EXPLORE_H
 #define FEATURES_EXPLORE_H
 

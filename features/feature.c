@@ -5,13 +5,13 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "blp/print.h"
-#include "features/history.h"
+#include "situation/names.h"
 
 struct blp_program *feature_compile(const struct background *background, const char *body)
 {
     struct buffer text = {0};
-    struct blp_atom head = {blp_symbol("a feature"), NULL, head_of(background->program).arity};
-    buffer_printf(&text, "combine 'a feature'/%zu log_odds.\n", head.arity);
+    struct blp_atom head = {blp_symbol(FEATURE_HEAD), NULL, head_of(background->program).arity};
+    buffer_printf(&text, "combine '" FEATURE_HEAD "'/%zu log_odds.\n", head.arity);
     head_print(&text, head);
     buffer_printf(&text, " | %s { }.", body);
     struct blp_program *program = background_extend(background, text.data, &(struct error){0});
@@ -43,7 +43,7 @@ static bool visit_atoms(const struct feature *feature, atom_visitor *visit, void
 static bool is_history(void *context, const struct blp_literal *literal)
 {
     (void)context;
-    return history_has_predicate(literal->atom.name.text);
+    return names_is_history(&literal->atom);
 }
 
 static const char *copy(const char *text)

@@ -4,19 +4,22 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "base/text.h"
-#include "situation/entities.h"
+#include "situation/names.h"
 
 enum { PAGES = 4096, PAGE_ENTITIES = 64, RECENT_LABELS = 8, MOST_TIMES_SEEN = 10 };
 
 /* Situations' worth of doubt in an entity's rate, which pulls it towards zero. */
 static const double RATE_DOUBT = 2;
 
-const char *const HISTORY_PREDICATES[] = {"times_seen", "recent_anomalies", "anomaly_rate", NULL};
+/* Each rank of entity may keep this many places in a page against the ranks above it. */
+enum { RANKS = 4, RANK_PLACES = 12 };
+
+enum { EVERY_ROLE = 0 };
 
 struct history_entry {
-    uint64_t key;
+    uint64_t key; /* of the id alone, so that its roles share a page */
     uint64_t last_seen;
+    uint32_t role;
     uint32_t seen, anomalies;
     uint32_t recent; /* one bit for each of its latest labels, the newest lowest */
 };
@@ -33,46 +36,56 @@ static uint64_t key_of(struct blp_term entity)
                                      : hash_bytes(&entity.number, sizeof entity.number);
 }
 
-static struct history_entry *find(struct history_page *page, uint64_t key)
+static uint32_t role_of(const struct entity *entity)
 {
+    return blp_symbol(entity->role).hash | 1;
+}
+
+/* The entry for the role, or else that for every role, or NULL. */
+static struct history_entry *find(struct history_page *page, uint64_t key, uint32_t role)
+{
+    struct history_entry *found = NULL;
     for (size_t i = 0; page != NULL && i < page->count; i++) {
-        if (page->entries[i].key == key) {
-            return &page->entries[i];
+        struct history_entry *entry = &page->entries[i];
+        if (entry->key == key && entry->role == role) {
+            return entry;
         }
+        found = entry->key == key && entry->role == EVERY_ROLE ? entry : found;
     }
-    return NULL;
+    return found;
 }
 
-bool history_has_predicate(const char *name)
+size_t history_state(const struct entity_history *history, const struct entity *entity,
+                     struct arena *arena, struct blp_fact *facts)
 {
-    return text_find(HISTORY_PREDICATES, name) >= 0;
-}
-
-size_t history_state(const struct entity_history *history, const struct situation *situation,
-                     struct arena *arena, struct blp_fact **facts)
-{
-    entities found = entities_of(situation);
-    if (found.count == 0) {
-        return 0;
+    uint64_t key = key_of(entity->id);
+    const struct history_entry *known =
+        history->pages != NULL ? find(history->pages[key % PAGES], key, role_of(entity)) : NULL;
+    struct history_entry entry = known != NULL ? *known : (struct history_entry){0};
+    double values[HISTORY_FACTS] = {
+        [TIMES_SEEN] = entry.seen < MOST_TIMES_SEEN ? entry.seen : MOST_TIMES_SEEN,
+        [RECENT_ANOMALIES] = __builtin_popcount(entry.recent),
+        [ANOMALY_RATE] = number_round(entry.anomalies / (entry.seen + RATE_DOUBT), 2)};
+    size_t arity = entity->id.role != BLP_ANY_ROLE ? 2 : 1;
+    struct blp_term *args = arena_alloc(arena, arity, sizeof *args);
+    args[0] = entity->id;
+    if (arity == 2) {
+        args[1] = blp_symbol(entity->role);
     }
-    const struct blp_term *names = ARENA_COPY_VEC(arena, &found);
     size_t count = 0;
-    *facts = arena_alloc(arena, 3 * found.count, sizeof **facts);
-    for (size_t i = 0; i < found.count; i++) {
-        uint64_t key = key_of(names[i]);
-        const struct history_entry *known =
-            history->pages != NULL ? find(history->pages[key % PAGES], key) : NULL;
-        struct history_entry entry = known != NULL ? *known : (struct history_entry){0};
-        double values[] = {entry.seen < MOST_TIMES_SEEN ? entry.seen : MOST_TIMES_SEEN,
-                           __builtin_popcount(entry.recent),
-                           number_round(entry.anomalies / (entry.seen + RATE_DOUBT), 2)};
-        for (size_t j = entry.seen > 0 ? COUNT_OF(values) : 2; j-- > 0;) {
-            (*facts)[count++] = (struct blp_fact){{blp_symbol(HISTORY_PREDICATES[j]), &names[i], 1},
-                                                  blp_number(values[j])};
-        }
+    for (size_t i = entry.seen > 0 ? HISTORY_FACTS : ANOMALY_RATE; i-- > 0;) {
+        facts[count++] = (struct blp_fact){{blp_symbol(HISTORY_PREDICATES[i]), args, arity},
+                                           blp_number(values[i])};
     }
-    free(found.items);
     return count;
+}
+
+struct blp_term history_subject(const struct blp_atom *atom, struct entities entities)
+{
+    const struct entity *entity = atom->arity == 2 && atom->args[1].kind == BLP_SYMBOL
+                                      ? entities_find(entities, atom->args[0], atom->args[1].text)
+                                      : NULL;
+    return entity != NULL ? entity->id : atom->arity == 1 ? atom->args[0] : (struct blp_term){0};
 }
 
 static void release(struct history_page *page)
@@ -100,53 +113,95 @@ static struct history_page *own_page(struct entity_history *history, size_t at)
     return history->pages[at];
 }
 
-static struct history_entry *reach(struct entity_history *history, uint64_t key)
+/* To have recurred counts for most, and then to have had an anomaly. */
+static size_t rank_of(const struct history_entry *entry)
 {
-    struct history_page *page = own_page(history, key % PAGES);
-    struct history_entry *entry = find(page, key);
-    if (entry != NULL) {
-        return entry;
+    return (entry->seen > 1 ? 2U : 0U) + (entry->anomalies > 0);
+}
+
+/* In a full page: the longest away, in the lowest rank that has more than its places. */
+static struct history_entry *choose_leaver(struct history_page *page)
+{
+    _Static_assert(RANKS * RANK_PLACES < PAGE_ENTITIES, "some rank must have more");
+    struct history_entry *oldest[RANKS] = {0};
+    size_t counts[RANKS] = {0};
+    for (struct history_entry *entry = page->entries; entry < page->entries + PAGE_ENTITIES;
+         entry++) {
+        size_t rank = rank_of(entry);
+        if (counts[rank]++ == 0 || entry->last_seen < oldest[rank]->last_seen) {
+            oldest[rank] = entry;
+        }
     }
-    entry = &page->entries[page->count < PAGE_ENTITIES ? page->count++ : 0];
-    for (size_t i = 0; entry->key != 0 && i < PAGE_ENTITIES; i++) {
-        entry = page->entries[i].last_seen < entry->last_seen ? &page->entries[i] : entry;
+    size_t rank = 0;
+    while (rank + 1 < RANKS && counts[rank] <= RANK_PLACES) {
+        rank++;
     }
-    *entry = (struct history_entry){.key = key};
+    return oldest[rank];
+}
+
+static struct history_entry *reach(struct history_page *page, uint64_t key, uint32_t role)
+{
+    struct history_entry *entry = find(page, key, role);
+    if (entry == NULL || entry->role != role) {
+        struct history_entry first = entry != NULL ? *entry : (struct history_entry){.key = key};
+        first.role = role;
+        entry = page->count < PAGE_ENTITIES ? &page->entries[page->count++] : choose_leaver(page);
+        *entry = first;
+    }
     return entry;
 }
 
-void history_record(struct entity_history *history, const struct situation *situation,
-                    enum label was, uint64_t now)
+static void count_label(struct history_entry *entry, enum label label, enum label was, uint64_t now)
 {
-    entities found = entities_of(situation);
-    bool anomaly = situation->label == LABEL_ANOMALY;
-    for (size_t i = 0; i < found.count; i++) {
-        struct history_entry *entry = reach(history, key_of(found.items[i]));
-        entry->seen -= was != LABEL_NONE && entry->seen > 0;
-        entry->anomalies -= was == LABEL_ANOMALY && entry->anomalies > 0;
-        entry->seen += situation->label != LABEL_NONE;
-        entry->anomalies += anomaly;
-        entry->last_seen = now;
-        /* A correction cannot tell which bit was its own, so it changes the newest that fits. */
-        if (was == LABEL_ANOMALY) {
-            entry->recent &= entry->recent - 1;
-        }
-        entry->recent = was == LABEL_NONE ? entry->recent << 1 | anomaly
-                        : anomaly         ? entry->recent | (entry->recent + 1)
-                                          : entry->recent;
-        entry->recent &= (1U << RECENT_LABELS) - 1;
+    bool anomaly = label == LABEL_ANOMALY;
+    entry->seen -= was != LABEL_NONE && entry->seen > 0;
+    entry->anomalies -= was == LABEL_ANOMALY && entry->anomalies > 0;
+    entry->seen += label != LABEL_NONE;
+    entry->anomalies += anomaly;
+    entry->last_seen = now;
+    /* A correction cannot tell which bit was its own, so it changes the newest that fits. */
+    if (was == LABEL_ANOMALY) {
+        entry->recent &= entry->recent - 1;
     }
-    free(found.items);
+    entry->recent = was == LABEL_NONE ? entry->recent << 1 | anomaly
+                    : anomaly         ? entry->recent | (entry->recent + 1)
+                                      : entry->recent;
+    entry->recent &= (1U << RECENT_LABELS) - 1;
+}
+
+void history_record(struct entity_history *history, const struct situation *situation,
+                    enum label was, uint64_t now, bool by_role)
+{
+    struct arena arena = {0};
+    struct entities entities = entities_of(situation, &arena);
+    for (size_t i = 0; i < entities.count; i++) {
+        const struct entity *entity = &entities.items[i];
+        uint64_t key = key_of(entity->id);
+        struct history_page *page = own_page(history, key % PAGES);
+        if (by_role) {
+            count_label(reach(page, key, role_of(entity)), situation->label, was, now);
+        } else if (i == 0 || !blp_term_equal(entity[-1].id, entity->id)) {
+            reach(page, key, EVERY_ROLE);
+            for (size_t j = 0; j < page->count; j++) {
+                if (page->entries[j].key == key) {
+                    count_label(&page->entries[j], situation->label, was, now);
+                }
+            }
+        }
+    }
+    arena_free(&arena);
 }
 
 void history_forget(struct entity_history *history, struct blp_term entity)
 {
     uint64_t key = key_of(entity);
-    if (history->pages != NULL && find(history->pages[key % PAGES], key) != NULL) {
-        struct history_page *page = own_page(history, key % PAGES);
-        struct history_entry *entry = find(page, key);
-        *entry = page->entries[--page->count];
-        page->entries[page->count] = (struct history_entry){0};
+    struct history_page *page = history->pages != NULL ? history->pages[key % PAGES] : NULL;
+    for (size_t i = page != NULL ? page->count : 0; i-- > 0;) {
+        if (page->entries[i].key == key) {
+            page = own_page(history, key % PAGES);
+            page->entries[i] = page->entries[--page->count];
+            page->entries[page->count] = (struct history_entry){0};
+        }
     }
 }
 
@@ -195,6 +250,9 @@ void history_archive(struct archive *archive, struct entity_history *history)
             struct history_entry entry =
                 page->entries[i]; /* a copy, since snapshots may be reading */
             archive_array(archive, &entry.key, 1, sizeof entry.key);
+            if (archive->version > 1) {
+                archive_array(archive, &entry.role, 1, sizeof entry.role);
+            }
             archive_u64(archive, &entry.last_seen);
             archive_u32(archive, &entry.seen);
             archive_u32(archive, &entry.anomalies);

@@ -1,32 +1,35 @@
 /* What earlier labelled situations said of each entity.
  *
- * The table has a fixed size, keeps hashes and not names, and forgets the entities that have been
- * away longest. Copies share their pages until one changes, so a snapshot is cheap. */
+ * The table has a fixed size, and keeps hashes and not names. When it is full, entities compete
+ * only with their like, so a flood of ids that never recur leaves the others alone. Copies share
+ * their pages until one changes, so a snapshot is cheap. */
 #ifndef FEATURES_HISTORY_H
 #define FEATURES_HISTORY_H
 
 #include "base/archive.h"
-#include "situation/situation.h"
+#include "situation/entities.h"
 
 /* Zero-initialise. */
 struct entity_history {
     struct history_page **pages; /* NULL until an entity is met */
 };
 
-/* What is now known of the situation's entities, as facts in `arena`. Returns how many. */
-size_t history_state(const struct entity_history *history, const struct situation *situation,
-                     struct arena *arena, struct blp_fact **facts);
+enum { HISTORY_FACTS = 3 };
 
-/* Their predicates, ending in NULL. */
-extern const char *const HISTORY_PREDICATES[];
+/* What is now known of the entity, as up to HISTORY_FACTS facts whose arguments are in `arena`.
+ * Returns how many. Where its id is shared they name its role, as in times_seen(1, sender). */
+size_t history_state(const struct entity_history *history, const struct entity *entity,
+                     struct arena *arena, struct blp_fact *facts);
+/* Whom such a fact is about, or unknown. */
+struct blp_term history_subject(const struct blp_atom *atom, struct entities entities);
 
-/* Whether those facts have a predicate of this name. */
-bool history_has_predicate(const char *name);
-
-/* Takes in the situation's label, in place of `was`. `now` counts the examples learned. */
+/* Takes in the situation's label, in place of `was`. `now` counts the examples learned.
+ * Format 1 had one history for an id in all its roles. Its examples are not recorded `by_role`, and
+ * each role goes on from what they left. */
 void history_record(struct entity_history *history, const struct situation *situation,
-                    enum label was, uint64_t now);
+                    enum label was, uint64_t now, bool by_role);
 
+/* In all its roles. */
 void history_forget(struct entity_history *history, struct blp_term entity);
 uint64_t history_count(const struct entity_history *history);
 

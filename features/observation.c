@@ -1,7 +1,10 @@
 #include "features/observation.h"
 
-#include "blp/codec.h"
 #include <math.h>
+
+#include "base/text.h"
+#include "blp/codec.h"
+#include "situation/names.h"
 
 struct world world_share(const struct world *world)
 {
@@ -14,50 +17,108 @@ void world_release(struct world *world)
     history_release(&world->history);
 }
 
+static int compare_with_fact(const void *atom, const void *fact)
+{
+    return blp_atom_compare(atom, &((const struct blp_fact *)fact)->atom);
+}
+
+static bool states(const struct situation *situation, enum history_predicate predicate,
+                   const struct blp_term *args, size_t arity)
+{
+    struct blp_atom atom = {blp_symbol(HISTORY_PREDICATES[predicate]), args, arity};
+    return situation->fact_count > 0 &&
+           bsearch(&atom, situation->facts, situation->fact_count, sizeof *situation->facts,
+                   compare_with_fact) != NULL;
+}
+
+static bool carries_history(const struct situation *situation, const struct blp_term *args,
+                            size_t arity)
+{
+    return situation->fact_count > 1 && states(situation, TIMES_SEEN, args, arity) &&
+           states(situation, RECENT_ANOMALIES, args, arity);
+}
+
 struct observation world_observe(const struct world *world, const struct situation *situation,
                                  double now_s, struct arena *arena)
 {
     struct observation observation = {*situation, situation->has_time ? situation->time_s : now_s,
                                       .knowledge_version = world->knowledge->version};
-    observation.history_count =
-        history_state(&world->history, situation, arena, &observation.history);
+    struct entities entities = entities_of(situation, arena);
+    if (entities.count == 0) {
+        return observation;
+    }
+    size_t count = 0;
+    struct blp_fact *facts = arena_alloc(arena, HISTORY_FACTS * entities.count, sizeof *facts);
+    for (size_t i = 0; i < entities.count; i++) {
+        const struct entity *entity = &entities.items[i];
+        struct blp_term args[] = {entity->id, blp_symbol(entity->role)};
+        if (!carries_history(situation, args, 1) && !carries_history(situation, args, 2)) {
+            count += history_state(&world->history, entity, arena, facts + count);
+        }
+    }
+    observation.history = facts;
+    observation.history_count = count;
     return observation;
+}
+
+/* Beside a user's fact of the same name, history is told apart by naming its role. */
+static struct blp_atom set_apart(struct blp_atom atom, const struct situation *situation,
+                                 struct entities entities, struct arena *arena)
+{
+    bool clashes = false;
+    for (enum history_predicate i = 0; atom.arity == 1 && i <= ANOMALY_RATE; i++) {
+        clashes = clashes || states(situation, i, atom.args, 1);
+    }
+    const struct entity *entity = clashes ? entities_find(entities, atom.args[0], NULL) : NULL;
+    if (entity == NULL) {
+        return atom;
+    }
+    struct blp_term args[] = {atom.args[0], blp_symbol(entity->role)};
+    return (struct blp_atom){atom.name, arena_copy(arena, args, 2, sizeof *args), 2};
 }
 
 void observation_merge_history(struct observation *observation, struct arena *arena)
 {
     struct situation *situation = &observation->situation;
+    struct entities entities = entities_of(situation, arena);
     size_t own = situation->fact_count;
     struct blp_fact *facts = arena_alloc(arena, own + observation->history_count, sizeof *facts);
     for (size_t i = 0; i < own; i++) {
         facts[i] = situation->facts[i];
     }
     for (size_t i = 0; i < observation->history_count; i++) {
-        size_t same = 0;
-        while (same < own && !blp_atom_equal(&facts[same].atom, &observation->history[i].atom)) {
-            same++;
-        }
-        if (same == own) {
-            facts[situation->fact_count++] = observation->history[i];
-        }
+        facts[own + i] = observation->history[i];
+        facts[own + i].atom = set_apart(facts[own + i].atom, situation, entities, arena);
     }
     situation->facts = facts;
+    situation->fact_count += observation->history_count;
     situation_sort_facts(situation);
     observation->history_count = 0;
 }
 
 void observation_lift_history(struct observation *observation, struct arena *arena)
 {
-    struct situation *situation = &observation->situation;
-    size_t count = situation->fact_count;
-    observation->history = arena_alloc(arena, count, sizeof *observation->history);
-    observation->history_count = situation->fact_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct blp_fact fact = situation->facts[i];
-        if (history_has_predicate(fact.atom.name.text)) {
-            observation->history[observation->history_count++] = fact;
+    const struct situation whole = observation->situation;
+    struct situation *own = &observation->situation;
+    if (whole.fact_count == 0) {
+        return;
+    }
+    own->facts = arena_alloc(arena, whole.fact_count, sizeof *own->facts);
+    own->fact_count = 0;
+    struct blp_fact *history =
+        arena_alloc(arena, observation->history_count + whole.fact_count, sizeof *history);
+    for (size_t i = 0; i < observation->history_count; i++) {
+        history[i] = observation->history[i];
+    }
+    observation->history = history;
+    for (size_t i = 0; i < whole.fact_count; i++) {
+        const struct blp_atom *atom = &whole.facts[i].atom;
+        if (text_find(HISTORY_PREDICATES, atom->name.text) >= 0 &&
+            (atom->arity == 1 || atom->arity == 2) &&
+            carries_history(&whole, atom->args, atom->arity)) {
+            observation->history[observation->history_count++] = whole.facts[i];
         } else {
-            situation->facts[situation->fact_count++] = fact;
+            own->facts[own->fact_count++] = whole.facts[i];
         }
     }
 }

@@ -35,14 +35,21 @@ struct observation {
     size_t value_count;
 };
 
+/* The knowledge version of an observation from format 1, which had neither versions nor roles. */
+#define OBSERVED_IN_FORMAT_1 UINT64_MAX
+
+static inline bool observation_has_roles(const struct observation *observation)
+{
+    return observation->knowledge_version != OBSERVED_IN_FORMAT_1;
+}
+
 /* With no value fixed yet. `now_s` is NaN where there is no clock. */
 struct observation world_observe(const struct world *world, const struct situation *situation,
                                  double now_s, struct arena *arena);
 
-/*
- * A situation is shown with its entities' history among its facts. These move the history there,
- * and back.
- */
+/* A situation is shown and exported with its entities' history among its facts. These move the
+ * history there, and back. It is told from a user's facts by having both times_seen and
+ * recent_anomalies for one entity. */
 void observation_merge_history(struct observation *observation, struct arena *arena);
 void observation_lift_history(struct observation *observation, struct arena *arena);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "blp/print.h"
+#include "situation/names.h"
 
 struct path path_at_root(size_t root, const char *variable)
 {
@@ -68,7 +69,7 @@ static void print_field(struct buffer *out, const struct phrase *phrase)
 {
     bool nested = phrase->from_data || phrase->is_history;
     buffer_printf(out, "%s%s", nested ? buffer_text(&phrase->path->field) : "",
-                  phrase->fact->atom.name.text);
+                  names_original(phrase->fact->atom.name.text));
 }
 
 struct wording {

@@ -1,18 +1,22 @@
 #include "features/reader.h"
 
-/* The situation's own facts come before its entities' history. */
 static bool build_view(struct reader *reader, struct error *error)
 {
-    const struct observation *observation = reader->observation;
+    struct observation observation = *reader->observation;
+    struct arena arena = {0};
+    observation_lift_history(&observation, &arena);
     reader->facts.layers[0] = &reader->view.data;
     reader->facts.layers[1] = &reader->view.facts;
-    bool good = view_build(&reader->view, &observation->situation, error);
-    for (size_t i = 0; i < observation->history_count; i++) {
-        if (blp_facts_value(&reader->view.facts, &observation->history[i].atom).kind ==
-            BLP_UNKNOWN) {
-            blp_facts_assert(&reader->view.facts, &observation->history[i]);
+    bool good = view_build(&reader->view, &observation.situation, error);
+    for (size_t i = 0; i < observation.history_count; i++) {
+        struct blp_fact fact = observation.history[i];
+        struct blp_term subject = history_subject(&fact.atom, reader->view.entities);
+        fact.atom = (struct blp_atom){fact.atom.name, &subject, 1};
+        if (subject.kind != BLP_UNKNOWN) {
+            blp_facts_assert(&reader->view.facts, &fact);
         }
     }
+    arena_free(&arena);
     return good;
 }
 

@@ -36,7 +36,9 @@ static void write_decision(struct json *json, const struct decision *decision)
     struct arena arena = {0};
     struct observation observation;
     if (observation_decode(&decision->body, &decision->features, &arena, &observation)) {
+        observation.situation.id = decision->id; /* its facts may link from it */
         observation_merge_history(&observation, &arena);
+        observation.situation.id = NULL;
         json_begin_object(json, "situation");
         situation_to_json(json, &observation.situation);
         json_end_object(json);

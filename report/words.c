@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "blp/print.h"
-#include "features/history.h"
+#include "situation/names.h"
 
 static bool is_plain_atom(const struct blp_literal *literal)
 {
@@ -61,9 +61,10 @@ static void describe_value(struct buffer *out, const struct blp_aggregate *aggre
                                             "anomalies in the last eight situations with this ",
                                             "share of earlier anomalies with this "};
     const struct blp_body *body = &aggregate->body;
-    int history = body->count > 1 ? text_find(HISTORY_PREDICATES,
-                                              body->literals[body->count - 1].atom.name.text)
-                                  : -1;
+    int history =
+        body->count > 1 && names_is_history(&body->literals[body->count - 1].atom)
+            ? text_find(HISTORY_PREDICATES, body->literals[body->count - 1].atom.name.text)
+            : -1;
     buffer_puts(out, aggregate->kind == BLP_MIN      ? "lowest "
                      : aggregate->kind == BLP_MAX_OF ? "highest "
                                                      : "");

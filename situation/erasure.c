@@ -95,11 +95,10 @@ bool erasure_is_in_fact(const struct erasure *erasure, const struct blp_fact *fa
 
 static bool belongs_to_it(const struct erasure *erasure, const struct datum *datum)
 {
-    const struct datum *id = datum->kind == DATUM_OBJECT ? datum_find(datum, "id") : NULL;
     return (datum->key != NULL && erasure_is_in(erasure, datum->key)) ||
            (datum->kind == DATUM_VALUE &&
             is_it(erasure, datum->value, datum->key == NULL || erasure->distinctive)) ||
-           (id != NULL && id->kind == DATUM_VALUE && is_it(erasure, id->value, true));
+           is_it(erasure, entity_id(datum), true);
 }
 
 static bool scrub_members(const struct erasure *erasure, struct datum *datum, struct arena *arena)

@@ -1,13 +1,11 @@
 #include "situation/view.h"
 
-#include <stdio.h>
-
 #include "base/number.h"
 #include "blp/print.h"
 #include "blp/text/parse.h"
+#include "situation/names.h"
 
 static const char SELF[] = "this";
-static const char NAMELESS = '#';
 
 struct blp_term view_entity(struct blp_term id)
 {
@@ -29,7 +27,7 @@ bool view_is_self(struct blp_term term, struct blp_term self)
 
 bool view_is_nameless(struct blp_term entity)
 {
-    return entity.kind == BLP_SYMBOL && entity.text[0] == NAMELESS;
+    return entity.role == BLP_NAMELESS;
 }
 
 bool situation_is_flat(const struct situation *situation)
@@ -53,73 +51,116 @@ static bool state(struct view *view, struct blp_facts *layer, struct blp_fact fa
         struct buffer text = {0};
         blp_print_atom(&text, &fact.atom, NULL);
         error_set(error, ERROR_BAD_REQUEST,
-                  "the situation gives two values for %s; do two entities share an id?", text.data);
+                  "the situation gives two values for %s; does a list repeat an id?", text.data);
         buffer_free(&text);
         return false;
     }
     return true;
 }
 
-static struct blp_term name_object(struct view *view, const struct datum *object)
+/* A name that is taken goes under its alias. Where no history needs the name, the fact has it too,
+ * since an expert's program may read it there. */
+static bool state_of_user(struct view *view, struct blp_facts *layer, struct blp_fact fact,
+                          struct error *error)
 {
-    const struct datum *id = datum_find(object, "id");
-    if (id != NULL && id->kind == DATUM_VALUE) {
-        return view_entity(id->value);
+    struct blp_term name = fact.atom.name;
+    if (!names_is_taken(&fact.atom) ||
+        blp_atom_equal(&fact.atom, &(struct blp_atom){name, &view->self, 1})) {
+        return state(view, layer, fact, error);
     }
-    char name[64];
-    snprintf(name, sizeof name, "%c%zu", NAMELESS, blp_facts_count(&view->data) + 1);
-    return blp_symbol(arena_text(&view->arena, name, strlen(name)));
+    bool is_needed = names_original(name.text) != name.text ||
+                     (names_is_history(&fact.atom) &&
+                      entities_find(view->entities, fact.atom.args[0], NULL) != NULL);
+    bool good = is_needed || state(view, &view->data, fact, error);
+    fact.atom.name = names_alias(name, &view->arena);
+    return good && state(view, layer, fact, error);
 }
 
-static bool add_members(struct view *view, struct blp_term owner, const struct datum *object,
-                        bool is_root, struct error *error);
+static struct blp_term make_up_name(struct view *view)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "#%zu", blp_facts_count(&view->data) + 1);
+    while (entities_find(view->entities, blp_symbol(name.data), NULL) != NULL ||
+           blp_term_equal(view->self, blp_symbol(name.data))) {
+        buffer_put(&name, '#');
+    }
+    struct blp_term made = blp_symbol(arena_text(&view->arena, name.data, name.length));
+    made.role = BLP_NAMELESS;
+    buffer_free(&name);
+    return made;
+}
+
+static bool add_members(struct view *view, struct blp_term owner, const char *role,
+                        const struct datum *object, struct error *error);
 
 /* An item of an array, or an object. Arrays within arrays are one relation. */
 static bool add_related(struct view *view, struct blp_term owner, struct blp_term name,
-                        const struct datum *datum, struct error *error)
+                        const char *role, const struct datum *datum, struct error *error)
 {
     if (datum->kind == DATUM_ARRAY) {
         bool good = true;
         for (size_t i = 0; good && i < datum->count; i++) {
-            good = add_related(view, owner, name, &datum->items[i], error);
+            good = add_related(view, owner, name, role, &datum->items[i], error);
         }
         return good;
     }
     bool object = datum->kind == DATUM_OBJECT;
-    struct blp_term args[] = {owner, object ? name_object(view, datum) : datum->value};
+    struct blp_term id = entity_id(datum);
+    const struct entity *entity =
+        id.kind != BLP_UNKNOWN ? entities_find(view->entities, id, role) : NULL;
+    struct blp_term args[] = {owner, entity != NULL ? entity->id
+                                     : object       ? make_up_name(view)
+                                                    : datum->value};
+    /* The only object with an id describes it for every link to that id. */
+    struct blp_term subject = entity != NULL && !entity->has_twin ? id : args[1];
     return state(view, &view->data, (struct blp_fact){{name, args, 2}, blp_boolean(true)}, error) &&
-           (!object || add_members(view, args[1], datum, false, error));
+           (!object || add_members(view, subject, role, datum, error));
 }
 
-static bool add_members(struct view *view, struct blp_term owner, const struct datum *object,
-                        bool is_root, struct error *error)
+static bool add_members(struct view *view, struct blp_term owner, const char *role,
+                        const struct datum *object, struct error *error)
 {
     bool good = true;
     for (size_t i = 0; good && i < object->count; i++) {
         const struct datum *member = &object->items[i];
         struct blp_term name = blp_symbol(member->key);
         if (member->kind != DATUM_VALUE) {
-            good = add_related(view, owner, name, member, error);
-        } else if (is_root || strcmp(member->key, "id") != 0) {
-            good = state(view, &view->data, (struct blp_fact){{name, &owner, 1}, member->value},
-                         error);
+            good = add_related(view, owner, name, entity_role(role, member->key, &view->arena),
+                               member, error);
+        } else if (role == NULL || strcmp(member->key, "id") != 0) {
+            good = state_of_user(view, &view->data,
+                                 (struct blp_fact){{name, &owner, 1}, member->value}, error);
         }
     }
     return good;
 }
 
+static bool add_fact(struct view *view, struct blp_fact fact, struct error *error)
+{
+    struct blp_term args[BLP_MAX_ARITY];
+    for (size_t i = 0; i < fact.atom.arity; i++) {
+        struct blp_term written = fact.atom.args[i];
+        args[i] =
+            written.kind == BLP_SYMBOL && strcmp(written.text, SELF) == 0 ? view->self : written;
+    }
+    if (entity_is_linked(&fact.atom, view->self) && blp_term_equal(args[1], fact.atom.args[1])) {
+        args[1] = entities_find(view->entities, args[1], fact.atom.name.text)->id;
+    }
+    fact.atom.args = args;
+    return state_of_user(view, &view->facts, fact, error);
+}
+
 bool view_build(struct view *view, const struct situation *situation, struct error *error)
 {
     *view = (struct view){.self = view_self(situation)};
-    bool good = add_members(view, view->self, &situation->data, true, error);
+    view->entities = entities_of(situation, &view->arena);
+    for (size_t i = 0; i < view->entities.count; i++) {
+        struct blp_term id = view->entities.items[i].id;
+        view->self.role = blp_term_equal(id, view->self) ? VIEW_SELF_ROLE : view->self.role;
+    }
+    bool good = add_members(view, view->self, NULL, &situation->data, error);
     for (size_t i = 0; good && i < situation->fact_count; i++) {
-        struct blp_fact fact = situation->facts[i];
-        struct blp_term args[BLP_MAX_ARITY];
-        for (size_t j = 0; j < fact.atom.arity; j++) {
-            args[j] = view_is_self(fact.atom.args[j], view->self) ? view->self : fact.atom.args[j];
-        }
-        fact.atom.args = args;
-        good = state(view, &view->facts, fact, error);
+        good = add_fact(view, situation->facts[i], error);
     }
     return good;
 }

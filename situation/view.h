@@ -4,19 +4,23 @@
  *     "vessel": {"id": "v9", "flag": "PA"}    vessel(c17, v9), flag(v9) = 'PA'
  *     "tags": ["a", "b"]                      tags(c17, a), tags(c17, b)
  *
- * The situation is named by its id. In its facts, `this` names it too. */
+ * The situation is named by its id. In its facts, `this` names it too. Things that share an id are
+ * kept apart by the roles of their terms (blp/term.h). */
 #ifndef SITUATION_VIEW_H
 #define SITUATION_VIEW_H
 
 #include "blp/facts.h"
-#include "situation/situation.h"
+#include "situation/entities.h"
 
-/* Zero-initialise. The situation must outlive it. */
+enum { VIEW_SELF_ROLE = 1 };
+
+/* Zero-initialise. The situation's text must outlive it. */
 struct view {
     struct blp_facts data;
     struct blp_facts facts;
     struct arena arena;
     struct blp_term self;
+    struct entities entities;
 };
 
 /* Fails if the situation gives one atom two values. Free the view even then. */

@@ -42,6 +42,9 @@ static void count_tuple(struct fold *fold, const struct blp_term *bindings)
         memcpy(fold->few + fold->count++ * width, args, width * sizeof *args);
         return;
     }
+    for (size_t i = 0; i < width; i++) {
+        args[i].role = BLP_ANY_ROLE; /* it is names that are counted */
+    }
     size_t before = fold->many.list.count;
     fold->count += blp_atoms_add(&fold->many, &tuple, &fold->prover->arena) == before;
 }

@@ -7,11 +7,48 @@
 /* Literals in progress, over all the rules on the way. It bounds the stack. */
 enum { DEEPEST_PROOF = 400 };
 
+static bool is_about(const struct blp_atom *fact, const struct blp_atom *pattern)
+{
+    return pattern->arity == 0 || pattern->args[0].kind == BLP_UNKNOWN ||
+           blp_roles_agree(fact->args[0], pattern->args[0]);
+}
+
+/* The thing's own fact comes before one about its name. Unknown if things of one name disagree. */
+static struct blp_term value_among_roles(const struct blp_facts *facts, const struct blp_atom *atom)
+{
+    struct blp_term value = {0};
+    bool disputed = false;
+    struct blp_fact_cursor cursor = blp_facts_seek(facts, atom);
+    for (const struct blp_fact *fact; (fact = blp_facts_next(&cursor)) != NULL;) {
+        if (blp_atom_compare(&fact->atom, atom) != 0 || !is_about(&fact->atom, atom)) {
+            continue;
+        }
+        if (fact->atom.args[0].role == atom->args[0].role) {
+            return fact->value;
+        }
+        disputed = disputed || (value.kind != BLP_UNKNOWN && !blp_term_equal(value, fact->value));
+        value = fact->value;
+    }
+    return disputed ? (struct blp_term){0} : value;
+}
+
+static struct blp_term layer_value(const struct blp_world *world, size_t layer,
+                                   const struct blp_atom *atom)
+{
+    const struct blp_facts *facts = world->layers[layer];
+    if (facts == NULL || blp_facts_count(facts) == 0) {
+        return (struct blp_term){0};
+    }
+    return atom->arity > 0 && (facts->has_roles || blp_atom_has_roles(atom))
+               ? value_among_roles(facts, atom)
+               : blp_facts_value(facts, atom);
+}
+
 struct blp_term blp_world_value(const struct blp_world *world, const struct blp_atom *atom)
 {
     struct blp_term value = {0};
     for (size_t i = 0; value.kind == BLP_UNKNOWN && i < BLP_WORLD_LAYERS; i++) {
-        value = world->layers[i] != NULL ? blp_facts_value(world->layers[i], atom) : value;
+        value = layer_value(world, i, atom);
     }
     return value;
 }
@@ -73,12 +110,18 @@ static bool try_match(const struct goal *goal, const struct blp_literal *literal
     return go_on;
 }
 
-static bool is_hidden_by_earlier_layer(const struct blp_world *world, size_t layer,
-                                       const struct blp_atom *atom)
+/* A fact about a name may be hidden for one thing of that name and not for another. */
+static bool is_hidden(const struct blp_world *world, size_t layer, const struct blp_atom *fact,
+                      const struct blp_atom *pattern)
 {
+    struct blp_term args[BLP_MAX_ARITY];
+    struct blp_atom atom = *fact;
+    if (layer > 0 && pattern->args[0].role != BLP_ANY_ROLE) {
+        atom.args = memcpy(args, fact->args, fact->arity * sizeof *args);
+        args[0].role = pattern->args[0].role;
+    }
     for (size_t i = 0; i < layer; i++) {
-        if (world->layers[i] != NULL &&
-            blp_facts_value(world->layers[i], atom).kind != BLP_UNKNOWN) {
+        if (layer_value(world, i, &atom).kind != BLP_UNKNOWN) {
             return true;
         }
     }
@@ -98,8 +141,11 @@ static bool try_facts(const struct goal *goal, const struct blp_literal *literal
         }
         struct blp_fact_cursor cursor = blp_facts_seek(world->layers[layer], pattern);
         for (const struct blp_fact *fact; (fact = blp_facts_next(&cursor)) != NULL;) {
-            if (!is_hidden_by_earlier_layer(world, layer, &fact->atom) &&
-                !try_match(goal, literal, fact->atom.args, fact->value, progress)) {
+            bool go_on = is_about(&fact->atom, pattern)
+                             ? is_hidden(world, layer, &fact->atom, pattern) ||
+                                   try_match(goal, literal, fact->atom.args, fact->value, progress)
+                             : blp_prover_spend(goal->prover, 1);
+            if (!go_on) {
                 return false;
             }
         }

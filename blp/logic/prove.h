@@ -16,6 +16,8 @@ struct blp_world {
     const struct blp_facts *layers[BLP_WORLD_LAYERS];
 };
 
+/* A fact holds of the thing that its first argument names. Its other arguments match by name alone,
+ * so a rule can ask whether the sender is the receiver. */
 struct blp_term blp_world_value(const struct blp_world *world, const struct blp_atom *atom);
 
 /* Set the first three members and zero the rest. One thread owns a prover, and the world must not

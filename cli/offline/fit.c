@@ -34,7 +34,7 @@ static bool load_background(struct detector *detector, const char *path, struct 
     blp_fact_list facts = {0};
     bool good = load_facts(path, &arena, &facts, error) &&
                 (facts.count > 0 || FAIL(error, ERROR_BAD_REQUEST, "%s has no facts", path));
-    detector_change_facts(detector, facts.items, good ? facts.count : 0, false);
+    knowledge_change(&detector->world.knowledge, facts.items, good ? facts.count : 0, false);
     free(facts.items);
     arena_free(&arena);
     return good;

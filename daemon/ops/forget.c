@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "daemon/ops/request.h"
 #include "formats/situation.h"
+#include "situation/names.h"
 
 /* Whatever a configured file says would come back at the next reload. */
 static bool check_files(const struct server *server, const char *name, struct error *error)
@@ -38,8 +39,8 @@ bool op_forget(struct request *request, struct error *error)
                       request->arena, &name, error)) {
         return FAIL_AT(error, "entity");
     }
-    if (text_find((const char *const[]){"true", "false", "this", "id", "anomalous", NULL}, name) >=
-            0 ||
+    if (text_find((const char *const[]){"true", "false", "this", "id", DEFAULT_TARGET, NULL},
+                  name) >= 0 ||
         text_find(HISTORY_PREDICATES, name) >= 0) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "\"%s\" has a meaning of its own, and cannot be an entity", name);

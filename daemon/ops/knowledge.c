@@ -7,14 +7,17 @@
 #include "formats/situation.h"
 
 /* A bad lasting fact would fail every later score, so it is refused at once. */
-static bool check_values(const struct blp_program *program, const struct situation *changes,
+/* Without a starting program the only domain is our own target's, which binds no user. */
+static bool check_values(const struct served_detector *detector, const struct situation *changes,
                          struct error *error)
 {
+    const struct blp_program *program = detector->snapshot->live->program;
+    bool has_domains = detector->texts.of[TEXT_START][0] != '\0';
     for (size_t i = 0; i < changes->fact_count; i++) {
         const struct blp_fact *fact = &changes->facts[i];
         const struct blp_predicate *predicate =
             blp_program_find(program, fact->atom.name, fact->atom.arity);
-        if (predicate != NULL && predicate->kind == BLP_BAYESIAN &&
+        if (has_domains && predicate != NULL && predicate->kind == BLP_BAYESIAN &&
             blp_outcome_of(predicate, fact->value) == SIZE_MAX) {
             return FAIL(error, ERROR_BAD_REQUEST, "facts: a value of %s is outside its domain",
                         fact->atom.name.text);
@@ -48,7 +51,7 @@ static bool change_facts(struct request *request, enum entry_kind kind, struct e
     }
     if (kind == ENTRY_ASSERT &&
         !(check_room(request, changes.fact_count, error) &&
-          check_values(request->detector->snapshot->live->program, &changes, error))) {
+          check_values(request->detector, &changes, error))) {
         return false;
     }
     request_teach(request, JOB_FACTS, &changes)->kind = kind;

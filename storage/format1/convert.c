@@ -83,7 +83,7 @@ void convert_settings(struct archive *in, struct buffer *out)
 bool convert_situation(struct buffer *situation, struct buffer *features)
 {
     struct arena arena = {0};
-    struct observation observation = {.knowledge_version = UINT64_MAX};
+    struct observation observation = {.knowledge_version = OBSERVED_IN_FORMAT_1};
     struct situation *own = &observation.situation;
     bool sound = situation_decode(situation->data, situation->length, &arena, own);
     if (sound) {
