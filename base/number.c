@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Every power of ten that a double holds exactly. One division of exact operands is correctly
  * rounded, so whole / POWERS[k] equals what strtod gives for the same decimal. */
@@ -104,6 +105,7 @@ void number_print(struct buffer *out, double value)
         }
     }
     buffer_puts(out, text);
+    buffer_puts(out, number_is_too_long(text, strlen(text)) ? ".0" : ""); /* it is not a code */
 }
 
 static bool is_digit(char byte)
@@ -166,6 +168,18 @@ bool number_parse(const char *text, double *value)
 {
     size_t length = number_scan(text, value);
     return length > 0 && text[length] == '\0';
+}
+
+bool number_is_too_long(const char *text, size_t length)
+{
+    static const char LIMIT[] = "9007199254740992";
+    size_t start = text[0] == '-';
+    if (length < sizeof LIMIT - 1 || start + strspn(text + start, "0123456789") != length) {
+        return false;
+    }
+    start += strspn(text + start, "0");
+    return length - start >= sizeof LIMIT ||
+           (length - start == sizeof LIMIT - 1 && memcmp(text + start, LIMIT, length - start) >= 0);
 }
 
 bool number_parse_whole(const char *text, uint64_t *value)

@@ -20,6 +20,10 @@ bool number_parse(const char *text, double *value);
 /* Whether all of `text` is digits that fit. */
 bool number_parse_whole(const char *text, uint64_t *value);
 
+/* Whether the first `length` bytes are a whole number of 2^53 or more in size, written without a
+ * point or an exponent. Doubles cannot keep such numbers apart, so they are read as codes. */
+bool number_is_too_long(const char *text, size_t length);
+
 /* The double nearest to `value` written with `places` decimals; negative places round to tens. */
 double number_round(double value, int places);
 /* A decimal with few digits in [low, high), near the middle. */

@@ -14,6 +14,8 @@ bool blp_compare(struct blp_term left, enum blp_comparison comparison, struct bl
     if (comparison == BLP_EQUAL || comparison == BLP_UNEQUAL) {
         return blp_term_equal(left, right) == (comparison == BLP_EQUAL);
     }
+    left = blp_as_number(left);
+    right = blp_as_number(right);
     if (left.kind != BLP_NUMBER || right.kind != BLP_NUMBER) {
         return false;
     }

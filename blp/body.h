@@ -64,7 +64,7 @@ struct blp_literal {
 extern const char *const BLP_COMPARISON_NAMES[];
 extern const char *const BLP_AGGREGATE_NAMES[];
 
-/* Unknown compares with nothing, and only numbers have an order. */
+/* Unknown compares with nothing, and only numbers have an order, even if they are in quotes. */
 bool blp_compare(struct blp_term left, enum blp_comparison comparison, struct blp_term right);
 
 uint64_t blp_terms_variables(const struct blp_term *terms, size_t count);

@@ -61,7 +61,8 @@ bool blp_program_finish(struct blp_program *program, struct error *error)
         program->predicates.items[i].clauses.count = 0;
     }
     for (size_t i = 0; i < program->clauses.count; i++) {
-        const struct blp_clause *clause = &program->clauses.items[i];
+        struct blp_clause *clause = &program->clauses.items[i];
+        clause->program = program;
         VEC_PUSH(&blp_program_find(program, clause->head.name, clause->head.arity)->clauses,
                  clause);
     }

@@ -47,6 +47,7 @@ struct blp_clause {
     bool pinned; /* the learner must leave it as it is */
     struct blp_table table;
     struct blp_place place;
+    const struct blp_program *program; /* set when that is finished */
 };
 
 struct blp_program {

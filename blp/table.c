@@ -161,6 +161,11 @@ static void find_ceilings(const struct blp_table *table, double *ceilings)
 
 void blp_table_index(struct blp_table *table, struct arena *arena)
 {
+    table->numeric = 0;
+    for (size_t i = 0; i < table->rows * table->columns; i++) {
+        table->numeric |= (uint64_t)blp_pattern_is_numeric(&table->patterns[i])
+                          << i % table->columns;
+    }
     if (table->rows <= SHORT_TABLE_ROWS || table->columns == 0) {
         return;
     }

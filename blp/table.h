@@ -32,12 +32,20 @@ struct blp_table {
     double *probabilities;        /* rows x outcomes, in the order of the head's domain */
     bool abridged;                /* it was written with only the probability of true */
     const size_t *lines;          /* where each row was written, or NULL */
+    uint64_t numeric;             /* the columns that have a number or a range in some row */
     struct blp_row_index *index;  /* NULL for short tables */
 };
 
 bool blp_pattern_matches(const struct blp_pattern *pattern, struct blp_term value);
 
-/* Speeds up matching in a long table. Call it once the patterns are final. */
+static inline bool blp_pattern_is_numeric(const struct blp_pattern *pattern)
+{
+    return pattern->kind == BLP_MATCH_RANGE ||
+           (pattern->kind == BLP_MATCH_VALUE && pattern->value.kind == BLP_NUMBER);
+}
+
+/* Notes the numeric columns, and speeds up matching in a long table. Call it once the patterns are
+ * final. */
 void blp_table_index(struct blp_table *table, struct arena *arena);
 
 /* The first row that matches `values`, one for each column, or BLP_NO_ROW. */

@@ -1,6 +1,9 @@
 #include "blp/term.h"
 
+#include <math.h>
+
 #include "base/hash.h"
+#include "base/number.h"
 
 struct blp_term blp_symbol(const char *text)
 {
@@ -25,6 +28,14 @@ struct blp_term blp_boolean(bool truth)
 struct blp_term blp_variable(size_t position)
 {
     return (struct blp_term){.kind = BLP_VARIABLE, .variable = position};
+}
+
+struct blp_term blp_as_number(struct blp_term term)
+{
+    double number = 0;
+    return term.kind == BLP_SYMBOL && number_parse(term.text, &number) && isfinite(number)
+               ? blp_number(number)
+               : term;
 }
 
 struct blp_term blp_term_copy(struct arena *arena, struct blp_term term)

@@ -47,6 +47,8 @@ struct blp_term blp_symbol(const char *text);
 struct blp_term blp_number(double number);
 struct blp_term blp_boolean(bool truth);
 struct blp_term blp_variable(size_t position);
+/* For where a number is wanted: text such as '2000' gives its number, and any other term itself. */
+struct blp_term blp_as_number(struct blp_term term);
 
 static inline bool blp_term_equal(struct blp_term left, struct blp_term right)
 {

@@ -23,6 +23,12 @@ static bool score(const struct frozen *model, struct reader *reader, struct blp_
     bool good = frozen_evaluate(model, reader, query, arena, &evaluation, error);
     assessment->p = evaluation.p;
     assessment->answer = evaluation.answer;
+    /* A flat situation's values are at hand, which spares it a second reading. */
+    if (good && !(evaluation.values != NULL && reader->facts.layers[0] == NULL &&
+                  evaluator_expects(&model->evaluator, evaluation.values))) {
+        assessment->warnings =
+            types_check(&model->evaluator.types, &reader->observation->situation, arena);
+    }
     if (good && evaluation.values != NULL && (explains || (for_decision && reader->beyond_data))) {
         good = frozen_ask(model, reader, query, &assessment->answer, error);
     } else if (good && evaluation.values != NULL && for_decision) {

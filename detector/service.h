@@ -18,9 +18,10 @@ struct service service_of(const struct snapshot *snapshot, bool latest);
 /* Zero-initialise, and free it even on failure. */
 struct assessment {
     double p;
-    struct blp_answer answer; /* with the reasons, if the query wants them */
-    struct buffer reasons;    /* for a decision; see detector/reasons.h */
-    bool cut_short;           /* the limits left some of a decision's values unknown */
+    struct blp_answer answer;      /* with the reasons, if the query wants them */
+    struct buffer reasons;         /* for a decision; see detector/reasons.h */
+    struct type_warnings warnings; /* for a score */
+    bool cut_short;                /* the limits left some of a decision's values unknown */
 };
 
 /* Answers the query, which is about the target if its atom has no name. `for_decision` also fixes

@@ -1,6 +1,7 @@
 #include "features/evaluator.h"
 
 #include "blp/logic/prove.h"
+#include "blp/numerals.h"
 
 static size_t enlist(feature_list *features, struct feature *feature)
 {
@@ -31,7 +32,7 @@ static void add_clause(struct evaluator *evaluator, const struct blp_clause *cla
 
 struct evaluator evaluator_new(const struct blp_program *program)
 {
-    struct evaluator evaluator = {0};
+    struct evaluator evaluator = {.types = types_expected(program)};
     const struct blp_predicate *target =
         blp_program_find(program, program->target, program->target_arity);
     if (target == NULL || target->rule != BLP_LOG_ODDS || target->domain != NULL) {
@@ -50,6 +51,13 @@ struct evaluator evaluator_new(const struct blp_program *program)
             add_clause(&evaluator, target->clauses.items[i]);
         }
     }
+    evaluator.accepted = arena_alloc(&evaluator.arena, evaluator.features.count, sizeof(unsigned));
+    for (size_t i = 0; i < evaluator.features.count; i++) {
+        const struct feature *feature = evaluator.features.items[i];
+        evaluator.accepted[i] = feature->kind == FEATURE_FIELD
+                                    ? types_of_field(&evaluator.types, feature->text.field)
+                                    : 0;
+    }
     size_t bayesian = 0;
     for (size_t i = 0; i < program->clauses.count; i++) {
         bayesian += program->clauses.items[i].bayesian;
@@ -62,9 +70,19 @@ struct evaluator evaluator_new(const struct blp_program *program)
 
 void evaluator_free(struct evaluator *evaluator)
 {
+    types_free(&evaluator->types);
     features_release(&evaluator->features);
     free(evaluator->clauses.items);
     arena_free(&evaluator->arena);
+}
+
+bool evaluator_expects(const struct evaluator *evaluator, const struct blp_term *values)
+{
+    bool all = true;
+    for (size_t i = 0; i < evaluator->features.count; i++) {
+        all = all && (evaluator->accepted[i] >> values[i].kind & 1) != 0;
+    }
+    return all;
 }
 
 double evaluator_score(const struct evaluator *evaluator, const struct blp_term *values,
@@ -78,7 +96,7 @@ double evaluator_score(const struct evaluator *evaluator, const struct blp_term 
         for (size_t j = 0; j < body->count; j++) {
             columns[j] = blp_column_value(&body->literals[j], values[own->features[j]]);
         }
-        rows[i] = blp_table_match(&own->clause->table, columns);
+        rows[i] = blp_clause_match(own->clause, columns);
         log_odds += rows[i] != BLP_NO_ROW ? own->shifts[rows[i]] : 0;
     }
     return blp_sigmoid(log_odds);

@@ -7,6 +7,7 @@
 #define FEATURES_EVALUATOR_H
 
 #include "features/feature.h"
+#include "features/types.h"
 
 struct evaluated_clause {
     const struct blp_clause *clause;
@@ -21,11 +22,16 @@ struct evaluator {
     double base_log_odds;
     VEC(struct evaluated_clause) clauses; /* but for the base */
     feature_list features;                /* distinct */
+    struct expected_type types;           /* of the whole program's data */
+    unsigned *accepted;                   /* for each feature that is a field, its types */
     struct arena arena;
 };
 
 struct evaluator evaluator_new(const struct blp_program *program);
 void evaluator_free(struct evaluator *evaluator);
+
+/* Whether every feature is a field, and is unknown or of a type that the program expects. */
+bool evaluator_expects(const struct evaluator *evaluator, const struct blp_term *values);
 
 /* Takes a value for each feature, and gives the row that matched in each clause, or BLP_NO_ROW. NaN
  * if one row is certain that the target is true and another that it is false. */

@@ -6,6 +6,7 @@
 #include "blp/print.h"
 #include "blp/text/parse.h"
 #include "formats/timestamp.h"
+#include "situation/entities.h"
 
 const char *const SITUATION_KEYS[] = {SITUATION_KEY_NAMES, NULL};
 
@@ -17,7 +18,8 @@ static struct blp_term scalar_term(const cJSON *json)
         return strcmp(json->valuestring, "NaN") != 0 ? blp_symbol(json->valuestring)
                                                      : (struct blp_term){0};
     case cJSON_Number:
-        return blp_number(json->valuedouble);
+        return json->valuestring != NULL ? blp_symbol(json->valuestring)
+                                         : blp_number(json->valuedouble);
     case cJSON_True:
     case cJSON_False:
         return blp_boolean(json->type == cJSON_True);
@@ -38,13 +40,13 @@ static void drop_unknown_items(struct datum *datum)
     datum->count = kept;
 }
 
-/* Past 2^53 a number has lost digits, and two entities would become one. */
+/* Written with a point or an exponent, such a number has lost digits, and two entities would become
+ * one. */
 static bool check_entity_id(const struct datum *object, struct error *error)
 {
-    const struct datum *id = object->kind == DATUM_OBJECT ? datum_find(object, "id") : NULL;
-    return id == NULL || id->kind != DATUM_VALUE || id->value.kind != BLP_NUMBER ||
-           fabs(id->value.number) < 0x1p53 ||
-           FAIL(error, ERROR_BAD_REQUEST, "id: a number of 2^53 or more must be sent as a string");
+    struct blp_term id = entity_id(object);
+    return id.kind != BLP_NUMBER || fabs(id.number) < 0x1p53 ||
+           FAIL(error, ERROR_BAD_REQUEST, "id: a number of 2^53 or more must be written in full");
 }
 
 static bool read_datum(const cJSON *json, struct arena *arena, struct datum *datum,
@@ -52,7 +54,7 @@ static bool read_datum(const cJSON *json, struct arena *arena, struct datum *dat
 {
     if (json->type != cJSON_Object && json->type != cJSON_Array) {
         datum->value = scalar_term(json);
-        return json->type != cJSON_Number || isfinite(json->valuedouble) ||
+        return datum->value.kind != BLP_NUMBER || isfinite(json->valuedouble) ||
                FAIL(error, ERROR_BAD_REQUEST, "the number is too large to be finite");
     }
     datum->kind = cJSON_IsObject(json) ? DATUM_OBJECT : DATUM_ARRAY;
@@ -109,7 +111,7 @@ bool id_from_term(struct blp_term term, struct arena *arena, const char **id, st
     if (term.kind != BLP_NUMBER || !(fabs(term.number) < 0x1p53) ||
         term.number != floor(term.number)) {
         return FAIL(error, ERROR_BAD_REQUEST,
-                    "an id must be a string or a whole number below 2^53");
+                    "an id must be a string or a whole number written in full");
     }
     struct buffer digits = {0};
     buffer_printf(&digits, "%.0f", term.number);
@@ -153,7 +155,9 @@ bool situation_from_json(const cJSON *object, struct arena *arena, struct situat
         return false;
     }
     if (time != NULL &&
-        !(read_scalar(time, &term, error) && time_from_term(term, situation, error))) {
+        !(read_scalar(time, &term, error) &&
+          time_from_term(cJSON_IsNumber(time) ? blp_number(time->valuedouble) : term, situation,
+                         error))) {
         return false;
     }
     if (label != NULL && !cJSON_IsBool(label)) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/number.h"
+
 /* Early examples are all explored, and later ones now and then. */
 enum { ALWAYS_EXPLORED = 64, EXPLORED_EVERY = 16 };
 /* A feature that the program does not use is given up if it takes more steps than this for one
@@ -124,6 +126,22 @@ static void feed_guard(struct intake *intake, struct reader *reader)
     }
 }
 
+/* Where most values have been numbers, "2000" is one too, unless it is already a category. Digits
+ * that a double cannot hold stay a code. */
+static void read_numerals(struct window *window)
+{
+    for (size_t i = 0; i < window->columns.count; i++) {
+        struct column *column = &window->columns.items[i];
+        struct blp_term *value = &column->reading.value;
+        if (value->kind == BLP_SYMBOL && column->bins != NULL &&
+            2 * (column->numbers_cut + column->numbers_since) >= column->health.values &&
+            !number_is_too_long(value->text, strlen(value->text)) &&
+            dictionary_find(&column->dictionary, *value) < CODE_FIRST) {
+            *value = blp_as_number(*value);
+        }
+    }
+}
+
 bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpose purpose,
                  struct error *error)
 {
@@ -141,6 +159,7 @@ bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpo
                       purpose == INTAKE_TO_SCORE ? NULL : intake->background,
                       intake->settings->max_fields);
     bool good = !relational || read_features(intake, reader, purpose, error);
+    read_numerals(window);
     if (relational && purpose == INTAKE_TO_LEARN) {
         feed_guard(intake, reader);
     }

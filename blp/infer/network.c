@@ -1,6 +1,7 @@
 #include "blp/infer/network.h"
 
 #include "blp/infer/prune.h"
+#include "blp/numerals.h"
 #include "blp/print.h"
 
 /* Steps charged for a node or a ground clause, in line with its memory. */
@@ -187,7 +188,7 @@ size_t blp_ground_row(const struct blp_network *network, const struct blp_ground
             assigned ? blp_outcome_value(parent->literal->predicate, outcomes[parent->node])
                      : parent->value);
     }
-    return blp_table_match(&ground->clause->table, values);
+    return blp_clause_match(ground->clause, values);
 }
 
 void blp_print_parent(struct buffer *out, const struct blp_network *network,

@@ -60,7 +60,7 @@ static bool fold_solution(void *context, struct blp_term *bindings)
         bool alone = fold->value.kind == BLP_UNKNOWN || blp_term_equal(fold->value, term);
         fold->value = alone ? term : (struct blp_term){0};
         return alone;
-    } else if (term.kind == BLP_NUMBER &&
+    } else if ((term = blp_as_number(term)).kind == BLP_NUMBER &&
                !blp_compare(fold->value, kind == BLP_MIN ? BLP_AT_MOST : BLP_AT_LEAST, term)) {
         fold->value = term;
     }
@@ -93,6 +93,9 @@ struct blp_term blp_column_value(const struct blp_literal *literal, struct blp_t
 {
     if (literal->comparison == BLP_BARE || subject.kind == BLP_UNKNOWN) {
         return subject;
+    }
+    if (literal->comparison > BLP_UNEQUAL || literal->right.kind == BLP_NUMBER) {
+        subject = blp_as_number(subject);
     }
     if (literal->comparison > BLP_UNEQUAL && subject.kind != BLP_NUMBER) {
         return (struct blp_term){0};

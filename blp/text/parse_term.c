@@ -1,6 +1,8 @@
 /* Terms and atoms. */
 #include "blp/text/parser.h"
 
+#include "base/number.h"
+
 static bool at_symbol(const struct blp_lexer *lexer)
 {
     return lexer->kind == BLP_TOKEN_NAME || lexer->kind == BLP_TOKEN_QUOTED;
@@ -38,7 +40,10 @@ bool blp_parser_constant(struct blp_parser *parser, struct blp_term *term)
                                        ? "a constant (quote a name that starts with a capital)"
                                        : "a name or a number");
     }
-    *term = blp_number(lexer->number);
+    const struct buffer *digits = &lexer->text;
+    *term = parser->ground && number_is_too_long(digits->data, digits->length)
+                ? blp_symbol(arena_text(parser->arena, digits->data, digits->length))
+                : blp_number(lexer->number);
     blp_lexer_advance(lexer);
     return true;
 }

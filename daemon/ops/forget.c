@@ -34,8 +34,8 @@ bool op_forget(struct request *request, struct error *error)
         return FAIL(error, ERROR_BAD_REQUEST,
                     "forget needs an \"entity\": its id, as a string or a whole number");
     }
-    if (!id_from_term(cJSON_IsString(entity) ? blp_symbol(entity->valuestring)
-                                             : blp_number(entity->valuedouble),
+    if (!id_from_term(entity->valuestring != NULL ? blp_symbol(entity->valuestring)
+                                                  : blp_number(entity->valuedouble),
                       request->arena, &name, error)) {
         return FAIL_AT(error, "entity");
     }

@@ -49,9 +49,8 @@ static bool change_facts(struct request *request, enum entry_kind kind, struct e
     if (json_member(request->json, "facts") == NULL) {
         return FAIL(error, ERROR_BAD_REQUEST, "the request has no \"facts\"");
     }
-    if (kind == ENTRY_ASSERT &&
-        !(check_room(request, changes.fact_count, error) &&
-          check_values(request->detector, &changes, error))) {
+    if (kind == ENTRY_ASSERT && !(check_room(request, changes.fact_count, error) &&
+                                  check_values(request->detector, &changes, error))) {
         return false;
     }
     request_teach(request, JOB_FACTS, &changes)->kind = kind;

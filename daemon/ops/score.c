@@ -48,6 +48,10 @@ static void reply_with_score(struct request *request, struct inference *inferenc
     if (decision.selection.audit_share > 0) {
         json_bool(&json, "audit", decision.selection.kind == SELECTION_AUDIT);
     }
+    const struct type_warnings *warnings = &inference->assessment.warnings;
+    if (warnings->count > 0) {
+        json_texts(&json, "warnings", warnings->items, warnings->count);
+    }
     if (inference->query.wants_reasons) {
         explanation_to_json(&json, &inference->query, &inference->assessment.answer);
     }

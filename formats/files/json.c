@@ -188,8 +188,8 @@ static void warn_of_quoted_number(struct json_reader *reader, const struct datum
     if (!reader->has_quoted_number && !word_has_leading_zero(text) && number_parse(text, &number)) {
         reader->has_quoted_number = true;
         warnings_add(&reader->columns->warnings,
-                     "\"%.40s\" in \"%.80s\" is in quotes, so it is read as a category; drop the "
-                     "quotes, or name the field in --category",
+                     "\"%.40s\" in \"%.80s\" is in quotes, so it is a category unless the field "
+                     "has had numbers; drop the quotes, or name the field in --category",
                      text, field->key);
     }
 }
@@ -213,7 +213,8 @@ static bool apply_roles(struct json_reader *reader, struct arena *arena,
         if (is_text && word_is_missing(item.value.text)) {
             continue;
         }
-        if (is_text && role == ROLE_FIELD) {
+        if (is_text && role == ROLE_FIELD &&
+            !number_is_too_long(item.value.text, strlen(item.value.text))) {
             warn_of_quoted_number(reader, &item);
         }
         if (role == ROLE_CATEGORY && item.kind == DATUM_VALUE) {

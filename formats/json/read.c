@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/text.h"
 
 /* What is wrong with the escape at `text`, or NULL. */
@@ -75,6 +76,34 @@ __attribute__((constructor)) static void set_hooks(void)
     cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
 }
 
+static bool has_large_number(const cJSON *json)
+{
+    bool found = json->type == cJSON_Number && fabs(json->valuedouble) >= 0x1p53;
+    for (const cJSON *item = json->child; !found && item != NULL; item = item->next) {
+        found = item->type != cJSON_String && has_large_number(item);
+    }
+    return found;
+}
+
+/* cJSON keeps only the double. Its numbers are in the order of the text, which this moves along. */
+static void keep_digits(cJSON *json, const char **text, struct arena *arena)
+{
+    for (cJSON *item = json->child; item != NULL; item = item->next) {
+        keep_digits(item, text, arena);
+    }
+    if (json->type != cJSON_Number) {
+        return;
+    }
+    const char *at = *text;
+    for (bool quoted = false; quoted || strchr("-0123456789", *at) == NULL; at++) {
+        quoted = quoted != (*at == '"');
+        at += *at == '\\';
+    }
+    size_t length = strspn(at, "-+.eE0123456789");
+    json->valuestring = number_is_too_long(at, length) ? arena_text(arena, at, length) : NULL;
+    *text = at + length;
+}
+
 static bool has_closing_quote(const char *text)
 {
     while (*text != '"' && *text != '\0') {
@@ -105,6 +134,9 @@ cJSON *json_parse_first(const char *text, size_t length, struct arena *arena, si
         error_set(error, ERROR_LIMIT, "JSON is nested deeper than the limit of %d levels",
                   JSON_MAX_DEPTH);
     } else if (json != NULL) {
+        if (has_large_number(json)) {
+            keep_digits(json, &text, arena);
+        }
         return json;
     } else if (*used == length || (scan.quoted && !has_closing_quote(stop))) {
         *used = length;

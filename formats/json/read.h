@@ -12,7 +12,7 @@ enum { JSON_MAX_DEPTH = 32 };
 
 /* `text[length]` must be NUL. Refuses what cJSON would let through or misread: broken UTF-8, NULs,
  * bad escapes, trailing text and deep nesting. The tree lives in `arena`, and must not be given to
- * cJSON_Delete. */
+ * cJSON_Delete. A whole number that a double cannot hold has its digits in `valuestring`. */
 cJSON *json_parse(const char *text, size_t length, struct arena *arena, struct error *error);
 /* The same for a value that more text may follow. `used` gets how far it read, even on failure. */
 cJSON *json_parse_first(const char *text, size_t length, struct arena *arena, size_t *used,

@@ -120,6 +120,10 @@ static bool record(void *context, struct blp_term *bindings)
     struct observer *observer = context;
     struct blp_term unit = bindings[observer->unit];
     struct blp_term value = bindings[observer->value];
+    size_t count = observer->probe->sightings.count;
+    if (count > 0 && observer->probe->sightings.items[count - 1].is_number) {
+        value = blp_as_number(value);
+    }
     bool local = view_is_nameless(unit) ||
                  (observer->head->arity == 1 && blp_term_equal(unit, observer->head->args[0]));
     /* The situation's own name differs between a file and a socket, so it is left out. */

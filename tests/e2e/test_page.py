@@ -118,7 +118,7 @@ def test_faulty_fields_are_named_and_merely_odd_ones_are_not(daemon):
                 "rarely_there": 1 if chance.random() < 0.02 else None,
                 "mixed": chance.choice([1, 2, "off"]), "frozen": 0.5 if broken else chance.random(),
                 "gone": None if broken else chance.random(),
-                "pump": {"rpm": str(chance.random()) if broken else chance.random()}}
+                "pump": {"rpm": f"{chance.random()} rpm" if broken else chance.random()}}
 
     daemon.teach([{"label": chance.random() < 0.2, "data": data(False)} for _ in range(3000)])
     assert daemon.call("report")["faults"] == []
