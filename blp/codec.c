@@ -36,6 +36,13 @@ void blp_archive_fact(struct archive *archive, struct blp_fact *fact, struct are
         blp_archive_constant(archive, loaded != NULL ? &loaded[i] : &saved);
     }
     blp_archive_constant(archive, &fact->value);
+    if (loaded != NULL) { /* format 1 kept text as it was sent */
+        atom->name = blp_term_compose(arena, atom->name);
+        for (size_t i = 0; i < atom->arity; i++) {
+            loaded[i] = blp_term_compose(arena, loaded[i]);
+        }
+        fact->value = blp_term_compose(arena, fact->value);
+    }
 }
 
 void blp_archive_facts(struct archive *archive, struct blp_fact **facts, size_t *count,

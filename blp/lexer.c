@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 /* Longer marks come first, so that `<=` is not read as `<`. */
 static const char *const MARKS[] = {
@@ -160,6 +161,17 @@ static void take_mark(struct blp_lexer *lexer)
     reject(lexer, why);
 }
 
+static void compose(struct buffer *name)
+{
+    struct arena arena = {0};
+    const char *composed = unicode_compose(name->data, &arena);
+    if (composed != name->data) {
+        buffer_truncate(name, 0);
+        buffer_puts(name, composed);
+        arena_free(&arena);
+    }
+}
+
 void blp_lexer_advance(struct blp_lexer *lexer)
 {
     skip_blanks(lexer);
@@ -182,6 +194,9 @@ void blp_lexer_advance(struct blp_lexer *lexer)
         take(lexer, BLP_TOKEN_NUMBER, number);
     } else {
         reject(lexer, "a number that is too large");
+    }
+    if (lexer->kind == BLP_TOKEN_NAME || lexer->kind == BLP_TOKEN_QUOTED) {
+        compose(&lexer->text);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/unicode.h"
 
 struct blp_term blp_symbol(const char *text)
 {
@@ -44,6 +45,15 @@ struct blp_term blp_term_copy(struct arena *arena, struct blp_term term)
         term.text = arena_text(arena, term.text, strlen(term.text));
     }
     return term;
+}
+
+struct blp_term blp_term_compose(struct arena *arena, struct blp_term term)
+{
+    if (term.kind != BLP_SYMBOL) {
+        return term;
+    }
+    const char *text = unicode_compose(term.text, arena);
+    return text != term.text ? blp_symbol(text) : term;
 }
 
 int blp_term_compare(struct blp_term left, struct blp_term right)

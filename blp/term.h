@@ -94,4 +94,7 @@ uint32_t blp_atom_hash(const struct blp_atom *atom);
 /* A copy whose text lives in `arena`. */
 struct blp_term blp_term_copy(struct arena *arena, struct blp_term term);
 
+/* With its text composed, as base/unicode.h does it. */
+struct blp_term blp_term_compose(struct arena *arena, struct blp_term term);
+
 #endif

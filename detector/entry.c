@@ -1,5 +1,7 @@
 #include "detector/entry.h"
 
+#include "base/unicode.h"
+
 #include <inttypes.h>
 
 struct entry entry_for_settings(struct learner_settings settings)
@@ -78,16 +80,17 @@ static bool apply_approval(const struct entry *entry, struct detector *detector,
 static bool observe_entry(const struct entry *entry, const struct detector *detector,
                           struct arena *scratch, struct observation *observation)
 {
+    const char *id = entry->id != NULL ? unicode_compose(entry->id, scratch) : NULL;
     if (entry->features.length > 0) {
         bool sound = observation_decode(&entry->body, &entry->features, scratch, observation);
-        observation->situation.id = entry->id;
+        observation->situation.id = id;
         return sound;
     }
     struct situation situation;
     if (!situation_decode(entry->body.data, entry->body.length, scratch, &situation)) {
         return false;
     }
-    situation.id = entry->id;
+    situation.id = id;
     *observation = detector_observe(detector, &situation, entry->at_s, scratch);
     return true;
 }

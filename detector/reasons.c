@@ -1,5 +1,7 @@
 #include "detector/reasons.h"
 
+#include "base/text.h"
+#include "base/unicode.h"
 #include "blp/lexer.h"
 #include "blp/print.h"
 #include "blp/text/rewrite.h"
@@ -61,7 +63,7 @@ static const char *spell_atom(struct archive *archive, struct buffer *clause)
 }
 
 static void read_brief(struct archive *archive, const struct situation *situation,
-                       reason_reader *read, void *context)
+                       struct arena *arena, reason_reader *read, void *context)
 {
     struct buffer clause = {0};
     spell_atom(archive, &clause);
@@ -69,7 +71,8 @@ static void read_brief(struct archive *archive, const struct situation *situatio
         buffer_truncate(&clause, head);
         for (size_t i = 0, count = archive_count(archive, 0); i < count; i++) {
             buffer_puts(&clause, i == 0 ? " | " : ", ");
-            struct blp_term value = situation_field(situation, spell_atom(archive, &clause));
+            struct blp_term value =
+                situation_field(situation, unicode_compose(spell_atom(archive, &clause), arena));
             buffer_puts(&clause, " = ");
             blp_print_term(&clause, value, NULL);
         }
@@ -97,7 +100,7 @@ static void read_stored(const struct buffer *reasons, const struct buffer *input
         struct situation situation;
         archive_take(&archive, 1);
         if (situation_decode(input->data, input->length, &arena, &situation)) {
-            read_brief(&archive, &situation, read, context);
+            read_brief(&archive, &situation, &arena, read, context);
         }
         arena_free(&arena);
         return;
@@ -141,7 +144,9 @@ void reasons_read(const struct decision *decision, reason_reader *read, void *co
 
 bool reasons_may_name(const struct buffer *reasons, const char *name)
 {
-    return !is_brief(reasons) || memmem(reasons->data, reasons->length, name, strlen(name)) != NULL;
+    bool may_have_accents = text_characters(name, strlen(name)) < strlen(name);
+    return !is_brief(reasons) || may_have_accents ||
+           memmem(reasons->data, reasons->length, name, strlen(name)) != NULL;
 }
 
 struct scrubbing {

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "base/unicode.h"
 #include "situation/names.h"
 
 enum { PAGES = 4096, PAGE_ENTITIES = 64, RECENT_LABELS = 8, MOST_TIMES_SEEN = 10 };
@@ -55,13 +56,34 @@ static struct history_entry *find(struct history_page *page, uint64_t key, uint3
     return found;
 }
 
+/* Format 1 hashed an id as it was sent, which may have been with its accents apart. */
+static uint64_t decomposed_key(struct blp_term id)
+{
+    struct arena arena = {0};
+    id.text = unicode_decompose(id.text, &arena);
+    uint64_t key = key_of(id);
+    arena_free(&arena);
+    return key;
+}
+
+/* A blank entry if nothing is known. */
+static struct history_entry recall(const struct entity_history *history, struct blp_term id,
+                                   uint32_t role)
+{
+    if (history->pages == NULL) {
+        return (struct history_entry){0};
+    }
+    uint64_t key = key_of(id);
+    const struct history_entry *known = find(history->pages[key % PAGES], key, role);
+    uint64_t other = known == NULL && id.kind == BLP_SYMBOL ? decomposed_key(id) : key;
+    known = other != key ? find(history->pages[other % PAGES], other, EVERY_ROLE) : known;
+    return known != NULL ? *known : (struct history_entry){0};
+}
+
 size_t history_state(const struct entity_history *history, const struct entity *entity,
                      struct arena *arena, struct blp_fact *facts)
 {
-    uint64_t key = key_of(entity->id);
-    const struct history_entry *known =
-        history->pages != NULL ? find(history->pages[key % PAGES], key, role_of(entity)) : NULL;
-    struct history_entry entry = known != NULL ? *known : (struct history_entry){0};
+    struct history_entry entry = recall(history, entity->id, role_of(entity));
     double values[HISTORY_FACTS] = {
         [TIMES_SEEN] = entry.seen < MOST_TIMES_SEEN ? entry.seen : MOST_TIMES_SEEN,
         [RECENT_ANOMALIES] = __builtin_popcount(entry.recent),
@@ -139,11 +161,15 @@ static struct history_entry *choose_leaver(struct history_page *page)
     return oldest[rank];
 }
 
-static struct history_entry *reach(struct history_page *page, uint64_t key, uint32_t role)
+static struct history_entry *reach(struct entity_history *history, struct blp_term id,
+                                   uint32_t role)
 {
+    uint64_t key = key_of(id);
+    struct history_page *page = own_page(history, key % PAGES);
     struct history_entry *entry = find(page, key, role);
     if (entry == NULL || entry->role != role) {
-        struct history_entry first = entry != NULL ? *entry : (struct history_entry){.key = key};
+        struct history_entry first = recall(history, id, role);
+        first.key = key;
         first.role = role;
         entry = page->count < PAGE_ENTITIES ? &page->entries[page->count++] : choose_leaver(page);
         *entry = first;
@@ -176,12 +202,11 @@ void history_record(struct entity_history *history, const struct situation *situ
     struct entities entities = entities_of(situation, &arena);
     for (size_t i = 0; i < entities.count; i++) {
         const struct entity *entity = &entities.items[i];
-        uint64_t key = key_of(entity->id);
-        struct history_page *page = own_page(history, key % PAGES);
         if (by_role) {
-            count_label(reach(page, key, role_of(entity)), situation->label, was, now);
+            count_label(reach(history, entity->id, role_of(entity)), situation->label, was, now);
         } else if (i == 0 || !blp_term_equal(entity[-1].id, entity->id)) {
-            reach(page, key, EVERY_ROLE);
+            uint64_t key = reach(history, entity->id, EVERY_ROLE)->key;
+            struct history_page *page = history->pages[key % PAGES];
             for (size_t j = 0; j < page->count; j++) {
                 if (page->entries[j].key == key) {
                     count_label(&page->entries[j], situation->label, was, now);
@@ -192,9 +217,8 @@ void history_record(struct entity_history *history, const struct situation *situ
     arena_free(&arena);
 }
 
-void history_forget(struct entity_history *history, struct blp_term entity)
+static void forget_key(struct entity_history *history, uint64_t key)
 {
-    uint64_t key = key_of(entity);
     struct history_page *page = history->pages != NULL ? history->pages[key % PAGES] : NULL;
     for (size_t i = page != NULL ? page->count : 0; i-- > 0;) {
         if (page->entries[i].key == key) {
@@ -202,6 +226,14 @@ void history_forget(struct entity_history *history, struct blp_term entity)
             page->entries[i] = page->entries[--page->count];
             page->entries[page->count] = (struct history_entry){0};
         }
+    }
+}
+
+void history_forget(struct entity_history *history, struct blp_term entity)
+{
+    forget_key(history, key_of(entity));
+    if (entity.kind == BLP_SYMBOL) {
+        forget_key(history, decomposed_key(entity));
     }
 }
 

@@ -169,7 +169,8 @@ bool situation_from_json(const cJSON *object, struct arena *arena, struct situat
     if (data != NULL && !cJSON_IsObject(data)) {
         return JSON_WRONG_TYPE(data, "an object", error);
     }
-    if (data != NULL && !read_datum(data, arena, &situation->data, error)) {
+    if ((data != NULL && !read_datum(data, arena, &situation->data, error)) ||
+        !situation_compose(situation, arena, error)) {
         return FAIL_AT(error, "data");
     }
     return facts == NULL || read_facts(facts, arena, situation, error);

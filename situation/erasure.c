@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/unicode.h"
 #include "blp/print.h"
 #include "blp/text/parse.h"
 #include "blp/text/rewrite.h"
@@ -42,19 +43,27 @@ static const char *find_word(const char *text, const char *from, const char *wor
 
 static bool replace_words(const char *text, const char *word, const char *alias, struct buffer *out)
 {
+    struct arena arena = {0};
+    text = unicode_compose(text, &arena);
     const char *rest = text;
     for (const char *at; (at = find_word(text, rest, word)) != NULL; rest = at + strlen(word)) {
         buffer_append(out, rest, (size_t)(at - rest));
         buffer_puts(out, alias);
     }
     buffer_puts(out, rest);
-    return rest != text;
+    bool changed = rest != text;
+    arena_free(&arena);
+    return changed;
 }
 
 bool erasure_is_in(const struct erasure *erasure, const char *text)
 {
-    return erasure->distinctive ? find_word(text, text, erasure->name) != NULL
-                                : strcmp(text, erasure->name) == 0;
+    struct arena arena = {0};
+    text = unicode_compose(text, &arena);
+    bool found = erasure->distinctive ? find_word(text, text, erasure->name) != NULL
+                                      : strcmp(text, erasure->name) == 0;
+    arena_free(&arena);
+    return found;
 }
 
 /* The text itself if the name is not in it, and otherwise a copy in `arena`. */
@@ -73,7 +82,7 @@ static const char *redact(const struct erasure *erasure, const char *text, struc
 /* With `as_entity`, the term stands where an entity can. Only there is a number taken for one. */
 static bool is_it(const struct erasure *erasure, struct blp_term term, bool as_entity)
 {
-    return term.kind == BLP_SYMBOL ? strcmp(term.text, erasure->name) == 0
+    return term.kind == BLP_SYMBOL ? unicode_equal(term.text, erasure->name)
                                    : as_entity && blp_term_equal(term, erasure->entity);
 }
 
@@ -127,7 +136,7 @@ bool erasure_scrub_situation(const struct erasure *erasure, struct situation *si
                              struct arena *arena)
 {
     const char *id = situation->id;
-    if (id != NULL && strcmp(id, erasure->name) == 0) {
+    if (id != NULL && unicode_equal(id, erasure->name)) {
         *situation = situation_empty();
         return true;
     }

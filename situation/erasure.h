@@ -10,7 +10,7 @@
 #include "situation/situation.h"
 
 struct erasure {
-    const char *name; /* borrowed */
+    const char *name; /* borrowed, and composed; it is found however its accents were stored */
     struct blp_term entity;
     bool distinctive; /* it is also looked for inside longer text */
     char alias[32];

@@ -1,5 +1,6 @@
 #include "situation/situation.h"
 
+#include "base/unicode.h"
 #include "blp/codec.h"
 
 enum { FEW_KEYS = 64, USUAL_FIELD_BYTES = 20 };
@@ -100,6 +101,30 @@ void situation_sort_facts(struct situation *situation)
     situation->fact_count = kept;
 }
 
+static bool compose_items(struct datum *datum, struct arena *arena, struct error *error)
+{
+    bool good = true;
+    bool sorted = true;
+    for (size_t i = 0; i < datum->count; i++) {
+        struct datum *item = &datum->items[i];
+        const char *key = item->key;
+        item->key = key != NULL ? unicode_compose(key, arena) : NULL;
+        sorted = sorted && item->key == key;
+        if (item->kind != DATUM_VALUE) {
+            good = compose_items(item, arena, error) && good;
+        } else if (item->value.kind == BLP_SYMBOL) {
+            item->value = blp_term_compose(arena, item->value);
+        }
+    }
+    return (sorted || datum_sort(datum, error)) && good;
+}
+
+bool situation_compose(struct situation *situation, struct arena *arena, struct error *error)
+{
+    situation->id = situation->id != NULL ? unicode_compose(situation->id, arena) : NULL;
+    return compose_items(&situation->data, arena, error);
+}
+
 struct blp_term situation_field(const struct situation *situation, const char *name)
 {
     const struct datum *found = datum_find(&situation->data, name);
@@ -192,6 +217,13 @@ bool situation_decode(const void *bytes, size_t length, struct arena *arena,
     struct archive archive = archive_loader(bytes, length);
     *situation = (struct situation){0};
     archive_situation(&archive, situation, arena);
-    return archive_require(&archive,
-                           archive.remaining == 0 && situation->data.kind == DATUM_OBJECT);
+    if (!archive_require(&archive,
+                         archive.remaining == 0 && situation->data.kind == DATUM_OBJECT)) {
+        return false;
+    }
+    /* Format 1 kept text as it was sent. */
+    struct error unused;
+    situation_compose(situation, arena, &unused);
+    situation_sort_facts(situation);
+    return true;
 }

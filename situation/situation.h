@@ -1,7 +1,7 @@
 /* A situation: what is known about one item at one moment. It borrows all that it points to.
  *
  * Situations are kept in one canonical form, so that the order in which a sender happened to write
- * keys and facts changes neither the digest nor the model. */
+ * keys and facts, and how it encodes accents, change neither the digest nor the model. */
 #ifndef SITUATION_SITUATION_H
 #define SITUATION_SITUATION_H
 
@@ -51,6 +51,9 @@ bool datum_sort(struct datum *object, struct error *error);
 struct datum *datum_find(const struct datum *object, const char *key);
 /* Sorts the facts and drops repeats. */
 void situation_sort_facts(struct situation *situation);
+
+/* Composes the accents of the id, keys and values. Fails if two keys become one. */
+bool situation_compose(struct situation *situation, struct arena *arena, struct error *error);
 
 /* A top-level field's value, or unknown.  */
 struct blp_term situation_field(const struct situation *situation, const char *name);

@@ -1,6 +1,7 @@
 #include "storage/ids.h"
 
 #include "base/hash.h"
+#include "base/unicode.h"
 #include "storage/sql.h"
 
 /* An index holds 32-bit positions, so a position stands for every row with that remainder. */
@@ -13,17 +14,21 @@ static const struct {
     [IDS_OF_EXAMPLES] =
         {"SELECT seq, detector, id, 0, superseded * digest FROM examples",
          "SELECT seq, detector, id, 0, 0 FROM log WHERE seq > ?1 AND kind = 1 AND id IS NOT NULL",
-         "SELECT seq FROM examples WHERE seq = ? AND detector = ? AND id = ?"
-         " AND superseded * digest = ?"},
+         "SELECT seq, id FROM examples WHERE seq = ? AND detector = ? AND superseded * digest = ?"},
     [IDS_OF_DECISIONS] =
         {"SELECT number, detector, id, previous, 0 FROM decisions INDEXED BY decisions_by_learned",
          "SELECT number, detector, id, previous, 0 FROM decisions NOT INDEXED WHERE number > ?1",
-         "SELECT number FROM decisions WHERE number = ? AND +detector = ? AND id = ? AND ? = 0"},
+         "SELECT number, id FROM decisions WHERE number = ? AND +detector = ? AND ? = 0"},
 };
 
+/* Format 1 kept an id's accents as they were sent. */
 static uint32_t hash_of(uint32_t detector, const char *id, uint64_t digest)
 {
-    return (uint32_t)(hash_bytes(id, strlen(id)) ^ hash_mix(detector) ^ digest);
+    struct arena arena = {0};
+    id = unicode_compose(id, &arena);
+    uint64_t hash = hash_bytes(id, strlen(id));
+    arena_free(&arena);
+    return (uint32_t)(hash ^ hash_mix(detector) ^ digest);
 }
 
 static void insert(struct id_index *index, uint32_t hash, uint64_t row)
@@ -115,6 +120,21 @@ static bool load(struct store *store, enum id_table table, struct error *error)
     return true;
 }
 
+struct wanted_row {
+    const char *id;
+    uint64_t *number;
+};
+
+static bool confirm_row(sqlite3_stmt *row, void *context, struct error *error)
+{
+    (void)error;
+    struct wanted_row *wanted = context;
+    if (unicode_equal(column_text(row, 1), wanted->id)) {
+        *wanted->number = column_whole(row, 0);
+    }
+    return true;
+}
+
 bool ids_load(struct store *store, struct error *error)
 {
     bool good = true;
@@ -133,10 +153,10 @@ bool ids_find(struct store *store, struct id_key key, uint64_t *row, struct erro
         index_find(&index->rows, hash_of(key.detector, key.id, key.digest));
     for (uint32_t position; good && index_next(&cursor, &position);) {
         for (uint64_t maybe = position; good && maybe <= index->highest_row; maybe += POSITIONS) {
-            good = maybe <= *row || sql_whole(store, QUERIES[key.table].confirm,
-                                              VALUES(WHOLE(maybe), WHOLE(key.detector),
-                                                     TEXT(key.id), WHOLE(key.digest)),
-                                              row, error);
+            good = maybe <= *row ||
+                   sql_query(store, QUERIES[key.table].confirm,
+                             VALUES(WHOLE(maybe), WHOLE(key.detector), WHOLE(key.digest)),
+                             confirm_row, &(struct wanted_row){key.id, row}, error);
         }
     }
     return good;

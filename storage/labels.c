@@ -77,6 +77,36 @@ static bool add_remark(struct store *store, uint64_t seq, const struct remark *r
                    VALUES(TEXT(remark->by), TEXT(remark->note), WHOLE(seq)), error);
 }
 
+/* Format 1 took the digest before accents were composed, which decoding does. */
+static bool digest_again(const struct entry *stored, void *digest, struct error *error)
+{
+    (void)error;
+    struct arena arena = {0};
+    struct situation situation;
+    struct buffer composed = {0};
+    if (situation_decode(stored->body.data, stored->body.length, &arena, &situation)) {
+        situation_encode(&situation, &composed);
+        *(uint64_t *)digest = occurrence_digest(&composed);
+    }
+    buffer_free(&composed);
+    arena_free(&arena);
+    return true;
+}
+
+static bool look_up(struct store *store, struct labelling *work, struct error *error)
+{
+    struct occurrence *latest = &work->past.latest;
+    if (!examples_find(store, work->key, &work->past, error)) {
+        return false;
+    }
+    if (latest->seq == 0) {
+        return decisions_find_open(store, work->key, &work->open, error);
+    }
+    return work->key.digest == 0 || work->key.digest == latest->digest ||
+           work->past.earlier.seq != 0 ||
+           log_read(store, latest->seq - 1, latest->seq, digest_again, &latest->digest, error);
+}
+
 enum log_result labels_add(struct store *store, struct entry *entry, const struct remark *remark,
                            struct error *error)
 {
@@ -86,9 +116,7 @@ enum log_result labels_add(struct store *store, struct entry *entry, const struc
     }
     struct labelling work = {
         .key = {IDS_OF_EXAMPLES, entry->detector, entry->id, occurrence_digest(&entry->body)}};
-    bool found =
-        examples_find(store, work.key, &work.past, error) &&
-        (work.past.latest.seq != 0 || decisions_find_open(store, work.key, &work.open, error));
+    bool found = look_up(store, &work, error);
     work.past.is_open = work.open.numbers.count > 0;
     enum log_result result = found ? carry_out(store, entry, &work, error) : LOG_FAILED;
     decision_free(&work.open.decision);

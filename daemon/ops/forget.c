@@ -1,5 +1,6 @@
 /* The forget op, as far as the loop takes it. work/forgetting.h has the rest. */
 #include "base/text.h"
+#include "base/unicode.h"
 #include "daemon/ops/request.h"
 #include "formats/situation.h"
 #include "situation/names.h"
@@ -39,6 +40,7 @@ bool op_forget(struct request *request, struct error *error)
                       request->arena, &name, error)) {
         return FAIL_AT(error, "entity");
     }
+    name = unicode_compose(name, request->arena);
     if (text_find((const char *const[]){"true", "false", "this", "id", DEFAULT_TARGET, NULL},
                   name) >= 0 ||
         text_find(HISTORY_PREDICATES, name) >= 0) {

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "config/config.h"
 
 const struct option_spec COLUMN_OPTIONS[] = {
@@ -102,10 +103,15 @@ bool columns_check_options(const struct arguments *arguments, struct error *erro
     return good;
 }
 
+static bool is_same_name(const char *left, const char *right)
+{
+    return strcasecmp(left, right) == 0 || unicode_equal(left, right);
+}
+
 bool columns_names(const struct columns *columns, const char *name)
 {
     for (size_t i = 0; i < columns->named.count; i++) {
-        if (strcasecmp(columns->named.items[i].name, name) == 0) {
+        if (is_same_name(columns->named.items[i].name, name)) {
             return true;
         }
     }
@@ -117,7 +123,7 @@ enum column_role columns_role(struct columns *columns, const char *name)
     enum column_role role = ROLE_FIELD;
     for (size_t i = 0; i < columns->named.count; i++) {
         struct named_column *named = &columns->named.items[i];
-        if (strcasecmp(named->name, name) == 0) {
+        if (is_same_name(named->name, name)) {
             named->found = true;
             role = role == ROLE_FIELD || named->role < role ? named->role : role;
         }
@@ -166,7 +172,7 @@ void columns_link_entities(const struct columns *columns, struct arena *arena,
              j++) {
             const struct datum *field = &situation->data.items[j];
             if (field->kind != DATUM_VALUE ||
-                strcasecmp(field->key, columns->named.items[i].name) != 0) {
+                !is_same_name(field->key, columns->named.items[i].name)) {
                 continue;
             }
             struct blp_term args[] = {blp_symbol("this"), field->value};

@@ -1,5 +1,6 @@
 #include "learner/expert/domain.h"
 
+#include "base/unicode.h"
 #include "features/feature.h"
 
 /* Rules and fields are compared in this form: on one line, and without the spaces at the ends or
@@ -31,8 +32,10 @@ void domain_parse(domain *rules, const char *text)
 {
     while (text[0] >= '0' && text[0] <= '0' + DOMAIN_LOWERS && text[1] == '\t') {
         size_t length = strcspn(text + 2, "\n");
-        VEC_PUSH(rules, (struct domain_rule){(enum domain_kind)(text[0] - '0'),
-                                             memcpy(mem_alloc(length + 1, 1), text + 2, length)});
+        struct arena arena = {0};
+        const char *subject = unicode_compose(arena_text(&arena, text + 2, length), &arena);
+        VEC_PUSH(rules, (struct domain_rule){(enum domain_kind)(text[0] - '0'), mem_text(subject)});
+        arena_free(&arena);
         text += 2 + length + (text[2 + length] != '\0');
     }
 }

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/sections.h"
+#include "base/unicode.h"
 #include "blp/text/parse.h"
 #include "features/observation.h"
 
@@ -100,6 +101,62 @@ bool convert_situation(struct buffer *situation, struct buffer *features)
     return sound;
 }
 
+/* A feature's name has parts, with the byte 0xff between them. */
+static const char *compose_parts(const char *text, struct arena *arena)
+{
+    struct buffer whole = {0};
+    for (char *rest = arena_text(arena, text, strlen(text)); rest != NULL;) {
+        buffer_puts(&whole, unicode_compose(strsep(&rest, "\xff"), arena));
+        buffer_puts(&whole, rest != NULL ? "\xff" : "");
+    }
+    text = strcmp(whole.data, text) != 0 ? arena_text(arena, whole.data, whole.length) : text;
+    buffer_free(&whole);
+    return text;
+}
+
+static bool has_text(const void *bytes, size_t length, const struct buffer *archived)
+{
+    return length > 0 && memmem(bytes, length, archived->data, archived->length) != NULL;
+}
+
+/* Composes a name's accents, unless its list, in `in` or `out`, has that spelling too. */
+static const char *compose_in_list(const char *text, struct slice in, const struct buffer *out,
+                                   struct arena *arena)
+{
+    const char *composed = text != NULL ? compose_parts(text, arena) : NULL;
+    if (composed == text) {
+        return text;
+    }
+    struct buffer archived = {0};
+    put_text(&archived, composed);
+    bool is_taken =
+        has_text(in.bytes, in.length, &archived) || has_text(out->data, out->length, &archived);
+    buffer_free(&archived);
+    return is_taken ? text : composed;
+}
+
+/* A list of texts, each followed by `rest`. */
+static void copy_names(struct archive *in, const char *rest, struct buffer *out)
+{
+    struct archive list = *in;
+    struct arena arena = {0};
+    struct buffer names = {0};
+    size_t count = archive_count(in, 0);
+    for (size_t i = 0; i < count; i++) {
+        archive_text(in, NULL);
+        layout_take(in, rest);
+    }
+    struct slice whole = slice_since(list, in);
+    put_whole(&names, archive_count(&list, 0));
+    for (size_t i = 0; i < count; i++) {
+        put_text(&names, compose_in_list(archive_text(&list, NULL), whole, &names, &arena));
+        copy(&list, rest, &names);
+    }
+    buffer_append(out, names.data, names.length);
+    buffer_free(&names);
+    arena_free(&arena);
+}
+
 /* A name was the field, the literal and the probe, with the byte 0xff between them. */
 static void put_feature(struct buffer *out, const char *name)
 {
@@ -149,6 +206,9 @@ static void convert_window(struct archive *in, struct slice labels, struct slice
         copy(in, "fuuffuu", &parts[WINDOW]);
     }
     size_t columns = archive_count(in, 0);
+    struct slice later = {in->in, in->remaining};
+    struct buffer fields = {0};
+    struct arena arena = {0};
     put_whole(&parts[COLUMNS], seen);
     put_whole(&parts[COLUMNS], last_seq);
     slice_put(&parts[COLUMNS], labels);
@@ -156,7 +216,9 @@ static void convert_window(struct archive *in, struct slice labels, struct slice
     put_whole(&parts[COLUMNS], columns);
     for (size_t i = 0; i < columns && !in->failed; i++) {
         const char *name = archive_text(in, NULL);
-        put_feature(&parts[COLUMNS], name);
+        const char *composed = compose_in_list(name, later, &fields, &arena);
+        put_text(&fields, composed);
+        put_feature(&parts[COLUMNS], composed);
         put_cost(&parts[COLUMNS], features, name);
         copy(in, "uuuuuuuuuuuu", &parts[COLUMNS]); /* two of its own, and its health */
         if (copy_flag(in, &parts[COLUMNS])) {      /* numbers */
@@ -164,10 +226,13 @@ static void convert_window(struct archive *in, struct slice labels, struct slice
             slice_put(&parts[WINDOW], layout_repeat(in, "db", rows));
         }
         if (copy_flag(in, &parts[COLUMNS])) { /* categories */
-            copy(in, "[t][u]", &parts[COLUMNS]);
+            copy_names(in, "", &parts[COLUMNS]);
+            copy(in, "[u]", &parts[COLUMNS]);
             slice_put(&parts[WINDOW], layout_repeat(in, "f", rows));
         }
     }
+    buffer_free(&fields);
+    arena_free(&arena);
 }
 
 /* Returns its model's text, or NULL. */
@@ -257,8 +322,8 @@ static void convert_learner(struct archive *in, uint64_t least_model, struct buf
     }
     struct slice abandoned = layout_take(in, "u");
     struct slice features = layout_take(in, "[tuu]");
-    copy(in, "[tuu[dduu]]", &parts[GUARD]); /* the probes */
-    copy(in, "u", &parts[COLUMNS]);         /* examples unread */
+    copy_names(in, "uu[dduu]", &parts[GUARD]); /* the probes */
+    copy(in, "u", &parts[COLUMNS]);            /* examples unread */
     slice_put(&parts[COLUMNS], abandoned);
     convert_window(in, labels, features, parts);
     copy(in, "ddddudddu[ddF]", &parts[PROGRAM]);

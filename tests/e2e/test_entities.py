@@ -69,7 +69,7 @@ def test_each_role_has_its_own_history(daemon):
     "note(S, X), not barred(X), text(X) = hello, tag(S, Y), text(Y) = bye"])
 def test_rules_see_the_things_apart_and_facts_reach_them_all(make_daemon, tmp_path, body):
     (tmp_path / "start.blp").write_text(
-        f"target t/1. combine t/1 log_odds. pinned t(S) {{ 0.1 }}. pinned t(S) | holds(S) {{ 0.9 }}."
+        "target t/1. combine t/1 log_odds. pinned t(S) { 0.1 }. pinned t(S) | holds(S) { 0.9 }."
         f"holds(S) :- {body}. swedish(X) :- land(X) = se.")
     daemon = make_daemon("--set", f"learner.start={tmp_path / 'start.blp'}")
     daemon.call("assert", facts=["barred(5)", "size(5) = 2",

@@ -307,10 +307,9 @@ def test_warnings_do_not_flood(tmp_path):
     ("a.csv", "x,label\n1 kg,0\n2 g,0\n", "more than one unit"),
     ("a.jsonl", '{"label": true, "data": {"x": "1.5"}}', '"1.5" in "x" is in quotes'),
     ("a.csv", "x,label\nOslo,0\nOSLO.,0\n", '"Oslo" and "OSLO." in "x" are read as two categories'),
-    ("a.csv", "x,label\nbär,0\nbör,0\nba\u0308r,0\n", '"bär" and "ba\u0308r"'),
     ("a.csv", "x,label\nOslo,0\nＯｓｌｏ,0\n", '"Oslo" and "Ｏｓｌｏ"'),
     ("a.csv", "x,label\nОмск,0\nОрск,0\nОМСК,0\n", '"Омск" and "ОМСК"'),
-], ids=["text", "units", "quotes", "case", "accents", "width", "cyrillic"])
+], ids=["text", "units", "quotes", "case", "width", "cyrillic"])
 def test_a_doubtful_category_earns_a_warning(tmp_path, name, text, warning):
     assert warning in replay(tmp_path, text, name=name)["warnings"][0]
 

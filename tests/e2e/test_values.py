@@ -1,10 +1,13 @@
 """One value in several spellings, and different values that look alike."""
+import lzma
 import random
+import re
+import unicodedata
 
 import pytest
 
-from harness import ctl_json, write_jsonl
-from test_entities import coin_flips
+from harness import ROOT, ctl_json, write_jsonl
+from test_entities import coin_flips, history
 
 SHAPES = {"kg": lambda value: {"kg": value},
           "box.kg": lambda value: {"box": {"kg": value}},
@@ -85,3 +88,65 @@ def test_a_long_whole_number_is_an_id_everywhere(daemon):
     assert daemon.call("history", id=big)["decisions"][0]["situation"]["data"] == {
         "payer": {"id": str(big + 1)}, "sum": 1e17 + 16}
     assert daemon.call("forget", entity=big + 1)["erased"]["decisions"] == 1
+
+
+def apart(text):
+    return unicodedata.normalize("NFD", text)
+
+
+def test_an_accent_is_one_however_it_is_encoded(daemon):
+    def make(bad, chance):
+        spell = chance.choice([str, apart])
+        return {"data": {spell("årsak"): spell(["Sète", "Göteborg 한"][bad]), "b": 1}}
+
+    daemon.teach(list(coin_flips(500, make)))
+    assert daemon.call("model")["fields"] == ["årsak"] and apart("ö") not in daemon.program()
+    scores = {daemon.call("score", **make(True, random.Random(seed)))["p"] for seed in range(8)}
+    assert len(scores) == 1 and min(scores) > 0.7
+    assert "twice" in daemon.refusal("score", data={"å": 1, apart("å"): 2})["message"]
+    daemon.call("score", data={"marks": "a" + "\u0301\u0316" * 40_000})
+
+    daemon.call("assert", facts=[apart("näher('Zoë')")])
+    daemon.call("score", id=apart("café"), data={"payer": {"id": apart("Zoë")}})
+    daemon.call("label", id="café", label=True)
+    daemon.call("sync")
+    assert daemon.call("query", atom="näher('Zoë')")["posterior"]["true"] == 1
+    assert "times_seen('Zoë') = 1" in history(daemon, data={"payer": {"id": "Zoë"}})
+    assert daemon.call("forget", entity=apart("Zoë"))["erased"]["facts"] == 1
+
+
+def test_accents_in_a_file_and_in_settings(tmp_path):
+    chance = random.Random(1)
+    rows = "".join(f"{chance.choice([str, apart])('éü'[bad])},{bad},x\n" for bad in [0, 1] * 200)
+    (tmp_path / "a.csv").write_text(apart("clé,label,noté\n") + rows)
+    result = ctl_json("replay", tmp_path / "a.csv", "--ignore", "noté")
+    assert result["fields"] == ["clé"] and apart("ü") not in result["program"]
+    assert ctl_json("replay", tmp_path / "a.csv",
+                    "--set", apart("knowledge.forbidden=clé"))["fields"] == []
+
+
+def test_what_format_1_stored_with_its_accents_apart_is_found_and_erased(make_daemon):
+    """Release 0.1.0 made this database, with all accents apart: a lasting fact, the examples
+    below, an approval with a note, and an open decision."""
+    daemon = make_daemon(start=False)
+    daemon.db.write_bytes(lzma.decompress((ROOT / "tests/e2e/accents-v1.db.xz").read_bytes()))
+    daemon.start()
+    known = {"payer": {"id": "Zoë Müller"}}
+    assert daemon.call("score", data={"clé": "Göteborg"})["p"] == pytest.approx(0.7436)
+    assert "times_seen('Zoë Müller') = 3" in history(daemon, data=known)
+    assert daemon.call("query", atom="barred('Zoë Müller')")["posterior"]["true"] == 1
+    assert daemon.call("learn", **accented_examples()[-1])["duplicate"]
+    daemon.call("label", id="öppen", label=False)
+    daemon.teach([{**example, "id": None} for example in accented_examples()[:400]])
+    assert daemon.call("model")["fields"] == ["clé"] and daemon.program().count("teborg") == 1
+    for name in ("Zoë Müller", "Göteborg", "öppen"):
+        daemon.call("forget", entity=name)
+    stored = b"".join(path.read_bytes() for path in daemon.folder.glob("blpd.db*"))
+    assert not re.search(rb"ller\b|teborg|ppen\b", stored)
+    assert "times_seen('Zoë Müller') = 0" in history(daemon, data=known)
+
+
+def accented_examples():
+    examples = list(coin_flips(400, lambda bad, _: {"data": {"clé": ["Sète", "Göteborg"][bad]}}))
+    return examples + [{"id": f"reçu{number}", "label": True,
+                        "data": {"payer": {"id": "Zoë Müller"}}} for number in range(3)]
