@@ -70,7 +70,8 @@ enum input_result source_next(struct source *source, struct situation *situation
         source->csv != NULL
             ? csv_reader_next(source->csv, &source->arena, situation, &source->line, error)
             : json_reader_next(&source->json, &source->arena, situation, &source->line, error);
-    if (result == INPUT_ITEM && !situation_compose(situation, &source->arena, error)) {
+    if (result == INPUT_ITEM && source->csv != NULL &&
+        !situation_compose(situation, &source->arena, error)) {
         result = INPUT_ERROR;
     }
     source->rows += result == INPUT_ITEM;

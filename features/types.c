@@ -144,11 +144,10 @@ struct trail {
 
 static void print_trail(struct buffer *out, const struct trail *trail)
 {
-    if (trail->parent != NULL) {
+    if (trail != NULL) {
         print_trail(out, trail->parent);
-        buffer_put(out, '.');
+        buffer_printf(out, "%s%s", trail->parent != NULL ? "." : "", trail->key);
     }
-    buffer_puts(out, trail->key);
 }
 
 static void warn(struct check *check, const struct trail *trail, const struct datum *datum,

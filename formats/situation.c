@@ -67,7 +67,8 @@ static bool read_datum(const cJSON *json, struct arena *arena, struct datum *dat
             return FAIL(error, ERROR_LIMIT, "the key \"%.40s...\" is over the limit of %d bytes",
                         item->key, SITUATION_MAX_KEY_BYTES);
         }
-        if (!read_datum(member, arena, item, error) || !check_entity_id(item, error)) {
+        if (!read_datum(member, arena, item, error) ||
+            (item->kind == DATUM_OBJECT && !check_entity_id(item, error))) {
             return item->key != NULL ? FAIL_AT(error, "%s", item->key)
                                      : FAIL_AT(error, "item %zu", datum->count);
         }
@@ -170,7 +171,7 @@ bool situation_from_json(const cJSON *object, struct arena *arena, struct situat
         return JSON_WRONG_TYPE(data, "an object", error);
     }
     if ((data != NULL && !read_datum(data, arena, &situation->data, error)) ||
-        !situation_compose(situation, arena, error)) {
+        !(json_is_ascii(object) || situation_compose(situation, arena, error))) {
         return FAIL_AT(error, "data");
     }
     return facts == NULL || read_facts(facts, arena, situation, error);

@@ -137,7 +137,7 @@ static bool add_members(struct view *view, struct blp_term owner, const char *ro
 
 static bool add_fact(struct view *view, struct blp_fact fact, struct error *error)
 {
-    struct blp_term args[BLP_MAX_ARITY];
+    struct blp_term args[BLP_MAX_ARITY] = {0};
     for (size_t i = 0; i < fact.atom.arity; i++) {
         struct blp_term written = fact.atom.args[i];
         args[i] =

@@ -24,14 +24,29 @@ struct scan {
     size_t at;
     size_t depth;
     bool quoted;
+    bool is_ascii; /* and without escapes */
 };
+
+/* Most bytes are printable ASCII that opens and closes nothing, and are passed in a tight loop. */
+static size_t skip_ordinary(const char *text, size_t at, size_t length)
+{
+    static const bool IS_MARK[0x80] = {
+        ['"'] = true, ['\\'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
+    while (at < length && (signed char)text[at] >= ' ' && !IS_MARK[(unsigned char)text[at]]) {
+        at++;
+    }
+    return at;
+}
 
 /* Stops at the first fault that cJSON lets through, and names it. */
 static const char *find_fault(const char *text, size_t length, struct scan *scan)
 {
-    for (; scan->at < length && scan->depth <= JSON_MAX_DEPTH; scan->at++) {
+    for (; scan->depth <= JSON_MAX_DEPTH &&
+           (scan->at = skip_ordinary(text, scan->at, length)) < length;
+         scan->at++) {
         unsigned char byte = (unsigned char)text[scan->at];
         if (byte >= 0x80) {
+            scan->is_ascii = false;
             size_t bytes = text_character_bytes(text + scan->at, length - scan->at);
             if (bytes == 0) {
                 return "the text is not UTF-8";
@@ -47,6 +62,7 @@ static const char *find_fault(const char *text, size_t length, struct scan *scan
             scan->depth += byte == '{' || byte == '[';
             scan->depth -= (byte == '}' || byte == ']') && scan->depth > 0;
         } else if (byte == '\\') {
+            scan->is_ascii = false;
             const char *fault = escape_fault(text + scan->at);
             if (fault != NULL) {
                 return fault;
@@ -76,13 +92,13 @@ __attribute__((constructor)) static void set_hooks(void)
     cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
 }
 
-static bool has_large_number(const cJSON *json)
+static bool has_large_number(const cJSON *item)
 {
-    bool found = json->type == cJSON_Number && fabs(json->valuedouble) >= 0x1p53;
-    for (const cJSON *item = json->child; !found && item != NULL; item = item->next) {
-        found = item->type != cJSON_String && has_large_number(item);
+    while (item != NULL && fabs(item->valuedouble) < 0x1p53 &&
+           (item->child == NULL || !has_large_number(item->child))) {
+        item = item->next;
     }
-    return found;
+    return item != NULL;
 }
 
 /* cJSON keeps only the double. Its numbers are in the order of the text, which this moves along. */
@@ -126,7 +142,7 @@ cJSON *json_parse_first(const char *text, size_t length, struct arena *arena, si
     cJSON *json = cJSON_ParseWithLengthOpts(text, length + 1, &stop, false);
     tree_arena = NULL;
     *used = (size_t)(stop - text);
-    struct scan scan = {0};
+    struct scan scan = {.is_ascii = true};
     const char *fault = find_fault(text, *used + (json == NULL && *stop == '\\'), &scan);
     if (fault != NULL) {
         error_set(error, ERROR_BAD_JSON, "invalid JSON at byte %zu: %s", scan.at + 1, fault);
@@ -134,6 +150,7 @@ cJSON *json_parse_first(const char *text, size_t length, struct arena *arena, si
         error_set(error, ERROR_LIMIT, "JSON is nested deeper than the limit of %d levels",
                   JSON_MAX_DEPTH);
     } else if (json != NULL) {
+        json->valueint = json->type == cJSON_Object ? scan.is_ascii : json->valueint;
         if (has_large_number(json)) {
             keep_digits(json, &text, arena);
         }

@@ -18,6 +18,12 @@ cJSON *json_parse(const char *text, size_t length, struct arena *arena, struct e
 cJSON *json_parse_first(const char *text, size_t length, struct arena *arena, size_t *used,
                         struct error *error);
 
+/* Whether json_parse gave this object and met only ASCII in it. */
+static inline bool json_is_ascii(const cJSON *object)
+{
+    return object->valueint != 0;
+}
+
 /* Checks that `object` is one, and that each key is given once and is in one of the lists, which
  * end in NULL. `more` may be NULL. */
 bool json_check_keys(const cJSON *object, const char *const *keys, const char *const *more,

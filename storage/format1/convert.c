@@ -109,14 +109,20 @@ static const char *compose_parts(const char *text, struct arena *arena)
         buffer_puts(&whole, unicode_compose(strsep(&rest, "\xff"), arena));
         buffer_puts(&whole, rest != NULL ? "\xff" : "");
     }
-    text = strcmp(whole.data, text) != 0 ? arena_text(arena, whole.data, whole.length) : text;
+    text =
+        strcmp(buffer_text(&whole), text) != 0 ? arena_text(arena, whole.data, whole.length) : text;
     buffer_free(&whole);
     return text;
 }
 
-static bool has_text(const void *bytes, size_t length, const struct buffer *archived)
+static bool has_text(const void *bytes, size_t length, const char *text)
 {
-    return length > 0 && memmem(bytes, length, archived->data, archived->length) != NULL;
+    struct buffer archived = {0};
+    put_text(&archived, text);
+    bool found =
+        bytes != NULL && memmem(bytes, length, buffer_text(&archived), archived.length) != NULL;
+    buffer_free(&archived);
+    return found;
 }
 
 /* Composes a name's accents, unless its list, in `in` or `out`, has that spelling too. */
@@ -124,15 +130,10 @@ static const char *compose_in_list(const char *text, struct slice in, const stru
                                    struct arena *arena)
 {
     const char *composed = text != NULL ? compose_parts(text, arena) : NULL;
-    if (composed == text) {
-        return text;
-    }
-    struct buffer archived = {0};
-    put_text(&archived, composed);
-    bool is_taken =
-        has_text(in.bytes, in.length, &archived) || has_text(out->data, out->length, &archived);
-    buffer_free(&archived);
-    return is_taken ? text : composed;
+    return composed == text || has_text(in.bytes, in.length, composed) ||
+                   has_text(buffer_text(out), out->length, composed)
+               ? text
+               : composed;
 }
 
 /* A list of texts, each followed by `rest`. */
