@@ -16,6 +16,7 @@ struct reader {
     struct arena *arena;
     cJSON *spare;
     size_t spare_count;
+    bool is_ascii;
 };
 
 static cJSON *new_node(struct reader *reader)
@@ -36,7 +37,7 @@ static char *skip_space(char *at)
     return at;
 }
 
-static char *read_string(const struct reader *reader, char *at, char **text)
+static char *read_string(struct reader *reader, char *at, char **text)
 {
     if (*at != '"') {
         return NULL;
@@ -44,8 +45,11 @@ static char *read_string(const struct reader *reader, char *at, char **text)
     *text = ++at;
     for (unsigned char byte; (byte = (unsigned char)*at) != '"';) {
         size_t bytes = 1;
-        if (byte < 0x20 || byte == '\\' ||
-            (byte >= 0x80 && (bytes = text_character_bytes(at, (size_t)(reader->end - at))) == 0)) {
+        if (byte >= 0x80) {
+            reader->is_ascii = false;
+            bytes = text_character_bytes(at, (size_t)(reader->end - at));
+        }
+        if (byte < 0x20 || byte == '\\' || bytes == 0) {
             return NULL;
         }
         at += bytes;
@@ -54,11 +58,14 @@ static char *read_string(const struct reader *reader, char *at, char **text)
     return at + 1;
 }
 
-static char *read_number(char *at, cJSON *node)
+static char *read_number(const struct reader *reader, char *at, cJSON *node)
 {
     char first = at[*at == '-'];
     size_t length = first >= '0' && first <= '9' ? number_scan(at, &node->valuedouble) : 0;
     node->type = cJSON_Number;
+    if (number_is_too_long(at, length)) {
+        node->valuestring = arena_text(reader->arena, at, length);
+    }
     return length > 0 && length <= LONGEST_NUMBER_BYTES ? at + length : NULL;
 }
 
@@ -68,7 +75,7 @@ static char *read_word(char *at, const char *word, int type, cJSON *node)
     return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
 }
 
-static char *read_key(const struct reader *reader, char *at, cJSON *node)
+static char *read_key(struct reader *reader, char *at, cJSON *node)
 {
     at = read_string(reader, at, &node->string);
     at = at != NULL ? skip_space(at) : NULL;
@@ -121,15 +128,16 @@ static char *read_value(struct reader *reader, char *at, cJSON *node, int depth)
     case 'n':
         return read_word(at, "null", cJSON_NULL, node);
     default:
-        return read_number(at, node);
+        return read_number(reader, at, node);
     }
 }
 
 const cJSON *json_parse_quickly(const char *text, size_t length, struct arena *arena)
 {
     char *copy = arena_text(arena, text, length);
-    struct reader reader = {.end = copy + length, .arena = arena};
+    struct reader reader = {.end = copy + length, .arena = arena, .is_ascii = true};
     cJSON *root = new_node(&reader);
     char *at = read_value(&reader, skip_space(copy), root, 0);
+    root->valueint = reader.is_ascii;
     return at != NULL && skip_space(at) == reader.end ? root : NULL;
 }

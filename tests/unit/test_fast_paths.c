@@ -32,7 +32,9 @@ static bool compare_readers(const struct buffer *text)
     struct error error;
     const cJSON *quick = json_parse_quickly(text->data, text->length, &arena);
     if (quick != NULL) {
-        assert_same_tree(quick, json_parse(text->data, text->length, &arena, &error));
+        const cJSON *careful = json_parse(text->data, text->length, &arena, &error);
+        assert_same_tree(quick, careful);
+        assert_true(!cJSON_IsObject(quick) || json_is_ascii(quick) == json_is_ascii(careful));
     }
     arena_free(&arena);
     return quick != NULL;
