@@ -232,7 +232,7 @@ def test_dates_in_other_spellings(sent):
     ("%s", "20260301", 20260301),
 ])
 def test_a_time_format_is_followed(sent, form, text, seconds):
-    first, gap = sent(["t", text, "NA"], "--time", "t", "--time-format", form)
+    first, gap = sent(["t;x", f"{text};1", "NA;1"], "--time", "t", "--time-format", form)
     assert first["time"] == seconds and "time" not in gap
 
 
