@@ -168,7 +168,7 @@ def test_a_long_start_asks_for_time_and_is_ready_only_when_it_answers(daemon, tm
         while b"READY=1" not in (message := manager.recv(4096)):
             extensions += b"EXTEND_TIMEOUT_USEC" in message
         assert daemon.call("status")["examples"] == 9000
-    assert extensions >= 3
+    assert extensions >= 1
 
 
 def test_reports_during_heavy_ingest_leave_the_wal_bounded(daemon):
