@@ -37,8 +37,9 @@ static bool precedes(struct ranked_key left, struct ranked_key right)
                                        : strcmp(left.item->key, right.item->key) < 0;
 }
 
-/* Every request is sorted, and for a few keys insertion is several times as fast as qsort. */
-static void sort_few(struct datum *items, size_t count)
+/* Every request is sorted, and for a few keys insertion is several times as fast as qsort.
+ * Returns whether any two keys start alike, and so may be the same. */
+static bool sort_few(struct datum *items, size_t count)
 {
     struct datum unsorted[FEW_KEYS];
     struct ranked_key order[FEW_KEYS];
@@ -51,17 +52,20 @@ static void sort_few(struct datum *items, size_t count)
         }
         order[at] = next;
     }
+    bool alike = false;
     for (size_t i = 0; i < count; i++) {
         items[i] = *order[i].item;
+        alike |= i > 0 && order[i].prefix == order[i - 1].prefix;
     }
+    return alike;
 }
 
 bool datum_sort(struct datum *object, struct error *error)
 {
-    if (object->count <= FEW_KEYS) {
-        sort_few(object->items, object->count);
-    } else {
+    if (object->count > FEW_KEYS) {
         mem_sort(object->items, object->count, sizeof *object->items, compare_keys);
+    } else if (!sort_few(object->items, object->count)) {
+        return true;
     }
     for (size_t i = 1; i < object->count; i++) {
         if (compare_keys(&object->items[i - 1], &object->items[i]) == 0) {

@@ -1,5 +1,7 @@
 #include "formats/json/quick.h"
 
+#include <math.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/json/read.h"
@@ -63,7 +65,7 @@ static char *read_number(const struct reader *reader, char *at, cJSON *node)
     char first = at[*at == '-'];
     size_t length = first >= '0' && first <= '9' ? number_scan(at, &node->valuedouble) : 0;
     node->type = cJSON_Number;
-    if (number_is_too_long(at, length)) {
+    if (fabs(node->valuedouble) >= 0x1p53 && number_is_too_long(at, length)) {
         node->valuestring = arena_text(reader->arena, at, length);
     }
     return length > 0 && length <= LONGEST_NUMBER_BYTES ? at + length : NULL;
