@@ -51,17 +51,23 @@ static bool check_shape(const struct blp_predicate *head, struct blp_clause *cla
     return true;
 }
 
+static bool value_can_occur(const struct blp_literal *column, struct blp_term value)
+{
+    if (column->comparison != BLP_BARE) {
+        return value.kind == BLP_UNKNOWN || blp_term_equal(value, blp_boolean(true)) ||
+               blp_term_equal(value, blp_boolean(false));
+    }
+    return !blp_is_random(column) || blp_outcome_of(column->predicate, value) != SIZE_MAX;
+}
+
 static bool can_occur(const struct blp_literal *column, const struct blp_pattern *pattern)
 {
-    if (pattern->kind != BLP_MATCH_VALUE) {
-        return true;
+    const struct blp_term *values = NULL;
+    bool can = true;
+    for (size_t i = blp_pattern_values(pattern, &values); can && i > 0; i--) {
+        can = value_can_occur(column, values[i - 1]);
     }
-    if (column->comparison != BLP_BARE) {
-        return pattern->value.kind == BLP_UNKNOWN ||
-               blp_term_equal(pattern->value, blp_boolean(true)) ||
-               blp_term_equal(pattern->value, blp_boolean(false));
-    }
-    return !blp_is_random(column) || blp_outcome_of(column->predicate, pattern->value) != SIZE_MAX;
+    return can;
 }
 
 static bool check_row(const struct blp_clause *clause, const struct columns *columns, size_t row,

@@ -56,3 +56,32 @@ void blp_archive_facts(struct archive *archive, struct blp_fact **facts, size_t 
         blp_archive_fact(archive, &(*facts)[i], arena);
     }
 }
+
+void blp_archive_pattern(struct archive *archive, struct blp_pattern *pattern, struct arena *arena)
+{
+    bool loading = archive_loading(archive);
+    if (loading) {
+        *pattern = (struct blp_pattern){0};
+    }
+    if (archive_small(archive, pattern->kind == BLP_MATCH_RANGE, 1)) {
+        pattern->kind = BLP_MATCH_RANGE;
+        archive_double(archive, &pattern->range.low);
+        archive_double(archive, &pattern->range.high);
+        archive_bool(archive, &pattern->range.includes_low);
+        archive_bool(archive, &pattern->range.includes_high);
+        archive_require(archive, pattern->range.low <= pattern->range.high &&
+                                     pattern->range.low < INFINITY &&
+                                     pattern->range.high > -INFINITY);
+        return;
+    }
+    const struct blp_term *saved = NULL;
+    size_t count = archive_count(archive, blp_pattern_values(pattern, &saved));
+    struct blp_term *values = arena_alloc(arena, count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = loading ? values[i] : saved[i];
+        blp_archive_constant(archive, &values[i]);
+    }
+    if (loading && count > 0) {
+        *pattern = blp_pattern_among(values, count, arena);
+    }
+}

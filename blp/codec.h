@@ -4,6 +4,7 @@
 #define BLP_CODEC_H
 
 #include "base/archive.h"
+#include "blp/table.h"
 #include "blp/term.h"
 
 void blp_archive_constant(struct archive *archive, struct blp_term *term);
@@ -11,5 +12,8 @@ void blp_archive_fact(struct archive *archive, struct blp_fact *fact, struct are
 
 void blp_archive_facts(struct archive *archive, struct blp_fact **facts, size_t *count,
                        struct arena *arena);
+
+/* A set is loaded into `arena`. */
+void blp_archive_pattern(struct archive *archive, struct blp_pattern *pattern, struct arena *arena);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "blp/term.h"
 
 /* Longer marks come first, so that `<=` is not read as `<`. */
 static const char *const MARKS[] = {
@@ -186,6 +187,9 @@ void blp_lexer_advance(struct blp_lexer *lexer)
         lexer->kind = BLP_TOKEN_END;
     } else if (text[0] == '\'' || text[0] == '"') {
         take_quoted(lexer);
+    } else if (text[0] == '@' && (word = word_bytes(text + 1, lexer->in_formula)) > 0) {
+        take(lexer, BLP_TOKEN_NAME, 1 + word);
+        lexer->text.data[0] = BLP_MEASURE_SIGN[0];
     } else if (word > number) { /* 3rd_shift is a name */
         take(lexer, starts_variable(text) ? BLP_TOKEN_VARIABLE : BLP_TOKEN_NAME, word);
     } else if (number == 0) {

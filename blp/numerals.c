@@ -27,7 +27,7 @@ static bool has_row_for(const struct blp_table *table, size_t column, struct blp
 {
     for (size_t row = 0; row < table->rows; row++) {
         const struct blp_pattern *pattern = &table->patterns[row * table->columns + column];
-        if (pattern->kind == BLP_MATCH_VALUE && blp_term_equal(pattern->value, value)) {
+        if (pattern->kind != BLP_MATCH_ANY && blp_pattern_matches(pattern, value)) {
             return true;
         }
     }

@@ -10,6 +10,10 @@ enum { WIDEST_PADDING = 32, WIDEST_LINE = 96 };
 
 static void print_symbol(struct buffer *out, const char *text)
 {
+    if (text[0] == BLP_MEASURE_SIGN[0]) {
+        buffer_printf(out, "@%s", text + 1);
+        return;
+    }
     if (blp_is_plain_name(text)) {
         buffer_puts(out, text);
         return;
@@ -170,6 +174,12 @@ static size_t print_pattern(struct buffer *out, const struct blp_pattern *patter
         print_range(out, &pattern->range);
     } else if (pattern->kind == BLP_MATCH_VALUE) {
         blp_print_term(out, pattern->value, NULL);
+    } else if (pattern->kind == BLP_MATCH_SET) {
+        for (size_t i = 0; i < pattern->set->count; i++) {
+            buffer_puts(out, i == 0 ? "{" : ", ");
+            blp_print_term(out, pattern->set->values[i], NULL);
+        }
+        buffer_put(out, '}');
     } else {
         buffer_put(out, '_');
     }
@@ -254,7 +264,7 @@ static void print_declarations(struct buffer *out, const struct blp_predicate *p
 {
     bool needs_a_line = predicate->kind == BLP_BAYESIAN && predicate->clauses.count == 0 &&
                         !is_target && predicate->rule == BLP_UNCOMBINED;
-    if (predicate->kind == BLP_INPUT) {
+    if (predicate->kind == BLP_INPUT && !blp_is_measure(predicate->name)) {
         begin_directive(out, "input", predicate->name, predicate->arity);
         buffer_puts(out, ".\n");
     }

@@ -55,8 +55,24 @@ struct blp_predicate *blp_program_declare(struct blp_program *program, struct bl
     return &program->predicates.items[program->predicates.count - 1];
 }
 
+/* A measure needs no declaration. */
+static void declare_measures(struct blp_program *program, const struct blp_body *body)
+{
+    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
+         literal++) {
+        if (literal->subject == BLP_OF_AGGREGATE) {
+            declare_measures(program, &literal->aggregate.body);
+        } else if (literal->subject == BLP_OF_ATOM && blp_is_measure(literal->atom.name)) {
+            blp_program_declare(program, literal->atom.name, literal->atom.arity, BLP_INPUT);
+        }
+    }
+}
+
 bool blp_program_finish(struct blp_program *program, struct error *error)
 {
+    for (size_t i = 0; i < program->clauses.count; i++) {
+        declare_measures(program, &program->clauses.items[i].body);
+    }
     for (size_t i = 0; i < program->predicates.count; i++) {
         program->predicates.items[i].clauses.count = 0;
     }

@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include <stdlib.h>
 
-enum { SHORT_TABLE_ROWS = 6, FEW_VALUES = 12, LEADING_ROWS = 12, MOST_KEYS = 3 };
+enum { FEW_VALUES = 12, MOST_KEYS = 3 };
 
 /* Rows chained by the hash of their value in one column. */
 struct key {
@@ -16,28 +17,81 @@ struct key {
 /* A column with many values is a key. The rows without a value there, such as fallbacks, may have
  * another key, and those left over have a chain of their own. Every chain is in table order.
  *
- * Otherwise the rows are scanned, and a pattern that fails says how many of the next rows must fail
- * for the same reason. A table that was grown as a tree then costs little more than its depth. */
+ *  */
 struct blp_row_index {
     struct key keys[MOST_KEYS];
-    size_t key_count; /* 0 for a scan */
+    size_t key_count;
     size_t unkeyed;
     size_t *next;
-    struct skip *skips; /* rows x columns */
-    /* A first value above ceiling i fails every row up to i, which spares a scan its start. */
-    double ceilings[LEADING_ROWS];
 };
 
-/* The next row worth trying, if the value was too low for the pattern, and if it failed otherwise.
- */
-struct skip {
-    uint32_t if_too_low, otherwise;
-};
+struct blp_pattern blp_pattern_among(const struct blp_term *values, size_t count,
+                                     struct arena *arena)
+{
+    if (count == 1) {
+        return (struct blp_pattern){BLP_MATCH_VALUE, .value = values[0]};
+    }
+    uint32_t mask = 7;
+    while (mask < 3 * count) {
+        mask = 2 * mask + 1;
+    }
+    uint32_t *slots = arena_alloc(arena, (size_t)mask + 1, sizeof *slots);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t at = values[i].hash & mask;
+        while (slots[at] != 0) {
+            at = (at + 1) & mask;
+        }
+        slots[at] = i + 1;
+    }
+    struct blp_set set = {arena_copy(arena, values, count, sizeof *values), count, slots, mask};
+    return (struct blp_pattern){BLP_MATCH_SET, .set = arena_copy(arena, &set, 1, sizeof set)};
+}
+
+size_t blp_pattern_values(const struct blp_pattern *pattern, const struct blp_term **values)
+{
+    *values = pattern->kind == BLP_MATCH_SET ? pattern->set->values : &pattern->value;
+    return pattern->kind == BLP_MATCH_SET ? pattern->set->count : pattern->kind == BLP_MATCH_VALUE;
+}
+
+struct blp_pattern blp_pattern_copy(struct blp_pattern pattern, struct arena *arena)
+{
+    const struct blp_term *values = NULL;
+    size_t count = blp_pattern_values(&pattern, &values);
+    struct blp_term *copies = mem_alloc(count, sizeof *copies);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = blp_term_copy(arena, values[i]);
+    }
+    pattern = count > 0 ? blp_pattern_among(copies, count, arena) : pattern;
+    free(copies);
+    return pattern;
+}
+
+bool blp_pattern_is_numeric(const struct blp_pattern *pattern)
+{
+    const struct blp_term *values = NULL;
+    bool numeric = pattern->kind == BLP_MATCH_RANGE;
+    for (size_t i = blp_pattern_values(pattern, &values); i > 0 && !numeric; i--) {
+        numeric = values[i - 1].kind == BLP_NUMBER;
+    }
+    return numeric;
+}
+
+static bool set_has(const struct blp_set *set, struct blp_term value)
+{
+    for (uint32_t at = value.hash & set->mask; set->slots[at] != 0; at = (at + 1) & set->mask) {
+        if (blp_term_equal(set->values[set->slots[at] - 1], value)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 bool blp_pattern_matches(const struct blp_pattern *pattern, struct blp_term value)
 {
     if (pattern->kind != BLP_MATCH_RANGE) {
-        return pattern->kind == BLP_MATCH_ANY || blp_term_equal(pattern->value, value);
+        return pattern->kind == BLP_MATCH_SET
+                   ? set_has(pattern->set, value)
+                   : pattern->kind == BLP_MATCH_ANY || blp_term_equal(pattern->value, value);
     }
     const struct blp_range *range = &pattern->range;
     return value.kind == BLP_NUMBER &&
@@ -113,52 +167,6 @@ static bool add_key(const struct blp_table *table, struct arena *arena)
     return true;
 }
 
-/* Whether `later` is sure to fail wherever `pattern` fails in that way. */
-static bool fails_too(const struct blp_pattern *pattern, const struct blp_pattern *later,
-                      bool too_low)
-{
-    if (later->kind != pattern->kind || pattern->kind != BLP_MATCH_RANGE) {
-        return later->kind == BLP_MATCH_VALUE && pattern->kind == BLP_MATCH_VALUE &&
-               blp_term_equal(later->value, pattern->value);
-    }
-    const struct blp_range *first = &pattern->range;
-    const struct blp_range *second = &later->range;
-    return too_low ? second->low > first->low ||
-                         (second->low == first->low && second->includes_low <= first->includes_low)
-                   : second->high < first->high || (second->high == first->high &&
-                                                    second->includes_high <= first->includes_high);
-}
-
-static struct skip *find_skips(const struct blp_table *table, struct arena *arena)
-{
-    size_t columns = table->columns;
-    struct skip *skips = arena_alloc(arena, table->rows * columns, sizeof *skips);
-    for (size_t at = table->rows * columns; at-- > 0;) {
-        for (int too_low = 0; too_low < 2; too_low++) {
-            size_t row = at / columns + 1;
-            while (row < table->rows &&
-                   fails_too(&table->patterns[at], &table->patterns[row * columns + at % columns],
-                             too_low)) {
-                struct skip further = skips[row * columns + at % columns];
-                row = too_low ? further.if_too_low : further.otherwise;
-            }
-            *(too_low ? &skips[at].if_too_low : &skips[at].otherwise) = (uint32_t)row;
-        }
-    }
-    return skips;
-}
-
-static void find_ceilings(const struct blp_table *table, double *ceilings)
-{
-    double highest = -INFINITY;
-    for (size_t row = 0; row < LEADING_ROWS; row++) {
-        const struct blp_pattern *first =
-            row < table->rows ? &table->patterns[row * table->columns] : NULL;
-        bool is_range = first != NULL && first->kind == BLP_MATCH_RANGE;
-        ceilings[row] = highest = is_range ? fmax(highest, first->range.high) : INFINITY;
-    }
-}
-
 void blp_table_index(struct blp_table *table, struct arena *arena)
 {
     table->numeric = 0;
@@ -166,7 +174,7 @@ void blp_table_index(struct blp_table *table, struct arena *arena)
         table->numeric |= (uint64_t)blp_pattern_is_numeric(&table->patterns[i])
                           << i % table->columns;
     }
-    if (table->rows <= SHORT_TABLE_ROWS || table->columns == 0) {
+    if (table->rows <= FEW_VALUES || table->columns == 0) {
         return;
     }
     struct blp_row_index *index = table->index = arena_alloc(arena, 1, sizeof *index);
@@ -177,10 +185,7 @@ void blp_table_index(struct blp_table *table, struct arena *arena)
     for (bool added = true; added && index->key_count < MOST_KEYS;) {
         added = add_key(table, arena);
     }
-    if (index->key_count == 0) {
-        index->skips = find_skips(table, arena);
-        find_ceilings(table, index->ceilings);
-    }
+    table->index = index->key_count > 0 ? index : NULL;
 }
 
 static size_t match_chain(const struct blp_table *table, size_t row, size_t before,
@@ -192,35 +197,10 @@ static size_t match_chain(const struct blp_table *table, size_t row, size_t befo
     return row < before ? row : before;
 }
 
-static size_t scan(const struct blp_table *table, const struct blp_term *values)
-{
-    size_t row = 0;
-    for (size_t i = 0; values[0].kind == BLP_NUMBER && i < LEADING_ROWS; i++) {
-        row += table->index->ceilings[i] < values[0].number;
-    }
-    for (size_t column = 0; row < table->rows;) {
-        size_t at = row * table->columns + column;
-        const struct blp_pattern *pattern = &table->patterns[at];
-        if (!blp_pattern_matches(pattern, values[column])) {
-            bool too_low =
-                pattern->kind == BLP_MATCH_RANGE && values[column].kind == BLP_NUMBER &&
-                (values[column].number < pattern->range.low ||
-                 (values[column].number == pattern->range.low && !pattern->range.includes_low));
-            row = too_low ? table->index->skips[at].if_too_low : table->index->skips[at].otherwise;
-            column = 0;
-        } else if (++column == table->columns) {
-            return row;
-        }
-    }
-    return BLP_NO_ROW;
-}
-
 size_t blp_table_match(const struct blp_table *table, const struct blp_term *values)
 {
     const struct blp_row_index *index = table->index;
-    if (index != NULL && index->key_count == 0) {
-        return scan(table, values);
-    }
+
     if (index != NULL) {
         size_t first = BLP_NO_ROW;
         for (const struct key *key = index->keys; key < index->keys + index->key_count; key++) {

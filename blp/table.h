@@ -11,6 +11,7 @@ enum blp_pattern_kind {
     BLP_MATCH_ANY,
     BLP_MATCH_VALUE, /* the value may be the unknown one */
     BLP_MATCH_RANGE,
+    BLP_MATCH_SET,
 };
 
 struct blp_range {
@@ -18,11 +19,20 @@ struct blp_range {
     bool includes_low, includes_high;
 };
 
+/* Values in the order that they were written, of which the unknown may be one. */
+struct blp_set {
+    const struct blp_term *values;
+    size_t count;
+    const uint32_t *slots; /* by hash: 1 + a position, or 0 */
+    uint32_t mask;
+};
+
 struct blp_pattern {
     enum blp_pattern_kind kind;
     union {
         struct blp_term value;
         struct blp_range range;
+        const struct blp_set *set;
     };
 };
 
@@ -36,13 +46,19 @@ struct blp_table {
     struct blp_row_index *index;  /* NULL for short tables */
 };
 
+/* For one value or more. It copies the list, and borrows their text. */
+struct blp_pattern blp_pattern_among(const struct blp_term *values, size_t count,
+                                     struct arena *arena);
+
+/* With its text. */
+struct blp_pattern blp_pattern_copy(struct blp_pattern pattern, struct arena *arena);
+
+/* The values that it names: none, one or a set's. */
+size_t blp_pattern_values(const struct blp_pattern *pattern, const struct blp_term **values);
+
 bool blp_pattern_matches(const struct blp_pattern *pattern, struct blp_term value);
 
-static inline bool blp_pattern_is_numeric(const struct blp_pattern *pattern)
-{
-    return pattern->kind == BLP_MATCH_RANGE ||
-           (pattern->kind == BLP_MATCH_VALUE && pattern->value.kind == BLP_NUMBER);
-}
+bool blp_pattern_is_numeric(const struct blp_pattern *pattern);
 
 /* Notes the numeric columns, and speeds up matching in a long table. Call it once the patterns are
  * final. */

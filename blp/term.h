@@ -97,4 +97,13 @@ struct blp_term blp_term_copy(struct arena *arena, struct blp_term term);
 /* With its text composed, as base/unicode.h does it. */
 struct blp_term blp_term_compose(struct arena *arena, struct blp_term term);
 
+/* A measure is an input that blpd itself supplies, written @name. Inside, its name starts with a
+ * byte that no user's text can have. */
+#define BLP_MEASURE_SIGN "\xff"
+
+static inline bool blp_is_measure(struct blp_term name)
+{
+    return name.kind == BLP_SYMBOL && name.text[0] == BLP_MEASURE_SIGN[0];
+}
+
 #endif

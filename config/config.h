@@ -22,7 +22,7 @@ struct config {
         int admission, cpt, penalty;
         char start[CONFIG_TEXT_BYTES], modes[CONFIG_TEXT_BYTES];
         double alpha, min_gain, temperature, miss_cost;
-        uint64_t max_links, max_body, max_clauses, max_fields, label_delay, seed;
+        uint64_t max_links, max_body, max_clauses, max_fields, seed;
     } learner;
     struct {
         char facts[CONFIG_TEXT_BYTES];

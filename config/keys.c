@@ -39,15 +39,13 @@ const struct key CONFIG_KEYS[] = {
      .help = "The share of the log loss that a literal must save to enter and to stay."},
     {KEY(learner.max_body, KEY_WHOLE, "3"), .least = 0, .most = 64,
      .help = "Most literals in a body. 0 means the language's limit, 64."},
-    {KEY(learner.max_clauses, KEY_WHOLE, "24"), .least = 1, .most = 256,
+    {KEY(learner.max_clauses, KEY_WHOLE, "15"), .least = 1, .most = 256,
      .help = "Most learned clauses."},
     {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = 65536,
      .help = "Most fields to learn from at once. A number takes about 290 KiB, a category 160."},
     {KEY(learner.max_links, KEY_WHOLE, "3"), .least = 0, .most = 8,
      .help = "Most links between a situation and an entity that a clause reads."},
-    {KEY(learner.label_delay, KEY_WHOLE, "0"), .least = 0, .most = 1e12,
-     .help =
-         "How many other labels usually arrive between a score and its own. It slows the tables."},
+
     {KEY(learner.temperature, KEY_REAL, "0"), .least = 0, .most = 1000,
      .help = "Simulated annealing: nats of noise in the choice of refinements, cooling with age."},
     {KEY(learner.miss_cost, KEY_REAL, "1"), .least = 0.001, .most = 1000,

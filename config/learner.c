@@ -18,7 +18,7 @@ struct learner_settings settings_for_learner(const struct config *config)
         .max_clauses = config->learner.max_clauses,
         .max_fields = config->learner.max_fields,
         .max_links = config->learner.max_links,
-        .label_delay = config->learner.label_delay,
+
         .temperature = config->learner.temperature,
         .miss_cost = config->learner.miss_cost,
         .limits = {config->limits.grounding_steps, config->limits.inference_cells},

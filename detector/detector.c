@@ -38,10 +38,10 @@ void detector_free(struct detector *detector)
 }
 
 struct observation detector_observe(const struct detector *detector,
-                                    const struct situation *situation, double now_s,
+                                    const struct situation *situation, struct arrival arrival,
                                     struct arena *arena)
 {
-    return world_observe(&detector->world, situation, now_s, arena);
+    return world_observe(&detector->world, situation, arrival, arena);
 }
 
 double detector_score(struct detector *detector, const struct observation *observation,
@@ -52,17 +52,15 @@ double detector_score(struct detector *detector, const struct observation *obser
 
 struct learner_news detector_learn(struct detector *detector, const struct example *example)
 {
-    history_record(&detector->world.history, &example->observation.situation, LABEL_NONE,
-                   learner_clock(detector->learner) + 1,
-                   observation_has_roles(&example->observation));
+    world_record(&detector->world, &example->observation, LABEL_NONE,
+                 learner_clock(detector->learner) + 1);
     return learner_learn(detector->learner, example);
 }
 
 struct learner_news detector_correct(struct detector *detector, const struct example *example,
                                      enum label was)
 {
-    history_record(&detector->world.history, &example->observation.situation, was,
-                   learner_clock(detector->learner), observation_has_roles(&example->observation));
+    world_record(&detector->world, &example->observation, was, learner_clock(detector->learner));
     return learner_correct(detector->learner, example, was);
 }
 
@@ -71,8 +69,9 @@ struct learner_news detector_teach(struct detector *detector, const struct situa
 {
     struct arena arena = {0};
     struct learner_news news = detector_learn(
-        detector,
-        &(struct example){detector_observe(detector, situation, NAN, &arena), .seq = seq});
+        detector, &(struct example){detector_observe(detector, situation,
+                                                     (struct arrival){NAN, &(uint64_t){0}}, &arena),
+                                    .seq = seq});
     arena_free(&arena);
     return news;
 }
@@ -181,10 +180,18 @@ static void archive_entities(struct archive *archive, void *detector)
     history_archive(archive, &((struct detector *)detector)->world.history);
 }
 
+static void archive_latest(struct archive *archive, void *detector)
+{
+    struct world *world = &((struct detector *)detector)->world;
+    archive_u64(archive, &world->last_position);
+    latest_archive(archive, &world->latest);
+}
+
 static const struct section SECTIONS[] = {
     {"texts", 1, true, archive_texts},
     {"facts", 1, true, archive_facts},
     {"entities", 2, true, archive_entities},
+    {"latest", 1, true, archive_latest},
 };
 
 void detector_save(struct detector *detector, struct buffer *out)

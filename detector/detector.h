@@ -22,9 +22,9 @@ struct detector {
 struct detector *detector_new(const struct learner_settings *settings);
 void detector_free(struct detector *detector);
 
-/* The situation with what is known now. `now_s` is NaN where there is no clock. */
+/* The situation with what is known now. */
 struct observation detector_observe(const struct detector *detector,
-                                    const struct situation *situation, double now_s,
+                                    const struct situation *situation, struct arrival arrival,
                                     struct arena *arena);
 
 /* By the live program, or NaN with the error set. Other threads score from a snapshot. */

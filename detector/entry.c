@@ -91,7 +91,8 @@ static bool observe_entry(const struct entry *entry, const struct detector *dete
         return false;
     }
     situation.id = id;
-    *observation = detector_observe(detector, &situation, entry->at_s, scratch);
+    *observation = detector_observe(detector, &situation,
+                                    (struct arrival){entry->at_s, &(uint64_t){0}}, scratch);
     return true;
 }
 

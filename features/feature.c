@@ -59,8 +59,10 @@ static struct feature *make(struct feature_text text, const struct blp_clause *c
                                 .clause = clause,
                                 .literal = literal};
     feature->kind = literal == NULL                          ? FEATURE_FIELD
+                    : literal->subject == BLP_OF_ATOM        ? FEATURE_MEASURE
                     : visit_atoms(feature, is_history, NULL) ? FEATURE_HISTORY
                                                              : FEATURE_LINK;
+    feature->measure = literal != NULL ? measure_of(literal) : feature->measure;
     const char *identity = literal != NULL ? text.literal : text.field;
     feature->key = hash_bytes(identity, strlen(identity));
     return feature_hold(feature);
@@ -75,7 +77,8 @@ struct feature *feature_new(struct feature_text text, const struct background *b
     const struct blp_clause *clause =
         program != NULL ? &program->clauses.items[program->clauses.count - 1] : NULL;
     if (clause == NULL || clause->body.count != 1 ||
-        clause->body.literals->subject != BLP_OF_AGGREGATE) {
+        !(clause->body.literals->subject == BLP_OF_AGGREGATE ||
+          measure_of(clause->body.literals).kind != MEASURE_NONE)) {
         blp_program_free(program);
         return NULL;
     }
@@ -109,18 +112,25 @@ struct feature *feature_of_literal(const struct blp_clause *clause,
                                    const struct blp_literal *literal)
 {
 
-    if (literal->subject == BLP_OF_ATOM) {
+    struct measure measure = measure_of(literal);
+    bool is_measure = measure.kind != MEASURE_NONE;
+    if (literal->subject == BLP_OF_ATOM && !is_measure) {
         return make((struct feature_text){.field = literal->atom.name.text}, NULL, NULL);
     }
     const struct blp_body *body = &literal->aggregate.body;
-    const struct blp_literal *last = &body->literals[body->count - 1];
+    const struct blp_literal *last = is_measure ? NULL : &body->literals[body->count - 1];
+    struct buffer name = {0};
+    if (is_measure) {
+        measure_name(&name, &measure);
+    }
+    const char *field = is_measure                     ? name.data
+                        : last->subject == BLP_OF_ATOM ? last->atom.name.text
+                                                       : "aggregate";
     struct buffer text = {0};
     print_subject(&text, clause, *literal);
-    struct feature *feature = make(
-        (struct feature_text){last->subject == BLP_OF_ATOM ? last->atom.name.text : "aggregate",
-                              text.data, NULL},
-        clause, literal);
+    struct feature *feature = make((struct feature_text){field, text.data, NULL}, clause, literal);
     buffer_free(&text);
+    buffer_free(&name);
     return feature;
 }
 
@@ -132,7 +142,8 @@ bool clause_has_only_features(const struct blp_clause *clause)
         bool is_field = literal->subject == BLP_OF_ATOM && clause->head.arity == 1 &&
                         literal->atom.arity == 1 && literal->binds == 1;
         only = literal->is_column && !blp_is_random(literal) &&
-               (is_field || literal->subject == BLP_OF_AGGREGATE);
+               (is_field || measure_of(literal).kind != MEASURE_NONE ||
+                literal->subject == BLP_OF_AGGREGATE);
     }
     return only;
 }
@@ -268,4 +279,18 @@ void feature_archive(struct archive *archive, struct feature **feature,
         archive_require(archive,
                         *feature != NULL && text_valid_bytes(text.field, length) == length);
     }
+}
+
+struct feature *feature_of_measure(const struct measure *measure,
+                                   const struct background *background)
+{
+    struct buffer name = {0};
+    struct buffer literal = {0};
+    measure_name(&name, measure);
+    measure_print(&literal, measure);
+    struct feature *feature =
+        feature_new((struct feature_text){name.data, literal.data, NULL}, background);
+    buffer_free(&name);
+    buffer_free(&literal);
+    return feature;
 }

@@ -9,6 +9,7 @@
 
 #include "blp/program.h"
 #include "features/background.h"
+#include "features/measure.h"
 #include "situation/erasure.h"
 #include "situation/knowledge.h"
 
@@ -16,6 +17,7 @@ enum feature_kind {
     FEATURE_FIELD,   /* weight(S) */
     FEATURE_LINK,    /* count { Crew : crew(S, Crew), cleared(Crew) = false } */
     FEATURE_HISTORY, /* the { X : sender(S, Sender), anomaly_rate(Sender) = X } */
+    FEATURE_MEASURE, /* @latest_anomalies(4) */
 };
 
 /* All that tells one feature from another, and all that is saved of it. */
@@ -34,12 +36,14 @@ struct feature {
     /* Its clause's first variables are the target's arguments. A plain field has neither. */
     const struct blp_clause *clause;
     const struct blp_literal *literal;
+    struct measure measure;      /* MEASURE_NONE for the other kinds */
     struct blp_program *program; /* that has the clause; NULL if that is borrowed */
 };
 
 typedef VEC(struct feature *) feature_list;
 
-/* Copies the text. NULL if its literal is not an aggregate that parses beside the background. */
+/* Copies the text. NULL if its literal is not an aggregate or a measure that parses beside the
+ * background. */
 struct feature *feature_new(struct feature_text text, const struct background *background);
 
 /* Whether its head is general and its body is a list of features. */
@@ -79,5 +83,21 @@ void feature_archive(struct archive *archive, struct feature **feature,
 
 /* A program whose last clause has this body and the target's variables, or NULL. */
 struct blp_program *feature_compile(const struct background *background, const char *body);
+
+struct feature *feature_of_measure(const struct measure *measure,
+                                   const struct background *background);
+
+static inline bool feature_is_latest(const struct feature *feature)
+{
+    return feature->measure.kind == MEASURE_LABEL_AGE ||
+           feature->measure.kind == MEASURE_LATEST_ANOMALIES;
+}
+
+/* The fields that it reads, by the names that users know. Returns how many. */
+static inline size_t feature_fields(const struct feature *feature, const char *const **fields)
+{
+    *fields = feature->measure.field_count > 0 ? feature->measure.fields : &feature->text.field;
+    return feature->measure.field_count > 0 ? feature->measure.field_count : 1;
+}
 
 #endif

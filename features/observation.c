@@ -8,7 +8,8 @@
 
 struct world world_share(const struct world *world)
 {
-    return (struct world){knowledge_hold(world->knowledge), history_share(&world->history)};
+    return (struct world){knowledge_hold(world->knowledge), history_share(&world->history),
+                          world->latest, world->last_position};
 }
 
 void world_release(struct world *world)
@@ -39,10 +40,17 @@ static bool carries_history(const struct situation *situation, const struct blp_
 }
 
 struct observation world_observe(const struct world *world, const struct situation *situation,
-                                 double now_s, struct arena *arena)
+                                 struct arrival arrival, struct arena *arena)
 {
-    struct observation observation = {*situation, situation->has_time ? situation->time_s : now_s,
+    struct observation observation = {*situation,
+                                      situation->has_time ? situation->time_s : arrival.now_s,
                                       .knowledge_version = world->knowledge->version};
+    if (arrival.position != NULL) { /* examples that were never scored have taken positions too */
+        *arrival.position = 1 + (*arrival.position > world->last_position ? *arrival.position
+                                                                          : world->last_position);
+        observation.position = *arrival.position;
+    }
+    observation.latest = latest_state(&world->latest, observation.position);
     struct entities entities = entities_of(situation, arena);
     if (entities.count == 0) {
         return observation;
@@ -59,6 +67,16 @@ struct observation world_observe(const struct world *world, const struct situati
     observation.history = facts;
     observation.history_count = count;
     return observation;
+}
+
+void world_record(struct world *world, const struct observation *observation, enum label was,
+                  uint64_t now)
+{
+    history_record(&world->history, &observation->situation, was, now,
+                   observation_has_roles(observation));
+    latest_record(&world->latest, observation->position, observation->situation.label, was);
+    world->last_position =
+        observation->position > world->last_position ? observation->position : world->last_position;
 }
 
 /* Beside a user's fact of the same name, history is told apart by naming its role. */
@@ -127,6 +145,8 @@ static void archive_observation(struct archive *archive, struct observation *obs
                                 struct arena *arena)
 {
     archive_array(archive, &observation->time_s, 1, sizeof observation->time_s);
+    archive_u64(archive, &observation->position);
+    latest_state_archive(archive, &observation->latest);
     archive_u64(archive, &observation->knowledge_version);
     blp_archive_facts(archive, &observation->history, &observation->history_count, arena);
     observation->value_count = archive_count(archive, observation->value_count);

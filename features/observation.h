@@ -4,6 +4,7 @@
 #define FEATURES_OBSERVATION_H
 
 #include "features/history.h"
+#include "features/latest.h"
 #include "situation/erasure.h"
 #include "situation/knowledge.h"
 
@@ -11,6 +12,8 @@
 struct world {
     struct knowledge *knowledge;
     struct entity_history history;
+    struct latest_labels latest;
+    uint64_t last_position; /* of any example */
 };
 
 /* A copy that later changes do not reach, for another thread. */
@@ -25,7 +28,9 @@ struct fixed_value {
 /* It borrows all that it points to. */
 struct observation {
     struct situation situation;
-    double time_s; /* the situation's, or else when it arrived; NaN if neither is known */
+    double time_s;     /* the situation's, or else when it arrived; NaN if neither is known */
+    uint64_t position; /* in the stream, from 1; 0 for a what-if */
+    struct latest_state latest;
     struct blp_fact *history; /* of its entities */
     size_t history_count;
     /* The lasting facts are too many to keep, so features that read them have their values fixed.
@@ -43,9 +48,20 @@ static inline bool observation_has_roles(const struct observation *observation)
     return observation->knowledge_version != OBSERVED_IN_FORMAT_1;
 }
 
-/* With no value fixed yet. `now_s` is NaN where there is no clock. */
+/* When a situation arrives. */
+struct arrival {
+    double now_s; /* NaN where there is no clock */
+    /* The position of the observation before it, which is advanced. NULL for a what-if. */
+    uint64_t *position;
+};
+
+/* With no value fixed yet. */
 struct observation world_observe(const struct world *world, const struct situation *situation,
-                                 double now_s, struct arena *arena);
+                                 struct arrival arrival, struct arena *arena);
+
+/* Takes in its situation's label, in place of `was`. `now` counts the examples learned. */
+void world_record(struct world *world, const struct observation *observation, enum label was,
+                  uint64_t now);
 
 /* A situation is shown and exported with its entities' history among its facts. These move the
  * history there, and back. It is told from a user's facts by having both times_seen and

@@ -1,4 +1,22 @@
 #include "features/reader.h"
+#include "features/measure.h"
+
+/* The engine finds a measure as it would a fact. */
+static void add_measures(struct reader *reader, const struct blp_body *body)
+{
+    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
+         literal++) {
+        struct measure measure = measure_of(literal);
+        struct blp_fact fact = {literal->atom,
+                                measure_value(&measure, reader->observation, &reader->scratch)};
+        if (fact.value.kind != BLP_UNKNOWN) {
+            blp_facts_assert(&reader->view.facts, &fact);
+        }
+        if (literal->subject == BLP_OF_AGGREGATE) {
+            add_measures(reader, &literal->aggregate.body);
+        }
+    }
+}
 
 static bool build_view(struct reader *reader, struct error *error)
 {
@@ -17,6 +35,9 @@ static bool build_view(struct reader *reader, struct error *error)
         }
     }
     arena_free(&arena);
+    for (size_t i = 0; reader->program != NULL && i < reader->program->clauses.count; i++) {
+        add_measures(reader, &reader->program->clauses.items[i].body);
+    }
     return good;
 }
 
@@ -27,6 +48,8 @@ bool reader_open(struct reader *reader, const struct observation *observation,
     struct blp_atom target = head_of(program);
     /* The rest of the view is large, and is zeroed only if it is built. */
     reader->observation = observation;
+    reader->program = program;
+    reader->scratch = (struct arena){0};
     reader->knowledge = world->knowledge;
     reader->facts = (struct blp_world){
         {NULL, NULL, &world->knowledge->facts, program != NULL ? &program->facts : NULL}};
@@ -41,6 +64,7 @@ void reader_close(struct reader *reader)
     if (reader->facts.layers[0] != NULL) {
         view_free(&reader->view);
     }
+    arena_free(&reader->scratch);
 }
 
 const struct blp_world *reader_facts(struct reader *reader)
@@ -83,6 +107,11 @@ bool reader_value(struct reader *reader, const struct feature *feature, struct a
                   struct blp_term *value, struct error *error)
 {
     const struct observation *observation = reader->observation;
+    if (feature->kind == FEATURE_MEASURE) {
+        *value = measure_value(&feature->measure, observation, &reader->scratch);
+        reader->beyond_data = true;
+        return true;
+    }
     bool is_field = feature->kind == FEATURE_FIELD;
     *value = is_field ? situation_field(&observation->situation, feature->text.field)
                       : (struct blp_term){0};

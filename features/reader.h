@@ -10,9 +10,11 @@
 struct reader {
     const struct observation *observation;
     const struct knowledge *knowledge;
+    const struct blp_program *program;
     struct blp_world facts; /* the first two layers are missing until there is a view */
     struct blp_atom head;   /* the target, with the situation's arguments */
     bool beyond_data;       /* some value was not a top-level field */
+    struct arena scratch;   /* for the text of measures */
     struct view view;
 };
 

@@ -1,5 +1,6 @@
 #include "features/types.h"
 
+#include "features/measure.h"
 #include "situation/names.h"
 
 static struct expected_type *find_member(const struct expected_type *parent, const char *key)
@@ -12,6 +13,14 @@ static struct expected_type *find_member(const struct expected_type *parent, con
     return NULL;
 }
 
+static struct expected_type *expect_member(struct expected_type *owner, const char *key)
+{
+    if (find_member(owner, key) == NULL) {
+        VEC_PUSH(&owner->members, (struct expected_type){.key = key});
+    }
+    return find_member(owner, key);
+}
+
 static unsigned type_of(struct blp_term constant)
 {
     return constant.kind == BLP_SYMBOL || constant.kind == BLP_NUMBER ? 1U << constant.kind : 0;
@@ -22,9 +31,11 @@ static unsigned types_in_column(const struct blp_table *table, size_t column)
     unsigned types = 0;
     for (size_t row = 0; row < table->rows; row++) {
         const struct blp_pattern *pattern = &table->patterns[row * table->columns + column];
-        types |= pattern->kind == BLP_MATCH_RANGE   ? TYPE_NUMBER
-                 : pattern->kind == BLP_MATCH_VALUE ? type_of(pattern->value)
-                                                    : 0;
+        const struct blp_term *values = NULL;
+        types |= pattern->kind == BLP_MATCH_RANGE ? TYPE_NUMBER : 0;
+        for (size_t i = blp_pattern_values(pattern, &values); i > 0; i--) {
+            types |= type_of(values[i - 1]);
+        }
     }
     return types;
 }
@@ -47,11 +58,7 @@ static void expect_atom(struct expected_type *owner, const struct blp_literal *l
                         unsigned types, const struct blp_body *body, struct result result,
                         uint64_t followed)
 {
-    const char *key = names_original(literal->atom.name.text);
-    if (find_member(owner, key) == NULL) {
-        VEC_PUSH(&owner->members, (struct expected_type){.key = key});
-    }
-    struct expected_type *member = find_member(owner, key);
+    struct expected_type *member = expect_member(owner, names_original(literal->atom.name.text));
     if (literal->atom.arity == 1) {
         member->types |= types != 0 ? types : TYPE_TEXT | TYPE_NUMBER;
         return;
@@ -90,6 +97,13 @@ static void expect_body(struct expected_type *owner, struct blp_term subject,
         const struct blp_atom *atom = &literal->atom;
         unsigned types = types_tested(literal, table, column, result);
         column += literal->is_column;
+        struct measure measure = measure_of(literal);
+        for (size_t k = 0; k < measure.field_count; k++) {
+            expect_member(owner, measure.fields[k])->types |=
+                measure.kind == MEASURE_PAIR   ? TYPE_TEXT
+                : measure.kind == MEASURE_SAME ? TYPE_TEXT | TYPE_NUMBER
+                                               : TYPE_NUMBER;
+        }
         if (literal->subject == BLP_OF_AGGREGATE) {
             const struct blp_aggregate *aggregate = &literal->aggregate;
             struct result own = {aggregate->tuple[0], aggregate->kind == BLP_THE     ? types

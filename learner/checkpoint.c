@@ -3,7 +3,6 @@
 
 #include "base/sections.h"
 #include "learner/publish/skeleton.h"
-#include "learner/search/refine.h"
 
 static void archive_settings(struct archive *archive, void *owner)
 {
@@ -20,23 +19,10 @@ static void archive_columns(struct archive *archive, void *owner)
     window_archive_columns(archive, &learner->window, &learner->start.background);
 }
 
-static void archive_stretch(struct archive *archive, struct stretch *stretch, uint64_t now)
-{
-    archive_u64(archive, &stretch->start);
-    archive_u64(archive, &stretch->end);
-    archive_require(archive, stretch->start <= now && now < stretch->end + WINDOW_ROWS / 4 &&
-                                 stretch->end - stretch->start <= WINDOW_ROWS / 4);
-}
-
 static void archive_rows(struct archive *archive, void *owner)
 {
     struct learner *learner = owner;
     window_archive_rows(archive, &learner->window);
-    archive_stretch(archive, &learner->round, learner->window.seen);
-    archive_stretch(archive, &learner->guard.span, learner->window.seen);
-    archive_require(archive, learner->window.seen < learner->round.end &&
-                                 learner->round.start >= learner->window.first &&
-                                 learner->guard.span.start >= learner->window.first);
 }
 
 static void archive_program(struct archive *archive, void *owner)
@@ -109,7 +95,7 @@ struct learner *learner_load(const struct world *world, struct guidance guidance
                              size_t length, struct error *error)
 {
     struct learner *learner = learner_new(&(struct learner_settings){0}, world);
-    learner->round = (struct stretch){0};
+
     domain_parse(&learner->domain, guidance.domain);
     if (!start_load(&learner->start, guidance.start, error) ||
         !learner_set_modes(learner, guidance.modes, error) ||
@@ -118,11 +104,6 @@ struct learner *learner_load(const struct world *world, struct guidance guidance
         learner_free(learner);
         return NULL;
     }
-    if (learner->round.end == 0) { /* the rows were of another version */
-        round_begin(learner);
-    }
-    for (size_t i = 0; i < learner->window.columns.count; i++) {
-        dictionary_sweep(&learner->window.columns.items[i].dictionary);
-    }
+    guard_verify(&learner->guard);
     return learner;
 }

@@ -3,13 +3,12 @@
 
 #include "blp/text/parse.h"
 #include "learner/expert/adopt.h"
-#include "learner/search/trial.h"
 
 static bool is_allowed(const struct learner *learner, size_t clause, bool must_be_cleared)
 {
     const struct learner_settings *settings = &learner->settings;
     const struct body *body = &learner->model.clauses.items[clause].body;
-    bool allowed = clause < settings_clause_limit(settings) && body->count <= settings->max_body;
+    bool allowed = body->count <= settings->max_body;
     for (size_t i = 0; must_be_cleared && i < body->count; i++) {
         allowed = allowed && guard_has_cleared(&learner->guard, body->columns[i]);
     }
@@ -24,8 +23,8 @@ struct learner_news learner_configure(struct learner *learner,
                   learner->paper.count > settings->max_body;
     bool now_guarded =
         settings->admission == ADMISSION_GUARDED && old.admission != ADMISSION_GUARDED;
-    bool tighter = now_guarded || settings->max_body < old.max_body ||
-                   settings_clause_limit(settings) < settings_clause_limit(&old);
+    bool tighter = now_guarded || settings->max_body < old.max_body;
+    size_t clauses = learner->model.clauses.count;
     if (settings->seed != old.seed) {
         learner->random = random_seeded(settings->seed);
     }
@@ -35,16 +34,17 @@ struct learner_news learner_configure(struct learner *learner,
 
     for (size_t i = 0; (afresh || tighter) && i < learner->model.clauses.count;) {
         if (afresh || !is_allowed(learner, i, now_guarded)) {
-            model_drop_clause(&learner->model, i, &learner->window);
+            model_drop_clause(&learner->model, i);
         } else {
             i++;
         }
     }
-    /* This round's scores may have come from a field that is no longer allowed. */
-    if (afresh || tighter || settings->admission != old.admission) {
-        trials_clear(&learner->search);
+    if (learner->model.clauses.count != clauses || clauses > settings_clause_limit(settings) ||
+        settings->tables != old.tables || settings->max_false_rate != old.max_false_rate ||
+        settings->max_missed_rate != old.max_missed_rate ||
+        settings->alarm_budget != old.alarm_budget) {
+        learner_refit(learner);
     }
-    learner_choose_threshold(learner);
     return learner_take_stock(learner, false);
 }
 
@@ -56,7 +56,7 @@ static void recompile(struct learner *learner, uint32_t at, bool same_arity)
     struct column *column = &learner->window.columns.items[at];
     struct feature *old = column->feature;
     bool stays = old->kind == FEATURE_FIELD ? background_allows_field(background, old->text.field)
-                                            : same_arity;
+                                            : same_arity || old->kind == FEATURE_MEASURE;
     struct feature *new = stays ? feature_new(old->text, background) : NULL;
     if (new == NULL) {
         learner_retire(learner, at);
@@ -73,14 +73,9 @@ static void begin_again(struct learner *learner, bool same_arity)
 {
     struct window *window = &learner->window;
     struct model *model = &learner->model;
-    trials_clear(&learner->search);
-    while (model->clauses.count > 0) {
-        model_drop_clause(model, 0, window);
-    }
-    model_free(model, window);
-    model_init(model);
+    model_clear(model);
     learner->paper.count = 0;
-    learner->alarm = (struct alarm){0};
+
     for (uint32_t column = 0; column < window->columns.count; column++) {
         if (window->columns.items[column].feature != NULL) {
             recompile(learner, column, same_arity);
@@ -94,14 +89,11 @@ static void begin_again(struct learner *learner, bool same_arity)
     if (settings_demand_consistency(&learner->settings)) {
         consistent_adopt(&learner->paper);
     }
-    for (uint32_t slot = 0; slot < window_size(window); slot++) {
-        double log_odds = model->base.mean;
-        for (size_t i = 0; i < model->clauses.count; i++) {
-            log_odds += fork_sum(model->clauses.items[i].root, window, slot);
-        }
-        window_set_log_odds(&window->rows[slot], log_odds);
+    for (uint32_t slot = 0; slot < window_slots(window); slot++) {
+        window->rows[slot].offset = 0;
     }
-    learner_choose_threshold(learner);
+    alarm_guess(&learner->alarm, learner->start.background.program, model->base);
+    learner->search.fitted_at = 0;
 }
 
 /* Clauses are kept in order for as long as they are allowed together. */
@@ -117,7 +109,7 @@ struct learner_news learner_set_domain(struct learner *learner, const char *text
                           &model->clauses.items[i].body)) {
             i++;
         } else {
-            model_drop_clause(model, i, &learner->window);
+            model_drop_clause(model, i);
             learner->paper.count = 0;
         }
     }

@@ -57,19 +57,24 @@ struct learner_status learner_status(const struct learner *learner)
         .facts = blp_facts_count(&learner->world->knowledge->facts),
         .unread = learner->unread,
         .features_abandoned = learner->intake.abandoned,
-        .fields_seen = learner->window.features.count,
+
         .values_dropped = learner->window.values_dropped,
-        .trials = learner->search.trials.count,
+
         .alpha_spent = learner->guard.spent,
         .exhausted = learner->paper.exhausted,
         .has_rates = publish_clause_count(&learner->live) > 0 &&
 
-                     alarm_has_rates(&learner->alarm),
+                     learner->alarm.has_rates,
         .false_rate = learner->alarm.false_rate,
         .missed_rate = learner->alarm.missed_rate,
     };
     for (uint32_t column = 0; column < learner->window.columns.count; column++) {
-        status.fields_cleared += guard_has_cleared(&learner->guard, column);
+        const struct feature *feature = learner->window.columns.items[column].feature;
+        bool counts = feature != NULL && !feature_is_latest(feature);
+        status.fields_seen += counts;
+        status.fields_cleared += counts && guard_has_cleared(&learner->guard, column);
+        status.trials += counts && column < learner->guard.standings.count &&
+                         learner->guard.standings.items[column].need != NEED_NOTHING;
     }
     return status;
 }

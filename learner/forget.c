@@ -1,24 +1,23 @@
 /* Takes an entity out of the learner's parts. */
 #include "learner/state.h"
 
-#include "learner/search/trial.h"
-
 static void drop_column(struct learner *learner, uint32_t column)
 {
     for (size_t i = learner->model.clauses.count; i-- > 0;) {
         if (body_has(&learner->model.clauses.items[i].body, column)) {
-            model_drop_clause(&learner->model, i, &learner->window);
+            model_drop_clause(&learner->model, i);
             learner->paper.count = 0;
         }
     }
     learner_retire(learner, column);
 }
 
-static void forget_values(struct column *column, const struct erasure *erasure, size_t rows)
+static void forget_values(struct column *column, const struct erasure *erasure, size_t slots)
 {
-    for (size_t slot = 0; column->codes != NULL && slot < rows; slot++) {
-        if (column_names(column, column->codes[slot], erasure)) {
-            column_clear(column, slot);
+    for (size_t slot = 0; column->dictionary.entries.count > 0 && slot < slots; slot++) {
+        struct blp_term value = column_value(column, slot);
+        if (value.kind == BLP_SYMBOL && erasure_is_in(erasure, value.text)) {
+            column_store(column, slot, (struct blp_term){0});
         }
     }
 }
@@ -30,10 +29,9 @@ bool learner_forget(struct learner *learner, const struct erasure *erasure,
         return false;
     }
     struct window *window = &learner->window;
-    trials_forget(&learner->search, erasure);
+
     for (size_t i = 0; i < learner->model.clauses.count; i++) {
-        forgotten->rows += fork_forget(learner->model.clauses.items[i].root, erasure, window);
-        clause_find_body(&learner->model.clauses.items[i]);
+        forgotten->rows += clause_forget(&learner->model.clauses.items[i], erasure);
     }
     for (uint32_t at = 0; at < window->columns.count; at++) {
         struct column *column = &window->columns.items[at];
@@ -41,7 +39,7 @@ bool learner_forget(struct learner *learner, const struct erasure *erasure,
             drop_column(learner, at);
             forgotten->fields++;
         } else {
-            forget_values(column, erasure, window_size(window));
+            forget_values(column, erasure, window_slots(window));
         }
     }
     probes_forget(&learner->guard.probes, erasure);

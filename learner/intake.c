@@ -1,5 +1,6 @@
 #include "learner/intake.h"
 
+#include "features/measure.h"
 #include <string.h>
 
 #include "base/number.h"
@@ -47,28 +48,10 @@ static void adopt(void *context, struct feature_text text)
     }
 }
 
-static void watch_plain_fields(struct intake *intake, const struct reader *reader)
-{
-    const struct situation *situation = &reader->observation->situation;
-    for (size_t i = 0; i < situation->fact_count; i++) {
-        const struct blp_atom *link = &situation->facts[i].atom;
-        bool is_link = link->arity == 2 && view_is_self(link->args[0], reader->view.self) &&
-                       datum_find(&situation->data, link->name.text) != NULL;
-        for (size_t j = 0; is_link && j < situation->data.count; j++) {
-            const struct datum *field = &situation->data.items[j];
-            if (field->kind == DATUM_VALUE && strcmp(field->key, link->name.text) != 0 &&
-                intake->probes->count < intake->settings->max_fields) {
-                probes_add_beside(intake->probes, field->key, link->name, intake->background);
-            }
-        }
-    }
-}
-
 void intake_discover(struct intake *intake, struct reader *reader)
 {
     explore(&(struct exploration){reader_facts(reader), &reader->head, intake->background,
                                   &intake->modes, intake->settings->max_links, adopt, intake});
-    watch_plain_fields(intake, reader);
 }
 
 /* A candidate that costs too much, once or on average, is abandoned. Reading the situation itself,
@@ -82,7 +65,7 @@ static void read_candidate(struct intake *intake, struct reader *reader, struct 
     uint64_t mean = purpose == INTAKE_TO_FIT ? BATCH_MEAN_STEPS : ONLINE_MEAN_STEPS;
     struct allowance allowance = {.limit = CANDIDATE_STEPS + free_steps};
     struct error unused;
-    bool read = reader_value(reader, column->feature, &allowance, &column->reading.value, &unused);
+    bool read = reader_value(reader, column->feature, &allowance, &column->reading, &unused);
     column->steps += allowance.spent > free_steps ? allowance.spent - free_steps : 0;
     column->abandoned = !read || column->steps > FIRST_ALLOWANCE + mean * intake->window->seen;
     intake->abandoned += column->abandoned;
@@ -96,14 +79,14 @@ static bool read_features(struct intake *intake, struct reader *reader, enum int
     bool good = true;
     for (uint32_t at = 0; at < intake->window->columns.count; at++) {
         struct column *column = &intake->window->columns.items[at];
-        if (column->feature == NULL || column->reading.value.kind != BLP_UNKNOWN) {
+        if (column->feature == NULL || column->feature->kind == FEATURE_MEASURE ||
+            column->reading.kind != BLP_UNKNOWN) {
             continue;
         }
         if (column->feature->kind == FEATURE_FIELD ? reader->head.arity == 1
                                                    : model_uses(intake->model, at)) {
             good =
-                reader_value(reader, column->feature, &allowance, &column->reading.value, error) &&
-                good;
+                reader_value(reader, column->feature, &allowance, &column->reading, error) && good;
         } else if (column->feature->kind != FEATURE_FIELD && purpose != INTAKE_TO_SCORE &&
                    !column->abandoned) {
             read_candidate(intake, reader, column, purpose);
@@ -112,12 +95,33 @@ static bool read_features(struct intake *intake, struct reader *reader, enum int
     return good;
 }
 
+/* How many of the latest labels a clause may count. None stands for their age. */
+static const double LATEST[] = {0, 1, 4, 16, 128};
+
+static void read_measures(struct intake *intake, struct reader *reader, enum intake_purpose purpose)
+{
+    struct window *window = intake->window;
+    bool is_bare = window->latest < COUNT_OF(LATEST);
+    for (size_t i = 0; purpose == INTAKE_TO_LEARN && is_bare && i < COUNT_OF(LATEST); i++) {
+        struct measure measure = {i == 0 ? MEASURE_LABEL_AGE : MEASURE_LATEST_ANOMALIES,
+                                  .number = LATEST[i]};
+        window_add_column(window, feature_of_measure(&measure, intake->background));
+    }
+    for (struct column *column = window->columns.items;
+         column < window->columns.items + window->columns.count; column++) {
+        if (column->feature != NULL && column->feature->kind == FEATURE_MEASURE) {
+            column->reading =
+                measure_value(&column->feature->measure, reader->observation, &reader->scratch);
+        }
+    }
+}
+
 static void feed_guard(struct intake *intake, struct reader *reader)
 {
     for (size_t i = 0; i < intake->probes->count; i++) {
         struct error unused;
         struct blp_prover prover = {*reader_facts(reader), CANDIDATE_STEPS, .error = &unused};
-        if (!intake->probes->items[i].cleared) {
+        if (!intake->probes->items[i].idle) {
             probe_observe(&intake->probes->items[i], &prover, &reader->head,
                           reader->observation->situation.label == LABEL_ANOMALY,
                           intake->window->seen + 1);
@@ -132,11 +136,11 @@ static void read_numerals(struct window *window)
 {
     for (size_t i = 0; i < window->columns.count; i++) {
         struct column *column = &window->columns.items[i];
-        struct blp_term *value = &column->reading.value;
-        if (value->kind == BLP_SYMBOL && column->bins != NULL &&
+        struct blp_term *value = &column->reading;
+        if (value->kind == BLP_SYMBOL && column->numbers != NULL &&
             2 * (column->numbers_cut + column->numbers_since) >= column->health.values &&
             !number_is_too_long(value->text, strlen(value->text)) &&
-            dictionary_find(&column->dictionary, *value) < CODE_FIRST) {
+            dictionary_find(&column->dictionary, *value) == NO_CODE) {
             *value = blp_as_number(*value);
         }
     }
@@ -147,7 +151,7 @@ bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpo
 {
     struct window *window = intake->window;
     const struct situation *situation = &reader->observation->situation;
-    bool relational = window->derived > 0 || intake->background->program != NULL ||
+    bool relational = window->linked > 0 || intake->background->program != NULL ||
                       blp_facts_count(&reader->knowledge->facts) > 0 ||
                       !situation_is_flat(situation);
     if (relational && purpose == INTAKE_TO_LEARN &&
@@ -158,6 +162,7 @@ bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpo
     window_add_fields(window, reader->head.arity == 1 ? situation : &nothing,
                       purpose == INTAKE_TO_SCORE ? NULL : intake->background,
                       intake->settings->max_fields);
+    read_measures(intake, reader, purpose);
     bool good = !relational || read_features(intake, reader, purpose, error);
     read_numerals(window);
     if (relational && purpose == INTAKE_TO_LEARN) {

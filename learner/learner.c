@@ -1,10 +1,12 @@
 #include "learner/state.h"
 
+#include "learner/settings/log_odds.h"
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "learner/search/refine.h"
+/* Examples between asking whether a model is due a number. */
+enum { STOCK_EVERY = 64 };
 
 struct learner *learner_new(const struct learner_settings *settings, const struct world *world)
 {
@@ -17,16 +19,15 @@ struct learner *learner_new(const struct learner_settings *settings, const struc
         .intake = {&new->settings, &new->start.background, &new->model, &new->window,
                    .probes = &new->guard.probes},
         .guard = {&new->settings, .window = &new->window},
-        .search = {&new->settings, &new->start, &new->domain, &new->structure, &new->round,
-                   &new->random, &new->window, &new->model, .guard = &new->guard},
+        .search = {&new->settings, &new->start, &new->domain, &new->random, &new->window,
+                   &new->model, &new->guard, .alarm = &new->alarm},
         .paper = {&new->settings, &new->domain, &new->random, &new->window, .model = &new->model},
         .live = {&new->settings, &new->start, &new->window, &new->model, &new->alarm},
         .monitor = {&new->settings, &new->live, &new->structure, &new->guard, &new->domain, world,
                     .window = &new->window},
     };
     window_init(&new->window);
-    model_init(&new->model);
-    round_begin(new);
+    model_set_base(&new->model, 0, NAN);
     return new;
 }
 
@@ -35,8 +36,7 @@ void learner_free(struct learner *learner)
     if (learner == NULL) {
         return;
     }
-    search_free(&learner->search);
-    model_free(&learner->model, &learner->window);
+    model_free(&learner->model);
     window_free(&learner->window);
     start_free(&learner->start);
     domain_free(&learner->domain);
@@ -53,23 +53,29 @@ void learner_retire(struct learner *learner, uint32_t column)
     guard_retire(&learner->guard, column);
 }
 
-void learner_choose_threshold(struct learner *learner)
+static bool follows_the_paper(const struct learner *learner)
 {
-    const struct blp_program *written = learner->start.background.program;
-    double first_guess = written != NULL
-                             ? log_odds_within(blp_logit(written->threshold), FURTHEST_BASE)
-                             : learner->model.base.mean;
-    alarm_choose(&learner->alarm, &learner->settings, first_guess);
+    return learner->start.adds_up && settings_demand_consistency(&learner->settings);
+}
+
+/* Among alarms alone, the very clauses that raise them look idle. And a few rows cannot overrule
+ * what many taught before they were lost. */
+void learner_refit(struct learner *learner)
+{
+    if (learner->start.adds_up && !follows_the_paper(learner) && learner->window.examples > 0) {
+        search_fit(&learner->search,
+                   !learner->monitor.selective && !window_is_refilling(&learner->window));
+        make_room(learner);
+    } else {
+        search_choose_threshold(&learner->search);
+    }
 }
 
 struct learner_news learner_take_stock(struct learner *learner, bool renewed)
 {
-    bool was_empty = learner->structure.bodies.count == 0 && learner->start.kept == NULL;
+
     bool changed = structure_follow(&learner->structure, &learner->model, learner->window.seen);
-    if (changed && was_empty) {
-        learner->alarm = (struct alarm){0}; /* a bare base rate's scores say nothing of these */
-        learner_choose_threshold(learner);
-    }
+
     return (struct learner_news){.structure = changed,
                                  .model = monitor_follow(&learner->monitor, changed, renewed)};
 }
@@ -105,10 +111,9 @@ static double add_expert(struct learner *learner, struct reader *reader, double 
 }
 
 /* What the expert's kept clauses add to the log-odds, near the present score. */
-static double expert_offset(struct learner *learner, struct reader *reader, bool sound)
+static double expert_offset(struct learner *learner, struct reader *reader, bool sound, double own)
 {
-    double own = sound && learner->start.kept != NULL ? publish_log_odds(&learner->live) : NAN;
-    if (!isfinite(own)) {
+    if (!sound || learner->start.kept == NULL || !isfinite(own)) {
         learner->unread += !sound;
         return 0;
     }
@@ -118,37 +123,48 @@ static double expert_offset(struct learner *learner, struct reader *reader, bool
     return isnan(p) ? 0 : log_odds_within(blp_logit(p), FURTHEST_LEARNED) - own;
 }
 
-static void take_example(struct learner *learner, const struct example *example)
+/* Returns whether a fit is due. */
+static bool take_example(struct learner *learner, const struct example *example)
 {
-    enum label label = example->observation.situation.label;
+    struct model *model = &learner->model;
     struct reader reader;
     struct error unused;
     bool sound = read_columns(learner, &reader, &example->observation, INTAKE_TO_LEARN, &unused);
-    struct window_row *row = window_append(&learner->window, label, example->seq);
-    learner_method(learner)->learn(learner, row, expert_offset(learner, &reader, sound));
-    row->first_probability = row->probability;
-    monitor_observe(&learner->monitor, example, row);
+    struct window_row *row = window_append(&learner->window, example->observation.situation.label,
+                                           example->seq, example->observation.position);
+    struct model_score score = model_score(model, &learner->window);
+    row->offset = (float)log_odds_within(expert_offset(learner, &reader, sound, score.log_odds),
+                                         FURTHEST_PRINTED);
+    row->first_probability =
+        (float)blp_sigmoid(log_odds_within(score.steady + row->offset, FURTHEST_LEARNED));
+    row->first_effect = model->clauses.count > 0
+                            ? (float)log_odds_within(model->intercept + score.effect - model->base,
+                                                     FURTHEST_PRINTED)
+                            : 0;
+    double p = blp_sigmoid(score.log_odds + row->offset);
+    monitor_observe(&learner->monitor, example, row, p);
+    row->biased = learner->monitor.selective && example->selection.kind != SELECTION_NONE;
+    model_nudge(model, &learner->window, row->label == LABEL_ANOMALY, score.steady + row->offset,
+                score.log_odds + row->offset);
+    if (follows_the_paper(learner)) {
+        window_recut(&learner->window);
+        consistent_learn(&learner->paper);
+    }
     reader_close(&reader);
-
-    /* Labels on alarms alone would push the threshold ever higher. */
-    bool biased = learner->monitor.selective && example->selection.kind != SELECTION_NONE;
-    alarm_count(&learner->alarm, row->log_odds, label == LABEL_ANOMALY, biased ? 0 : row->weight);
-    search_observe(&learner->search, row);
+    return search_observe(&learner->search, row, p);
 }
 
 struct learner_news learner_learn(struct learner *learner, const struct example *example)
 {
     assert(example->observation.situation.label != LABEL_NONE);
-    take_example(learner, example);
-    bool round_ends = learner->window.seen == learner->round.end;
-    if (round_ends) {
-        round_finish(learner);
-        learner_choose_threshold(learner);
+    bool is_due = take_example(learner, example);
+    if (is_due) {
+        learner_refit(learner);
     }
-    struct learner_news news = {0};
-    if (round_ends || settings_demand_consistency(&learner->settings)) {
-        news = learner_take_stock(learner, false);
-    }
+    struct learner_news news =
+        is_due || follows_the_paper(learner) || learner->window.seen % STOCK_EVERY == 0
+            ? learner_take_stock(learner, false)
+            : (struct learner_news){0};
     news.report = monitor_finish_example(&learner->monitor);
     return news;
 }
@@ -156,20 +172,15 @@ struct learner_news learner_learn(struct learner *learner, const struct example 
 struct learner_news learner_correct(struct learner *learner, const struct example *example,
                                     enum label was)
 {
-    enum label label = example->observation.situation.label;
-    const struct window_row *row = window_relabel(&learner->window, example->seq, label, was);
+    const struct window_row *row =
+        window_relabel(&learner->window, example->seq, example->observation.situation.label, was);
     if (row != NULL) {
         monitor_correct(&learner->monitor, row, was);
     }
-    const struct method *method = learner_method(learner);
-    if (method->correct != NULL) {
-        struct reader reader;
-        struct error unused;
-        bool sound =
-            read_columns(learner, &reader, &example->observation, INTAKE_TO_SCORE, &unused);
-        window_look_up(&learner->window);
-        method->correct(learner, label, was, expert_offset(learner, &reader, sound));
-        reader_close(&reader);
+    if (follows_the_paper(learner)) {
+        consistent_recount(&learner->paper);
+    } else if (row != NULL && search_correct(&learner->search, row)) {
+        learner_refit(learner);
     }
     return learner_take_stock(learner, false);
 }
@@ -180,8 +191,8 @@ double learner_score(struct learner *learner, const struct observation *observat
     struct reader reader;
     double p = NAN;
     if (read_columns(learner, &reader, observation, INTAKE_TO_SCORE, error)) {
-        window_look_up(&learner->window);
-        p = add_expert(learner, &reader, publish_log_odds(&learner->live), error);
+        p = add_expert(learner, &reader, model_score(&learner->model, &learner->window).log_odds,
+                       error);
     }
     reader_close(&reader);
     return p;

@@ -7,7 +7,7 @@
 #include "learner/learner.h"
 #include "learner/monitor/monitor.h"
 #include "learner/paper/consistent.h"
-#include "learner/search/state.h"
+#include "learner/search/search.h"
 
 /* It must not move. */
 struct learner {
@@ -20,7 +20,7 @@ struct learner {
     struct intake intake;
     uint64_t unread; /* examples whose world was over a limit, or unsound */
     struct window window;
-    struct stretch round;
+
     struct guard guard;
     struct search search;
     struct consistent paper;
@@ -32,24 +32,15 @@ struct learner {
     struct monitor monitor;
 };
 
-/* A way of learning the tables. Only `learn` is required. Each function works on the window's
- * readings, and `offset` is what an expert's kept clauses add to their log-odds. */
-struct method {
-    /* Gives the newest row the score that it would have had, and learns it. */
-    void (*learn)(struct learner *learner, struct window_row *row, double offset);
-    void (*correct)(struct learner *learner, enum label label, enum label was, double offset);
-    void (*refine)(struct learner *learner); /* between rounds */
-};
+/* Brings the tables and the threshold up to date with the window, in the way that the settings and
+ * the start call for. */
+void learner_refit(struct learner *learner);
 
-const struct method *learner_method(const struct learner *learner);
+/* After a fit. */
+void make_room(struct learner *learner);
 
-void round_begin(struct learner *learner);
-void round_finish(struct learner *learner);
-
-/* For a column that no clause or trial uses. */
+/* For a column that no clause uses. */
 void learner_retire(struct learner *learner, uint32_t column);
-
-void learner_choose_threshold(struct learner *learner);
 
 /* After any change: notes a new structure, and numbers a new model if one is due or `renewed`. */
 struct learner_news learner_take_stock(struct learner *learner, bool renewed);

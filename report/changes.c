@@ -7,11 +7,15 @@ static bool patterns_equal(const struct blp_pattern *left, const struct blp_patt
 {
     bool equal = true;
     for (; equal && count-- > 0; left++, right++) {
+        const struct blp_term *values = NULL;
+        size_t named = blp_pattern_values(left, &values);
         equal = left->kind == right->kind &&
-                (left->kind == BLP_MATCH_VALUE
-                     ? blp_term_equal(left->value, right->value)
-                     : left->kind == BLP_MATCH_ANY || (left->range.low == right->range.low &&
-                                                       left->range.high == right->range.high));
+                named == blp_pattern_values(right, &(const struct blp_term *){NULL}) &&
+                (left->kind != BLP_MATCH_RANGE ||
+                 (left->range.low == right->range.low && left->range.high == right->range.high));
+        for (size_t i = 0; equal && i < named; i++) {
+            equal = blp_pattern_matches(right, values[i]);
+        }
     }
     return equal;
 }

@@ -5,7 +5,11 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "blp/print.h"
+#include "features/measure.h"
 #include "situation/names.h"
+
+/* Of a set's values. */
+enum { MOST_NAMED = 5 };
 
 static bool is_plain_atom(const struct blp_literal *literal)
 {
@@ -72,12 +76,29 @@ static void describe_value(struct buffer *out, const struct blp_aggregate *aggre
     print_path(out, body, body->count - (history >= 0));
 }
 
+static void describe_measure(struct buffer *out, const struct measure *measure)
+{
+    if (measure->kind == MEASURE_LABEL_AGE) {
+        buffer_puts(out, "situations since the latest one with a label");
+    } else if (measure->kind == MEASURE_LATEST_ANOMALIES) {
+        buffer_printf(out,
+                      measure->number == 1 ? "anomalies in the latest %g label"
+                                           : "anomalies in the latest %g labels",
+                      measure->number);
+    } else {
+        measure_name(out, measure);
+    }
+}
+
 void words_for_column(struct buffer *out, const struct blp_clause *clause,
                       const struct blp_literal *literal)
 {
     bool simple = literal->comparison == BLP_BARE && !literal->negated && clause->head.arity == 1;
-    if (simple && literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
-        blp_term_equal(literal->atom.args[0], blp_variable(0))) {
+    struct measure measure = measure_of(literal);
+    if (simple && measure.kind != MEASURE_NONE) {
+        describe_measure(out, &measure);
+    } else if (simple && literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
+               blp_term_equal(literal->atom.args[0], blp_variable(0))) {
         blp_print_term(out, literal->atom.name, NULL);
     } else if (!simple || literal->subject != BLP_OF_AGGREGATE ||
                !is_a_chain(&literal->aggregate.body)) {
@@ -102,15 +123,30 @@ static void describe_whole_range(struct buffer *out, const struct blp_range *ran
     }
 }
 
+static void describe_values(struct buffer *out, const struct blp_pattern *pattern)
+{
+    const struct blp_term *values = NULL;
+    size_t count = blp_pattern_values(pattern, &values);
+    size_t named = count > MOST_NAMED + 1 ? MOST_NAMED : count;
+    for (size_t i = 0; i < named; i++) {
+        buffer_puts(out, i == 0 ? "" : i + 1 < count ? ", " : " or ");
+        blp_print_term(out, values[i], NULL);
+    }
+    if (named < count) {
+        buffer_printf(out, " or %zu others", count - named);
+    }
+}
+
 void words_for_pattern(struct buffer *out, const struct blp_literal *literal,
                        const struct blp_pattern *pattern)
 {
     const struct blp_range *range = &pattern->range;
     if (pattern->kind != BLP_MATCH_RANGE) {
-        blp_print_term(out, pattern->value, NULL);
+        describe_values(out, pattern);
         return;
     }
-    if (literal->subject == BLP_OF_AGGREGATE && literal->aggregate.kind == BLP_COUNT &&
+    if (((literal->subject == BLP_OF_AGGREGATE && literal->aggregate.kind == BLP_COUNT) ||
+         measure_of(literal).kind == MEASURE_LATEST_ANOMALIES) &&
         range->high >= 0) {
         describe_whole_range(out, range);
         return;

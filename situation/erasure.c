@@ -237,17 +237,34 @@ bool erasure_is_in_source(const struct erasure *erasure, const char *text)
     return found;
 }
 
-static void drop_rows(const struct erasure *erasure, struct blp_table *table)
+enum pattern_fate erasure_scrub_patterns(const struct erasure *erasure,
+                                         struct blp_pattern *patterns, size_t count,
+                                         struct arena *arena)
+{
+    enum pattern_fate fate = PATTERNS_UNCHANGED;
+    for (size_t i = 0; i < count && fate != PATTERNS_EMPTIED; i++) {
+        const struct blp_term *values = NULL;
+        size_t named = blp_pattern_values(&patterns[i], &values);
+        struct blp_term *others = arena_alloc(arena, named, sizeof *others);
+        size_t kept = 0;
+        for (size_t j = 0; j < named; j++) {
+            others[kept] = values[j];
+            kept += values[j].kind != BLP_SYMBOL || !erasure_is_in(erasure, values[j].text);
+        }
+        if (kept < named) {
+            fate = kept > 0 ? PATTERNS_NARROWED : PATTERNS_EMPTIED;
+            patterns[i] = kept > 0 ? blp_pattern_among(others, kept, arena) : patterns[i];
+        }
+    }
+    return fate;
+}
+
+static void drop_rows(const struct erasure *erasure, struct blp_table *table, struct arena *arena)
 {
     size_t kept = 0;
     for (size_t row = 0; row < table->rows; row++) {
-        const struct blp_pattern *patterns = &table->patterns[row * table->columns];
-        bool its_own = false;
-        for (size_t i = 0; i < table->columns; i++) {
-            its_own = its_own || (patterns[i].kind == BLP_MATCH_VALUE &&
-                                  is_it(erasure, patterns[i].value, false));
-        }
-        if (!its_own) {
+        struct blp_pattern *patterns = &table->patterns[row * table->columns];
+        if (erasure_scrub_patterns(erasure, patterns, table->columns, arena) != PATTERNS_EMPTIED) {
             memmove(&table->patterns[kept * table->columns], patterns,
                     table->columns * sizeof *patterns);
             memmove(blp_table_row(table, kept++), blp_table_row(table, row),
@@ -270,7 +287,7 @@ bool erasure_scrub_program(const struct erasure *erasure, const char *text, stru
         struct blp_clause *clause = &program->clauses.items[i];
         if (!clause->pinned && clause->body.count > 0 &&
             blp_term_equal(clause->head.name, program->target)) {
-            drop_rows(erasure, &clause->table);
+            drop_rows(erasure, &clause->table, &program->arena);
         }
     }
     struct buffer shorter = {0};

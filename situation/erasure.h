@@ -7,6 +7,7 @@
 #define SITUATION_ERASURE_H
 
 #include "base/buffer.h"
+#include "blp/table.h"
 #include "situation/situation.h"
 
 struct erasure {
@@ -39,5 +40,12 @@ bool erasure_scrub_program(const struct erasure *erasure, const char *text, stru
 
 /* Whether a file in the program language, comments included, has the name. */
 bool erasure_is_in_source(const struct erasure *erasure, const char *text);
+
+enum pattern_fate { PATTERNS_UNCHANGED, PATTERNS_NARROWED, PATTERNS_EMPTIED };
+
+/* Takes the name out of one row's patterns. A row that asked for nothing else must go. */
+enum pattern_fate erasure_scrub_patterns(const struct erasure *erasure,
+                                         struct blp_pattern *patterns, size_t count,
+                                         struct arena *arena);
 
 #endif

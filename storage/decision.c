@@ -169,19 +169,21 @@ bool decisions_close(struct store *store, const struct open_decisions *open, uin
     return good;
 }
 
-static bool read_counts(sqlite3_stmt *row, void *counts, struct error *error)
+static bool read_last(sqlite3_stmt *row, void *context, struct error *error)
 {
     (void)error;
-    *(struct selection *)counts = column_selection(row, 0);
-    selection_advance(counts);
+    struct decision *last = context;
+    last->selection = column_selection(row, 0);
+    column_bytes(row, 4, &last->body);
+    column_bytes(row, 5, &last->features);
     return true;
 }
 
-bool decision_next_counts(struct store *store, uint32_t detector, struct selection *counts,
-                          struct error *error)
+bool decision_find_last(struct store *store, struct decision *last, struct error *error)
 {
-    return sql_query(store,
-                     "SELECT selection, audit_share, alarms_before, others_before FROM decisions"
-                     " WHERE detector = ? ORDER BY learned DESC, number DESC LIMIT 1",
-                     VALUES(WHOLE(detector)), read_counts, counts, error);
+    return sql_query(
+        store,
+        "SELECT selection, audit_share, alarms_before, others_before, body, features"
+        " FROM decisions WHERE detector = ? ORDER BY learned DESC, number DESC LIMIT 1",
+        VALUES(WHOLE(last->detector)), read_last, last, error);
 }

@@ -8,8 +8,7 @@
 #include "storage/store.h"
 
 bool decision_write(struct store *store, const struct decision *decision, struct error *error);
-/* The counts that the detector's next decision should carry. */
-bool decision_next_counts(struct store *store, uint32_t detector, struct selection *counts,
-                          struct error *error);
+/* The selection and the observation of `last->detector`'s latest decision, if it has one. */
+bool decision_find_last(struct store *store, struct decision *last, struct error *error);
 
 #endif

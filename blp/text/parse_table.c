@@ -26,6 +26,29 @@ static bool parse_interval(struct blp_parser *parser, struct blp_range *range)
            BLP_FAIL_AT(parser->error, place, "this range ends before it starts");
 }
 
+static bool parse_value(struct blp_parser *parser, struct blp_term *value)
+{
+    *value = (struct blp_term){0};
+    return blp_lexer_accept(&parser->lexer, "?") || blp_parser_constant(parser, value);
+}
+
+static bool parse_set(struct blp_parser *parser, struct blp_pattern *pattern)
+{
+    VEC(struct blp_term) values = {0};
+    bool good = true;
+    do {
+        VEC_PUSH(&values, (struct blp_term){0});
+        good = parse_value(parser, &values.items[values.count - 1]);
+    } while (good && blp_lexer_accept(&parser->lexer, ","));
+    good = good &&
+           (blp_lexer_accept(&parser->lexer, "}") || BLP_EXPECTED(&parser->lexer, "',' or '}'"));
+    if (good) {
+        *pattern = blp_pattern_among(values.items, values.count, parser->arena);
+    }
+    free(values.items);
+    return good;
+}
+
 static bool parse_pattern(struct blp_parser *parser, struct blp_pattern *pattern)
 {
     struct blp_lexer *lexer = &parser->lexer;
@@ -47,7 +70,8 @@ static bool parse_pattern(struct blp_parser *parser, struct blp_pattern *pattern
         return true;
     }
     *pattern = (struct blp_pattern){.kind = BLP_MATCH_VALUE};
-    return blp_lexer_accept(lexer, "?") || blp_parser_constant(parser, &pattern->value);
+    return blp_lexer_accept(lexer, "{") ? parse_set(parser, pattern)
+                                        : parse_value(parser, &pattern->value);
 }
 
 static bool parse_patterns(struct blp_parser *parser, struct rows *rows)

@@ -85,6 +85,7 @@ static bool take_label(struct replay *replay, const struct observation *observat
     switch (ledger_label(&replay->ledger, entry,
                          replay->delay > 0 ? &replay->row : &(struct decision){0}, error)) {
     case RULING_EXAMPLE:
+        foresight_score(&replay->foresight, replay->detector, *observation);
         VEC_PUSH(&replay->outcomes,
                  (struct outcome){entry->features.length > 0 ? entry->served : score, positive});
         return true;
@@ -101,8 +102,12 @@ static bool take_label(struct replay *replay, const struct observation *observat
 
 static bool take_row(struct replay *replay, const struct situation *situation, struct error *error)
 {
-    struct observation observation =
-        detector_observe(replay->detector, situation, NAN, &replay->source.arena);
+    struct observation observation = detector_observe(
+        replay->detector, situation,
+        (struct arrival){NAN, source_is_bare(&replay->source, situation) && situation->id != NULL
+                                  ? NULL
+                                  : &replay->position},
+        &replay->source.arena);
     double score = replay->row.p = detector_score(replay->detector, &observation, error);
     bool good = !isnan(score);
     if (good && situation->label != LABEL_NONE) {
@@ -179,6 +184,7 @@ static void replay_free(struct replay *replay)
     entry_free(&replay->entry);
     ledger_free(&replay->ledger);
     free(replay->outcomes.items);
+    foresight_free(&replay->foresight);
 }
 
 static enum exit_status run_replay(const struct arguments *arguments, struct error *error)
@@ -208,7 +214,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
         good = FAIL(error, ERROR_IO, "cannot write %s: %s", scores, strerror(errno));
     }
     if (good) {
-        source_warn(&replay.source, "replay");
+
         replay_print_result(&replay, wants_json(arguments));
     }
     replay_free(&replay);

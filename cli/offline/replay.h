@@ -2,6 +2,7 @@
 #ifndef CLI_OFFLINE_REPLAY_H
 #define CLI_OFFLINE_REPLAY_H
 
+#include "cli/offline/foresight.h"
 #include "cli/offline/ledger.h"
 #include "cli/offline/metrics.h"
 #include "cli/source.h"
@@ -19,6 +20,8 @@ struct replay {
     struct arena scratch;
     struct ledger ledger;
     uint64_t repeats;
+    struct foresight foresight;
+    uint64_t position;
     VEC(struct outcome) outcomes; /* one for each example */
     const char *name;             /* of the detector */
     struct history history;       /* only its structures */

@@ -55,7 +55,31 @@ bool replay_save_page(const struct replay *replay, const char *path, struct erro
     return saved;
 }
 
-static void print_json(const struct replay *replay, struct metrics metrics, const char *program)
+static void write_outlook(struct json *json, const struct outlook *outlook)
+{
+    json_begin_object(json, "frozen");
+    json_whole(json, "examples", outlook->examples);
+    json_number(json, "auc", outlook->frozen.auc);
+    json_number(json, "log_loss", outlook->frozen.log_loss);
+    json_number(json, "live_auc", outlook->live.auc);
+    json_number(json, "live_log_loss", outlook->live.log_loss);
+    json_number(json, "base_rate_log_loss", outlook->base_rate.log_loss);
+    json_end_object(json);
+}
+
+static void print_outlook(const struct outlook *outlook)
+{
+    const struct metrics *const kinds[] = {&outlook->live, &outlook->frozen};
+    for (size_t i = 0; outlook->examples > 0 && i < COUNT_OF(kinds); i++) {
+        printf("%% %-18s log loss %.4f", i == 0 ? "last 40%, live" : "last 40%, frozen",
+               kinds[i]->log_loss);
+        printf(isnan(kinds[i]->auc) ? "" : ", ROC AUC %.4f", kinds[i]->auc);
+        printf(i == 0 ? "\n" : "; the base rate has %.4f\n", outlook->base_rate.log_loss);
+    }
+}
+
+static void print_json(const struct replay *replay, struct metrics metrics,
+                       const struct outlook *outlook, const char *program)
 {
     struct buffer line = {0};
     struct json json = {.out = &line};
@@ -67,6 +91,7 @@ static void print_json(const struct replay *replay, struct metrics metrics, cons
     json_number(&json, "auc", metrics.auc);
     json_number(&json, "average_precision", metrics.average_precision);
     json_number(&json, "log_loss", metrics.log_loss);
+    write_outlook(&json, outlook);
     json_text(&json, "program", program);
     struct structure_record current = learner_structure(replay->detector->learner);
     json_texts(&json, "fields", current.fields.items, current.fields.count);
@@ -88,7 +113,8 @@ static void print_figure(const char *name, double value)
 }
 
 /* The figures are comments, so the whole output loads as a program. */
-static void print_plain(const struct replay *replay, struct metrics metrics, const char *program)
+static void print_plain(const struct replay *replay, struct metrics metrics,
+                        const struct outlook *outlook, const char *program)
 {
     printf("%s\n%% %-18s %" PRIu64 ", of which %" PRIu64 " examples and %zu anomalies\n", program,
            "rows", replay->source.rows, replay->ledger.examples, metrics.positives);
@@ -98,6 +124,7 @@ static void print_plain(const struct replay *replay, struct metrics metrics, con
     print_figure("ROC AUC", metrics.auc);
     print_figure("average precision", metrics.average_precision);
     print_figure("log loss", metrics.log_loss);
+    print_outlook(outlook);
     printf("%% %-18s %zu\n", "structure changes", replay->history.structures.count);
 
     cJSON *report = make_report(replay);
@@ -108,11 +135,26 @@ static void print_plain(const struct replay *replay, struct metrics metrics, con
 
 void replay_print_result(struct replay *replay, bool as_json)
 {
+    struct outlook outlook = foresight_measure(&replay->foresight, replay->outcomes.items);
+    if (outlook_is_hollow(&outlook)) {
+        warnings_add(
+            &replay->source.columns.warnings,
+            "the figures come from following the latest labels: frozen, the model does no better "
+            "than the base rate. If the file is sorted by label, put it in the order of time; if "
+            "not, see what --delay leaves");
+    }
+    if (learner_status(replay->detector->learner).values_dropped > 0) {
+        warnings_add(&replay->source.columns.warnings,
+                     "the file has more fields than learner.max_fields (%" PRIu64
+                     "), so they took turns; raise it to learn from all at once",
+                     learner_settings(replay->detector->learner)->max_fields);
+    }
+    source_warn(&replay->source, "replay");
     struct metrics metrics = metrics_measure(replay->outcomes.items, replay->outcomes.count);
     struct blp_program *program = learner_program(replay->detector->learner);
     struct buffer text = {0};
     blp_print_program(&text, program);
-    (as_json ? print_json : print_plain)(replay, metrics, text.data);
+    (as_json ? print_json : print_plain)(replay, metrics, &outlook, text.data);
     buffer_free(&text);
     blp_program_free(program);
 }

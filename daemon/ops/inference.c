@@ -21,17 +21,19 @@ struct pooled_inference {
     struct error error;
 };
 
-bool inference_begin(struct request *request, bool latest, struct inference *inference,
-                     struct error *error)
+bool inference_begin(struct request *request, bool latest, bool is_score,
+                     struct inference *inference, struct error *error)
 {
     struct snapshot *snapshot = request->detector->snapshot;
     struct situation situation;
     if (!situation_from_json(request->json, request->arena, &situation, error)) {
         return false;
     }
+    bool observed = is_score && (situation.id != NULL || situation.has_time);
+    struct arrival arrival = {wall_clock_s(), observed ? &request->detector->position : NULL};
     *inference = (struct inference){
         snapshot, service_of(snapshot, latest),
-        .observation = world_observe(&snapshot->world, &situation, wall_clock_s(), request->arena)};
+        .observation = world_observe(&snapshot->world, &situation, arrival, request->arena)};
     return true;
 }
 

@@ -20,8 +20,8 @@ typedef void inference_callback(struct request *request, struct inference *infer
 
 /* Reads the request's situation, to be judged by the approved model unless there is none or the
  * `latest` is wanted. */
-bool inference_begin(struct request *request, bool latest, struct inference *inference,
-                     struct error *error);
+bool inference_begin(struct request *request, bool latest, bool is_score,
+                     struct inference *inference, struct error *error);
 
 /* Reads `explain`, which shows the program and so takes the role that may read it. */
 bool inference_read_explain(const struct request *request, struct inference *inference,

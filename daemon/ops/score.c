@@ -65,7 +65,8 @@ static void reply_with_score(struct request *request, struct inference *inferenc
 bool op_score(struct request *request, struct error *error)
 {
     struct inference inference;
-    if (!inference_begin(request, request->detector->config.serve_latest, &inference, error) ||
+    if (!inference_begin(request, request->detector->config.serve_latest, true, &inference,
+                         error) ||
         !inference_read_explain(request, &inference, error)) {
         return false;
     }

@@ -5,6 +5,23 @@
 #include "daemon/system/journal.h"
 #include "storage/catalog.h"
 
+static bool take_up_the_count(struct served_detector *detector, struct store *store,
+                              struct error *error)
+{
+    struct decision last = {.detector = detector->number};
+    struct observation observation;
+    struct arena arena = {0};
+    bool read = decision_find_last(store, &last, error);
+    detector->logged = last.selection;
+    selection_advance(&detector->logged);
+    detector->position = observation_decode(&last.body, &last.features, &arena, &observation)
+                             ? observation.position
+                             : 0;
+    arena_free(&arena);
+    decision_free(&last);
+    return read;
+}
+
 /* Enrols it in the database, and takes up what its learner, if it has one, was last told. */
 static bool open_one(struct served_detector *detector, const struct config *config,
                      struct store *store, const struct roster *roster, uint64_t seq,
@@ -13,7 +30,7 @@ static bool open_one(struct served_detector *detector, const struct config *conf
     *detector =
         (struct served_detector){.config = *config, .settings = settings_for_learner(config)};
     if (!catalog_enrol(store, config->name, &detector->number, error) ||
-        !decision_next_counts(store, detector->number, &detector->logged, error)) {
+        !take_up_the_count(detector, store, error)) {
         return false;
     }
     struct detector *blank =

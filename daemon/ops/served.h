@@ -16,6 +16,7 @@ struct served_detector {
     struct texts texts;
 
     struct snapshot *snapshot;
+    uint64_t position;       /* of the latest observation */
     struct selection logged; /* only its counts of decisions */
     struct traffic traffic;  /* since the start */
     struct traffic recorded; /* the part of it that has gone to the writer */

@@ -13,7 +13,7 @@ bool op_learn(struct request *request, struct error *error)
 {
     struct inference inference;
     if (!backpressure_may_teach(request->server->pipeline, error) ||
-        !inference_begin(request, true, &inference, error)) {
+        !inference_begin(request, true, false, &inference, error)) {
         return false;
     }
     if (inference.observation.situation.label == LABEL_NONE) {

@@ -2,6 +2,10 @@
 
 #include "base/unicode.h"
 #include "features/feature.h"
+#include "learner/settings/log_odds.h"
+#include <math.h>
+
+enum { MOST_ROWS_COMPARED = 256 };
 
 /* Rules and fields are compared in this form: on one line, and without the spaces at the ends or
  * around a + or =. */
@@ -93,7 +97,12 @@ bool domain_allows(const domain *rules, const struct model *model, const struct 
     for (size_t i = 0; i <= model->clauses.count; i++) {
         const struct body *body = i < model->clauses.count ? &model->clauses.items[i].body : added;
         for (size_t j = 0; j < body->count; j++) {
-            VEC_PUSH(&names, (char *)window->columns.items[body->columns[j]].feature->text.field);
+            const char *const *fields = NULL;
+            for (size_t k =
+                     feature_fields(window->columns.items[body->columns[j]].feature, &fields);
+                 k-- > 0;) {
+                VEC_PUSH(&names, (char *)fields[k]);
+            }
         }
     }
     bool allowed = true;
@@ -105,52 +114,78 @@ bool domain_allows(const domain *rules, const struct model *model, const struct 
     return allowed;
 }
 
-static double cell_level(const struct cell *cell)
+/* Whether the rows ask the same of every other column, as far as can be told from their
+ * overlapping. */
+static bool overlap_elsewhere(const struct blp_table *table, size_t first, size_t second,
+                              size_t except)
 {
-    return cell->weight.mean + (cell->fork != NULL ? cell->fork->centre : 0);
+    bool overlap = true;
+    for (size_t i = 0; overlap && i < table->columns; i++) {
+        const struct blp_pattern *left = &table->patterns[first * table->columns + i];
+        const struct blp_pattern *right = &table->patterns[second * table->columns + i];
+        const struct blp_term *values = NULL;
+        bool shared = left->kind == BLP_MATCH_ANY || right->kind == BLP_MATCH_ANY ||
+                      (left->kind == BLP_MATCH_RANGE && right->kind == BLP_MATCH_RANGE &&
+                       left->range.low < right->range.high && right->range.low < left->range.high);
+        for (size_t k = blp_pattern_values(left, &values); !shared && k > 0; k--) {
+            shared = blp_pattern_matches(right, values[k - 1]);
+        }
+        overlap = i == except || shared;
+    }
+    return overlap;
 }
 
-/* How far the favoured outcome stands above the other categories, or the lower ranges, times the
- * evidence on both sides. */
-static double contrast(const struct fork *fork, uint32_t favoured)
+/* 1 if the earlier row has the value or the higher numbers and the later one does not, -1 for the
+ * reverse, and otherwise 0. */
+static int favours(const struct blp_pattern *earlier, const struct blp_pattern *later,
+                   struct blp_term value)
 {
-    const struct cell *chosen = fork_find(fork, favoured);
-    double sum = 0;
-    for (size_t i = 0; chosen != NULL && i < fork->cells.count; i++) {
-        const struct cell *other = &fork->cells.items[i];
-        if (other->outcome >= CODE_FIRST && (fork->split.by_value || other->outcome < favoured)) {
-            sum += (cell_level(chosen) - cell_level(other)) * chosen->mass * other->mass /
-                   (chosen->mass + other->mass + 1e-9);
-        }
+    if (earlier->kind == BLP_MATCH_RANGE && later->kind == BLP_MATCH_RANGE) {
+        return (earlier->range.low >= later->range.high) -
+               (earlier->range.high <= later->range.low);
     }
-    return sum;
-}
-
-/* The subject's effect on the log-odds, summed over the forks that split it. */
-static double effect(const struct fork *fork, const struct window *window, const char *subject)
-{
-    const struct column *column = &window->columns.items[fork->split.column];
-    size_t length = strcspn(subject, "=");
-    while (subject[length] != '\0' && !covers(subject, length, column->feature->text.field)) {
-        length += 1 + strcspn(subject + length + 1, "="); /* a name may have a = in it */
-    }
-    const char *value = subject[length] == '=' ? subject + length + 1 : "true";
-    struct blp_term counted = feature_counted_value(column->feature);
-    double sum = 0;
-    if (covers(subject, length, column->feature->text.field) && fork->split.by_value) {
-        sum = contrast(fork, dictionary_find(&column->dictionary, blp_symbol(value)));
-    } else if (covers(subject, length, column->feature->text.field)) {
-        /* A count of members that have some other value is taken to count against this one. */
-        bool opposite = counted.kind == BLP_SYMBOL && strcmp(counted.text, value) != 0;
-        for (uint32_t outcome = OUTCOME_HIGH; outcome < split_span(window, fork->split);
-             outcome++) {
-            sum += (opposite ? -1 : 1) * contrast(fork, outcome);
-        }
-    }
-    for (size_t i = 0; i < fork->cells.count; i++) {
-        sum += fork->cells.items[i].fork != NULL
-                   ? effect(fork->cells.items[i].fork, window, subject)
+    if (earlier->kind == BLP_MATCH_RANGE) {
+        return later->kind == BLP_MATCH_ANY
+                   ? (isinf(earlier->range.high) != 0) - (isinf(earlier->range.low) != 0)
                    : 0;
+    }
+    bool unknown = (earlier->kind == BLP_MATCH_VALUE && earlier->value.kind == BLP_UNKNOWN) ||
+                   (later->kind == BLP_MATCH_VALUE && later->value.kind == BLP_UNKNOWN);
+    return earlier->kind == BLP_MATCH_ANY || unknown ? 0
+           : blp_pattern_matches(earlier, value)
+               ? later->kind == BLP_MATCH_ANY || !blp_pattern_matches(later, value)
+               : -blp_pattern_matches(later, value);
+}
+
+/* The subject's effect on the log-odds, summed over the pairs of rows that differ in it. */
+static double effect(const struct clause *clause, const struct window *window, const char *subject)
+{
+    const struct blp_table *table = &clause->table;
+    size_t rows = table->rows < MOST_ROWS_COMPARED ? table->rows : MOST_ROWS_COMPARED;
+    double sum = 0;
+    for (size_t at = 0; at < clause->body.count; at++) {
+        const struct feature *feature = window->columns.items[clause->body.columns[at]].feature;
+        size_t length = strcspn(subject, "=");
+        while (subject[length] != '\0' && !covers(subject, length, feature->text.field)) {
+            length += 1 + strcspn(subject + length + 1, "="); /* a name may have a = in it */
+        }
+        struct blp_term value = blp_symbol(subject[length] == '=' ? subject + length + 1 : "true");
+        struct blp_term counted = feature_counted_value(feature);
+        /* A count of members that have some other value is taken to count against this one. */
+        double sign = counted.kind == BLP_SYMBOL && !blp_term_equal(counted, value) ? -1 : 1;
+        for (size_t first = 0; covers(subject, length, feature->text.field) && first < rows;
+             first++) {
+            for (size_t second = first + 1; second < rows; second++) {
+                double difference =
+                    log_odds_within(clause->rows.items[first].shift, FURTHEST_PRINTED) -
+                    log_odds_within(clause->rows.items[second].shift, FURTHEST_PRINTED);
+                int side = favours(&table->patterns[first * table->columns + at],
+                                   &table->patterns[second * table->columns + at], value);
+                sum += side != 0 && overlap_elsewhere(table, first, second, at)
+                           ? sign * side * difference
+                           : 0;
+            }
+        }
     }
     return sum;
 }
@@ -165,7 +200,7 @@ void domain_check(const domain *rules, const struct model *model, const struct w
         const struct domain_rule *rule = &rules->items[i];
         double sum = 0;
         for (size_t j = 0; rule->kind >= DOMAIN_RAISES && j < model->clauses.count; j++) {
-            sum += effect(model->clauses.items[j].root, window, rule->subject);
+            sum += effect(&model->clauses.items[j], window, rule->subject);
         }
         bool broken =
             rule->kind <= DOMAIN_REQUIRED

@@ -3,6 +3,7 @@
 #include "blp/print.h"
 #include "blp/text/parse.h"
 #include "features/feature.h"
+#include "features/measure.h"
 #include "learner/settings/log_odds.h"
 #include "learner/window/dictionary.h"
 
@@ -174,7 +175,8 @@ bool start_load(struct start *start, const char *text, struct error *error)
     }
     start->background.text = mem_text(text);
     start->background.program = blp_parse_program(text, error);
-    if (start->background.program == NULL || !check_target(start, error)) {
+    if (start->background.program == NULL || !measures_check(start->background.program, error) ||
+        !check_target(start, error)) {
         start_free(start);
         return false;
     }

@@ -1,202 +1,360 @@
 #include "learner/fit/smooth.h"
 
-#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-static const double TERM_VARIANCES[] = {0.005, 0.035, 0.25, 1.7};
-/* Each power of the score is this much smaller, under the prior, than the one before. */
-static const double HIGHER_TERM = 0.3;
-static const double ROUGHNESSES[] = {0.02, 0.12, 0.72};
-static const double LEAST_ROUGHNESS = 0.002;
-/* Of the curve's own variance, since the scores of its steps are only estimates. */
-static const double ROUGH_SHARE = 0.01;
-/* Prior log-odds. A number that matters at all mostly does so smoothly. */
-static const double ODDS_OF_CURVE = 0.5;
-static const double ODDS_OF_ROUGHNESS = -1;
+#include "base/sort.h"
+#include "blp/combine.h"
+#include <float.h>
 
-struct weighing {
-    size_t steps;
-    struct tally tallies[SCALE_MAX_STEPS]; /* less what one weight for all would explain */
-    double caution;
-    struct curve_prior prior;
-    double fit, evidence;
-    double known_level, unknown_level, unknown_mass;
+enum { BINS = CUTS_MAX + 1, MOST_STEPS = 12, MOST_BANDS = 8, MOST_LISTED = 6 };
+
+/* The prior variances that are tried: of the walk for each unit of normal score, and of a category.
+ */
+static const double WALKS[] = {1e-4, 0.02, 0.1, 0.5, 2.5, 12};
+static const double SCATTERS[] = {0.01, 0.03, 0.08, 0.2, 0.5, 1.2, 3, 8};
+static const double SLOPE_VARIANCE = 0.6;
+
+/* Nats that a row must save, however small the loss. */
+static const double LEAST_ROW_PRICE = 0.15;
+
+/* The share of a prior's freedom that is charged, since joining cells takes much of it away. */
+static const double FREEDOM_COST = 0.45;
+
+/* Some cells that share a row. For one cell, the gradient is as if its effect were 0. */
+struct group {
+    struct tally tally;
+    double effect;
+    size_t last; /* of the cells, in their order */
 };
 
-/* Makes the term orthogonal to another, so that their evidence adds up. */
-static void remove_part(double *term, const double *other, const struct weighing *weighing)
+/* What a prior makes of the tallies. */
+struct posterior {
+    double evidence, fit; /* nats, with and without the price of its freedom */
+};
+
+static double fit_of(struct tally tally, double effect)
 {
-    double product = 0;
-    double square = 1e-12;
-    for (size_t i = 0; i < weighing->steps; i++) {
-        product += weighing->tallies[i].curvature * term[i] * other[i];
-        square += weighing->tallies[i].curvature * other[i] * other[i];
+    return effect * (tally.gradient - tally.curvature * effect / 2);
+}
+
+/* Solves the chain's tridiagonal system in place, given its pivots. */
+static void solve_chain(const double *pivots, const double *links, size_t count, double *values)
+{
+    for (size_t i = 1; i < count; i++) {
+        values[i] += links[i - 1] * values[i - 1] / pivots[i - 1];
     }
-    double part = product / square;
-    for (size_t i = 0; i < weighing->steps; i++) {
-        term[i] -= part * other[i];
+    for (size_t i = count; i-- > 0;) {
+        values[i] = (values[i] + (i + 1 < count ? links[i] * values[i + 1] : 0)) / pivots[i];
     }
 }
 
-static void build_terms(struct weighing *weighing, const struct scale *scale)
+/* The walk's level is free, and the slope is eliminated by its Schur complement. */
+static struct posterior fit_walk(struct group *bins, const double *scores, size_t count,
+                                 double walk)
 {
-    double constant[SCALE_MAX_STEPS];
-    double(*terms)[SCALE_MAX_STEPS] = weighing->prior.terms;
-    for (size_t i = 0; i < weighing->steps; i++) {
-        constant[i] = 1;
-        terms[0][i] = scale->scores[i];
-        for (size_t term = 1; term < CURVE_TERMS; term++) {
-            terms[term][i] = terms[term - 1][i] * scale->scores[i] * HIGHER_TERM;
-        }
+    double links[BINS] = {0};
+    double pivots[BINS] = {0};
+    double level[BINS];
+    double tilt[BINS];
+    struct tally total = {0, 1e-9};
+    double determinant = 1;
+    for (size_t i = 0; i < count; i++) {
+        links[i] = i + 1 < count ? 1 / (walk * (scores[i + 1] - scores[i] + 0.01)) : 0;
+        /* A pivot less its link, which keeps its digits when the links are stiff. */
+        double own = bins[i].tally.curvature + 1e-9 +
+                     (i > 0 ? links[i - 1] * (1 - links[i - 1] / pivots[i - 1]) : 0);
+        pivots[i] = own + links[i];
+        determinant *= i + 1 < count ? pivots[i] / links[i] : pivots[i];
+        level[i] = bins[i].tally.gradient;
+        tilt[i] = bins[i].tally.curvature * scores[i];
+        tally_add(&total, bins[i].tally);
     }
-    for (size_t term = 0; term < CURVE_TERMS; term++) {
-        remove_part(terms[term], constant, weighing);
-        for (size_t lower = 0; lower < term; lower++) {
-            remove_part(terms[term], terms[lower], weighing);
-        }
+    solve_chain(pivots, links, count, level);
+    solve_chain(pivots, links, count, tilt);
+    struct tally slope = {0, 1 / SLOPE_VARIANCE};
+    for (size_t i = 0; i < count; i++) {
+        slope.gradient += scores[i] * (bins[i].tally.gradient - bins[i].tally.curvature * level[i]);
+        slope.curvature += scores[i] * bins[i].tally.curvature * (scores[i] - tilt[i]);
     }
+    struct posterior posterior = {
+        -log(determinant / total.curvature * slope.curvature * SLOPE_VARIANCE) / 2, 0};
+    for (size_t i = 0; i < count; i++) {
+        bins[i].effect = level[i] + slope.gradient / slope.curvature * (scores[i] - tilt[i]);
+        posterior.evidence += bins[i].effect * bins[i].tally.gradient / 2;
+        posterior.fit += fit_of(bins[i].tally, bins[i].effect);
+    }
+    return posterior;
 }
 
-/* Scales the term by its best prior deviation, and takes what it explains out of `rest`. Returns
- * the sum of squares that it explains. */
-static double weigh_term(struct weighing *weighing, double *term, double *rest)
+/* Logits of the shares of curvature below each bin stand in for normal scores. */
+static struct posterior fit_numbers(struct group *bins, const double *weights, size_t count)
 {
-    struct tally sum = {0, 1e-9};
-    double skew = 0;
-    for (size_t i = 0; i < weighing->steps; i++) {
-        double square = term[i] * term[i] * weighing->tallies[i].curvature;
-        sum.gradient += term[i] * weighing->tallies[i].gradient;
-        sum.curvature += square;
-        skew += square * term[i];
+    double scores[BINS];
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += weights[i];
     }
-    double tempered = sum.curvature + weighing->caution * fabs(sum.gradient) *
-                                          fmax(0.5, fabs(skew) / sum.curvature);
-    double best = -INFINITY;
-    double best_fit = 0;
-    double deviation = 0;
-    for (size_t k = 0; k < COUNT_OF(TERM_VARIANCES); k++) {
-        double fit = sum.gradient * sum.gradient / (2 * (tempered + 1 / TERM_VARIANCES[k]));
-        double evidence = fit - log(1 + sum.curvature * TERM_VARIANCES[k]) / 2;
-        if (!(evidence > best)) {
+    double below = 0;
+    for (size_t i = 0; i < count; below += weights[i++]) {
+        double logit = blp_logit((below + weights[i] / 2 + 1e-4 * total) / (total * 1.0002));
+        scores[i] = copysign(sqrt(2 * fabs(logit) + 2.56) - 1.6, logit);
+    }
+    size_t best = 0;
+    double most = -INFINITY;
+    for (size_t i = 0; count > 0 && i < COUNT_OF(WALKS); i++) {
+        double evidence = fit_walk(bins, scores, count, WALKS[i]).evidence - 0.3 * (double)i;
+        best = evidence > most ? i : best;
+        most = fmax(most, evidence);
+    }
+    return count > 0 ? (struct posterior){most, fit_walk(bins, scores, count, WALKS[best]).fit}
+                     : (struct posterior){0};
+}
+
+static struct posterior fit_scatter(struct group *cells, size_t count, double variance)
+{
+    struct posterior posterior = {0};
+    double determinant = 1;
+    for (size_t i = 0; i < count; i++) {
+        double widening = 1 + variance * cells[i].tally.curvature;
+        cells[i].effect = variance * cells[i].tally.gradient / widening;
+        posterior.evidence += cells[i].effect * cells[i].tally.gradient / 2;
+        posterior.fit += fit_of(cells[i].tally, cells[i].effect);
+        determinant *= widening;
+        if (determinant > 1e200 || i + 1 == count) {
+            posterior.evidence -= log(determinant) / 2;
+            determinant = 1;
+        }
+    }
+    return posterior;
+}
+
+/* One step of Newton's overrates the rare categories that met a surprise, so the variance is not
+ * raised once the evidence has begun to fall. */
+static struct posterior fit_others(struct group *cells, size_t count)
+{
+    size_t best = 0;
+    double most = fit_scatter(cells, count, SCATTERS[0]).evidence;
+    for (size_t i = 1; i < COUNT_OF(SCATTERS) && best + 1 == i; i++) {
+        double evidence = fit_scatter(cells, count, SCATTERS[i]).evidence;
+        best = evidence > most ? i : best;
+        most = fmax(most, evidence);
+    }
+    return fit_scatter(cells, count, SCATTERS[best]);
+}
+
+/* The cells that occur, numbers first. */
+struct smoother {
+    struct group *groups;
+    uint16_t *cells;
+    size_t bins, count;
+    double occam; /* nats by which the evidence is below the fit */
+    double evidence;
+};
+
+static struct smoother smooth(const histogram *tallies, const double *weights, double inflation)
+{
+    struct smoother smoother = {mem_alloc(tallies->count, sizeof(struct group)),
+                                .cells = mem_alloc(tallies->count, sizeof(uint16_t))};
+    double bin_weights[BINS];
+    for (uint32_t i = 1; i <= tallies->count; i++) {
+        uint32_t cell = i % (uint32_t)tallies->count;
+        struct tally tally = tallies->items[cell];
+        if (tally.curvature > 0) {
+            if (cell_is_number(cell)) {
+                bin_weights[smoother.bins++] = weights != NULL ? weights[cell] : tally.curvature;
+            }
+            smoother.groups[smoother.count].tally =
+                (struct tally){tally.gradient / inflation, tally.curvature / inflation};
+            smoother.cells[smoother.count++] = (uint16_t)cell;
+        }
+    }
+    struct posterior numbers = fit_numbers(smoother.groups, bin_weights, smoother.bins);
+    struct posterior others =
+        fit_others(smoother.groups + smoother.bins, smoother.count - smoother.bins);
+    smoother.evidence = inflation * (numbers.evidence + others.evidence);
+    smoother.occam = inflation * (numbers.fit + others.fit) - smoother.evidence;
+    return smoother;
+}
+
+double smooth_promise(const histogram *cells, double inflation)
+{
+    struct smoother smoother = smooth(cells, NULL, inflation);
+    free(smoother.groups);
+    free(smoother.cells);
+    return smoother.evidence;
+}
+
+static void join(struct group *group, const struct group *next)
+{
+    double curvature = group->tally.curvature + next->tally.curvature;
+    group->effect =
+        (group->effect * group->tally.curvature + next->effect * next->tally.curvature) / curvature;
+    group->tally.curvature = curvature;
+    group->last = next->last;
+}
+
+/* Joins neighbours, as Ward does, while that loses less than `price` or there are too many. Returns
+ * how many are left. */
+static size_t join_alike(struct group *groups, size_t count, double price, size_t most)
+{
+    while (count > 1) {
+        size_t best = 0;
+        double least = INFINITY;
+        for (size_t i = 0; i + 1 < count; i++) {
+            double distance = groups[i].effect - groups[i + 1].effect;
+            double loss = distance * distance /
+                          (2 / groups[i].tally.curvature + 2 / groups[i + 1].tally.curvature);
+            best = loss < least ? i : best;
+            least = loss < least ? loss : least;
+        }
+        if (least > price && count <= most) {
             break;
         }
-        best = evidence;
-        best_fit = fit;
-        deviation = sqrt(TERM_VARIANCES[k]);
+        join(&groups[best], &groups[best + 1]);
+        memmove(&groups[best + 1], &groups[best + 2], (--count - best - 1) * sizeof *groups);
     }
-    weighing->fit += best_fit;
-    weighing->evidence += best;
-    for (size_t i = 0; i < weighing->steps; i++) {
-        rest[i] -= weighing->tallies[i].curvature * term[i] * sum.gradient / sum.curvature;
-        term[i] *= deviation;
-    }
-    return sum.gradient * sum.gradient / (sum.curvature + 1);
+    return count;
 }
 
-/* What the terms leave may be worth a weight for each step. */
-static void weigh_roughness(struct weighing *weighing, const double *rest)
+static void add_steps(struct draft *draft, struct smoother *smoother, const struct cuts *cuts,
+                      double price, float *factors)
 {
-    double free_share = 1 - (CURVE_TERMS + 1.0) / (double)weighing->steps;
-    double best = 0;
-    double best_fit = 0;
-    for (size_t k = 0; k < COUNT_OF(ROUGHNESSES); k++) {
-        double fit = 0;
-        double product = 1;
-        for (size_t i = 0; i < weighing->steps; i++) {
-            double curvature = weighing->tallies[i].curvature;
-            fit += rest[i] * rest[i] /
-                   (2 * (curvature + 1 / ROUGHNESSES[k] + weighing->caution * fabs(rest[i])));
-            product *= 1 + curvature * ROUGHNESSES[k];
-        }
-        double evidence = fit - log(product) * free_share / 2 + ODDS_OF_ROUGHNESS;
-        if (evidence > best) {
-            best = evidence;
-            best_fit = fit;
-            weighing->prior.roughness = ROUGHNESSES[k];
+    struct group *steps = smoother->groups;
+    for (size_t i = 0; i < smoother->bins; i++) {
+        steps[i].last = i;
+    }
+    size_t count = join_alike(steps, smoother->bins, price, MOST_STEPS);
+    struct blp_pattern pattern = {BLP_MATCH_RANGE, .range = {-INFINITY, -INFINITY, false, true}};
+    for (size_t i = 0, bin = 0; i < count; i++) {
+        pattern.range.low = pattern.range.high;
+        pattern.range.high =
+            i + 1 < count ? cuts->at[smoother->cells[steps[i].last] - CELL_FIRST_BIN] : INFINITY;
+        /* The language has no pattern for any number. */
+        pattern.range.low = count == 1 ? -FLT_MAX : pattern.range.low;
+        clause_add_row(&draft->clause, &pattern, steps[i].effect);
+        for (; bin <= steps[i].last; bin++) {
+            factors[smoother->cells[bin]] = odds_factor(steps[i].effect);
         }
     }
-    weighing->fit += best_fit;
-    weighing->evidence += best;
 }
 
-/* One more weight, with a prior variance of 1, tells unknown from known. */
-static void weigh_unknown(struct weighing *weighing, struct tally known, struct tally unknown)
+/* Sorts the cells that are not numbers from the riskiest down, in groups of nearly equal effect.
+ * Returns how many groups. */
+static size_t rank_cells(struct smoother *smoother, struct group *bands, uint16_t *order)
 {
-    double share = unknown.curvature / (known.curvature + unknown.curvature);
-    double gradient = (1 - share) * unknown.gradient - share * known.gradient;
-    double curvature = share * known.curvature;
-    double gap = gradient / (curvature + 1 + weighing->caution * fabs(gradient));
-    weighing->fit += gap * gradient / 2;
-    weighing->evidence += (gap * gradient - log(1 + curvature)) / 2;
-    weighing->known_level = -share * gap;
-    weighing->unknown_level = (1 - share) * gap;
-    weighing->unknown_mass = unknown.curvature;
+    size_t count = smoother->count - smoother->bins;
+    const struct group *own = smoother->groups + smoother->bins;
+    uint64_t *keys = mem_alloc(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = (uint64_t)sort_key_of((float)-own[i].effect) << 32 | i;
+    }
+    sort_by_upper_half(keys, count);
+    size_t groups = 0;
+    double width =
+        count > BINS
+            ? (own[(uint32_t)keys[0]].effect - own[(uint32_t)keys[count - 1]].effect) / (BINS - 2)
+            : 0;
+    double top = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        struct group cell = own[(uint32_t)keys[i]];
+        cell.last = i;
+        order[i] = smoother->cells[smoother->bins + (uint32_t)keys[i]];
+        if (groups < BINS && cell.effect < top - width) {
+            top = cell.effect;
+            bands[groups++] = cell;
+        } else {
+            join(&bands[groups - 1], &cell);
+        }
+    }
+    free(keys);
+    return groups;
 }
 
-static struct finding weigh(struct weighing *weighing, struct finding finding,
-                            const struct tally *tallies)
+/* A long band at the mean is left to a last row, which new categories get too. */
+static void add_bands(struct draft *draft, struct smoother *smoother, const struct fitter *fitter,
+                      double price, float *factors)
 {
-    struct split split = finding.split;
-    *weighing = (struct weighing){
-        .steps = split.scale->steps, .caution = finding.caution, .evidence = ODDS_OF_CURVE};
-    struct tally known = {0, 1e-9};
-    for (size_t i = 0; i < weighing->steps; i++) {
-        tally_add(&known, tallies[CODE_FIRST + i]);
+    const struct column *column = &fitter->window->columns.items[draft->clause.body.columns[0]];
+    struct group bands[BINS];
+    struct arena arena = {0};
+    uint16_t *order = arena_alloc(&arena, smoother->count, sizeof *order);
+    size_t count = join_alike(bands, rank_cells(smoother, bands, order), price, MOST_BANDS);
+    size_t usual = 0;
+    for (size_t i = 0; i < count; i++) {
+        usual = fabs(bands[i].effect) < fabs(bands[usual].effect) ? i : usual;
     }
-    double rest[SCALE_MAX_STEPS] = {0};
-    for (size_t i = 0; i < weighing->steps; i++) {
-        weighing->tallies[i] = tally_centred(tallies[CODE_FIRST + i], known);
-        rest[i] = weighing->tallies[i].gradient;
+    bool left = false;
+    for (size_t i = 0, first = 0; i < count; first = bands[i++].last + 1) {
+        size_t size = bands[i].last + 1 - first;
+        for (size_t j = first; j < first + size; j++) {
+            factors[order[j]] = odds_factor(bands[i].effect);
+        }
+        left = left || (i == usual && size > MOST_LISTED);
+        if (i != usual || !left) {
+            struct blp_pattern pattern = pattern_of_cells(column, order + first, size, &arena);
+            clause_add_row(&draft->clause, &pattern, bands[i].effect);
+        }
     }
-    build_terms(weighing, split.scale);
-    double explained = 0;
-    for (size_t term = 0; term < CURVE_TERMS; term++) {
-        explained += weigh_term(weighing, weighing->prior.terms[term], rest);
+    if (left && draft->clause.table.rows > 0) {
+        draft_add_default(draft, fitter, bands[usual].effect);
     }
-    weighing->prior.roughness =
-        LEAST_ROUGHNESS + ROUGH_SHARE * fmin(1, explained / known.curvature);
-    weigh_roughness(weighing, rest);
-    if (tallies[CODE_UNKNOWN].curvature > 0) {
-        weigh_unknown(weighing, known, tallies[CODE_UNKNOWN]);
-    }
-    return (struct finding){split,          1, weighing->fit, weighing->evidence, CURVE_TERMS + 1,
-                            finding.caution};
+    arena_free(&arena);
 }
 
-struct finding smooth_weigh(struct finding finding, const struct tally *tallies)
+/* Each cell's tally at the tree's effects, carried back to an effect of 0 along its parabola. */
+static void tally_around(const struct tree *tree, size_t at, const struct column *column,
+                         struct tally *tallies, double *weights)
 {
-    struct weighing weighing;
-    return weigh(&weighing, finding, tallies);
+    const struct node *node = &tree->nodes.items[at];
+    if (node->yes > 0) {
+        tally_around(tree, node->yes, column, tallies, weights);
+        tally_around(tree, node->yes + 1, column, tallies, weights);
+        return;
+    }
+    for (const struct point *point = tree->points.items + node->first;
+         point < tree->points.items + node->end; point++) {
+        uint32_t cell = column->cells[point->slot];
+        /* A surprise has next to no curvature, so it is lent some, or its step would overshoot. */
+        double curvature =
+            point->curvature + point->gradient * point->gradient / point->weight * 0.2;
+        tally_add(&tallies[cell],
+                  (struct tally){point->gradient + curvature * node->effect, curvature});
+        weights[cell < CELL_FIRST_CATEGORY ? cell : 0] += point->weight;
+    }
 }
 
-struct fork *smooth_fit(struct finding *finding, const struct tally *tallies, struct window *window)
+struct draft smooth_draft(struct fitter *fitter, const struct tree *tree, uint32_t at,
+                          const struct point *points, size_t count)
 {
-    struct weighing weighing;
-    *finding = weigh(&weighing, *finding, tallies);
-    struct fork *fork =
-        fork_new_curve(finding->split.column, finding->split.scale, &weighing.prior);
-    finding->split = fork->split;
+    const struct column *column = &fitter->window->columns.items[at];
+    double inflation = fitter_inflation(fitter, at);
+    double weights[CELL_FIRST_CATEGORY] = {0};
+    VEC_RESIZE(&fitter->cells, column_span(column));
+    memset(fitter->cells.items, 0, fitter->cells.count * sizeof(struct tally));
+    tally_around(tree, 0, column, fitter->cells.items, weights);
+    struct smoother smoother = smooth(&fitter->cells, weights, inflation);
 
-    struct tally tempered[SCALE_MAX_STEPS];
-    struct tally trusted[SCALE_MAX_STEPS];
-    for (size_t i = 0; i < weighing.steps; i++) {
-        struct tally tally = weighing.tallies[i];
-        tempered[i] = (struct tally){tally.gradient,
-                                     tally.curvature + weighing.caution * fabs(tally.gradient)};
-        trusted[i] = (struct tally){0, WINDOW_TRUST * tally.curvature};
+    struct draft draft = {.clause.body = {1, {at}}};
+    float *factors = mem_alloc(column_span(column), sizeof *factors);
+    double price = (fitter->row_price + LEAST_ROW_PRICE) / inflation;
+    add_steps(&draft, &smoother, &column->cuts, price, factors);
+    add_bands(&draft, &smoother, fitter, price, factors);
+
+    struct point *scored = mem_copy(points, count, sizeof *points);
+    float level = odds_factor(tree->level);
+    for (size_t i = 0; i < count; i++) {
+        scored[i].odds *= level * factors[column->cells[scored[i].slot]];
     }
-    struct curve_belief belief;
-    curve_solve(fork->curve, tempered, &belief);
-    for (size_t i = 0; i < weighing.steps; i++) {
-        struct cell *cell = &fork->cells.items[i];
-        cell->weight.mean = weighing.known_level + belief.means[i];
-        cell->mass = cell->attention.unsearched = weighing.tallies[i].curvature;
+    draft.gain = tree->nodes.items[0].loss - points_loss(scored, count);
+    draft.cost = FREEDOM_COST * fitter->caution * smoother.occam +
+                 fitter->row_price * ((double)draft.clause.table.rows - 1);
+    if (draft.clause.table.rows < 2) {
+        clause_free(&draft.clause);
     }
-    fork_set_certainty(fork, trusted);
-    if (weighing.unknown_mass > 0) {
-        struct cell *cell = fork_reach(fork, CODE_UNKNOWN, window);
-        cell->weight.mean = weighing.unknown_level;
-        cell->weight.variance = 1 / (WINDOW_TRUST * weighing.unknown_mass + 1);
-        cell->mass = weighing.unknown_mass;
-    }
-    return fork;
+    free(scored);
+    free(factors);
+    free(smoother.groups);
+    free(smoother.cells);
+    return draft;
 }

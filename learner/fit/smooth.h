@@ -1,14 +1,18 @@
-/* How well a curve would explain what the program gets wrong, and the curve that would. */
+/*
+ * A table over one column whose cells borrow strength from each other. Numbers follow a line in
+ * their normal scores plus a random walk, and categories scatter around the mean; the evidence
+ * chooses how far. Cells that end up much alike then share a row.
+ */
 #ifndef LEARNER_FIT_SMOOTH_H
 #define LEARNER_FIT_SMOOTH_H
 
-#include "learner/fit/evidence.h"
+#include "learner/fit/tree.h"
 
-/* Both take a finding with its split and caution set, and a tally for each outcome of that split.
- */
-struct finding smooth_weigh(struct finding finding, const struct tally *tallies);
-/* The caller frees the fork. Refreshes the finding. */
-struct fork *smooth_fit(struct finding *finding, const struct tally *tallies,
-                        struct window *window);
+/* `tree` has been grown on the same points and this column alone, and is the first guess. */
+struct draft smooth_draft(struct fitter *fitter, const struct tree *tree, uint32_t column,
+                          const struct point *points, size_t count);
+
+/* Roughly the merit that such a table would have, from the column's histogram alone. */
+double smooth_promise(const histogram *cells, double inflation);
 
 #endif

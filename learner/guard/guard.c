@@ -1,13 +1,31 @@
 #include "learner/guard/guard.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* The fields of the first round share this much of alpha. The rest is the reserve for later ones.
- */
+#include "learner/guard/look.h"
+
+/* The fields of the first fit share this much of alpha. The rest is the reserve for later ones. */
 static const double FIRST_COHORT_SHARE = 0.7;
+/* How a field's share is divided: for looks on all its rows, within parts, and beside another
+ * field. */
+static const double WHOLE_SHARE = 0.7;
+static const double PART_SHARE = 0.2;
+static const double PAIR_SHARE = 0.1;
 
-/* The k-th term, from 1, of a series that sums to 1 and falls slowly: 1/sqrt(k) - 1/sqrt(k + 1). */
-static double instalment(uint64_t k)
+/* A look is due each time that a field's rows have grown by this factor, or by a quarter of the
+ * window. */
+static const double LOOK_GROWTH = 1.2;
+enum { FIRST_LOOK = 24, LONGEST_WAIT = WINDOW_ROWS / 4, IMPATIENT_ROWS = 2048 };
+
+/* The k-th term, from 1, of a series that sums to 1 and is nearly level for `level` terms. */
+static double instalment(uint64_t k, double level)
+{
+    return level / (((double)k + level - 1) * ((double)k + level));
+}
+
+/* The same for one that falls more slowly: 1/sqrt(k) - 1/sqrt(k + 1). */
+static double cohort_share(uint64_t k)
 {
     double root = sqrt((double)k);
     double next = sqrt((double)k + 1);
@@ -17,38 +35,121 @@ static double instalment(uint64_t k)
 void guard_free(struct guard *guard)
 {
     free(guard->standings.items);
-    free(guard->rows.items);
     probes_free(&guard->probes);
 }
 
-static bool awaits_enrolment(const struct guard *guard, const struct window *window, size_t column)
+static uint64_t looks_due(uint64_t rows)
 {
-    return window->columns.items[column].feature != NULL &&
-           guard->standings.items[column].share == 0;
+    double steady = LONGEST_WAIT / (LOOK_GROWTH - 1);
+    double grown = fmin((double)rows, steady);
+    return rows < FIRST_LOOK ? 0
+                             : 1 + (uint64_t)(log(grown / FIRST_LOOK) / log(LOOK_GROWTH) +
+                                              ((double)rows - grown) / LONGEST_WAIT);
 }
 
-void guard_enrol(struct guard *guard)
+/* The latest labels are no field. A measure of two fields is cleared when they are. */
+static bool has_a_share(const struct feature *feature)
+{
+    return feature->kind != FEATURE_MEASURE;
+}
+
+void guard_make_room(struct guard *guard)
+{
+    while (guard->standings.count < guard->window->columns.count) {
+        VEC_PUSH(&guard->standings, (struct standing){0});
+    }
+}
+
+static void enrol(struct guard *guard)
 {
     const struct window *window = guard->window;
+    guard_make_room(guard);
     size_t newcomers = 0;
-    for (size_t column = 0; column < window->columns.count; column++) {
-        if (column == guard->standings.count) {
-            VEC_PUSH(&guard->standings, (struct standing){0});
-        }
-        newcomers += awaits_enrolment(guard, window, column);
-    }
-    if (newcomers == 0) {
-        return;
+    for (size_t at = 0; at < window->columns.count; at++) {
+
+        const struct feature *feature = window->columns.items[at].feature;
+        newcomers +=
+            feature != NULL && guard->standings.items[at].share == 0 && has_a_share(feature);
     }
     double share = guard->cohorts == 0 ? FIRST_COHORT_SHARE
-                                       : (1 - FIRST_COHORT_SHARE) * instalment(guard->cohorts);
-    guard->cohorts++;
-    for (size_t column = 0; column < window->columns.count; column++) {
-        if (awaits_enrolment(guard, window, column)) {
-            guard->standings.items[column] =
-                (struct standing){.share = share / (double)newcomers, .enrolled_at = window->seen};
+                                       : (1 - FIRST_COHORT_SHARE) * cohort_share(guard->cohorts);
+    guard->cohorts += newcomers > 0;
+    for (size_t at = 0; at < window->columns.count; at++) {
+        const struct column *column = &window->columns.items[at];
+        if (column->feature != NULL && guard->standings.items[at].share == 0 &&
+            has_a_share(column->feature)) {
+            guard->standings.items[at] =
+                (struct standing){.share = share / (double)newcomers, .enrolled_at = column->born};
         }
     }
+}
+
+static void rest_probes(struct guard *guard)
+{
+    for (size_t i = 0; i < guard->probes.count; i++) {
+        guard->probes.items[i].idle = true;
+    }
+    for (uint32_t at = 0; guard->probes.count > 0 && at < guard->window->columns.count; at++) {
+        const struct feature *feature = guard->window->columns.items[at].feature;
+        struct probe *probe =
+            feature != NULL && feature->text.probe != NULL && !guard_has_cleared(guard, at)
+                ? probes_find(&guard->probes, feature->text.probe)
+                : NULL;
+        if (probe != NULL) {
+            probe->idle = false;
+        }
+    }
+}
+
+void guard_begin(struct guard *guard)
+{
+    enrol(guard);
+    rest_probes(guard);
+    for (struct standing *standing = guard->standings.items;
+         standing < guard->standings.items + guard->standings.count; standing++) {
+        uint64_t due = looks_due(guard->window->seen - standing->enrolled_at);
+        standing->is_due = standing->share > 0 && !standing->cleared && due > standing->looks;
+        standing->looks = due > standing->looks ? due : standing->looks;
+        standing->turns++;
+    }
+}
+
+static uint32_t operand(const struct guard *guard, uint32_t column, size_t which)
+{
+    return window_find_column(
+        guard->window,
+        (struct feature_text){
+            .field = guard->window->columns.items[column].feature->measure.fields[which]});
+}
+
+bool guard_has_cleared(const struct guard *guard, uint32_t column)
+{
+    const struct feature *feature =
+        column < guard->window->columns.count ? guard->window->columns.items[column].feature : NULL;
+    if (feature != NULL && feature->kind == FEATURE_MEASURE) {
+        return feature_is_latest(feature) || (guard_has_cleared(guard, operand(guard, column, 0)) &&
+                                              guard_has_cleared(guard, operand(guard, column, 1)));
+    }
+    return column < guard->standings.count && guard->standings.items[column].cleared;
+}
+
+bool guard_is_impatient(const struct guard *guard)
+{
+    const struct window *window = guard->window;
+    for (size_t at = 0; !window->waiting.rotating && at < window->columns.count; at++) {
+        const struct column *column = &window->columns.items[at];
+        uint64_t rows = window->seen - column->born;
+        /* At 128, 256 and so on rows, since a fit is much work. */
+        uint64_t step = rows >= 128 ? UINT64_C(1) << (63 - __builtin_clzll(rows)) : 0;
+        if (column->feature != NULL && has_a_share(column->feature) &&
+            column->born > IMPATIENT_ROWS && rows < IMPATIENT_ROWS &&
+            !guard_has_cleared(guard, (uint32_t)at) &&
+            looks_due(step) >
+                (at < guard->standings.count ? guard->standings.items[at].looks : 0)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void guard_retire(struct guard *guard, size_t column)
@@ -58,45 +159,90 @@ void guard_retire(struct guard *guard, size_t column)
     }
 }
 
-void guard_bet(struct guard *guard, enum bet_kind kind, const struct fork *table,
-               const sample *rows, const double *log_odds)
+static bool settle(struct guard *guard, uint32_t column, struct evidence evidence, double part)
 {
-    const struct window *window = guard->window;
-    if (guard->standings.items[table->split.column].by_entity) {
-        return;
-    }
-    VEC_RESIZE(&guard->rows, rows->count);
-    size_t anomalies = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        uint32_t slot = rows->items[i].slot;
-
-        guard->rows.items[i] =
-            (struct bet_row){.log_odds = log_odds != NULL ? *log_odds : window->rows[slot].log_odds,
-                             .weight = fork_sum(table, window, slot),
-                             .anomaly = window->rows[slot].first_label == LABEL_ANOMALY};
-        anomalies += guard->rows.items[i].anomaly;
-    }
-    if (anomalies == 0 || anomalies == rows->count) {
-        return; /* little to win, so the deposit is saved */
-    }
-
-    struct standing *standing = &guard->standings.items[table->split.column];
-    struct account *account = &standing->accounts[kind];
-    double deposit =
-        guard->settings->alpha * standing->share * ACCOUNT_SHARE * instalment(++account->bets);
-    guard->spent += deposit;
-    double log_wealth = log(account->wealth + deposit) + bet_settle(guard->rows.items, rows->count);
-    account->wealth = exp(fmin(log_wealth, 0));
-    if (log_wealth >= 0) {
-        standing_clear(standing, window->seen);
-    }
+    evidence.since = evidence.since > guard->standings.items[column].enrolled_at
+                         ? evidence.since
+                         : guard->standings.items[column].enrolled_at;
+    struct standing *standing = &guard->standings.items[column];
+    double stake = guard->settings->alpha * standing->share * part;
+    struct proof proof = look_at_column(evidence, &guard->probes, column, -log(stake));
+    guard->spent += stake;
+    standing->cleared = proof.need == NEED_NOTHING;
+    standing->cleared_at = standing->cleared ? guard->window->seen : 0;
+    standing->need = proof.need;
+    standing->progress = fmax(0, fmin(1, proof.log_factor / -log(stake)));
+    return standing->cleared;
 }
 
-bool guard_look(struct guard *guard, double stake, uint64_t look, double log_factor)
+bool guard_look(struct guard *guard, uint32_t column, struct evidence evidence)
 {
-    double deposit = stake * PROBE_SHARE * instalment(look);
-    guard->spent += deposit;
-    return log(deposit) + log_factor >= 0;
+    struct standing *standing = &guard->standings.items[column];
+    bool was_due = standing->is_due;
+    standing->is_due = false;
+    return was_due &&
+           settle(guard, column, evidence, WHOLE_SHARE * instalment(standing->looks, 16));
+}
+
+bool guard_may_look_within(const struct guard *guard, uint32_t column)
+{
+    const struct standing *standing = &guard->standings.items[column];
+    return standing->share > 0 && !standing->cleared &&
+           guard->window->seen >= standing->rests_until;
+}
+
+bool guard_look_within(struct guard *guard, uint32_t column, struct evidence part, double parts)
+{
+    struct standing *standing = &guard->standings.items[column];
+    standing->rests_until = guard->window->seen + 1 + window_size(guard->window) / 4;
+    return settle(guard, column, part, PART_SHARE * instalment(standing->turns, 32) / parts);
+}
+
+/* A cause beside noise would win the measure's bet too. So the two must also be shown to go
+ * together, as a redundant field does with nothing. */
+bool guard_look_at_pair(struct guard *guard, uint32_t column, struct evidence evidence,
+                        double choices)
+{
+    uint32_t operands[] = {operand(guard, column, 0), operand(guard, column, 1)};
+    double stake = 1;
+    for (size_t i = 0; i < 2; i++) {
+        struct standing *standing = &guard->standings.items[operands[i]];
+        double own = guard->settings->alpha * standing->share * PAIR_SHARE *
+                     instalment(standing->turns, 32) / choices;
+        stake = standing->cleared ? stake : fmin(stake, own);
+        standing->rests_until = guard->window->seen + 1 + window_size(guard->window) / 4;
+    }
+    evidence.since = guard->window->columns.items[column].born;
+    guard->spent += stake;
+    bool won = look_at_column(evidence, &guard->probes, column, -log(stake)).need == NEED_NOTHING &&
+               columns_go_together(evidence, operands[0], operands[1], -log(stake));
+    for (size_t i = 0; won && i < 2; i++) {
+        struct standing *standing = &guard->standings.items[operands[i]];
+        *standing = standing->cleared
+                        ? *standing
+                        : (struct standing){standing->share, standing->enrolled_at, .cleared = true,
+                                            .cleared_at = guard->window->seen};
+    }
+    return won;
+}
+
+void guard_verify(struct guard *guard)
+{
+    slot_list order = {0};
+    window_order(guard->window, &order);
+    for (uint32_t column = 0; column < guard->standings.count; column++) {
+        struct standing *standing = &guard->standings.items[column];
+        struct evidence evidence = {guard->window, &order, .since = standing->enrolled_at};
+        if (standing->unverified && !column_looks_independent(evidence, column)) {
+            uint64_t cleared_at = standing->cleared_at;
+            standing->cleared_at =
+                settle(guard, column, evidence, WHOLE_SHARE * instalment(++standing->looks, 16))
+                    ? cleared_at
+                    : 0;
+        }
+        standing->unverified = false;
+    }
+    free(order.items);
 }
 
 void guard_archive(struct archive *archive, struct guard *guard,
@@ -104,20 +250,24 @@ void guard_archive(struct archive *archive, struct guard *guard,
 {
     probes_archive(archive, &guard->probes, background);
     archive_u64(archive, &guard->cohorts);
-    archive_u64(archive, &guard->looks);
     archive_double(archive, &guard->spent);
     ARCHIVE_VEC(archive, &guard->standings);
     archive_require(archive, guard->standings.count <= guard->window->columns.count);
-    for (size_t column = 0; column < guard->standings.count; column++) {
+    for (size_t column = 0; column < guard->standings.count && !archive->failed; column++) {
         struct standing *standing = &guard->standings.items[column];
-        archive_double(archive, &standing->share);
+        archive_within(archive, &standing->share, 0, 1);
         archive_u64(archive, &standing->enrolled_at);
-        archive_bool(archive, &standing->by_entity);
+        archive_u64(archive, &standing->looks);
+        archive_u64(archive, &standing->turns);
+        archive_u64(archive, &standing->rests_until);
         archive_bool(archive, &standing->cleared);
+        archive_bool(archive, &standing->unverified);
         archive_u64(archive, &standing->cleared_at);
-        for (size_t kind = 0; kind < BET_KINDS; kind++) {
-            archive_double(archive, &standing->accounts[kind].wealth);
-            archive_u64(archive, &standing->accounts[kind].bets);
-        }
+        standing->need = archive_small(archive, standing->need, NEED_ENTITIES);
+        archive_within(archive, &standing->progress, 0, 1);
+        archive_require(
+            archive, standing->enrolled_at <= guard->window->seen &&
+                         (guard->window->columns.items[column].feature != NULL ||
+                          (standing->share == 0 && !standing->unverified && !standing->cleared)));
     }
 }

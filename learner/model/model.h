@@ -1,67 +1,55 @@
-/* The live program: a base rate and clauses whose weights add up in log-odds. */
+/* The live program: a base rate, and clauses whose rows add up in log-odds. What it holds is what
+ * is printed, and between fits each example nudges the rows that it met. */
 #ifndef LEARNER_MODEL_MODEL_H
 #define LEARNER_MODEL_MODEL_H
 
-#include "learner/model/fork.h"
+#include "learner/model/clause.h"
 #include "learner/settings/settings.h"
 
-/* The columns that a clause tests, in order of first use from its root. */
-struct body {
-    size_t count;
-    uint32_t columns[CONTEXT_MAX_DEPTH];
-};
-
-struct clause {
-    struct fork *root;
-    struct drift drift;
-    struct body body; /* derived from the forks */
-};
-
-/* A cell that the situation at hand passes through. */
-struct visit {
-    size_t clause;
-    struct fork *fork;
-    struct cell *cell;
-};
-
+/* Zero-initialise, and then set the base. */
 struct model {
-    struct weight base;
-    bool base_is_fixed;
-    struct drift base_drift;
-    struct attention attention; /* of the empty context */
+    double rate;      /* the base rate, as printed */
+    double base;      /* its log-odds */
+    double reference; /* the log-odds that rows are relative to: an expert's base rate, or else that
+                         one */
+    double intercept; /* as fitted, beside the rows' effects */
     VEC(struct clause) clauses;
-    VEC(struct visit) visits; /* scratch */
 };
 
-void model_init(struct model *model);
-void model_free(struct model *model, struct window *window);
+void model_free(struct model *model);
 
-/* These work on the window's readings. model_learn returns the log-odds from before the update.
- * `offset` is what an expert's kept clauses add. */
-double model_learn(struct model *model, struct window *window, double offset, bool anomaly,
-                   uint64_t label_delay);
-void model_unlearn(struct model *model, struct window *window, double offset, bool anomaly);
+/* Rounds and sets the base rate. `reference` is NaN unless an expert's comes first. */
+void model_set_base(struct model *model, double log_odds, double reference);
 
-/* Adds to the base log-odds, keeping them within their bounds. */
-void model_shift_base(struct model *model, double change);
-void model_add_clause(struct model *model, struct fork *root);
-void model_drop_clause(struct model *model, size_t clause, struct window *window);
+/* Four significant digits of the smaller of p and 1 - p. */
+double rounded_probability(double log_odds);
+
+struct model_score {
+    double log_odds; /* as the evaluator gives them, bit for bit */
+    double steady;   /* those without the latest labels */
+    double effect;   /* of the same clauses, before calibration */
+};
+
+/* For the window's readings. */
+struct model_score model_score(struct model *model, const struct window *window);
+
+/* One step of Bayes on the rows that the last score met, for a label that had been given `steady`
+ * and `whole` log-odds. */
+void model_nudge(struct model *model, const struct window *window, bool anomaly, double steady,
+                 double whole);
+
+/* Takes over the clause. */
+void model_add_clause(struct model *model, struct clause *clause);
+void model_drop_clause(struct model *model, size_t clause);
+void model_clear(struct model *model);
 bool model_uses(const struct model *model, uint32_t column);
-bool model_has_curve(const struct model *model, uint32_t column);
-
-/* Call it after a clause gains or loses a fork. */
-void clause_find_body(struct clause *clause);
-bool body_has(const struct body *body, uint32_t column);
-/* False if the body is full and lacks the column. */
-bool body_add(struct body *body, uint32_t column);
-
-void model_archive(struct archive *archive, struct model *model, struct window *window);
+void model_archive(struct archive *archive, struct model *model, const struct window *window);
 
 /* Features bring variables of their own, and a clause has room for only so many. */
 static inline uint64_t body_limit(const struct learner_settings *settings,
                                   const struct window *window)
 {
-    uint64_t most = window->derived > 0
+    uint64_t most = window->linked > 0
                         ? (BLP_MAX_VARIABLES - BLP_MAX_ARITY - 10) / (settings->max_links + 1)
                         : BLP_MAX_COLUMNS;
     return settings->max_body < most ? settings->max_body : most;

@@ -136,11 +136,6 @@ void bodies_archive(struct archive *archive, bodies *program, const struct windo
 {
     ARCHIVE_VEC(archive, program);
     for (size_t i = 0; i < program->count; i++) {
-        struct body *body = &program->items[i];
-        body->count = archive_small(archive, (unsigned)body->count, COUNT_OF(body->columns));
-        for (size_t k = 0; k < body->count; k++) {
-            archive_u32(archive, &body->columns[k]);
-            archive_require(archive, body->columns[k] < window->columns.count);
-        }
+        body_archive(archive, &program->items[i], window);
     }
 }

@@ -103,6 +103,11 @@ static struct check check_evidence(const struct monitor *monitor, struct buffer 
             lacking++;
         }
     }
+    if (publish_clause_count(monitor->live) == 1 && monitor->live->model->clauses.count == 1 &&
+        clause_is_latest(monitor->live->model->clauses.items, monitor->window)) {
+        SAY(detail, "no field has won its bet, so the scores only follow the latest labels");
+        return (struct check){CHECK_FAIL, 0, 0};
+    }
     SAY(detail, "%s", lacking == 0 ? "every learned field has won the shuffle bet" : "");
     return passes_if(lacking == 0, lacking, 0);
 }

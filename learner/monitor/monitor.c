@@ -3,6 +3,9 @@
 #include "blp/text/parse.h"
 #include "learner/monitor/checks.h"
 
+static const double OUTCLASSED_FACTOR = 1.05;
+static const double OUTCLASSED_NATS = 30;
+
 static struct frozen *freeze(const struct monitor *monitor)
 {
     return frozen_new(monitor->model_number, publish_program(monitor->live));
@@ -18,7 +21,7 @@ static double score(struct monitor *monitor, const struct frozen *model,
 
 /* Here and below, a situation that cannot be scored raises no alarm. */
 static void measure_candidate(struct monitor *monitor, const struct example *example,
-                              struct window_row *row)
+                              struct window_row *row, double live)
 {
     const struct frozen *model = monitor->candidate.model;
     double p = scorecard_match(&monitor->scorecard, &model->evaluator, monitor->window,
@@ -32,6 +35,11 @@ static void measure_candidate(struct monitor *monitor, const struct example *exa
     load->caught += row->candidate_alarm && row->label == LABEL_ANOMALY ? row->weight : 0;
     if (row->weight > 0 && !isnan(p)) {
         scorecard_calibrate(&monitor->scorecard, p, row->label == LABEL_ANOMALY);
+        for (size_t i = 0; i < 2; i++) {
+            double own = i == 0 ? p : live;
+            monitor->scorecard.losses[i] -=
+                row->weight * log(fmax(1e-6, row->label == LABEL_ANOMALY ? own : 1 - own));
+        }
     }
 }
 
@@ -61,18 +69,17 @@ static void judge_selection(struct monitor *monitor, const struct selection *sel
                          (monitor->selective && !clears);
 }
 
-void monitor_observe(struct monitor *monitor, const struct example *example, struct window_row *row)
+void monitor_observe(struct monitor *monitor, const struct example *example, struct window_row *row,
+                     double p)
 {
     bool anomaly = row->label == LABEL_ANOMALY;
     row->weight = (float)selection_weight(&example->selection);
-    regret_observe(&monitor->regret, &example->observation, row->probability,
-                   monitor->window->seen);
+    regret_observe(&monitor->regret, &example->observation, p, monitor->window->seen);
     struct interval_rates *live = &monitor->intervals.rates[anomaly];
     live->trials += row->weight;
-    live->errors +=
-        (row->probability >= publish_threshold(monitor->live)) != anomaly ? row->weight : 0;
+    live->errors += (p >= publish_threshold(monitor->live)) != anomaly ? row->weight : 0;
     if (monitor->candidate.model != NULL) {
-        measure_candidate(monitor, example, row);
+        measure_candidate(monitor, example, row, p);
     }
     if (monitor->approved.model != NULL) {
         measure_approved(monitor, example, row);
@@ -100,10 +107,13 @@ static bool candidate_is_newborn(const struct monitor *monitor)
                monitor->structures.items[monitor->structures.count - 1].born;
 }
 
-/* A settled candidate is kept while its bounds may yet close under both limits. */
+/* A settled candidate is kept while its bounds may yet close under both limits, unless the live
+ * program has left it far behind. */
 static bool is_promising(const struct monitor *monitor)
 {
-    bool promising = monitor->candidate.model != NULL && !candidate_is_newborn(monitor);
+    const double *losses = monitor->scorecard.losses;
+    bool promising = monitor->candidate.model != NULL && !candidate_is_newborn(monitor) &&
+                     losses[0] < OUTCLASSED_FACTOR * losses[1] + OUTCLASSED_NATS;
     for (size_t kind = 0; kind < 2; kind++) {
         const struct rate *rate = &monitor->candidate.rates[kind];
         promising = promising &&

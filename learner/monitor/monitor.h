@@ -53,9 +53,10 @@ struct monitor {
     struct arena scratch;
 };
 
-/* For the window's newest row, while the columns still have its readings. */
-void monitor_observe(struct monitor *monitor, const struct example *example,
-                     struct window_row *row);
+/* For the window's newest row, while the columns still have its readings. `p` is the live program's
+ * score. */
+void monitor_observe(struct monitor *monitor, const struct example *example, struct window_row *row,
+                     double p);
 /* After the row's label has been changed from `was`. */
 void monitor_correct(struct monitor *monitor, const struct window_row *row, enum label was);
 /* Numbers a new model if one is due, and says so. `renewed` says that the candidate no longer

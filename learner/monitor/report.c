@@ -1,6 +1,5 @@
 #include "learner/monitor/report.h"
-
-#include "learner/search/place.h"
+#include "learner/fit/tree.h"
 
 /* As in Table 1: over the latest structures, size has only risen and lifetimes have lengthened. */
 static bool grows_like_a_false_predictor(const struct monitor *monitor)
@@ -17,7 +16,7 @@ static bool grows_like_a_false_predictor(const struct monitor *monitor)
 
 static void add_false_predictor_phase(struct report *report, const struct monitor *monitor)
 {
-    report->fields = monitor->window->features.count;
+    report->fields = monitor->window->features.count - monitor->window->measures;
     report->body =
         report->fields < monitor->settings->max_body ? report->fields : monitor->settings->max_body;
     report->false_predictors_log2 = false_predictors_log2(
@@ -30,16 +29,16 @@ static void add_false_predictor_phase(struct report *report, const struct monito
 static void add_bound(struct report *report, const struct monitor *monitor)
 {
     const struct window *window = monitor->window;
-    double cells = OUTCOME_HIGH + 1;
+    double cells = 4;
     for (size_t i = 0; i < window->columns.count; i++) {
-        cells = fmax(cells, (double)dictionary_span(&window->columns.items[i].dictionary));
+        cells = fmax(cells, (double)window->columns.items[i].dictionary.entries.count + 2);
     }
     double splits = settings_demand_consistency(monitor->settings)
                         ? fmin(exp2((double)report->body), WINDOW_ROWS)
-                        : (double)settings_clause_limit(monitor->settings) * CLAUSE_MAX_FORKS;
+                        : (double)settings_clause_limit(monitor->settings) * MOST_LEAVES;
     double d = vc_dimension(splits, fmax((double)report->fields, 1), cells);
     uint64_t entities = history_count(&monitor->world->history);
-    uint64_t k = window->derived > 0 ? monitor->settings->max_links + 1 : 1;
+    uint64_t k = window->linked > 0 ? monitor->settings->max_links + 1 : 1;
     report->bound = vc_bound(entities > 0 ? entities : report->examples, k, d, REPORT_EPSILON);
     report->entities_needed = vc_entities_needed(k, d, REPORT_EPSILON, REPORT_DELTA);
 }
@@ -98,7 +97,8 @@ static void add_faults(struct report *report, const struct monitor *monitor)
         fault.fault = health_diagnose(&column->health, window_gap(window, column), &fault.duration);
         fault.used = fault.fault != FIELD_SOUND && model_uses(monitor->live->model, at);
         if (fault.fault != FIELD_SOUND && column->feature->kind != FEATURE_HISTORY &&
-            !column->abandoned && (fault.used || !feature_is_count(column->feature))) {
+            column->feature->kind != FEATURE_MEASURE && !column->abandoned &&
+            (fault.used || !feature_is_count(column->feature))) {
             add_fault(report, column->feature->text.field, fault);
         }
     }

@@ -54,7 +54,7 @@ double scorecard_match(struct scorecard *card, const struct evaluator *program,
         const struct body *body = &card->bodies.items[i];
         for (size_t j = 0; j < body->count; j++) {
             values[program->clauses.items[first + i].features[j]] =
-                window->columns.items[body->columns[j]].reading.value;
+                window->columns.items[body->columns[j]].reading;
         }
     }
     double p = evaluator_score(program, values, matched);
@@ -100,6 +100,8 @@ void scorecard_archive(struct archive *archive, struct scorecard *card,
         archive_u64(archive, &card->rows.items[i].examples);
         archive_u64(archive, &card->rows.items[i].anomalies);
     }
+    archive_double(archive, &card->losses[0]);
+    archive_double(archive, &card->losses[1]);
     archive_double(archive, &card->load.examples);
     archive_double(archive, &card->load.alarms);
     archive_double(archive, &card->load.caught);

@@ -29,6 +29,7 @@ struct scorecard {
     VEC(struct row_record) rows; /* of their tables, one after another */
 
     struct alarm_load load;
+    double losses[2]; /* weighted nats: its own, and the live program's on the same examples */
     struct calibration_bin calibration[CALIBRATION_BINS];
     struct arena scratch;
 };

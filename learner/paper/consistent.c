@@ -1,35 +1,50 @@
 #include "learner/paper/consistent.h"
 
 #include "blp/combine.h"
+#include "learner/guard/series.h"
+#include <float.h>
 
-/* One example's vote, in log-odds: enough to outweigh any base rate. */
-static const double VOTE = 64;
 /* Conflicts that one example may check while it looks for the fewest fields. */
 enum { SEARCH_STEPS = 20000000 };
 
-/* A smallest set of splits that tells the new row from every row that it conflicts with. */
+/* A smallest set of tests that tells the new row from every row that it conflicts with. */
 struct cover {
     const struct window *window;
     struct random *random;
     uint32_t slot;
     VEC(uint32_t) conflicts;
-    VEC(struct split) candidates;
-    size_t chosen[CONTEXT_MAX_DEPTH];
-    size_t best[CONTEXT_MAX_DEPTH];
+    VEC(struct test) candidates;
+    size_t chosen[BLP_MAX_COLUMNS];
+    size_t best[BLP_MAX_COLUMNS];
     size_t ties;
     size_t steps;
 };
 
-static bool separates(const struct cover *cover, struct split split, uint32_t other)
+static struct test middle_test(const struct window *window, uint32_t column)
 {
-    return split_slot(cover->window, split, other) != split_slot(cover->window, split, cover->slot);
+    const struct cuts *cuts = &window->columns.items[column].cuts;
+    return (struct test){column, cuts->count > 0 ? cuts->at[cuts->count / 2] : NAN};
 }
 
-static bool is_separated(const struct cover *cover, const size_t *splits, size_t count,
+/* A cell, in which the numbers on each side of the threshold have one bin. */
+static uint32_t outcome(const struct window *window, struct test test, uint32_t slot)
+{
+    const struct column *column = &window->columns.items[test.column];
+    return cell_is_number(column->cells[slot])
+               ? CELL_FIRST_BIN + (column->numbers[slot] > test.threshold)
+               : column->cells[slot];
+}
+
+static bool separates(const struct cover *cover, struct test test, uint32_t other)
+{
+    return outcome(cover->window, test, other) != outcome(cover->window, test, cover->slot);
+}
+
+static bool is_separated(const struct cover *cover, const size_t *tests, size_t count,
                          uint32_t other)
 {
     for (size_t i = 0; i < count; i++) {
-        if (separates(cover, cover->candidates.items[splits[i]], other)) {
+        if (separates(cover, cover->candidates.items[tests[i]], other)) {
             return true;
         }
     }
@@ -64,7 +79,7 @@ static void find_conflicts(struct cover *cover, const struct consistent *paper)
         bool conflict =
             rows[other].label != LABEL_NONE && rows[other].label != rows[cover->slot].label;
         for (size_t i = 0; conflict && i < paper->count; i++) {
-            conflict = !separates(cover, paper->splits[i], other);
+            conflict = !separates(cover, paper->tests[i], other);
         }
         if (conflict) {
             VEC_PUSH(&cover->conflicts, other);
@@ -79,11 +94,11 @@ static bool find_candidates(struct cover *cover, const struct consistent *paper)
     const struct model *model = paper->model;
     for (uint32_t index = 0; index < cover->window->columns.count; index++) {
         const struct column *column = &cover->window->columns.items[index];
-        struct split split = {.column = index, .by_value = column->cuts.count == 0};
-        split.threshold = split.by_value ? 0 : column->cuts.at[column->cuts.count / 2];
-        if ((!split.by_value || column->codes != NULL) && !model_uses(model, index) &&
+        struct test test = middle_test(cover->window, index);
+        if (column->feature != NULL && !feature_is_latest(column->feature) &&
+            !model_uses(model, index) &&
             domain_allows(paper->domain, model, cover->window, &(struct body){1, {index}})) {
-            VEC_PUSH(&cover->candidates, split);
+            VEC_PUSH(&cover->candidates, test);
         }
     }
     for (size_t i = 0; i < cover->conflicts.count; i++) {
@@ -111,31 +126,12 @@ static bool restore_fit(struct consistent *paper, uint32_t slot)
         }
     }
     for (size_t i = 0; cover.ties > 0 && i < size; i++) {
-        paper->splits[paper->count++] = cover.candidates.items[cover.best[i]];
+        paper->tests[paper->count++] = cover.candidates.items[cover.best[i]];
     }
     paper->exhausted = cover.conflicts.count > 0 && cover.ties == 0;
     free(cover.conflicts.items);
     free(cover.candidates.items);
     return cover.ties > 0;
-}
-
-static void vote(struct consistent *paper, struct fork *fork, uint32_t slot)
-{
-    struct window *window = paper->window;
-    for (size_t level = 1; window->rows[slot].label != LABEL_NONE; level++) {
-        struct cell *cell = fork_reach(fork, split_slot(window, fork->split, slot), window);
-        if (cell == NULL) {
-            return;
-        }
-        if (level == paper->count) {
-            cell->weight.mean += window->rows[slot].label == LABEL_ANOMALY ? VOTE : -VOTE;
-            return;
-        }
-        if (cell->fork == NULL) {
-            fork_graft(fork, cell, fork_new(paper->splits[level], 1), window);
-        }
-        fork = cell->fork;
-    }
 }
 
 /* Whoever drops the clause drops its body. */
@@ -144,21 +140,61 @@ static void follow_model(struct consistent *paper)
     paper->count = paper->model->clauses.count > 0 ? paper->count : 0;
 }
 
+static void add_row(struct consistent *paper, struct clause *clause, uint32_t slot, bool anomaly)
+{
+    struct blp_pattern patterns[BLP_MAX_COLUMNS];
+    for (size_t i = 0; i < paper->count; i++) {
+        struct test test = paper->tests[i];
+        uint32_t cell = outcome(paper->window, test, slot);
+        double threshold = isnan(test.threshold) ? FLT_MAX : test.threshold;
+        struct blp_range range = {cell > CELL_FIRST_BIN ? threshold : -INFINITY,
+                                  cell > CELL_FIRST_BIN ? INFINITY : threshold, false, true};
+        patterns[i] =
+            cell_is_number(cell)
+                ? (struct blp_pattern){BLP_MATCH_RANGE, .range = range}
+                : (struct blp_pattern){
+                      BLP_MATCH_VALUE,
+                      .value = column_symbol(&paper->window->columns.items[test.column], cell)};
+    }
+    clause_add_row(clause, patterns, 0);
+    clause_print_row(clause, clause->table.rows - 1, anomaly, paper->model->reference);
+}
+
+/* A row for each combination of outcomes in the window, by its majority.  */
 static void recount(struct consistent *paper)
 {
-    struct model *model = paper->model;
-    model->base.mean =
-        blp_logit(((double)paper->window->anomalies + 0.5) / ((double)paper->window->examples + 1));
-    while (model->clauses.count > 0) {
-        model_drop_clause(model, 0, paper->window);
-    }
-    if (paper->count > 0) {
-        struct fork *root = fork_new(paper->splits[0], 1);
-        for (uint32_t slot = 0; slot < window_size(paper->window); slot++) {
-            vote(paper, root, slot);
+    const struct window *window = paper->window;
+    size_t size = paper->count > 0 ? window_size(window) : 0;
+    model_clear(paper->model);
+    model_set_base(paper->model,
+                   blp_logit(((double)window->anomalies + 0.5) / ((double)window->examples + 1)),
+                   NAN);
+    uint64_t *keys = mem_alloc(size, sizeof *keys);
+    uint32_t *combinations = mem_alloc(size, sizeof *combinations);
+    int *votes = mem_alloc(size, sizeof *votes);
+    struct clause clause = {0};
+    for (size_t i = 0; i < paper->count; i++) {
+        body_add(&clause.body, paper->tests[i].column);
+        for (uint32_t slot = 0; slot < size; slot++) {
+            keys[slot] = hash_mix(keys[slot] + outcome(window, paper->tests[i], slot) + 1);
         }
-        model_add_clause(model, root);
     }
+    number_keys(keys, size, combinations);
+    for (size_t slot = 0; slot < size; slot++) {
+        votes[combinations[slot]] += (window->rows[slot].label == LABEL_ANOMALY) -
+                                     (window->rows[slot].label == LABEL_NORMAL);
+    }
+    for (uint32_t slot = 0, next = 0; slot < size; slot++) {
+        if (combinations[slot] == next) {
+            add_row(paper, &clause, slot, votes[next++] > 0);
+        }
+    }
+    if (clause.table.rows > 0) {
+        model_add_clause(paper->model, &clause);
+    }
+    free(keys);
+    free(combinations);
+    free(votes);
 }
 
 void consistent_recount(struct consistent *paper)
@@ -169,16 +205,28 @@ void consistent_recount(struct consistent *paper)
 
 void consistent_adopt(struct consistent *paper)
 {
-    paper->count = 0;
+    const struct clause *first =
+        paper->model->clauses.count > 0 ? &paper->model->clauses.items[0] : &(struct clause){0};
     struct body taken = {0};
-    const struct fork *fork =
-        paper->model->clauses.count > 0 ? paper->model->clauses.items[0].root : NULL;
-    for (; fork != NULL && fork->cells.count > 0; fork = fork->cells.items[0].fork) {
-        if (!body_has(&taken, fork->split.column) && body_add(&taken, fork->split.column)) {
-            paper->splits[paper->count++] = fork->split;
+    paper->count = 0;
+    for (size_t i = 0; i < first->body.count; i++) {
+        struct test test = {first->body.columns[i], NAN};
+        for (size_t row = first->table.rows; row-- > 0;) {
+            const struct blp_pattern *pattern = &first->table.patterns[row * first->body.count + i];
+            test.threshold =
+                pattern->kind == BLP_MATCH_RANGE
+                    ? (isinf(pattern->range.high) ? pattern->range.low : pattern->range.high)
+                : pattern->kind == BLP_MATCH_VALUE && pattern->value.kind == BLP_NUMBER
+                    ? fmin(test.threshold, pattern->value.number)
+                    : test.threshold;
+        }
+        if (!body_has(&taken, test.column) && body_add(&taken, test.column)) {
+            paper->tests[paper->count++] = test;
         }
     }
-    recount(paper);
+    if (window_size(paper->window) > 0) {
+        recount(paper);
+    }
 }
 
 void consistent_learn(struct consistent *paper)
@@ -187,12 +235,13 @@ void consistent_learn(struct consistent *paper)
     uint32_t slot = window_slot(paper->window, paper->window->seen - 1);
     follow_model(paper);
     bool grew = !paper->exhausted && restore_fit(paper, slot);
+    size_t row = model->clauses.count > 0 ? clause_match(&model->clauses.items[0], paper->window)
+                                          : BLP_NO_ROW;
     /* Recounting once a window also forgets the categories that have left it. */
-    if (grew || slot == 0 || model->clauses.count == 0) {
+    if (grew || slot == 0 || row == BLP_NO_ROW ||
+        (model->clauses.items[0].rows.items[row].shift > 0) !=
+            (paper->window->rows[slot].label == LABEL_ANOMALY)) {
         recount(paper);
-    } else {
-        vote(paper, model->clauses.items[0].root, slot);
-        clause_find_body(&model->clauses.items[0]);
     }
 }
 
@@ -200,8 +249,11 @@ void consistent_archive(struct archive *archive, struct consistent *paper)
 {
     archive_bool(archive, &paper->exhausted);
     follow_model(paper);
-    paper->count = archive_small(archive, (unsigned)paper->count, CONTEXT_MAX_DEPTH);
+    paper->count = archive_small(archive, (unsigned)paper->count, BLP_MAX_COLUMNS);
     for (size_t i = 0; i < paper->count; i++) {
-        split_archive(archive, &paper->splits[i], paper->window);
+        archive_u32(archive, &paper->tests[i].column);
+        archive_array(archive, &paper->tests[i].threshold, 1, sizeof(double));
+        archive_require(archive, !isinf(paper->tests[i].threshold) &&
+                                     model_uses(paper->model, paper->tests[i].column));
     }
 }

@@ -6,7 +6,12 @@
 
 #include "base/random.h"
 #include "learner/expert/domain.h"
-#include "learner/window/split.h"
+
+/* A number counts as above or below the threshold. If that is NaN, each value counts by itself. */
+struct test {
+    uint32_t column;
+    double threshold;
+};
 
 /* Set what it borrows, and zero the rest. */
 struct consistent {
@@ -17,7 +22,7 @@ struct consistent {
     struct model *model;
 
     size_t count; /* of no account while the model has no clause */
-    struct split splits[CONTEXT_MAX_DEPTH];
+    struct test tests[BLP_MAX_COLUMNS];
     bool exhausted; /* no body within the cap fits; each row then follows its majority */
 };
 

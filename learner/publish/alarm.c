@@ -1,49 +1,36 @@
 #include "learner/publish/alarm.h"
 
+#include "blp/combine.h"
+#include "learner/settings/log_odds.h"
 #include <math.h>
 
 static const double BINS_PER_LOG_ODDS = 20;
 static const double MIDDLE_BIN = ALARM_BINS / 2.0;
 
-/* Scores fade over a third of those counted, within these bounds, since early ones came from a
- * poorer program. */
-static const double SHORTEST_MEMORY = 30;
-static const double LONGEST_MEMORY = 5000;
-
-void alarm_count(struct alarm *alarm, double log_odds, bool anomaly, double weight)
+void alarm_count(struct alarm_scores *scores, double log_odds, bool anomaly, double weight)
 {
     double bin = fmax(0, fmin(ALARM_BINS - 1, MIDDLE_BIN + log_odds * BINS_PER_LOG_ODDS));
-    alarm->scores[anomaly][(size_t)bin] += weight;
-    alarm->counted[anomaly] += weight;
-    alarm->fresh[anomaly] += weight;
-    double memory = fmin(LONGEST_MEMORY, alarm->counted[0] + alarm->counted[1]);
-    alarm->prevalence += weight > 0 ? weight * (anomaly - alarm->prevalence) / memory : 0;
+    scores->weights[anomaly][(size_t)bin] += weight;
+    scores->totals[anomaly] += weight;
 }
 
-/* Returns the weight that is left. */
-static double fade(struct alarm *alarm, size_t kind)
+void alarm_guess(struct alarm *alarm, const struct blp_program *written, double base_log_odds)
 {
-    double memory = fmax(SHORTEST_MEMORY, fmin(LONGEST_MEMORY, alarm->counted[kind] / 3));
-    double kept = exp(-alarm->fresh[kind] / memory);
-    double total = 0;
-    for (size_t bin = 0; bin < ALARM_BINS; bin++) {
-        double *weight = &alarm->scores[kind][bin];
-        *weight = *weight > 1e-12 ? *weight * kept : 0;
-        total += *weight;
-    }
-    alarm->fresh[kind] = 0;
-    return total;
+    *alarm = (struct alarm){
+        .log_odds = written != NULL ? log_odds_within(blp_logit(written->threshold), FURTHEST_BASE)
+                                    : base_log_odds};
 }
 
-void alarm_choose(struct alarm *alarm, const struct learner_settings *settings,
-                  double base_log_odds)
+bool alarm_choose(struct alarm *alarm, const struct alarm_scores *scores,
+                  const struct learner_settings *settings)
 {
-    if (!alarm_has_rates(alarm)) {
-        alarm->log_odds = base_log_odds;
-        return;
+    double normals = scores->totals[0];
+    double anomalies = scores->totals[1];
+    if (normals <= 0 || anomalies <= 0) {
+        return false;
     }
-    double normals = fade(alarm, 0);
-    double anomalies = fade(alarm, 1);
+    double prevalence = anomalies / (normals + anomalies);
+    alarm->has_rates = true;
 
     /* Entry e is for a threshold at the lower edge of bin e. */
     double false_rates[ALARM_BINS + 1] = {1};
@@ -52,8 +39,8 @@ void alarm_choose(struct alarm *alarm, const struct learner_settings *settings,
     size_t best = 0;
     for (size_t edge = 0; edge <= ALARM_BINS; edge++) {
         if (edge > 0) {
-            false_rates[edge] = false_rates[edge - 1] - alarm->scores[0][edge - 1] / normals;
-            missed_rates[edge] = missed_rates[edge - 1] + alarm->scores[1][edge - 1] / anomalies;
+            false_rates[edge] = false_rates[edge - 1] - scores->weights[0][edge - 1] / normals;
+            missed_rates[edge] = missed_rates[edge - 1] + scores->weights[1][edge - 1] / anomalies;
         }
         double by_false = false_rates[edge] / settings->max_false_rate;
         double by_missed = missed_rates[edge] / settings->max_missed_rate;
@@ -75,26 +62,20 @@ void alarm_choose(struct alarm *alarm, const struct learner_settings *settings,
         high++;
     }
     size_t chosen = (low + high) / 2;
-    while (chosen < ALARM_BINS && (1 - alarm->prevalence) * false_rates[chosen] +
-                                          alarm->prevalence * (1 - missed_rates[chosen]) >
-                                      settings->alarm_budget + 1e-9) {
+    while (chosen < ALARM_BINS &&
+           (1 - prevalence) * false_rates[chosen] + prevalence * (1 - missed_rates[chosen]) >
+               settings->alarm_budget + 1e-9) {
         chosen++;
     }
     alarm->log_odds = ((double)chosen - MIDDLE_BIN) / BINS_PER_LOG_ODDS;
     alarm->false_rate = fmax(0, false_rates[chosen]);
     alarm->missed_rate = fmin(1, missed_rates[chosen]);
+    return true;
 }
 
 void alarm_archive(struct archive *archive, struct alarm *alarm)
 {
-    for (size_t kind = 0; kind < 2; kind++) {
-        for (size_t bin = 0; bin < ALARM_BINS; bin++) {
-            archive_double(archive, &alarm->scores[kind][bin]);
-        }
-        archive_double(archive, &alarm->counted[kind]);
-        archive_double(archive, &alarm->fresh[kind]);
-    }
-    archive_double(archive, &alarm->prevalence);
+    archive_bool(archive, &alarm->has_rates);
     archive_double(archive, &alarm->log_odds);
     archive_double(archive, &alarm->false_rate);
     archive_double(archive, &alarm->missed_rate);

@@ -1,34 +1,36 @@
-/* The alarm threshold, chosen from the scores that recent examples got before their labels were
- * seen. It minimises the larger of false rate / its limit and missed rate / its limit: when both
- * limits can be met that leaves the most room, and otherwise it shares the shortfall. The alarm
- * budget then raises it as far as need be. */
+/* The alarm threshold, chosen from the scores of the examples in the window. It minimises the
+ * larger of false rate / its limit and missed rate / its limit: when both limits can be met that
+ * leaves the most room, and otherwise it shares the shortfall. The alarm budget then raises it as
+ * far as need be. */
 #ifndef LEARNER_PUBLISH_ALARM_H
 #define LEARNER_PUBLISH_ALARM_H
 
 #include "base/archive.h"
+#include "blp/program.h"
 #include "learner/settings/settings.h"
 
 enum { ALARM_BINS = 512 };
 
+/* The weight of normal examples and of anomalies, by score. Zero-initialise. */
+struct alarm_scores {
+    double weights[2][ALARM_BINS];
+    double totals[2];
+};
+
 /* Zero-initialise. */
 struct alarm {
-    double scores[2][ALARM_BINS]; /* of normal examples and of anomalies, fading with age */
-    double counted[2];
-    double fresh[2];                /* since the last choice */
-    double prevalence;              /* the share of anomalies, lately */
+    bool has_rates;                 /* both kinds of example were counted */
     double log_odds;                /* of the threshold */
     double false_rate, missed_rate; /* at the threshold */
 };
 
-void alarm_count(struct alarm *alarm, double log_odds, bool anomaly, double weight);
-/* `base_log_odds` stands in until both kinds of example have been counted. */
-void alarm_choose(struct alarm *alarm, const struct learner_settings *settings,
-                  double base_log_odds);
+void alarm_count(struct alarm_scores *scores, double log_odds, bool anomaly, double weight);
+/* Until both kinds of example have been counted: an expert's threshold, or else the base rate. */
+void alarm_guess(struct alarm *alarm, const struct blp_program *written, double base_log_odds);
 
-static inline bool alarm_has_rates(const struct alarm *alarm)
-{
-    return alarm->counted[0] > 0 && alarm->counted[1] > 0;
-}
+/* False, and nothing changes, unless there are both. */
+bool alarm_choose(struct alarm *alarm, const struct alarm_scores *scores,
+                  const struct learner_settings *settings);
 
 void alarm_archive(struct archive *archive, struct alarm *alarm);
 

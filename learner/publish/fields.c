@@ -30,7 +30,12 @@ field_list publish_fields(const struct publisher *publisher)
     const struct blp_program *kept = publisher->start->kept;
     for (uint32_t column = 0; column < publisher->window->columns.count; column++) {
         if (model_uses(publisher->model, column)) {
-            add_field(&fields, publisher->window->columns.items[column].feature->text.field);
+            const char *const *names = NULL;
+            for (size_t i =
+                     feature_fields(publisher->window->columns.items[column].feature, &names);
+                 i-- > 0;) {
+                add_field(&fields, names[i]);
+            }
         }
     }
     for (size_t i = 0; kept != NULL && i < kept->clauses.count; i++) {

@@ -41,7 +41,7 @@ static void print_skeleton(const struct publisher *publisher, struct buffer *out
     struct blp_atom head = choose_head(publisher, &name);
     print_directive(out, "target ", head, "");
     print_directive(out, "combine ", head, " log_odds");
-    for (size_t i = model->base_is_fixed; i <= model->clauses.count; i++) {
+    for (size_t i = publisher->start->base_is_fixed; i <= model->clauses.count; i++) {
         const struct body *body = i > 0 ? &model->clauses.items[i - 1].body : &(struct body){0};
         for (size_t j = 0; j < body->count; j++) {
             const struct feature *feature =

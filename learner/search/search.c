@@ -1,279 +1,167 @@
-#include "learner/search/search.h"
+#include "learner/search/fit.h"
 
-#include <math.h>
+#include "learner/search/combine.h"
+#include <stdlib.h>
 
-#include "learner/search/place.h"
-#include "learner/search/trial.h"
+/* A fit is due when the window has grown by one part in so many: more while it is young and fits
+ * are cheap. */
+static const double PARTS = 10;
+static const double YOUNG_PARTS = 16;
+enum { YOUNG_ROWS = 2000, SHORTEST_WAIT = 8, CHECKED_EVERY = 32 };
 
-/* Work is counted in visits to one value of one row. */
-static const double VISITS_PER_VALUE = 30;
-static const double VISITS_PER_EXAMPLE = 300;
-static const double VISITS_PER_HISTOGRAM = 400;
-static const double VISITS_PER_CELL = 10;
-static const double VISITS_PER_MOVE = 3;
-/* At first the allowance is larger by this share. */
-static const double YOUTH_SHARE = 6;
+/* It comes sooner if the loss has been so many times the usual, by so many nats in all. */
+static const double SURPRISE_FACTOR = 1.5;
+static const double SURPRISE_NATS = 25;
+static const double HASTY_PARTS = 48;
 
-/* Of the allowance, while nothing is being admitted. */
-static const double IDLE_SHARE = 0.15;
-static const double LOOK_AHEAD_SHARE = 0.25;
-/* A context is ripe once it has gathered this much curvature, and this share of all that it has. */
-static const double LEAST_UNSEARCHED = 0.5;
-static const double RIPE_SHARE = 0.25;
-static const double EMPTY_CONTEXT_URGENCY = 8;
-/* Nats more that a refinement needs within half of a curve. */
-static const double HALF_TOLL = 1;
-enum { OFFERS_PER_CONTEXT = 3 };
+/* Or if one part in so many of the rarer label's count has been corrected. */
+enum { CORRECTED_PARTS = 100 };
+/* Once one part in so many has been, the scores that were given meanwhile say nothing of the
+ * tables. */
+enum { TAINTING_PARTS = 20 };
 
-static bool is_ripe(const struct cell *cell)
+/* Beyond so many rows, only one fit in THOROUGH_EVERY is thorough. */
+enum { THOROUGH_ROWS = 3000 };
+
+enum { THOROUGH_EVERY = 2 };
+
+static bool is_surprised(const struct search *search)
 {
-    return cell->attention.unsearched >= LEAST_UNSEARCHED &&
-           cell->attention.unsearched >= RIPE_SHARE * cell->mass;
+    return search->loss > SURPRISE_FACTOR * search->usual_loss *
+                                  (double)(search->window->seen - search->fitted_at) +
+                              SURPRISE_NATS;
 }
 
-/* Unseen evidence times the wait, so a turn comes at a rate that grows with the square root of the
- * traffic: busy contexts come first and quiet ones are not starved. */
-static double urgency(const struct attention *attention, uint64_t now)
-{
-    return attention->unsearched * (double)(now - attention->searched_at);
-}
-
-static double urgency_below(const struct fork *fork, uint64_t now)
-{
-    double sum = 0;
-    for (size_t i = 0; fork != NULL && i < fork->cells.count; i++) {
-        const struct cell *cell = &fork->cells.items[i];
-        sum += (is_ripe(cell) ? urgency(&cell->attention, now) : 0) +
-               (cell->fork != NULL ? urgency_below(cell->fork, now) : 0);
-    }
-    return sum;
-}
-
-struct proposal {
-    struct finding finding;
-    struct placement placement;
-    double merit;
-};
-
-static int compare_merit(const void *left, const void *right)
-{
-    const struct proposal *first = left;
-    const struct proposal *second = right;
-    if (first->merit != second->merit) {
-        return first->merit > second->merit ? -1 : 1;
-    }
-    return first->finding.split.column < second->finding.split.column ? -1 : 1;
-}
-
-/* Greedy admission takes the best refinement at once. So does guarded admission when it only makes
- * a table finer; anything else goes on trial. */
-static void act(struct search *search, const struct context *context, const sample *rows,
-                struct proposal *proposals, size_t count)
-{
-    struct scratch *scratch = &search->scratch;
-    bool greedy = search->settings->admission == ADMISSION_GREEDY;
-    for (size_t i = 0; i < count; i++) {
-        struct proposal *proposal = &proposals[i];
-        bool cleared = guard_has_cleared(search->guard, proposal->finding.split.column);
-        if (greedy || proposal->placement.kind == PLACE_IN_TABLE) {
-            struct fork *fork =
-                evidence_fit(&scratch->histogram, search->window, &proposal->finding, rows);
-            place_fork(search, proposal->placement, context, fork);
-            return;
-        }
-        if (i < OFFERS_PER_CONTEXT || !cleared) {
-            trials_offer(search, context, proposal->finding, proposal->merit, rows);
-        }
-    }
-}
-
-/* Logistic noise: a refinement that is worse by d nats is still taken with chance 1 / (1 +
- * e^(d/T)). */
-static double thermal_noise(struct search *search)
-{
-    double temperature =
-        search->settings->temperature / log2(2 + (double)search->window->seen / 1000);
-    return temperature > 0 ? temperature * blp_logit(fmax(random_unit(search->random), 1e-12)) : 0;
-}
-
-/* `toll` is extra evidence to ask for. Returns the work done. */
-static double search_context(struct search *search, const struct context *context,
-                             const sample *rows, double toll)
+bool search_observe(struct search *search, const struct window_row *row, double p)
 {
     const struct window *window = search->window;
-    struct scratch *scratch = &search->scratch;
-
-    double work = VISITS_PER_HISTOGRAM;
-    struct site site = {0};
-    site_find(&site, search, context);
-
-    VEC(struct proposal) proposals = {0};
-    double division = -INFINITY;
-    for (uint32_t column = 0; column < window->columns.count; column++) {
-        /* No fork has this split, so its placement is the one that a new split would get. */
-        struct split any = {.column = column, .threshold = INFINITY};
-        if (window->columns.items[column].feature == NULL ||
-            site_place(&site, search, any).kind == PLACE_NOWHERE) {
-            continue;
-        }
-        work += (double)rows->count + VISITS_PER_HISTOGRAM;
-        struct proposal proposal = {.finding = evidence_search(&scratch->histogram, window, column,
-                                                               rows, place_goal(search, context))};
-        work += VISITS_PER_CELL * (double)proposal.finding.cells;
-        if (proposal.finding.fit > 0) {
-            proposal.placement = site_place(&site, search, proposal.finding.split);
-            proposal.merit = place_merit(search, proposal.placement, &proposal.finding) - toll +
-                             thermal_noise(search);
-        }
-        if (proposal.placement.kind == PLACE_IN_TABLE) {
-            division = fmax(division, proposal.finding.evidence);
-        }
-        if (proposal.merit > 0) {
-            VEC_PUSH(&proposals, proposal);
-        }
-    }
-    if (isfinite(division)) {
-        place_note_division(search, division);
-    }
-    VEC_SORT(&proposals, compare_merit);
-    act(search, context, rows, proposals.items, proposals.count);
-    free(site.spots.items);
-    free(proposals.items);
-    return work;
+    double size = (double)window_size(window);
+    double since = (double)(window->seen - search->fitted_at);
+    search->loss -= log(fmax(1e-6, row->label == LABEL_ANOMALY ? p : 1 - p));
+    bool surprised = since * HASTY_PARTS >= size && is_surprised(search);
+    bool grown = since * (size < YOUNG_ROWS ? YOUNG_PARTS : PARTS) >= size - since;
+    return size < SHORTEST_WAIT ||
+           (since >= SHORTEST_WAIT &&
+            (grown || surprised ||
+             (window->seen % CHECKED_EVERY == 0 && guard_is_impatient(search->guard))));
 }
 
-/* For a context that is not in the program. */
-static double search_beside(struct search *search, const struct context *context, double toll)
+/* In the window. */
+static double rarer_labels(const struct window *window)
 {
-    sample *rows = &search->scratch.within;
-    sample_within(rows, search_informative(search), search->window, context);
-    return (double)search->scratch.all.count + search_context(search, context, rows, toll);
+    uint64_t normal = window->examples - window->anomalies;
+    return (double)(window->anomalies < normal ? window->anomalies : normal) *
+           (double)window_size(window) / (double)window->seen;
 }
 
-/* Neither of two fields need help alone. So each field in turn is split where it stands, at its
- * middle or on one row's value, and the others are searched within that half. */
-static double look_ahead(struct search *search)
+bool search_correct(struct search *search, const struct window_row *row)
+{
+    search->first_corrected = search->corrections++ == 0 || row->example < search->first_corrected
+                                  ? row->example
+                                  : search->first_corrected;
+    return (double)search->corrections * CORRECTED_PARTS >= rarer_labels(search->window);
+}
+
+static void taint_first_scores(struct search *search)
 {
     struct window *window = search->window;
-    uint32_t index = (uint32_t)(search->look_ahead_turn++ % window->columns.count);
-    const struct column *column = &window->columns.items[index];
-    struct context context = {.depth = 1};
-    struct condition *half = &context.conditions[0];
-    half->split = (struct split){.column = index, .by_value = column->cuts.count == 0};
-    half->split.threshold = half->split.by_value ? 0 : column->cuts.at[column->cuts.count / 2];
-    if (half->split.by_value && column->codes == NULL) {
-        return VISITS_PER_HISTOGRAM;
+    float taint =
+        (float)(TAINTING_PARTS * (double)search->corrections / (rarer_labels(window) + 1));
+    for (struct window_row *row = window->rows;
+         search->corrections > 0 && row < window->rows + window_slots(window); row++) {
+        row->taint =
+            row->example >= search->first_corrected ? fminf(1, row->taint + taint) : row->taint;
     }
-    half->outcome = split_slot(window, half->split,
-                               (uint32_t)random_below(search->random, window_size(window)));
-    if (half->outcome < CODE_FIRST) {
-        return VISITS_PER_HISTOGRAM;
-    }
-    return search_beside(search, &context, 2 * log((double)window->features.count) + 2);
 }
 
-/* Searches the ripe contexts below a fork. Dealing the rows out on the way down makes a whole level
- * of a table cost no more than one context at its top. */
-static double search_below(struct search *search, struct context *context, struct fork *fork,
-                           const sample *rows)
+/* Weighting the loss moves the best log-odds of every row alike, so the tables still give true
+ * probabilities. No weight is above 1, so evidence is never overstated. */
+static void fit_weigh(struct fit *fit, double normal, double anomaly)
 {
-    uint64_t now = search->window->seen;
-    size_t *ends = mem_alloc(fork->cells.count + 1, sizeof *ends);
-    struct sample_row *dealt = fork_deal(fork, search->window, rows, ends);
-    double work = VISITS_PER_MOVE * (double)(rows->count + fork->cells.count);
-    struct condition *condition = &context->conditions[context->depth++];
-    for (size_t i = 0, count = fork->cells.count; i < count; i++) {
-        struct cell *cell = &fork->cells.items[i];
-        struct fork *below = cell->fork;
-        size_t first = i > 0 ? ends[i - 1] : 0;
-        sample own = {dealt + first, ends[i] - first, 0};
-        *condition = (struct condition){fork->split, cell->outcome};
-        if (is_ripe(cell)) {
-            cell->attention = (struct attention){.searched_at = now};
-            work += search_context(search, context, &own, 0);
-        }
-        if (context->depth + 2 < CONTEXT_MAX_DEPTH && urgency_below(below, now) > 0) {
-            work += search_below(search, context, below, &own);
-        }
+    for (struct point *point = fit->points.items; point < fit->points.items + fit->points.count;
+         point++) {
+        point->weight *= (float)(point->label > 0 ? anomaly : normal);
     }
-    context->depth--;
-    free(dealt);
-    free(ends);
-    return work;
+    fit_settle(fit);
 }
 
-/* A curve's steps are too thin to search, so its two halves are searched in their place. */
-static double search_halves(struct search *search, struct fork *fork)
+void search_fit(struct search *search, bool may_revise)
 {
-    struct cell *cells = fork->cells.items;
-    double mass = 0;
-    for (size_t i = 0; i < fork->cells.count; i++) {
-        mass += cells[i].mass;
-        cells[i].attention = (struct attention){.searched_at = search->window->seen};
+    double cost = search->settings->miss_cost;
+    taint_first_scores(search);
+    window_recut(search->window);
+    guard_begin(search->guard);
+    struct fit fit;
+    fit_open(&fit, search);
+    fit.is_thorough = window_size(search->window) < THOROUGH_ROWS ||
+                      search->fits % THOROUGH_EVERY == 0 || is_surprised(search);
+    fit_settle(&fit);
+    if (may_revise) {
+        forget_the_outdated(&fit);
     }
-    size_t middle = 0;
-    double below = cells[0].mass;
-    while (middle + 2 < fork->curve->scale.steps && 2 * below + cells[middle + 1].mass < mass) {
-        below += cells[++middle].mass;
+    if (cost != 1) {
+        fit_weigh(&fit, 1 / fmax(1, cost), cost / fmax(1, cost));
     }
-    struct context context = {.depth = 1};
-    struct condition *half = &context.conditions[0];
-    half->split =
-        (struct split){.column = fork->split.column, .threshold = fork->curve->scale.edges[middle]};
-    double work = 0;
-    for (half->outcome = OUTCOME_LOW; half->outcome <= OUTCOME_HIGH; half->outcome++) {
-        work += search_beside(search, &context, HALF_TOLL);
+    if (may_revise) {
+        revise_clauses(&fit);
     }
-    return work;
+    trim_clauses(&fit);
+    if (fit.is_thorough) {
+        combine_in_turn(&fit);
+    }
+    if (is_surprised(search)) {
+        scout_since(&fit, search->fitted_at);
+    }
+    add_single_columns(&fit);
+    if (fit.is_thorough && may_revise) {
+        widen_clauses(&fit);
+        merge_clauses(&fit);
+    }
+    if (fit.is_thorough) {
+        add_interactions(&fit);
+    }
+    if (cost != 1) {
+        fit_weigh(&fit, fmax(1, cost), fmax(1, cost) / cost);
+    }
+    print_tables(&fit, forward_slope(&fit));
+    follow_the_latest(&fit);
+    choose_threshold(&fit);
+    combine_retire(&fit);
+    fit_close(&fit);
+    uint64_t since = search->window->seen - search->fitted_at;
+    search->usual_loss =
+        since > 0 ? (search->usual_loss + search->loss / (double)since) / 2 : search->usual_loss;
+    search->loss = 0;
+    search->fitted_at = search->window->seen;
+    search->corrections = 0;
+    search->fits++;
 }
 
-/* Searches the empty context or one clause, whichever is most urgent. Returns 0 if nothing is ripe.
- */
-static double search_most_urgent(struct search *search)
+void search_choose_threshold(struct search *search)
 {
-    struct model *model = search->model;
-    uint64_t now = search->window->seen;
-    double most = model->attention.unsearched >= LEAST_UNSEARCHED
-                      ? EMPTY_CONTEXT_URGENCY * urgency(&model->attention, now)
-                      : 0;
-    struct fork *root = NULL;
-    for (size_t i = 0; i < model->clauses.count; i++) {
-        double own = urgency_below(model->clauses.items[i].root, now);
-        root = own > most ? model->clauses.items[i].root : root;
-        most = fmax(most, own);
+    struct fit fit = {search, search->model, .window = search->window};
+    window_order(fit.window, &fit.order);
+    sample_draw(&fit.points, fit.window, &fit.order);
+    for (struct point *point = fit.points.items; point < fit.points.items + fit.points.count;
+         point++) {
+        float first =
+            fminf(1 - 1e-6F, fmaxf(1e-6F, fit.window->rows[point->slot].first_probability));
+        point->odds = first / (1 - first);
     }
-    struct context context = {0};
-    if (root != NULL) {
-        return root->curve != NULL
-                   ? search_halves(search, root)
-                   : search_below(search, &context, root, search_informative(search));
-    }
-    if (most > 0) {
-        model->attention = (struct attention){.searched_at = now};
-    }
-    return most > 0 ? search_context(search, &context, search_informative(search), 0) : 0;
+    choose_threshold(&fit);
+    fit_close(&fit);
+    search->fitted_at = search->window->seen;
 }
 
-void search_refinements(struct search *search)
+void search_archive(struct archive *archive, struct search *search)
 {
-    const struct window *window = search->window;
-    bool idle = window->seen - search->refined_at > window_size(window) / 2 + 1000;
-    double allowance = (double)(window->seen - search->round->start) *
-                       (idle ? IDLE_SHARE : 1 + YOUTH_SHARE / (1 + (double)window->seen / YOUTH)) *
-                       (VISITS_PER_EXAMPLE + VISITS_PER_VALUE * (double)window->features.count);
-    search->search_credit = fmin(search->search_credit, 0) + allowance;
-
-    for (size_t turns = 0; search->search_credit > 0 && turns <= search->model->clauses.count;
-         turns++) {
-        double work = search_most_urgent(search);
-        if (work == 0) {
-            break;
-        }
-        search->search_credit -= work;
-    }
-    search->look_ahead_credit = fmin(search->look_ahead_credit, 0) + allowance * LOOK_AHEAD_SHARE;
-    for (size_t turns = window->columns.count; search->look_ahead_credit > 0 && turns > 0;
-         turns--) {
-        search->look_ahead_credit -= look_ahead(search);
-    }
+    archive_u64(archive, &search->fitted_at);
+    archive_u64(archive, &search->fits);
+    archive_u64(archive, &search->scouted);
+    archive_u64(archive, &search->paired);
+    archive_double(archive, &search->loss);
+    archive_double(archive, &search->usual_loss);
+    archive_u64(archive, &search->corrections);
+    archive_u64(archive, &search->first_corrected);
+    archive_require(archive, search->fitted_at <= search->window->seen);
 }

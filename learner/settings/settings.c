@@ -20,7 +20,7 @@ static const struct setting {
     SETTING(WHOLE, max_clauses),
     SETTING(WHOLE, max_fields),
     SETTING(WHOLE, max_links),
-    SETTING(WHOLE, label_delay),
+
     SETTING(WHOLE, seed),
     SETTING(REAL, temperature),
     SETTING(REAL, miss_cost),

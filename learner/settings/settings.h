@@ -19,7 +19,7 @@ struct learner_settings {
     uint64_t max_clauses;
     uint64_t max_fields;
     uint64_t max_links;
-    uint64_t label_delay; /* examples */
+
     uint64_t seed;
     double temperature; /* of annealing, in nats; 0 for none */
     double miss_cost;   /* of an anomaly, beside a normal example's 1 */

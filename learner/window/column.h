@@ -1,6 +1,5 @@
 /* One feature's values over the window. A field may hold numbers in some rows and categories in
- * others, so a column has a side for each, allocated when first needed. Each side sees the other's
- * values as CODE_OTHER. */
+ * others, so each value has a cell: unknown, a bin of numbers, or a category. */
 #ifndef LEARNER_WINDOW_COLUMN_H
 #define LEARNER_WINDOW_COLUMN_H
 
@@ -8,14 +7,14 @@
 #include "learner/window/cuts.h"
 #include "learner/window/dictionary.h"
 #include "learner/window/health.h"
-#include "learner/window/scale.h"
 
-enum { WINDOW_ROWS = 32768, BIN_COUNT = CODE_FIRST + CUTS_MAX + 1 };
+/* The window has the latest examples, and then some that have been kept from before them. */
+enum { WINDOW_ROWS = 32768, KEPT_ROWS = 8192, WINDOW_SLOTS = WINDOW_ROWS + KEPT_ROWS };
 
-/* A field's value in the situation at hand. */
-struct reading {
-    struct blp_term value; /* its text is the situation's */
-    uint32_t code;
+enum {
+    CELL_UNKNOWN, /* also for text that is too long to be a category */
+    CELL_FIRST_BIN,
+    CELL_FIRST_CATEGORY = CELL_FIRST_BIN + CUTS_MAX + 1,
 };
 
 struct column {
@@ -23,40 +22,62 @@ struct column {
     uint64_t steps;          /* spent on computing it as a candidate */
     bool abandoned;          /* that proved too costly */
     bool from_expert;        /* a starting program put it in a clause */
-    struct reading reading;
+    struct blp_term reading; /* in the situation at hand, whose text it borrows */
     struct health health;
+    uint64_t born;       /* examples learned before it was made */
     uint64_t last_known; /* the last example that had a value */
 
-    double *numbers;
-    uint8_t *bins; /* CODE_FIRST + the number's rank among the cuts */
+    uint16_t *cells; /* by slot */
+    double *numbers; /* likewise; NULL until there is one */
     struct cuts cuts;
-    struct scale scale;
-    uint64_t cut_at;        /* examples seen when the cuts were chosen */
-    uint64_t numbers_cut;   /* numbers seen by then */
+    uint64_t numbers_cut;   /* numbers seen when the cuts were chosen */
     uint64_t numbers_since; /* and since */
-
-    uint32_t *codes;
     struct dictionary dictionary;
 };
 
-/* Allocates one side, if no value has yet. */
-void column_prepare(struct column *column, bool categories);
-/* Sets the reading and stores it in `slot`, which has been cleared. */
-void column_store(struct column *column, size_t slot, struct blp_term value);
-void column_clear(struct column *column, size_t slot);
+static inline bool cell_is_number(uint32_t cell)
+{
+    return cell - CELL_FIRST_BIN <= CUTS_MAX;
+}
 
-/* Whether enough numbers have arrived to choose the cuts again. */
-bool column_cuts_are_stale(const struct column *column);
-/* Chooses them from the first `rows` slots. `now` counts the examples seen. */
-void column_recut(struct column *column, size_t rows, uint64_t now);
+/* A number for a cell, by which to tell whether a column comes in runs: a bin's rank, or else an
+ * arbitrary one of the same range. */
+static inline float cell_signal(uint32_t cell)
+{
+    return (float)(cell_is_number(cell) ? cell : (cell * 2654435761U) >> 26);
+}
+
+/* One more than its highest cell. */
+static inline size_t column_span(const struct column *column)
+{
+    return CELL_FIRST_CATEGORY + column->dictionary.entries.count;
+}
+
+/* For a cell that is not a number's. The text is the dictionary's. */
+struct blp_term column_symbol(const struct column *column, uint32_t cell);
+
+/* The cell of a category or of the unknown value. False if it has none. */
+bool column_find(const struct column *column, struct blp_term value, uint32_t *cell);
+
+static inline struct blp_term column_value(const struct column *column, size_t slot)
+{
+    return cell_is_number(column->cells[slot]) ? blp_number(column->numbers[slot])
+                                               : column_symbol(column, column->cells[slot]);
+}
+
+void column_store(struct column *column, size_t slot, struct blp_term value);
+
+/* Copies a value from one slot to another. */
+void column_copy(struct column *column, size_t from, size_t to);
+
+/* Chooses the cuts again from the first `slots`, if enough numbers have arrived. */
+void column_recut(struct column *column, size_t slots);
 
 void column_archive(struct archive *archive, struct column *column,
                     const struct background *background);
-void column_archive_rows(struct archive *archive, struct column *column, size_t rows);
+void column_archive_rows(struct archive *archive, struct column *column, size_t slots);
+
 /* Leaves the column vacant. */
 void column_free(struct column *column);
-
-/* Whether the category has the name in it. */
-bool column_names(const struct column *column, uint32_t code, const struct erasure *erasure);
 
 #endif

@@ -5,13 +5,18 @@
 #include "base/number.h"
 #include "base/sort.h"
 
+double cut_between(double low, double high)
+{
+    double cut = number_between(low, high);
+    return low == floor(low) && high == floor(high)
+               ? floor(cut)
+               : cut; /* "above 0" reads better than "above 0.5" */
+}
+
 /* Cuts between values[at - 1] and values[at], which differ. */
 static void add_cut(struct cuts *cuts, const double *values, size_t at)
 {
-    double cut = number_between(values[at - 1], values[at]);
-    if (values[at - 1] == floor(values[at - 1]) && values[at] == floor(values[at])) {
-        cut = floor(cut); /* "above 0" reads better than "above 0.5" */
-    }
+    double cut = cut_between(values[at - 1], values[at]);
     if (cuts->count < CUTS_MAX && (cuts->count == 0 || cut > cuts->at[cuts->count - 1])) {
         cuts->at[cuts->count++] = cut;
     }

@@ -30,4 +30,7 @@ static inline unsigned cuts_rank(const struct cuts *cuts, double value)
     return rank;
 }
 
+/* A short decimal from `low` up to, but not including, `high`. */
+double cut_between(double low, double high);
+
 #endif

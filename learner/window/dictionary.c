@@ -2,33 +2,21 @@
 
 #include <assert.h>
 
-/* A dictionary this small stays in the processor's cache. */
-enum { CACHED_ENTRIES = 256 };
-
 uint32_t dictionary_find(const struct dictionary *dictionary, struct blp_term symbol)
 {
     struct index_cursor cursor = index_find(&dictionary->index, symbol.hash);
     for (uint32_t at; index_next(&cursor, &at);) {
         if (strcmp(dictionary->entries.items[at].text, symbol.text) == 0) {
-            return CODE_FIRST + at;
+            return at;
         }
     }
-    return CODE_OTHER;
-}
-
-void dictionary_prefetch(const struct dictionary *dictionary, struct blp_term symbol)
-{
-    struct index_cursor cursor = index_find(&dictionary->index, symbol.hash);
-    uint32_t at = 0;
-    if (dictionary->entries.count > CACHED_ENTRIES && index_next(&cursor, &at)) {
-        __builtin_prefetch(dictionary->entries.items[at].text);
-    }
+    return NO_CODE;
 }
 
 uint32_t dictionary_acquire(struct dictionary *dictionary, struct blp_term symbol)
 {
     uint32_t code = dictionary_find(dictionary, symbol);
-    if (code == CODE_OTHER && strlen(symbol.text) <= CATEGORY_MAX_BYTES) {
+    if (code == NO_CODE && strlen(symbol.text) <= CATEGORY_MAX_BYTES) {
         if (dictionary->vacant.count == 0) {
             VEC_PUSH(&dictionary->vacant, (uint32_t)dictionary->entries.count);
             VEC_PUSH(&dictionary->entries, (struct dictionary_entry){0});
@@ -37,25 +25,25 @@ uint32_t dictionary_acquire(struct dictionary *dictionary, struct blp_term symbo
         dictionary->entries.items[at] =
             (struct dictionary_entry){.text = mem_text(symbol.text), .hash = symbol.hash};
         index_add(&dictionary->index, symbol.hash, at);
-        code = CODE_FIRST + at;
+        code = at;
     }
     dictionary_hold(dictionary, code);
     return code;
 }
 
-void dictionary_hold(struct dictionary *dictionary, uint32_t code)
+bool dictionary_hold(struct dictionary *dictionary, uint32_t code)
 {
-    if (code >= CODE_FIRST) {
-        dictionary->entries.items[code - CODE_FIRST].holders++;
+    bool exists = code < dictionary->entries.count && dictionary->entries.items[code].text != NULL;
+    if (exists) {
+        dictionary->entries.items[code].holders++;
     }
+    return exists;
 }
 
 void dictionary_release(struct dictionary *dictionary, uint32_t code)
 {
-    if (code < CODE_FIRST) {
-        return;
-    }
-    uint32_t at = code - CODE_FIRST;
+
+    uint32_t at = code;
     struct dictionary_entry *entry = &dictionary->entries.items[at];
     assert(entry->holders > 0);
     if (--entry->holders == 0) {
@@ -66,18 +54,10 @@ void dictionary_release(struct dictionary *dictionary, uint32_t code)
     }
 }
 
-bool dictionary_has(const struct dictionary *dictionary, uint32_t code)
-{
-    return code < CODE_FIRST || (code < dictionary_span(dictionary) &&
-                                 dictionary->entries.items[code - CODE_FIRST].text != NULL);
-}
-
 struct blp_term dictionary_symbol(const struct dictionary *dictionary, uint32_t code)
 {
-    if (code < CODE_FIRST) {
-        return (struct blp_term){0};
-    }
-    const struct dictionary_entry *entry = &dictionary->entries.items[code - CODE_FIRST];
+
+    const struct dictionary_entry *entry = &dictionary->entries.items[code];
     return (struct blp_term){.kind = BLP_SYMBOL, .hash = entry->hash, .text = entry->text};
 }
 
@@ -107,9 +87,8 @@ void dictionary_archive(struct archive *archive, struct dictionary *dictionary)
 
 void dictionary_sweep(struct dictionary *dictionary)
 {
-    for (uint32_t code = CODE_FIRST; code < dictionary_span(dictionary); code++) {
-        if (dictionary_has(dictionary, code)) {
-            dictionary_hold(dictionary, code);
+    for (uint32_t code = 0; code < dictionary->entries.count; code++) {
+        if (dictionary_hold(dictionary, code)) {
             dictionary_release(dictionary, code);
         }
     }

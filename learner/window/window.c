@@ -1,8 +1,17 @@
 #include "learner/window/window.h"
+#include "base/sort.h"
+#include "learner/settings/log_odds.h"
+
+/* A row whose label was missed by less than this is kept with a chance in proportion, and weighted
+ * up to match. Sums stay unbiased, and their variance grows by a few percent. */
+static const float FAINT_SURPRISE = 0.04F;
+static const float LEAST_INTEREST = 1.0F / 16;
+/* A label is rare if less than one part in so many have it. */
+enum { RARE_PARTS = 8 };
 
 void window_init(struct window *window)
 {
-    *window = (struct window){.rows = mem_alloc(WINDOW_ROWS, sizeof *window->rows)};
+    *window = (struct window){.rows = mem_alloc(WINDOW_SLOTS, sizeof *window->rows)};
 }
 
 void window_free(struct window *window)
@@ -31,7 +40,9 @@ static void enter(struct window *window, uint32_t column)
 {
     const struct feature *feature = window->columns.items[column].feature;
     index_add(&window->features, feature_text_hash(feature->text), column);
-    window->derived += feature->kind != FEATURE_FIELD;
+    window->linked += feature->kind == FEATURE_LINK || feature->kind == FEATURE_HISTORY;
+    window->measures += feature->kind == FEATURE_MEASURE;
+    window->latest += feature_is_latest(feature);
 }
 
 uint32_t window_add_column(struct window *window, struct feature *feature)
@@ -48,7 +59,8 @@ uint32_t window_add_column(struct window *window, struct feature *feature)
         VEC_PUSH(&window->columns, (struct column){0});
     }
     window->columns.items[at].feature = feature;
-    window->columns.items[at].last_known = window->seen;
+    window->columns.items[at].born = window->columns.items[at].last_known = window->seen;
+    window->columns.items[at].cells = mem_alloc(WINDOW_SLOTS, sizeof(uint16_t));
     enter(window, at);
     return at;
 }
@@ -57,7 +69,9 @@ void window_retire(struct window *window, size_t column)
 {
     const struct feature *feature = window->columns.items[column].feature;
     index_remove(&window->features, feature_text_hash(feature->text), column);
-    window->derived -= feature->kind != FEATURE_FIELD;
+    window->linked -= feature->kind == FEATURE_LINK || feature->kind == FEATURE_HISTORY;
+    window->measures -= feature->kind == FEATURE_MEASURE;
+    window->latest -= feature_is_latest(feature);
     column_free(&window->columns.items[column]);
 }
 
@@ -76,11 +90,22 @@ static uint32_t find_field(struct window *window, size_t position, const char *n
     return *last;
 }
 
+static uint32_t admit_field(struct window *window, const char *name,
+                            const struct background *background, size_t max_fields)
+{
+    struct feature_text text = {.field = name};
+    bool admitted = waiting_admits(&window->waiting, feature_text_hash(text)) || window->seen == 0;
+    bool full = window->features.count - window->measures >= max_fields;
+    window->waiting.crowded = window->waiting.crowded || (admitted && full);
+    window->values_dropped += full;
+    return admitted && !full ? window_add_column(window, feature_new(text, background)) : NO_COLUMN;
+}
+
 void window_add_fields(struct window *window, const struct situation *situation,
                        const struct background *background, size_t max_fields)
 {
     for (size_t i = 0; i < window->columns.count; i++) {
-        window->columns.items[i].reading = (struct reading){0};
+        window->columns.items[i].reading = (struct blp_term){0};
     }
     for (size_t i = 0; i < situation->data.count; i++) {
         const struct datum *datum = &situation->data.items[i];
@@ -90,15 +115,10 @@ void window_add_fields(struct window *window, const struct situation *situation,
         uint32_t at = find_field(window, i, datum->key);
         if (at == NO_COLUMN && background != NULL &&
             background_allows_field(background, datum->key)) {
-            window->values_dropped += window->features.count >= max_fields;
-            at = window->features.count >= max_fields
-                     ? at
-                     : window_add_column(
-                           window,
-                           feature_new((struct feature_text){.field = datum->key}, background));
+            at = admit_field(window, datum->key, background, max_fields);
         }
         if (at != NO_COLUMN) {
-            window->columns.items[at].reading.value = datum->value;
+            window->columns.items[at].reading = datum->value;
             index_prefetch(&window->columns.items[at].dictionary.index, datum->value.hash);
         }
     }
@@ -109,48 +129,88 @@ void window_read_fields(struct window *window, const struct situation *situation
     window_add_fields(window, situation, NULL, 0);
 }
 
-/* In passes, so that the waits for memory of several large dictionaries overlap. */
-void window_look_up(struct window *window)
-{
-    struct column *columns = window->columns.items;
-    for (size_t i = 0; i < window->columns.count; i++) {
-        if (columns[i].reading.value.kind == BLP_SYMBOL) {
-            dictionary_prefetch(&columns[i].dictionary, columns[i].reading.value);
-        }
-    }
-    for (size_t i = 0; i < window->columns.count; i++) {
-        struct reading *reading = &columns[i].reading;
-        reading->code = reading->value.kind == BLP_SYMBOL
-                            ? dictionary_find(&columns[i].dictionary, reading->value)
-                            : CODE_OTHER;
-    }
-}
-
 static void count_label(struct window *window, enum label label, enum label was)
 {
     window->examples += (uint64_t)(label != LABEL_NONE) - (was != LABEL_NONE);
     window->anomalies += (uint64_t)(label == LABEL_ANOMALY) - (was == LABEL_ANOMALY);
 }
 
-struct window_row *window_append(struct window *window, enum label label, uint64_t seq)
+float window_interest(const struct window *window, const struct window_row *row)
 {
-    uint32_t slot = window_slot(window, window->seen);
+    bool anomaly = row->label == LABEL_ANOMALY;
+    uint64_t alike = anomaly ? window->anomalies : window->examples - window->anomalies;
+    float surprise = fabsf((float)anomaly - row->first_probability) / FAINT_SURPRISE;
+    return surprise > 1 || RARE_PARTS * alike < window->examples ? 1
+           : surprise > LEAST_INTEREST                           ? surprise
+                                                                 : LEAST_INTEREST;
+}
+
+static void keep_if_drawn(struct window *window, uint32_t slot)
+{
+    struct window_row *row = &window->rows[slot];
+    if (row->label == LABEL_NONE || row_luck(row) >= window_interest(window, row)) {
+        return;
+    }
+    uint32_t place = WINDOW_ROWS + (uint32_t)(window->kept++ % KEPT_ROWS);
+    window->rows[place] = *row;
     for (size_t i = 0; i < window->columns.count; i++) {
         struct column *column = &window->columns.items[i];
-        struct blp_term value = column->reading.value;
-        column_clear(column, slot);
-        if (value.kind != BLP_UNKNOWN) {
-            column_store(column, slot, value);
-            health_observe(&column->health, value, window_gap(window, column));
+        if (column->feature != NULL) {
+            column_copy(column, slot, place);
+        }
+    }
+}
+
+struct window_row *window_append(struct window *window, enum label label, uint64_t seq,
+                                 uint64_t position)
+{
+    uint32_t slot = window_slot(window, window->seen);
+    if (window_size(window) == WINDOW_ROWS) {
+        keep_if_drawn(window, slot);
+    }
+    for (size_t i = 0; i < window->columns.count; i++) {
+        struct column *column = &window->columns.items[i];
+        if (column->feature != NULL) {
+            column_store(column, slot, column->reading);
+        }
+        if (column->reading.kind != BLP_UNKNOWN) {
+            health_observe(&column->health, column->reading, window_gap(window, column));
             column->last_known = window->seen;
         }
     }
-    window->seen++;
+    window->rows[slot] =
+        (struct window_row){seq, window->seen++, position, .label = (uint8_t)label};
     window->last_seq = seq;
     count_label(window, label, LABEL_NONE);
-    window->rows[slot] =
-        (struct window_row){.seq = seq, .label = (uint8_t)label, .first_label = (uint8_t)label};
     return &window->rows[slot];
+}
+
+/* Rows come nearly in order, and often quite so. */
+void window_order(const struct window *window, slot_list *order)
+{
+    size_t kept = window_slots(window) - window_size(window);
+    uint64_t newest = 0;
+    bool sorted = true;
+    order->count = 0;
+    VEC_RESERVE(order, window_slots(window));
+    for (size_t i = 0; i < window_slots(window); i++) {
+        uint32_t slot = i < kept ? WINDOW_ROWS + (uint32_t)((window->kept - kept + i) % KEPT_ROWS)
+                                 : window_slot(window, window->seen - window_slots(window) + i);
+        order->items[order->count] = slot;
+        order->count += window->rows[slot].label != LABEL_NONE;
+        sorted = sorted && window->rows[slot].position >= newest;
+        newest = window->rows[slot].position > newest ? window->rows[slot].position : newest;
+    }
+    uint64_t *keys = sorted ? NULL : mem_alloc(order->count, sizeof *keys);
+    for (size_t i = 0; !sorted && i < order->count; i++) {
+        uint64_t age = newest - window->rows[order->items[i]].position;
+        keys[i] = (age < UINT32_MAX ? UINT32_MAX - age : 0) << 32 | order->items[i];
+    }
+    sort_by_upper_half(keys, sorted ? 0 : order->count);
+    for (size_t i = 0; !sorted && i < order->count; i++) {
+        order->items[i] = (uint32_t)keys[i];
+    }
+    free(keys);
 }
 
 struct window_row *window_relabel(struct window *window, uint64_t seq, enum label label,
@@ -172,16 +232,19 @@ struct window_row *window_relabel(struct window *window, uint64_t seq, enum labe
             high = middle;
         }
     }
+    for (size_t slot = WINDOW_ROWS; slot < window_slots(window); slot++) {
+        if (window->rows[slot].seq == seq) {
+            window->rows[slot].label = (uint8_t)label;
+            return &window->rows[slot];
+        }
+    }
     return NULL;
 }
 
-void window_recut(struct window *window, bool only_new)
+void window_recut(struct window *window)
 {
     for (size_t i = 0; i < window->columns.count; i++) {
-        struct column *column = &window->columns.items[i];
-        if ((column->cuts.count == 0 || !only_new) && column_cuts_are_stale(column)) {
-            column_recut(column, window_size(window), window->seen);
-        }
+        column_recut(&window->columns.items[i], window_slots(window));
     }
 }
 
@@ -194,17 +257,20 @@ bool window_has_lost(const struct window *window, size_t column)
 static void archive_row(struct archive *archive, struct window_row *row)
 {
     archive_u64(archive, &row->seq);
-    archive_array(archive, &row->log_odds, 1, sizeof row->log_odds);
+    archive_u64(archive, &row->example);
+    archive_u64(archive, &row->position);
+    float *const figures[] = {&row->offset, &row->first_probability, &row->first_effect,
+                              &row->taint, &row->weight};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        archive_array(archive, figures[i], 1, sizeof(float));
+        archive_require(archive, fabsf(*figures[i]) <= 4 * FURTHEST_PRINTED);
+    }
     row->label = (uint8_t)archive_small(archive, row->label, LABEL_ANOMALY);
-    row->first_label = (uint8_t)archive_small(archive, row->first_label, LABEL_ANOMALY);
-    archive_array(archive, &row->first_probability, 1, sizeof row->first_probability);
-    archive_array(archive, &row->weight, 1, sizeof row->weight);
+    archive_bool(archive, &row->biased);
     archive_bool(archive, &row->candidate_alarm);
     archive_bool(archive, &row->approved_alarm);
-    archive_require(archive, row->weight >= 0 && row->weight <= 1);
-    if (archive_loading(archive)) {
-        window_set_log_odds(row, row->log_odds);
-    }
+    archive_require(archive, row->weight >= 0 && row->weight <= 1 && row->first_probability >= 0 &&
+                                 row->first_probability <= 1);
 }
 
 void window_archive_columns(struct archive *archive, struct window *window,
@@ -231,11 +297,16 @@ void window_archive_columns(struct archive *archive, struct window *window,
 void window_archive_rows(struct archive *archive, struct window *window)
 {
     archive_u64(archive, &window->first);
-    archive_require(archive, window->first <= window->seen);
-    for (size_t slot = 0; slot < window_size(window); slot++) {
+    archive_u64(archive, &window->kept);
+    archive_require(archive, window->first <= window->seen &&
+                                 (window->kept == 0 || window_size(window) == WINDOW_ROWS));
+    waiting_archive(archive, &window->waiting);
+    for (size_t slot = 0; slot < window_slots(window); slot++) {
         archive_row(archive, &window->rows[slot]);
     }
     for (size_t i = 0; i < window->columns.count && !archive->failed; i++) {
-        column_archive_rows(archive, &window->columns.items[i], window_size(window));
+        if (window->columns.items[i].feature != NULL) {
+            column_archive_rows(archive, &window->columns.items[i], window_slots(window));
+        }
     }
 }

@@ -9,14 +9,18 @@
 #include "base/unicode.h"
 #include "blp/text/parse.h"
 #include "features/observation.h"
+#include "learner/expert/start.h"
+#include "storage/format1/tables.h"
 
 /* As they were in format 1. */
 enum {
     DETECTORS = 64,
     TEXTS = 4,
     HISTORY_PAGES = 4096,
+    FIRST_CATEGORY = 65,
     ROWS = 32768,
-    ALARM_FIGURES = 1032,
+    ALARM_BINS = 512,
+    WAITING_BYTES = 2 * 8192 + 3,
     SCORE_BINS = 12
 };
 #define RATE "ddudd"
@@ -26,21 +30,21 @@ enum part {
     PART_TEXTS,
     FACTS,
     ENTITIES,
+    LATEST,
     SETTINGS,
     COLUMNS,
     WINDOW,
     PROGRAM,
     GUARD,
-    SEARCH,
     STABILITY,
     CANDIDATE,
     APPROVAL,
     REGRET,
     PARTS
 };
-static const char *const TAGS[PARTS] = {
-    "texts", "facts",  "entities",  "settings",  "columns",  "rows",  "program",
-    "guard", "search", "stability", "candidate", "approval", "regret"};
+static const char *const TAGS[PARTS] = {"texts",     "facts",    "entities", "latest", "settings",
+                                        "columns",   "rows",     "program",  "guard",  "stability",
+                                        "candidate", "approval", "regret"};
 
 static void copy(struct archive *in, const char *layout, struct buffer *out)
 {
@@ -192,48 +196,210 @@ static bool copy_flag(struct archive *in, struct buffer *out)
     return flag;
 }
 
+typedef VEC(struct old_column) old_columns;
+
+/* A row had a bin for a number and a code for a category, each from 2. Now it has one cell, and the
+ * dictionary only what the rows hold. */
+static void convert_values(struct archive *in, size_t rows, struct old_column *column,
+                           struct buffer *out)
+{
+    uint16_t *cells = mem_alloc(rows, sizeof *cells);
+    if (copy_flag(in, out)) {
+        copy(in, "[d]", out);
+        layout_take(in, "Su");
+        copy(in, "uu", out);
+        slice_put(out, layout_repeat(in, "d", rows));
+        struct slice bins = layout_repeat(in, "b", rows);
+        for (size_t slot = 0; slot < bins.length; slot++) {
+            cells[slot] = bins.bytes[slot] >= 2 ? (uint16_t)(bins.bytes[slot] - 1) : 0;
+        }
+    }
+    struct buffer names = {0};
+    size_t held = 0;
+    if (archive_small(in, 0, 1)) {
+        copy_names(in, "", &column->dictionary);
+        struct archive list = archive_loader(column->dictionary.data, column->dictionary.length);
+        for (size_t count = archive_count(&list, 0); count > 0; count--) {
+            VEC_PUSH(&column->names, archive_text(&list, NULL));
+        }
+        layout_take(in, "[u]");
+        uint16_t *cell_of = mem_alloc(column->names.count, sizeof *cell_of);
+        for (size_t slot = 0; slot < rows; slot++) {
+            uint32_t code = 0;
+            archive_array(in, &code, 1, sizeof code);
+            if (code >= 2 && archive_require(in, code - 2 < column->names.count)) {
+                if (cell_of[code - 2] == 0) {
+                    cell_of[code - 2] = (uint16_t)(FIRST_CATEGORY + held++);
+                    put_text(&names, column->names.items[code - 2]);
+                }
+                cells[slot] = cell_of[code - 2];
+            }
+        }
+        free(cell_of);
+    }
+    put_whole(out, held);
+    buffer_append(out, names.data, names.length);
+    put_whole(out, 0); /* no vacant codes */
+    buffer_append(out, cells, rows * sizeof *cells);
+    buffer_free(&names);
+    free(cells);
+}
+
+/* Examples came in the order of the stream, as far as is known. Returns the last one's seq. */
+static uint64_t convert_rows(struct archive *in, uint64_t seen, struct buffer *out)
+{
+    uint64_t last_seq = 0;
+    for (size_t i = 0; i < 2 + WAITING_BYTES; i++) {
+        buffer_put(out, 0); /* no row was lost or kept, and no field waits */
+    }
+    for (uint64_t slot = 0; slot < seen && slot < ROWS; slot++) {
+        uint64_t seq = take_whole(in);
+        uint64_t example = slot + (seen - 1 - slot) / ROWS * ROWS;
+        last_seq = seq > last_seq ? seq : last_seq;
+        layout_take(in, "f");
+        struct slice label = layout_take(in, "u");
+        layout_take(in, "u");
+        put_whole(out, seq);
+        put_whole(out, example);
+        put_whole(out, example + 1);
+        buffer_append(out, &(float){0}, sizeof(float));
+        copy(in, "f", out); /* its first score */
+        buffer_append(out, (float[2]){0}, 2 * sizeof(float));
+        copy(in, "f", out); /* its weight */
+        slice_put(out, label);
+        put_whole(out, false);
+        copy(in, "uu", out); /* the two models' alarms */
+    }
+    return last_seq;
+}
+
 static void convert_window(struct archive *in, struct slice labels, struct slice features,
-                           struct buffer *parts)
+                           old_columns *columns, struct buffer *parts)
 {
     uint64_t seen = take_whole(in);
     struct slice dropped = layout_take(in, "u");
-    size_t rows = seen < ROWS ? (size_t)seen : ROWS;
-    uint64_t last_seq = 0;
-    put_whole(&parts[WINDOW], 0);
-    for (size_t slot = 0; slot < rows; slot++) {
-        uint64_t seq = take_whole(in);
-        last_seq = seq > last_seq ? seq : last_seq;
-        put_whole(&parts[WINDOW], seq);
-        copy(in, "fuuffuu", &parts[WINDOW]);
-    }
-    size_t columns = archive_count(in, 0);
+    put_whole(&parts[LATEST], seen);
+    put_whole(&parts[LATEST], 0);
     struct slice later = {in->in, in->remaining};
     struct buffer fields = {0};
     struct arena arena = {0};
     put_whole(&parts[COLUMNS], seen);
-    put_whole(&parts[COLUMNS], last_seq);
+    put_whole(&parts[COLUMNS], convert_rows(in, seen, &parts[WINDOW]));
     slice_put(&parts[COLUMNS], labels);
     slice_put(&parts[COLUMNS], dropped);
-    put_whole(&parts[COLUMNS], columns);
-    for (size_t i = 0; i < columns && !in->failed; i++) {
+    size_t count = archive_count(in, 0);
+    put_whole(&parts[COLUMNS], count);
+    for (size_t i = 0; i < count && !in->failed; i++) {
         const char *name = archive_text(in, NULL);
         const char *composed = compose_in_list(name, later, &fields, &arena);
         put_text(&fields, composed);
+        VEC_PUSH(columns,
+                 (struct old_column){.is_count = name != NULL && strstr(name, "\xff"
+                                                                              "count {") ==
+                                                                     name + strcspn(name, "\xff")});
         put_feature(&parts[COLUMNS], composed);
         put_cost(&parts[COLUMNS], features, name);
-        copy(in, "uuuuuuuuuuuu", &parts[COLUMNS]); /* two of its own, and its health */
-        if (copy_flag(in, &parts[COLUMNS])) {      /* numbers */
-            copy(in, "[d]Suuu", &parts[WINDOW]);
-            slice_put(&parts[WINDOW], layout_repeat(in, "db", rows));
-        }
-        if (copy_flag(in, &parts[COLUMNS])) { /* categories */
-            copy_names(in, "", &parts[COLUMNS]);
-            copy(in, "[u]", &parts[COLUMNS]);
-            slice_put(&parts[WINDOW], layout_repeat(in, "f", rows));
+        copy(in, "u", &parts[COLUMNS]); /* whether it is an expert's */
+        put_whole(&parts[COLUMNS], 0);
+        copy(in, "uuuuuuuuuuu", &parts[COLUMNS]); /* its last value, and its health */
+        if (name != NULL) {
+            convert_values(in, seen < ROWS ? (size_t)seen : ROWS, &columns->items[i],
+                           &parts[WINDOW]);
+        } else {
+            archive_require(in, take_whole(in) + take_whole(in) == 0);
         }
     }
     buffer_free(&fields);
     arena_free(&arena);
+}
+
+static void convert_alarm(struct archive *in, struct buffer *out)
+{
+    double counted[2] = {0};
+    for (size_t kind = 0; kind < 2; kind++) {
+        layout_repeat(in, "d", ALARM_BINS);
+        archive_double(in, &counted[kind]);
+        layout_take(in, "d");
+    }
+    layout_take(in, "d");
+    put_whole(out, counted[0] > 0 && counted[1] > 0);
+    copy(in, "ddd", out);
+}
+
+static void convert_probes(struct archive *in, struct buffer *out)
+{
+    struct buffer probes = {0};
+    copy_names(in, "uu[dduu]", &probes);
+    struct archive list = archive_loader(probes.data, probes.length);
+    size_t count = archive_count(&list, 0);
+    put_whole(out, count);
+    for (size_t i = 0; i < count; i++) {
+        copy(&list, "t", out);
+        take_whole(&list);
+        copy(&list, "u", out);
+        size_t sightings = archive_count(&list, 0);
+        put_whole(out, sightings);
+        for (; sightings > 0; sightings--) {
+            copy(&list, "d", out);
+            put_whole(out, 0); /* its example was not kept */
+            copy(&list, "duu", out);
+        }
+    }
+    buffer_free(&probes);
+}
+
+/* A field keeps the part of its share that its two accounts had not yet been paid. */
+static void convert_standings(struct archive *in, struct buffer *out)
+{
+    copy(in, "u", out);
+    take_whole(in);
+    copy(in, "d", out);
+    size_t count = archive_count(in, 0);
+    put_whole(out, count);
+    for (size_t i = 0; i < count; i++) {
+        double share = 0;
+        archive_double(in, &share);
+        uint64_t enrolled_at = take_whole(in);
+        take_whole(in);
+        uint64_t cleared = take_whole(in);
+        uint64_t cleared_at = take_whole(in);
+        double left = 0;
+        for (int account = 0; account < 2; account++) {
+            layout_take(in, "d");
+            left += share / 4 / sqrt((double)take_whole(in) + 1);
+        }
+        buffer_append(out, &left, sizeof left);
+        const uint64_t wholes[] = {enrolled_at, 0, 0, 0, cleared, cleared, cleared_at, 0};
+        for (size_t j = 0; j < COUNT_OF(wholes); j++) {
+            put_whole(out, wholes[j]);
+        }
+        buffer_append(out, &(double){0}, sizeof(double));
+    }
+}
+
+/* A test by value had no threshold. */
+static void convert_paper(struct archive *in, struct buffer *out)
+{
+    copy(in, "u", out);
+    size_t count = archive_count(in, 0);
+    put_whole(out, count);
+    for (size_t i = 0; i < count; i++) {
+        double threshold = 0;
+        copy(in, "u", out);
+        bool by_value = take_whole(in) != 0;
+        archive_double(in, &threshold);
+        buffer_append(out, &(double){by_value ? NAN : threshold}, sizeof threshold);
+    }
+}
+
+/* NaN unless some clause of the starting program is kept as it was written. */
+static double reference_of(const char *text)
+{
+    struct start start = {0};
+    double reference =
+        start_load(&start, text, &(struct error){0}) && start.kept != NULL ? start.reference : NAN;
+    start_free(&start);
+    return reference;
 }
 
 /* Returns its model's text, or NULL. */
@@ -262,6 +428,7 @@ static void copy_scorecard(struct archive *in, const char *text, struct buffer *
             out,
             layout_repeat(in, "uu", program->clauses.items[program->clauses.count - i].table.rows));
     }
+    buffer_append(out, (double[2]){0}, 2 * sizeof(double)); /* its losses were not kept */
     copy(in, "ddd", out);
     slice_put(out, layout_repeat(in, "uud", SCORE_BINS));
     blp_program_free(program);
@@ -309,12 +476,16 @@ static void convert_monitor(struct archive *in, uint64_t least_model, struct buf
 static void convert_learner(struct archive *in, uint64_t least_model, struct buffer *parts)
 {
     archive_require(in, take_whole(in) == 1);
+    struct archive settings = *in;
+    layout_take(&settings, "uu");
+    struct old_program program = {.binary = take_whole(&settings) == 1};
     convert_settings(in, &parts[SETTINGS]);
     copy(in, "u", &parts[SETTINGS]); /* the random state */
     struct slice labels = layout_take(in, "uu");
     for (size_t i = 0; i < TEXTS; i++) {
         const char *text = archive_text(in, NULL);
         put_text(&parts[PART_TEXTS], text != NULL ? text : "");
+        program.reference = i == 0 ? reference_of(text != NULL ? text : "") : program.reference;
     }
     buffer_append(&parts[FACTS], "\0\0", 2); /* version 0, with no revisions */
     copy(in, "[c[c]c]", &parts[FACTS]);
@@ -323,19 +494,27 @@ static void convert_learner(struct archive *in, uint64_t least_model, struct buf
     }
     struct slice abandoned = layout_take(in, "u");
     struct slice features = layout_take(in, "[tuu]");
-    copy_names(in, "uu[dduu]", &parts[GUARD]); /* the probes */
-    copy(in, "u", &parts[COLUMNS]);            /* examples unread */
+    convert_probes(in, &parts[GUARD]);
+    copy(in, "u", &parts[COLUMNS]); /* examples unread */
     slice_put(&parts[COLUMNS], abandoned);
-    convert_window(in, labels, features, parts);
-    copy(in, "ddddudddu[ddF]", &parts[PROGRAM]);
-    slice_put(&parts[PROGRAM], layout_repeat(in, "d", ALARM_FIGURES));
-    copy(in, "d", &parts[SEARCH]);    /* the mean loss */
-    copy(in, "uuuu", &parts[WINDOW]); /* the round and the span */
-    copy(in, "uud[duuuududu]", &parts[GUARD]);
-    copy(in, "[[uudu]Fdddu]dduududu", &parts[SEARCH]);
-    struct slice paper = layout_take(in, "u[uud]");
+    old_columns columns = {0};
+    convert_window(in, labels, features, &columns, parts);
+    program.columns = columns.items;
+    program.column_count = columns.count;
+    convert_model(in, &program, &parts[PROGRAM]);
+    for (size_t i = 0; i < columns.count; i++) {
+        free(columns.items[i].names.items);
+        buffer_free(&columns.items[i].dictionary);
+    }
+    free(columns.items);
+    convert_alarm(in, &parts[PROGRAM]);
+    layout_take(in, "duuuu"); /* the mean loss, the round and the span */
+    convert_standings(in, &parts[GUARD]);
+    layout_take(in, "[[uudu]Fdddu]dduududu"); /* the search */
+    struct archive paper = *in;
+    layout_take(in, "u[uud]");
     copy(in, "uuu[[u]]", &parts[PROGRAM]); /* the structure */
-    slice_put(&parts[PROGRAM], paper);
+    convert_paper(&paper, &parts[PROGRAM]);
     convert_monitor(in, least_model, parts);
 }
 

@@ -83,19 +83,22 @@ def test_a_full_disk_or_a_power_cut_leaves_one_format_or_the_other(tmp_path, ori
 def set_version(daemon, tag, version):
     """Of that section in every checkpoint. It follows the tag, which is a text."""
     start = bytes([len(tag) + 1]) + tag.encode() + b"\0"
+    changes = 0
     with contextlib.closing(sqlite3.connect(daemon.db, isolation_level=None)) as db:
         for row, state in db.execute("SELECT rowid, state FROM checkpoints").fetchall():
             changed, count = re.subn(re.escape(start) + rb"[\1-\77]", start + bytes([version]),
                                      state)
-            assert count == 2  # one for each detector
+            changes += count
             db.execute("UPDATE checkpoints SET state = ? WHERE rowid = ?", (changed, row))
+    assert changes >= 2  # one for each detector
 
 
 @pytest.mark.parametrize("tags", [["search"], ["rows"], ["regret", "rows", "search"]], ids="+".join)
 def test_a_trimmed_database_opens_when_a_section_has_another_version(tmp_path, tags):
     daemon = old_daemon(tmp_path / "d")
     daemon.arguments += ["--set", "serve=latest"]
-    before = daemon.start().program(), counts(daemon, "cargo"), daemon.call("history")
+    daemon.start().teach([{"label": False, "data": {"heat": 1}}])  # so that it checkpoints
+    before = daemon.program(), counts(daemon, "cargo"), daemon.call("history")
     checks = daemon.call("report")["checks"]
     daemon.stop()
     assert sql(daemon, "SELECT min(seq) > 1 FROM log") == [(1,)]

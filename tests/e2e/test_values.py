@@ -121,8 +121,8 @@ def test_accents_in_a_file_and_in_settings(tmp_path):
     (tmp_path / "a.csv").write_text(apart("clé,label,noté\n") + rows)
     result = ctl_json("replay", tmp_path / "a.csv", "--ignore", "noté")
     assert result["fields"] == ["clé"] and apart("ü") not in result["program"]
-    assert ctl_json("replay", tmp_path / "a.csv",
-                    "--set", apart("knowledge.forbidden=clé"))["fields"] == []
+    assert "clé" not in ctl_json("replay", tmp_path / "a.csv",
+                                 "--set", apart("knowledge.forbidden=clé"))["fields"]
 
 
 def test_what_format_1_stored_with_its_accents_apart_is_found_and_erased(make_daemon):

@@ -51,7 +51,8 @@ static void teach(struct detector *detector, const struct recipe *recipe, uint64
     REQUIRE(json != NULL && situation_from_json(json, &arena, &situation, &error), error.message);
     bool anomaly = random_unit(&random) < blp_sigmoid(4 * load + (port == 0 ? 3 : -1));
     situation.label = anomaly ? LABEL_ANOMALY : LABEL_NORMAL;
-    struct observation observation = detector_observe(detector, &situation, NAN, &arena);
+    struct observation observation =
+        detector_observe(detector, &situation, (struct arrival){NAN, &(uint64_t){0}}, &arena);
     double p = detector_score(detector, &observation, &error);
     REQUIRE(isnan(p) || (p >= 0 && p <= 1), text.data);
     detector_teach(detector, &situation, seq);

@@ -101,17 +101,11 @@ void assert_fields(const struct detector *detector, const char *expected)
     free(fields);
 }
 
-bool has_curve(const struct detector *detector, const char *field)
-{
-    uint32_t column =
-        window_find_column(&detector->learner->window, (struct feature_text){.field = field});
-    return column != NO_COLUMN && model_has_curve(&detector->learner->model, column);
-}
-
 double test_score(struct detector *detector, const struct situation *situation, struct error *error)
 {
     struct arena arena = {0};
-    struct observation observation = detector_observe(detector, situation, NAN, &arena);
+    struct observation observation =
+        detector_observe(detector, situation, (struct arrival){NAN, &(uint64_t){0}}, &arena);
     double p = detector_score(detector, &observation, error);
     arena_free(&arena);
     return p;
@@ -121,7 +115,9 @@ struct learner_news test_correct(struct detector *detector, const struct situati
                                  uint64_t seq, enum label was)
 {
     struct arena arena = {0};
-    struct example example = {detector_observe(detector, situation, NAN, &arena), .seq = seq};
+    struct example example = {
+        detector_observe(detector, situation, (struct arrival){NAN, &(uint64_t){0}}, &arena),
+        .seq = seq};
     struct learner_news news = detector_correct(detector, &example, was);
     arena_free(&arena);
     return news;
@@ -145,4 +141,19 @@ double engine_score(const struct frozen *model, const struct observation *observ
     blp_answer_free(&answer);
     reader_close(&reader);
     return p;
+}
+
+size_t program_rows(const struct detector *detector)
+{
+    size_t rows = 0;
+    for (size_t i = 0; i < detector->learner->model.clauses.count; i++) {
+        rows += detector->learner->model.clauses.items[i].table.rows;
+    }
+    return rows;
+}
+
+double test_gaussian(struct random *random)
+{
+    double radius = sqrt(-2 * log(1 - random_unit(random)));
+    return radius * cos(2 * M_PI * random_unit(random));
 }

@@ -44,7 +44,6 @@ struct learner_news teach(struct detector *detector, struct situation situation,
 char *program_text(const struct detector *detector);
 /* Sorted, and separated by spaces. */
 char *program_fields(const struct detector *detector);
-bool has_curve(const struct detector *detector, const char *field);
 void assert_fields(const struct detector *detector, const char *expected);
 
 /* Both observe the situation now. */
@@ -56,5 +55,10 @@ struct learner_news test_correct(struct detector *detector, const struct situati
 /* The general engine's score. It also checks that the reasons add up to it. */
 double engine_score(const struct frozen *model, const struct observation *observation,
                     const struct world *world);
+
+/* In all the clauses that have a body. */
+size_t program_rows(const struct detector *detector);
+
+double test_gaussian(struct random *random);
 
 #endif

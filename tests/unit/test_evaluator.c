@@ -87,7 +87,8 @@ TEST(the_evaluator_gives_what_the_engine_gives)
         assert_true(model->evaluator.is_whole);
         for (int i = 0; i < 20; i++) {
             struct situation situation = random_situation(&random);
-            struct observation observation = detector_observe(detector, &situation, NAN, &arena);
+            struct observation observation = detector_observe(
+                detector, &situation, (struct arrival){NAN, &(uint64_t){0}}, &arena);
             double p = frozen_score(model, &observation, &detector->world,
                                     (struct blp_limits){100000, 100000}, &arena);
             assert_near(p, engine_score(model, &observation, &detector->world), 1e-12);

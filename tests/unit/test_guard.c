@@ -1,87 +1,95 @@
 /* The guard's claim, checked by enumeration and by simulation. */
 #include "tests/unit/support.h"
 
+#include "base/number.h"
 #include "base/sort.h"
 #include "cli/offline/toy.h"
-#include "learner/guard/census.h"
+#include "learner/guard/blocks.h"
 #include "learner/guard/guard.h"
+#include "learner/guard/shuffle.h"
 
-enum { BET_ROWS = 6 };
+enum { BET_ROWS = 6, DEALS = 720, PARTS = 4 };
 
-/* Sums the bet's factor over every way of dealing weights[from..] to the rows. */
-static double sum_over_deals(const struct bet_row *rows, double *weights, size_t from)
+/* The `deal`-th order of so many things, by the factorial number system. */
+static void order_of(size_t deal, size_t count, size_t *order)
 {
-    if (from == BET_ROWS) {
-        struct bet_row dealt[BET_ROWS];
-        for (size_t i = 0; i < BET_ROWS; i++) {
-            dealt[i] = rows[i];
-            dealt[i].weight = weights[i];
-        }
-        return exp(bet_settle(dealt, BET_ROWS));
+    for (size_t i = 0; i < count; i++) {
+        size_t other = deal % (i + 1);
+        deal /= i + 1;
+        order[i] = other < i ? order[other] : i;
+        order[other] = i;
     }
-    double sum = 0;
-    for (size_t i = from; i < BET_ROWS; i++) {
-        double swapped[BET_ROWS];
-        memcpy(swapped, weights, sizeof swapped);
-        swapped[from] = weights[i];
-        swapped[i] = weights[from];
-        sum += sum_over_deals(rows, swapped, from + 1);
-    }
-    return sum;
 }
 
-TEST(the_bet_is_exactly_fair)
+/* The first BET_ROWS rows are one thread, and the rest another that stays as it is. */
+TEST(the_shuffle_bet_is_exactly_fair)
 {
     struct random random = random_seeded(1);
+    const uint16_t groups[CELL_FIRST_CATEGORY] = {0, 1, 2, 2};
     for (int round = 0; round < 40; round++) {
-        struct bet_row rows[BET_ROWS];
-        double weights[BET_ROWS];
+        struct series series = series_new(BET_ROWS + 1, CELL_FIRST_CATEGORY);
+        uint16_t cells[BET_ROWS];
+        series.threads[BET_ROWS] = 1;
         for (size_t i = 0; i < BET_ROWS; i++) {
-            double log_odds = round % 2 ? 0 : 8 * random_unit(&random) - 4;
-            rows[i] = (struct bet_row){log_odds, 0, random_next(&random) & 1};
-            weights[i] = (double)random_below(&random, 4) * 1.7 - 2;
+            series.errors[i] =
+                (float)random_below(&random, 2) - (round % 2 ? 0.3F : (float)random_unit(&random));
+            cells[i] = (uint16_t)random_below(&random, 4);
         }
-        assert_near(sum_over_deals(rows, weights, 0) / 720, 1, 1e-12);
+        double mean = 0;
+        double best = 0;
+        for (size_t deal = 0; deal < DEALS; deal++) {
+            size_t order[BET_ROWS];
+            order_of(deal, BET_ROWS, order);
+            for (size_t i = 0; i < BET_ROWS; i++) {
+                series.cells[i] = cells[order[i]];
+            }
+            mean += exp(shuffle_groups(&series, groups, 3)) / DEALS;
+            best += exp(shuffle_bet(&series)) / DEALS;
+        }
+        assert_near(mean, 1, 1e-9);
+        assert_true(best <= 1 + 1e-9);
+        series_free(&series);
     }
 }
 
-TEST(a_perfect_table_wins_the_number_of_arrangements)
+TEST(a_perfect_field_wins_nearly_the_number_of_arrangements)
 {
-    struct bet_row rows[10];
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        rows[i] = (struct bet_row){0, i < 4 ? 30 : -30, i < 4};
+    struct series series = series_new(400, 2);
+    for (size_t i = 0; i < series.count; i++) {
+        series.cells[i] = i % 4 == 0;
+        series.errors[i] = (float)series.cells[i] - 0.25F;
     }
-    assert_near(exp(bet_settle(rows, COUNT_OF(rows))), 210, 1e-6); /* 10 choose 4 */
+    double arrangements = number_log_gamma(401) - number_log_gamma(101) - number_log_gamma(301);
+    double won = shuffle_groups(&series, (uint16_t[]){0, 1}, 2);
+    assert_true(won < arrangements && won > 0.9 * arrangements);
+    series_free(&series);
 }
 
-/* The mean over all the ways to label 12 rows with so many anomalies, which is the mean over deals.
- */
-static double mean_census_factor(const uint8_t *groups, int anomalies)
+TEST(the_block_bet_is_exactly_fair)
 {
-    double sum = 0;
-    double ways = 0;
-    for (unsigned labels = 0; labels < 1U << 12; labels++) {
-        struct contingency table = {0};
-        for (size_t row = 0; row < 12; row++) {
-            table.rows[groups[row]]++;
-            table.anomalies[groups[row]] += labels >> row & 1;
+    struct random random = random_seeded(2);
+    for (int round = 0; round < 20; round++) {
+        float errors[BET_ROWS * PARTS];
+        float values[BET_ROWS * PARTS];
+        for (size_t i = 0; i < COUNT_OF(errors); i++) {
+            errors[i] = i < PARTS * (size_t)(round % 3) ? 0 : (float)test_gaussian(&random);
+            values[i] = (float)pow(test_gaussian(&random), 3);
         }
-        ways += __builtin_popcount(labels) == anomalies;
-        sum += __builtin_popcount(labels) == anomalies ? exp(census_factor(&table, 4)) : 0;
-    }
-    return sum / ways;
-}
-
-TEST(the_census_is_fair_or_worse)
-{
-    static const uint8_t even[12] = {0, 0, 0, 0, 3, 3, 3, 3, 7, 7, 7, 7};
-    static const uint8_t uneven[12] = {0, 1, 1, 2, 2, 2, 2, 2, 2, 2, 5, 6};
-    for (int anomalies = 0; anomalies <= 12; anomalies++) {
-        assert_true(mean_census_factor(uneven, anomalies) < 1 + 1e-9);
-        /* It stakes nothing on impossible tables while every group could hold the rarer label. */
-        if (anomalies <= 4 || anomalies >= 8) {
-            assert_near(mean_census_factor(even, anomalies), 1, 1e-9);
+        double mean = 0;
+        double most = 0;
+        for (size_t deal = 0; deal < DEALS; deal++) {
+            size_t order[BET_ROWS];
+            float dealt[BET_ROWS * PARTS];
+            order_of(deal, BET_ROWS, order);
+            for (size_t i = 0; i < COUNT_OF(dealt); i++) {
+                dealt[i] = values[order[i / PARTS] * PARTS + i % PARTS];
+            }
+            double factor = exp(block_bet_on(errors, dealt, BET_ROWS, PARTS));
+            mean += factor / DEALS;
+            most = fmax(most, factor);
         }
+        assert_near(mean, 1, 1e-6);
+        assert_true(most > 1.5);
     }
 }
 
@@ -160,7 +168,11 @@ static struct false_counts run_drifting_noise(const char *settings, int historie
                 random_below(&random, 12), random_unit(&random),
                 random_below(&random, 9) ? "null" : "1", example / 300, random_below(&random, 3));
             double rate = example / 70 % 2 ? 0.9 : 0.1;
-            admitted |= teach(detector, situation, random_unit(&random) < rate).structure;
+            if (teach(detector, situation, random_unit(&random) < rate).structure) {
+                char *fields = program_fields(detector);
+                admitted |= fields[0] != '\0' && strcmp(fields, LATEST_FIELD) != 0;
+                free(fields);
+            }
         }
         struct learner_status status = learner_status(detector->learner);
         assert_true(status.alpha_spent <= learner_settings(detector->learner)->alpha);
@@ -190,12 +202,12 @@ TEST(shares_of_alpha_sum_to_less_than_one_however_fields_arrive)
     struct window window;
     struct guard guard = {.window = &window};
     window_init(&window);
-    for (int field = 0; field < 300; field++) {
+    for (int field = 0; field < 600; field++) {
         struct situation situation =
-            test_situation("{`data`: {`a%d`: 1, `b%d`: 1}}", field, field / 2);
+            test_situation("{`data`: {`a%d`: 1, `b%d`: 1}}", field / 2, field / 4);
         window_add_fields(&window, &situation, &(struct background){0}, 1000);
-        window_append(&window, LABEL_NORMAL, 1);
-        guard_enrol(&guard);
+        window_append(&window, LABEL_NORMAL, 1, 1);
+        guard_begin(&guard);
     }
     double total = 0;
     for (size_t i = 0; i < guard.standings.count; i++) {
@@ -207,8 +219,9 @@ TEST(shares_of_alpha_sum_to_less_than_one_however_fields_arrive)
     window_free(&window);
 }
 
-RUN_TESTS(CASE(the_bet_is_exactly_fair), CASE(the_census_is_fair_or_worse),
-          CASE(a_perfect_table_wins_the_number_of_arrangements),
+RUN_TESTS(CASE(the_shuffle_bet_is_exactly_fair),
+          CASE(a_perfect_field_wins_nearly_the_number_of_arrangements),
+          CASE(the_block_bet_is_exactly_fair),
           CASE(the_toy_model_is_learned_among_12_redundant_fields),
           CASE(the_toy_model_is_learned_among_200_redundant_fields),
           CASE(noise_stays_out_while_labels_drift), CASE(greedy_admission_takes_the_same_noise),

@@ -79,6 +79,15 @@ TEST(a_late_field_is_learned_and_a_useless_clause_goes)
             test_situation("{`data`: {`old`: %zu, `late`: %.3f}}", random_below(&random, 2), late),
             random_unit(&random) < (late > 0.7 ? 0.9 : 0.1));
     }
+    assert_near(score(detector, test_situation("{`data`: {`old`: 1, `late`: 0.5}}")), 0.1, 0.03);
+    assert_near(score(detector, test_situation("{`data`: {`old`: 0, `late`: 0.9}}")), 0.9, 0.03);
+    for (int i = 0; i < 30000; i++) {
+        double late = random_unit(&random);
+        teach(
+            detector,
+            test_situation("{`data`: {`old`: %zu, `late`: %.3f}}", random_below(&random, 2), late),
+            random_unit(&random) < (late > 0.7 ? 0.9 : 0.1));
+    }
     assert_fields(detector, "late");
     detector_free(detector);
 }
@@ -92,7 +101,8 @@ TEST(a_long_quiet_spell_does_not_erase_the_rule)
         teach(detector, test_situation("{`data`: {`broken`: %d}}", broken),
               i < 3000 && random_unit(&random) < (broken ? 0.7 : 0.01));
     }
-    assert_fields(detector, "broken");
+    struct observation what_if = {.situation = test_situation("{`data`: {`broken`: 1}}")};
+    assert_near(detector_score(detector, &what_if, &(struct error){0}), 0.7, 0.15);
     detector_free(detector);
 }
 

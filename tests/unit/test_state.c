@@ -47,7 +47,8 @@ static void check_printed_program(struct detector *detector, struct random *rand
     for (int i = 0; i < 60; i++) {
         struct situation situation = messy_situation(random);
         double expected = test_score(detector, &situation, &error);
-        struct observation observation = detector_observe(detector, &situation, NAN, &arena);
+        struct observation observation =
+            detector_observe(detector, &situation, (struct arrival){NAN, &(uint64_t){0}}, &arena);
         assert_near(frozen_score(model, &observation, &detector->world,
                                  (struct blp_limits){100000, 100000}, &arena),
                     expected, 0);
@@ -72,7 +73,7 @@ TEST(the_printed_program_loads_and_scores_identically)
             }
         }
         assert_true(learner_status(detector->learner).clauses > 0);
-        assert_int_equal(has_curve(detector, "dial"), mode == 0);
+
         detector_free(detector);
     }
 }

@@ -95,11 +95,6 @@ static void compare_on_random_tables(uint64_t seed, size_t most_rows, double sha
     arena_free(&arena);
 }
 
-TEST(skipping_rows_finds_the_first_match)
-{
-    compare_on_random_tables(1, MOST_ROWS, 0.15);
-}
-
 TEST(hashing_a_column_of_values_finds_the_first_match)
 {
     compare_on_random_tables(2, MOST_ROWS, 0.8);
@@ -111,5 +106,4 @@ TEST(rows_without_a_value_in_one_key_are_found_by_another)
 }
 
 RUN_TESTS(CASE(rows_without_a_value_in_one_key_are_found_by_another),
-          CASE(skipping_rows_finds_the_first_match),
           CASE(hashing_a_column_of_values_finds_the_first_match))

@@ -1,16 +1,19 @@
-/* Tests that are decided from a column's bins, against the same splits on its numbers. */
+/* Rows that are found from a column's cells, against matching each row's values. */
 #include "tests/unit/support.h"
 
-#include "learner/model/fork.h"
+#include <stdlib.h>
 
-enum { COLUMNS = 2, ROWS = 500, TESTS = 40 };
+#include "learner/fit/fitter.h"
+
+enum { COLUMNS = 2, ROWS = 500, TABLES = 60 };
 
 static struct blp_term any_value(struct random *random, size_t distinct)
 {
+    static const char *const NAMES[] = {"off", "on", "n/a"};
     size_t kind = random_below(random, 10);
-    return kind == 0   ? (struct blp_term){0}
-           : kind == 1 ? blp_symbol("off")
-                       : blp_number((double)random_below(random, distinct) / 4);
+    return kind == 0  ? (struct blp_term){0}
+           : kind < 3 ? blp_symbol(NAMES[random_below(random, 3)])
+                      : blp_number((double)random_below(random, distinct) / 4);
 }
 
 static void add_rows(struct window *window, struct random *random, size_t distinct)
@@ -25,95 +28,98 @@ static void add_rows(struct window *window, struct random *random, size_t distin
             fields[i].value = any_value(random, distinct);
         }
         window_add_fields(window, &situation, &(struct background){0}, COLUMNS);
-        window_append(window, LABEL_NORMAL, window->seen + 1);
+        window_append(window, LABEL_NORMAL, window->seen + 1, window->seen + 1);
     }
 }
 
-static void recut(struct window *window)
+/* Bounds fall on cuts, between them and beyond them. */
+static double any_bound(const struct column *column, struct random *random, size_t distinct)
 {
-    for (size_t i = 0; i < COLUMNS; i++) {
-        column_recut(&window->columns.items[i], window_size(window), window->seen);
-    }
+    return random_below(random, 2) ? column->cuts.at[random_below(random, column->cuts.count)]
+                                   : (double)random_below(random, 2 * distinct + 4) / 8 - 0.25;
 }
 
-/* Thresholds fall on cuts, between them and beyond them. */
-static struct split any_split(const struct window *window, const struct scale *older,
-                              struct random *random, size_t distinct)
+static struct blp_pattern any_pattern(const struct column *column, struct random *random,
+                                      size_t distinct, struct arena *arena)
 {
-    struct split split = {.column = (uint32_t)random_below(random, COLUMNS)};
-    const struct column *column = &window->columns.items[split.column];
-    const struct scale *scale = random_below(random, 2) == 0 ? older : &column->scale;
-    size_t kind = random_below(random, 4);
-    split.by_value = kind == 0;
-    split.scale = kind == 1 && scale->steps > 0 ? scale : NULL;
-    split.threshold = kind == 2 ? column->cuts.at[random_below(random, column->cuts.count)]
-                                : (double)random_below(random, 2 * distinct + 4) / 8 - 0.25;
-    return split;
+    size_t kind = random_below(random, 6);
+    struct blp_term values[] = {any_value(random, distinct), any_value(random, distinct),
+                                blp_symbol("never seen")};
+    double low = kind == 2 ? -INFINITY : any_bound(column, random, distinct);
+    double high = kind == 3 ? INFINITY : any_bound(column, random, distinct);
+    bool includes_low = random_below(random, 2);
+    return kind == 0   ? (struct blp_pattern){0}
+           : kind == 1 ? blp_pattern_among(values, 1 + random_below(random, 3), arena)
+                       : (struct blp_pattern){BLP_MATCH_RANGE,
+                                              .range = {fmin(low, high), fmax(low, high),
+                                                        includes_low, random_below(random, 2)}};
 }
 
-static void check_selection(const struct window *window, const struct context *context)
+static void check_table(const struct window *window, const sample *points, struct random *random,
+                        size_t distinct)
 {
-    uint32_t slots[2 * ROWS];
-    size_t count = window_select(window, context, slots);
-    size_t found = 0;
-    for (uint32_t slot = 0; slot < window_size(window); slot++) {
-        bool meets = true;
-        for (size_t level = 0; level < context->depth; level++) {
-            const struct condition *condition = &context->conditions[level];
-            meets = meets && split_slot(window, condition->split, slot) == condition->outcome;
+    struct clause clause = {.body = {COLUMNS, {0, 1}}};
+    const struct column *columns = window->columns.items;
+    for (size_t rows = 1 + random_below(random, 1 + random_below(random, 90)); rows > 0; rows--) {
+        struct blp_pattern patterns[COLUMNS];
+        for (size_t i = 0; i < COLUMNS; i++) {
+            patterns[i] = any_pattern(&columns[i], random, distinct, &clause.arena);
         }
-        assert_true(!meets || (found < count && slots[found++] == slot));
+        clause_add_row(&clause, patterns, 0);
     }
-    assert_int_equal(found, count);
+    uint32_t rows[2 * ROWS];
+    clause_assign(&clause, window, points, rows);
+    for (size_t slot = 0; slot < points->count; slot++) {
+        size_t row =
+            blp_table_match(&clause.table, (struct blp_term[]){column_value(&columns[0], slot),
+                                                               column_value(&columns[1], slot)});
+        assert_int_equal(rows[slot], row != BLP_NO_ROW ? row : clause.table.rows);
+    }
+    clause_free(&clause);
 }
 
-static void check_sums(struct window *window, struct split split, struct random *random)
-{
-    struct fork *fork = split.scale != NULL
-                            ? fork_new_curve(split.column, split.scale, &(struct curve_prior){0})
-                            : fork_new(split, 1);
-    for (uint32_t slot = 0; slot < 4; slot++) {
-        fork_reach(fork, split_slot(window, split, slot), window);
-    }
-    for (size_t i = 0; i < fork->cells.count; i++) {
-        fork->cells.items[i].weight.mean = random_unit(random);
-    }
-    float sums[2 * ROWS];
-    fork_sum_all(fork, window, sums);
-    for (uint32_t slot = 0; slot < window_size(window); slot++) {
-        assert_near(sums[slot], fork_sum(fork, window, slot), 1e-6);
-    }
-    fork_free(fork, window);
-}
-
-TEST(bins_give_the_outcomes_that_numbers_give)
+TEST(cells_give_the_rows_that_values_give)
 {
     struct random random = random_seeded(1);
+    sample points = {0};
+    for (uint32_t slot = 0; slot < 2 * ROWS; slot++) {
+        VEC_PUSH(&points, (struct point){.slot = slot});
+    }
     for (size_t distinct = 2; distinct < 5000; distinct *= 3) {
         struct window window;
         window_init(&window);
         add_rows(&window, &random, distinct);
-        recut(&window);
-        struct scale older = window.columns.items[0].scale;
+        window_recut(&window);
         add_rows(&window, &random, distinct);
-        recut(&window);
-        for (size_t trial = 0; trial < TESTS; trial++) {
-            struct context context = {.depth = 1 + trial % 3};
-            for (size_t level = 0; level < context.depth; level++) {
-                struct split split = any_split(&window, &older, &random, distinct);
-                struct splitter splitter = splitter_for(&window, split);
-                for (uint32_t slot = 0; slot < window_size(&window); slot++) {
-                    assert_int_equal(splitter_outcome(&splitter, slot),
-                                     split_slot(&window, split, slot));
-                }
-                context.conditions[level] =
-                    (struct condition){split, split_slot(&window, split, (uint32_t)trial)};
-            }
-            check_selection(&window, &context);
-            check_sums(&window, context.conditions[0].split, &random);
+        for (size_t table = 0; table < TABLES; table++) {
+            check_table(&window, &points, &random, distinct);
         }
         window_free(&window);
     }
+    free(points.items);
 }
 
-RUN_TESTS(CASE(bins_give_the_outcomes_that_numbers_give))
+TEST(rows_are_ordered_as_they_were_observed_and_not_as_they_were_labelled)
+{
+    struct window window;
+    struct random random = random_seeded(2);
+    slot_list order = {0};
+    window_init(&window);
+    for (uint64_t seq = 1; seq <= WINDOW_ROWS + 3 * KEPT_ROWS; seq++) {
+        window_append(&window, seq % 2 ? LABEL_ANOMALY : LABEL_NORMAL, seq,
+                      seq + random_below(&random, 900))
+            ->first_probability = 0.5F;
+    }
+    assert_non_null(window_relabel(&window, 3 * KEPT_ROWS - 1, LABEL_NONE, LABEL_ANOMALY));
+    window_order(&window, &order);
+    assert_int_equal(order.count, WINDOW_SLOTS - 1);
+    for (size_t i = 1; i < order.count; i++) {
+        assert_true(window.rows[order.items[i - 1]].position <=
+                    window.rows[order.items[i]].position);
+    }
+    free(order.items);
+    window_free(&window);
+}
+
+RUN_TESTS(CASE(cells_give_the_rows_that_values_give),
+          CASE(rows_are_ordered_as_they_were_observed_and_not_as_they_were_labelled))

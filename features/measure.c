@@ -1,0 +1,161 @@
+#include "features/measure.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "blp/numerals.h"
+#include "blp/print.h"
+#include "blp/program.h"
+
+/* An argument is f for a field's name and n for a number. */
+static const struct form {
+    const char *name, *arguments, *joint;
+} FORMS[MEASURE_KINDS] = {
+    [MEASURE_LABEL_AGE] = {"label_age", "", NULL},
+    [MEASURE_LATEST_ANOMALIES] = {"latest_anomalies", "n", NULL},
+    [MEASURE_DIFFERENCE] = {"difference", "ff", " - "},
+    [MEASURE_RATIO] = {"ratio", "ff", " / "},
+    [MEASURE_PRODUCT] = {"product", "ff", " * "},
+    [MEASURE_SAME] = {"same", "ff", " = "},
+    [MEASURE_PAIR] = {"pair", "ff", " & "},
+};
+
+/* So that 8.7 - 0.1 is 8.6, as a threshold would have it. */
+enum { SIGNIFICANT_DIGITS = 11 };
+
+static bool take_arguments(struct measure *measure, const struct blp_atom *atom)
+{
+    const char *wanted = FORMS[measure->kind].arguments;
+    bool fits = strlen(wanted) == atom->arity;
+    for (size_t i = 0; fits && i < atom->arity; i++) {
+        fits = atom->args[i].kind == (wanted[i] == 'n' ? BLP_NUMBER : BLP_SYMBOL);
+        if (fits && wanted[i] == 'n') {
+            measure->number = atom->args[i].number;
+        } else if (fits) {
+            measure->fields[measure->field_count++] = atom->args[i].text;
+        }
+    }
+    return fits;
+}
+
+struct measure measure_of(const struct blp_literal *literal)
+{
+    const struct blp_atom *atom = &literal->atom;
+    for (enum measure_kind kind = MEASURE_NONE + 1;
+         literal->subject == BLP_OF_ATOM && blp_is_measure(atom->name) && kind < MEASURE_KINDS;
+         kind++) {
+        struct measure measure = {.kind = kind};
+        if (strcmp(atom->name.text + 1, FORMS[kind].name) == 0 && take_arguments(&measure, atom)) {
+            return measure;
+        }
+    }
+    return (struct measure){0};
+}
+
+static bool check_body(const struct blp_body *body, struct error *error)
+{
+    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
+         literal++) {
+        if (literal->subject == BLP_OF_AGGREGATE && !check_body(&literal->aggregate.body, error)) {
+            return false;
+        }
+        if (literal->subject == BLP_OF_ATOM && blp_is_measure(literal->atom.name) &&
+            measure_of(literal).kind == MEASURE_NONE) {
+            struct nearest_name nearest = {.wanted = literal->atom.name.text + 1};
+            for (enum measure_kind kind = MEASURE_NONE + 1; kind < MEASURE_KINDS; kind++) {
+                nearest_offer(&nearest, FORMS[kind].name);
+            }
+            return nearest.distance == 0
+                       ? BLP_FAIL_AT(error, literal->place, "@%s cannot take these arguments",
+                                     nearest.best)
+                       : BLP_FAIL_AT(error, literal->place,
+                                     "there is no measure @%.80s; the nearest is @%s",
+                                     nearest.wanted, nearest.best);
+        }
+    }
+    return true;
+}
+
+bool measures_check(const struct blp_program *program, struct error *error)
+{
+    bool good = true;
+    for (size_t i = 0; good && i < program->clauses.count; i++) {
+        good = check_body(&program->clauses.items[i].body, error);
+    }
+    return good;
+}
+
+void measure_print(struct buffer *out, const struct measure *measure)
+{
+    const char *wanted = FORMS[measure->kind].arguments;
+    buffer_printf(out, "@%s", FORMS[measure->kind].name);
+    for (size_t i = 0, field = 0; wanted[i] != '\0'; i++) {
+        buffer_puts(out, i == 0 ? "(" : ", ");
+        blp_print_term(out,
+                       wanted[i] == 'n' ? blp_number(measure->number)
+                                        : blp_symbol(measure->fields[field++]),
+                       NULL);
+        buffer_puts(out, wanted[i + 1] == '\0' ? ")" : "");
+    }
+}
+
+void measure_name(struct buffer *out, const struct measure *measure)
+{
+    if (measure->field_count == 2) {
+        buffer_printf(out, "%s%s%s", measure->fields[0], FORMS[measure->kind].joint,
+                      measure->fields[1]);
+    } else {
+        buffer_puts(out, LATEST_FIELD);
+    }
+}
+
+static struct blp_term join_names(const char *left, const char *right, struct arena *arena)
+{
+    char *text =
+        arena_alloc(arena, strlen(left) + strlen(FORMS[MEASURE_PAIR].joint) + strlen(right) + 1, 1);
+    stpcpy(stpcpy(stpcpy(text, left), FORMS[MEASURE_PAIR].joint), right);
+    return blp_symbol(text);
+}
+
+struct blp_term measure_combine(enum measure_kind kind, struct blp_term left, struct blp_term right,
+                                struct arena *arena)
+{
+    if (kind == MEASURE_SAME && left.kind != BLP_UNKNOWN && right.kind != BLP_UNKNOWN) {
+        return blp_boolean(blp_term_equal(left, right));
+    }
+    if (kind == MEASURE_PAIR && left.kind == BLP_SYMBOL && right.kind == BLP_SYMBOL) {
+        return join_names(left.text, right.text, arena);
+    }
+    left = blp_as_number(left);
+    right = blp_as_number(right);
+    double number = kind < MEASURE_SAME && left.kind == BLP_NUMBER && right.kind == BLP_NUMBER
+                        ? measure_arithmetic(kind, left.number, right.number)
+                        : NAN;
+    if (!(fabs(number) < 1e300)) {
+        return (struct blp_term){0};
+    }
+    return blp_number(
+        fabs(number) > 1e-9 && fabs(number) < 1e11
+            ? number_round(number, SIGNIFICANT_DIGITS - 1 - (int)(ilogb(number) * M_LN2 / M_LN10))
+            : number);
+}
+
+struct blp_term measure_value(const struct measure *measure, const struct observation *observation,
+                              struct arena *arena)
+{
+    const struct latest_state *latest = &observation->latest;
+    switch (measure->kind) {
+    case MEASURE_NONE:
+        return (struct blp_term){0};
+    case MEASURE_LABEL_AGE:
+        return latest->age > 0 ? blp_number((double)latest->age) : (struct blp_term){0};
+    case MEASURE_LATEST_ANOMALIES:
+        return latest_anomalies(latest, measure->number);
+    default:
+        return measure_combine(measure->kind,
+                               situation_field(&observation->situation, measure->fields[0]),
+                               situation_field(&observation->situation, measure->fields[1]), arena);
+    }
+}

@@ -1,0 +1,253 @@
+#include "learner/guard/blocks.h"
+
+#include "base/sort.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Blocks have 2, 4, 8 and so on rows. Only the most promising lengths and shapes are played. */
+enum { LENGTHS = 12, FEWEST_BLOCKS = 6, PLAYED = 4, BLOCK_PARTS = 8, BINS_TOGETHER = 8 };
+/* Blocks are compared within runs, which are longer where few blocks have anything to say. */
+enum { SHORTEST_RUN = 32, LONGEST_RUN = 512 };
+enum shape { SHAPE_NUMBER, SHAPE_DIVISION, SHAPE_TABLE, SHAPES };
+
+/* How much of a difference of one standard deviation is staked. The factor is their mean. */
+static const double BOLDNESS[] = {0.1, 0.35, 1, 2};
+/* The share that each keeps back, against blocks where the cause was not at work. */
+static const double RESERVES[] = {0, 0, 0.15, 0.4};
+
+/* The telling blocks that a run should have. */
+static const double TELLING_PER_RUN = 12;
+
+static float dot(const float *left, const float *right, size_t parts)
+{
+    float sum = 0;
+    for (size_t i = 0; i < parts; i++) {
+        sum += left[i] * right[i];
+    }
+    return sum;
+}
+
+/* Like exp(lead), and never 0. */
+static double payoff(double lead)
+{
+    double root = fmax(0, 1 + lead / 4);
+    return 0.02 + root * root * root * root;
+}
+
+/* Bets on which of the `left` blocks is the first one's own. */
+static void bet_on_block(const float *errors, const float *values, const uint16_t *left,
+                         size_t count, size_t parts, double stake, double *log_factors)
+{
+    double fits[LONGEST_RUN];
+    double mean = 0;
+    double squares = 0;
+    for (size_t k = 0; k < count; k++) {
+        fits[k] = dot(errors + left[0] * parts, values + left[k] * parts, parts);
+        mean += fits[k] / (double)count;
+        squares += fits[k] * fits[k] / (double)count;
+    }
+    double variance = squares - mean * mean;
+    for (size_t i = 0; variance > 1e-9 * squares && i < COUNT_OF(BOLDNESS); i++) {
+        double scale = BOLDNESS[i] * stake / sqrt(variance);
+        double sum = 0;
+        for (size_t k = 0; k < count; k++) {
+            sum += payoff(scale * (fits[k] - mean));
+        }
+        log_factors[i] += log(RESERVES[i] + (1 - RESERVES[i]) * payoff(scale * (fits[0] - mean)) *
+                                                (double)count / sum);
+    }
+}
+
+/* Blocks whose errors vary most come first: they have most to say, and most others to be compared
+ * with. */
+double block_bet_on(const float *errors, const float *values, size_t blocks, size_t parts)
+{
+    float *sizes = mem_alloc(blocks, sizeof *sizes);
+    double squares = 1e-30;
+    double fourths = 0;
+    for (size_t block = 0; block < blocks; block++) {
+        sizes[block] = dot(errors + block * parts, errors + block * parts, parts);
+        squares += sizes[block];
+        fourths += (double)sizes[block] * sizes[block];
+    }
+    double typical = fourths / squares + 1e-30;
+    double log_factors[COUNT_OF(BOLDNESS)] = {0};
+    size_t telling = 1;
+    for (size_t block = 0; block < blocks; block++) {
+        telling += sizes[block] > typical / 16;
+    }
+    size_t longest = (size_t)fmax(
+        SHORTEST_RUN, fmin(LONGEST_RUN, TELLING_PER_RUN * (double)blocks / (double)telling));
+    for (size_t first = 0, count = 0, runs = (blocks + longest - 1) / longest; runs > 0;
+         first += count, runs--) {
+        count = (blocks - first) / runs;
+        uint64_t keys[LONGEST_RUN];
+        uint16_t left[LONGEST_RUN];
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = (uint64_t)sort_key_of(-sizes[first + i]) << 32 | i;
+        }
+        sort_by_upper_half(keys, count);
+        for (size_t i = 0; i < count; i++) {
+            left[i] = (uint16_t)keys[i];
+        }
+        for (size_t i = 0; i + 1 < count && sizes[first + left[i]] > typical / 16; i++) {
+            bet_on_block(errors + first * parts, values + first * parts, left + i, count - i, parts,
+                         fmin(1.25, sqrt(sizes[first + left[i]] / typical)), log_factors);
+        }
+    }
+    free(sizes);
+    double most = -INFINITY;
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(BOLDNESS); i++) {
+        most = fmax(most, log_factors[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(BOLDNESS); i++) {
+        sum += exp(log_factors[i] - most);
+    }
+    return most + log(sum / (double)COUNT_OF(BOLDNESS));
+}
+
+/* Running sums, from which a block's parts are differences. */
+struct sums {
+    double *errors;
+    double *shapes[SHAPES];
+};
+
+/* A category's mean error so far changes only between runs of blocks, at any length, since it is
+ * fixed at doubling counts of rows. */
+static void sum_table(const struct series *series, double *sums)
+{
+    struct category {
+        double errors, squares, value;
+    } *cells = mem_alloc(series->span, sizeof *cells);
+    for (size_t i = 0, next = 64; i < series->count; i++) {
+        for (size_t cell = 0; i == next && cell < series->span; cell++) {
+            cells[cell].value = cells[cell].errors / (cells[cell].squares + 2);
+        }
+        next *= i == next ? 2 : 1;
+        /* Fine bins of a periodic number would tell its phase. */
+        uint16_t cell = series->cells[i];
+        struct category *own =
+            &cells[cell_is_number(cell) ? CELL_FIRST_BIN + (cell - CELL_FIRST_BIN) / BINS_TOGETHER
+                                        : cell];
+        sums[i + 1] = sums[i] + own->value;
+        own->errors += series->errors[i];
+        own->squares += series->errors[i] * series->errors[i];
+    }
+    free(cells);
+}
+
+/* A gap in the numbers holds the last one. */
+static struct sums sum_up(const struct series *series, struct division division)
+{
+    struct sums sums = {.errors = mem_alloc(series->count + 1, sizeof(double))};
+    for (size_t shape = 0; shape < SHAPES; shape++) {
+        sums.shapes[shape] = mem_alloc(series->count + 1, sizeof(double));
+    }
+    double origin = NAN;
+    double number = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        uint32_t cell = series->cells[i];
+        origin = isnan(origin) && cell_is_number(cell) ? series->numbers[i] : origin;
+        number =
+            cell_is_number(cell) ? fmax(-1e12, fmin(1e12, series->numbers[i] - origin)) : number;
+        sums.errors[i + 1] = sums.errors[i] + series->errors[i];
+        sums.shapes[SHAPE_NUMBER][i + 1] = sums.shapes[SHAPE_NUMBER][i] + number;
+        sums.shapes[SHAPE_DIVISION][i + 1] =
+            sums.shapes[SHAPE_DIVISION][i] + (cell >= division.first && cell <= division.last);
+    }
+    sum_table(series, sums.shapes[SHAPE_TABLE]);
+    return sums;
+}
+
+static size_t parts_of(size_t length)
+{
+    return length < BLOCK_PARTS ? length : BLOCK_PARTS;
+}
+
+/* Each whole block within a thread, less its level. Returns how many. */
+static size_t cut_blocks(const struct series *series, const double *sums, size_t length,
+                         double sign, float *out)
+{
+    size_t parts = parts_of(length);
+    size_t step = length / parts;
+    size_t blocks = 0;
+    for (size_t first = 0; first + length <= series->count;) {
+        if (series->threads[first] != series->threads[first + length - 1]) {
+            first++;
+            continue;
+        }
+        double level = (sums[first + length] - sums[first]) / (double)parts;
+        for (size_t i = 0; i < parts; i++, first += step) {
+            out[blocks * parts + i] =
+                (float)(sign * (sums[first + step] - sums[first] - level) / (double)step);
+        }
+        blocks++;
+    }
+    return blocks;
+}
+
+struct play {
+    double promise;
+    size_t length;
+    enum shape shape;
+    double sign;
+};
+
+/* By how steadily the blocks' covariances have one sign. */
+static void consider(struct play *plays, struct play play, const float *errors, const float *values,
+                     size_t blocks)
+{
+    size_t parts = parts_of(play.length);
+    double sum = 0;
+    double squares = 1e-300;
+    for (size_t block = 0; block < blocks; block++) {
+        double fit = dot(errors + block * parts, values + block * parts, parts);
+        sum += fit;
+        squares += fit * fit;
+    }
+    play.promise = fabs(sum) / sqrt(squares);
+    play.sign = sum < 0 ? -1 : 1;
+    for (size_t i = 0; i < PLAYED; i++) {
+        if (play.promise > plays[i].promise) {
+            struct play worse = plays[i];
+            plays[i] = play;
+            play = worse;
+        }
+    }
+}
+
+double block_bet(const struct series *series)
+{
+    struct division division = series_divide(series);
+    struct sums sums = sum_up(series, division);
+    float *errors = mem_alloc(series->count, sizeof *errors);
+    float *values = mem_alloc(series->count, sizeof *values);
+    struct play plays[PLAYED] = {0};
+    size_t lengths = 0;
+    for (size_t length = 2; lengths < LENGTHS && FEWEST_BLOCKS * length <= series->count;
+         length *= 2, lengths++) {
+        size_t blocks = cut_blocks(series, sums.errors, length, 1, errors);
+        for (enum shape shape = 0; shape < SHAPES; shape++) {
+            cut_blocks(series, sums.shapes[shape], length, 1, values);
+            consider(plays, (struct play){.length = length, .shape = shape}, errors, values,
+                     blocks);
+        }
+    }
+    double best = -INFINITY;
+    for (const struct play *play = plays; play < plays + PLAYED && play->promise > 1.2; play++) {
+        size_t blocks = cut_blocks(series, sums.errors, play->length, 1, errors);
+        cut_blocks(series, sums.shapes[play->shape], play->length, play->sign, values);
+        double choice = log(2.0 * SHAPES * (double)lengths) +
+                        (play->shape == SHAPE_DIVISION ? division.choice : 0);
+        best = fmax(best, block_bet_on(errors, values, blocks, parts_of(play->length)) - choice);
+    }
+    free(errors);
+    free(values);
+    free(sums.errors);
+    for (size_t shape = 0; shape < SHAPES; shape++) {
+        free(sums.shapes[shape]);
+    }
+    return best;
+}

@@ -1,0 +1,213 @@
+#include "learner/guard/look.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "learner/guard/shuffle.h"
+
+/* Fewer distinct values than these are a kind of thing, and not things. */
+enum { FEWEST_NAMED = 3, FEWEST_NUMBERED = 8 };
+/* A field of categories is only said to belong to one with so many times its values, or two near
+ * copies would hold each other up. */
+static const double FINER = 1.25;
+
+/* A field belongs to an entity if it is so much like that entity's last value. */
+static const double BELONGING = 0.35;
+
+struct look {
+    const struct window *window;
+    uint32_t column;
+    slot_list slots;
+    struct series series;
+    uint64_t *keys;    /* scratch */
+    uint32_t *threads; /* of the entity that it belongs to most */
+    size_t thread_count;
+};
+
+static struct look look_open(struct evidence evidence, uint32_t at)
+{
+    const struct window *window = evidence.window;
+    const slot_list *slots = evidence.slots;
+    const struct column *column = &window->columns.items[at];
+    struct look look = {window, at, .series = series_new(slots->count, column_span(column))};
+    VEC_RESERVE(&look.slots, slots->count);
+    for (size_t i = 0; i < slots->count; i++) {
+        uint32_t slot = slots->items[i];
+        const struct window_row *row = &window->rows[slot];
+        if (slot < WINDOW_ROWS && row->example >= evidence.since) {
+
+            look.series.cells[look.slots.count] = column->cells[slot];
+            look.series.numbers[look.slots.count] =
+                column->numbers != NULL ? column->numbers[slot] : 0;
+            look.slots.items[look.slots.count++] = slot;
+        }
+    }
+    look.series.count = look.slots.count;
+    return look;
+}
+
+static void look_close(struct look *look)
+{
+    series_free(&look->series);
+    free(look->slots.items);
+    free(look->keys);
+    free(look->threads);
+}
+
+/* Numbers a column's distinct values, and returns how many. 0 if it has fractions, and so is no id.
+ */
+static size_t number_values(struct look *look, const struct column *column, uint32_t *numbers)
+{
+    for (size_t i = 0; i < look->slots.count; i++) {
+        uint32_t slot = look->slots.items[i];
+        double number =
+            cell_is_number(column->cells[slot]) ? column->numbers[slot] : column->cells[slot] + 0.5;
+        if (cell_is_number(column->cells[slot]) && number != floor(number)) {
+            return 0;
+        }
+        memcpy(&look->keys[i], &number, sizeof number);
+    }
+    return number_keys(look->keys, look->slots.count, numbers);
+}
+
+/* Any field of names or whole numbers may be an entity's id, declared or not. */
+static bool find_threads(struct look *look)
+{
+    if (look->keys != NULL) {
+        return look->thread_count > 0;
+    }
+    const struct column *own = &look->window->columns.items[look->column];
+    uint32_t *trial = mem_alloc(look->slots.count, sizeof *trial);
+    look->keys = mem_alloc(look->slots.count, sizeof *look->keys);
+    look->threads = mem_alloc(look->slots.count, sizeof *look->threads);
+    double finer = FINER * (double)number_values(look, own, trial);
+    double most = BELONGING;
+    for (uint32_t at = 0; at < look->window->columns.count; at++) {
+        const struct column *other = &look->window->columns.items[at];
+        bool named = other->numbers == NULL;
+        size_t count = at != look->column && other->feature != NULL &&
+                               other->feature->kind != FEATURE_MEASURE &&
+                               other->feature->kind != FEATURE_HISTORY
+                           ? number_values(look, other, trial)
+                           : 0;
+        if (count < (named ? FEWEST_NAMED : FEWEST_NUMBERED) ||
+            ((double)count < finer && !(named && own->numbers != NULL))) {
+            continue;
+        }
+        double clustering = series_clustering(&look->series, trial, count);
+        if (clustering > most) {
+            uint32_t *worse = look->threads;
+            look->threads = trial;
+            look->thread_count = count;
+            trial = worse;
+            most = clustering;
+        }
+    }
+    free(trial);
+    return look->thread_count > 0;
+}
+
+/* A part may have too few entities to show that the field belongs to them, so that is settled
+ * first. */
+static void keep_part(struct look *look, const bool *part)
+{
+    find_threads(look);
+    struct series *series = &look->series;
+    series->count = 0;
+    for (size_t i = 0; i < look->slots.count; i++) {
+        size_t to = series->count;
+        series->count += part[look->slots.items[i]];
+        look->slots.items[to] = look->slots.items[i];
+        look->threads[to] = look->threads[i];
+        series->cells[to] = series->cells[i];
+        series->numbers[to] = series->numbers[i];
+    }
+    look->slots.count = series->count;
+}
+
+static void set_errors(struct look *look, const float *scores)
+{
+    double anomalies = 0.5;
+    for (size_t i = 0; i < look->slots.count; i++) {
+        anomalies += look->series.errors[i] =
+            look->window->rows[look->slots.items[i]].label == LABEL_ANOMALY;
+    }
+    float rate = (float)(anomalies / (double)(look->slots.count + 1));
+    for (size_t i = 0; i < look->slots.count; i++) {
+        look->series.errors[i] -= scores != NULL ? scores[look->slots.items[i]] : rate;
+    }
+}
+
+static struct proof prove(struct look *look, double bar)
+{
+    struct proof proof = {0, NEED_EXAMPLES};
+    if (look->window->columns.items[look->column].feature->kind ==
+        FEATURE_HISTORY) { /* made of labels, and so outside the claim */
+        proof.log_factor = shuffle_bet(&look->series);
+        proof.need = proof.log_factor >= bar ? NEED_NOTHING : NEED_EXAMPLES;
+        return proof;
+    }
+    proof = prove_in_time(&look->series, bar);
+    return proof.need == NEED_NOTHING && find_threads(look)
+               ? prove_in_threads(&look->series, look->threads, look->thread_count, bar)
+               : proof;
+}
+
+struct proof look_at_column(struct evidence evidence, const probes *list, uint32_t column,
+                            double bar)
+{
+    const char *text = evidence.window->columns.items[column].feature->text.probe;
+    const struct probe *probe = text != NULL ? probes_find(list, text) : NULL;
+    if (probe != NULL) {
+        return probe_prove(
+            probe,
+            evidence.since > evidence.window->columns.items[column].born ? evidence.since : 0, bar);
+    }
+    struct look look = look_open(evidence, column);
+    if (evidence.part != NULL) {
+        keep_part(&look, evidence.part);
+    }
+    struct proof best = {-INFINITY, NEED_EXAMPLES};
+    double choice = evidence.scores != NULL ? M_LN2 : 0;
+    for (int scored = 0;
+         look.slots.count > 0 && scored <= (evidence.scores != NULL) && best.need != NEED_NOTHING;
+         scored++) {
+        set_errors(&look, scored ? evidence.scores : NULL);
+        struct proof proof = prove(&look, bar + choice);
+        proof.log_factor -= choice;
+        best = proof.need == NEED_NOTHING || proof.need > best.need ||
+                       (proof.need == best.need && proof.log_factor > best.log_factor)
+                   ? proof
+                   : best;
+    }
+    look_close(&look);
+    return best;
+}
+
+bool column_looks_independent(struct evidence evidence, uint32_t column)
+{
+    const struct window *window = evidence.window;
+    struct look look = look_open(evidence, column);
+    bool independent = look.slots.count == 0 ||
+                       window->columns.items[column].feature->kind != FEATURE_FIELD ||
+                       (looks_independent(&look.series) && !find_threads(&look));
+    look_close(&look);
+    return independent;
+}
+
+bool columns_go_together(struct evidence evidence, uint32_t first, uint32_t second, double bar)
+{
+    struct look look = look_open(evidence, second);
+    const uint16_t *cells = evidence.window->columns.items[first].cells;
+    double mean = 0;
+    for (size_t i = 0; i < look.slots.count; i++) {
+        mean += cell_signal(cells[look.slots.items[i]]) / (double)look.slots.count;
+    }
+    for (size_t i = 0; i < look.slots.count; i++) {
+        look.series.errors[i] = cell_signal(cells[look.slots.items[i]]) > mean ? 0.5F : -0.5F;
+    }
+    bool together = look.slots.count > 0 && prove(&look, bar).need == NEED_NOTHING;
+    look_close(&look);
+    return together;
+}

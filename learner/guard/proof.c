@@ -1,0 +1,44 @@
+#include "learner/guard/proof.h"
+
+#include <math.h>
+
+#include "learner/guard/blocks.h"
+#include "learner/guard/shuffle.h"
+
+/* In standard deviations. A field that is taken for dependent by chance only waits a little longer.
+ */
+static const double DEPENDENT = 3;
+
+bool looks_independent(const struct series *series)
+{
+    return series_wandering(series) < DEPENDENT;
+}
+
+struct proof prove_in_time(const struct series *series, double bar)
+{
+    /* The harder bet comes first, since it is the one that fails. */
+    struct proof proof = looks_independent(series)
+                             ? (struct proof){INFINITY, NEED_EXAMPLES}
+                             : (struct proof){block_bet(series), NEED_CHANGES};
+    if (proof.log_factor >= bar) {
+        proof = (struct proof){fmin(proof.log_factor, shuffle_bet(series)), NEED_EXAMPLES};
+    }
+    proof.need = proof.log_factor >= bar ? NEED_NOTHING : proof.need;
+    return proof;
+}
+
+/* The larger of two factors is at most their sum, which is twice their mean. */
+struct proof prove_in_threads(const struct series *series, const uint32_t *threads, size_t count,
+                              double bar)
+{
+    struct series within = series_by_thread(series, threads, count);
+    double log_factor =
+        (looks_independent(&within) ? shuffle_bet(&within) : block_bet(&within)) - M_LN2;
+    if (log_factor < bar) {
+        struct series among = series_of_threads(&within);
+        log_factor = fmax(log_factor, prove_in_time(&among, bar + M_LN2).log_factor - M_LN2);
+        series_free(&among);
+    }
+    series_free(&within);
+    return (struct proof){log_factor, log_factor >= bar ? NEED_NOTHING : NEED_ENTITIES};
+}

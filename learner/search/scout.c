@@ -1,0 +1,218 @@
+#include "learner/search/scout.h"
+
+#include <stdlib.h>
+
+#include "learner/fit/smooth.h"
+
+enum { MOST_ADDED = 4, MOST_TRIED = 8 };
+
+/* Nats by which a field must promise to help within a part before the guard is asked. Many parts
+ * are tried. */
+static const double PROMISE_WITHIN = 6;
+/* Visits to one value of one point that the splitting of columns in half may take in each fit. */
+static const double HALVING_WORK = 60000;
+
+/* Until then every field gets its looks, wanted or not: they are cheap. */
+enum { EAGER_ROWS = 600 };
+
+static bool is_candidate(const struct fit *fit, uint32_t at)
+{
+    const struct column *column = &fit->window->columns.items[at];
+    return column->feature != NULL && !column->abandoned && !feature_is_latest(column->feature) &&
+           domain_allows(fit->search->domain, &(struct model){0}, fit->window,
+                         &(struct body){1, {at}});
+}
+
+static double split_promise(struct fit *fit, uint32_t column, double inflation)
+{
+    struct split split =
+        split_find(&fit->fitter.cells, &fit->window->columns.items[column], column, inflation);
+    return split.kind == SPLIT_NONE ? -INFINITY : split.gain - fit->fitter.caution * split.cost;
+}
+
+/* Roughly the nats that one split would save. The inflation is measured only if it could matter. */
+static double promise_of(struct fit *fit, uint32_t column, const struct point *points, size_t count,
+                         bool alone, double least)
+{
+    histogram_fill(&fit->fitter.cells, &fit->window->columns.items[column], points, count);
+    double promise = split_promise(fit, column, 1);
+    bool smooth = alone && (promise > least - 3 ||
+                            fit->fitter.cells.count > CELL_FIRST_CATEGORY + MOST_IN_REST);
+    promise = smooth ? fmax(promise, smooth_promise(&fit->fitter.cells, 1)) : promise;
+    double inflation = promise > least ? fitter_inflation(&fit->fitter, column) : 1;
+    if (inflation > 1) {
+        promise = fmax(split_promise(fit, column, inflation),
+                       smooth ? smooth_promise(&fit->fitter.cells, inflation) : -INFINITY);
+    }
+    return promise;
+}
+
+static void look_within(struct fit *fit, uint32_t column, const struct tree *tree, size_t node,
+                        double parts)
+{
+    struct evidence evidence = fit_evidence(fit);
+    bool cleared = guard_look(fit->search->guard, column, evidence);
+    bool *part = mem_alloc(WINDOW_SLOTS, sizeof *part);
+    for (uint32_t slot = 0; !cleared && slot < window_size(fit->window); slot++) {
+        part[slot] = tree_reaches(tree, node, fit->window, slot);
+    }
+    evidence.part = part;
+    if (cleared || guard_look_within(fit->search->guard, column, evidence, parts)) {
+        fit_list_usable(fit);
+    }
+    free(part);
+}
+
+static bool awaits_the_guard(const struct fit *fit, uint32_t column)
+{
+    return is_candidate(fit, column) && !fit_may_use(fit, column) &&
+           guard_may_look_within(fit->search->guard, column) &&
+           fit->window->columns.items[column].feature->text.probe == NULL;
+}
+
+void scout_leaves(struct fit *fit, const struct tree *tree)
+{
+    for (size_t at = 1; at < tree->nodes.count; at++) {
+        const struct node *node = &tree->nodes.items[at];
+        for (uint32_t column = 0; node->yes == 0 && node->loss > 2 * PROMISE_WITHIN &&
+                                  column < fit->window->columns.count;
+             column++) {
+            if (awaits_the_guard(fit, column) &&
+                promise_of(fit, column, tree->points.items + node->first, node->end - node->first,
+                           false, PROMISE_WITHIN) > PROMISE_WITHIN) {
+                look_within(fit, column, tree, at,
+                            2 * (double)tree->nodes.count * (double)fit->model->clauses.count);
+            }
+        }
+    }
+}
+
+/* Neither of two fields need help alone. So one is split in half, and the others are searched
+ * within each half. */
+static void scout_halves(struct fit *fit, uint32_t halved, struct tree *tree)
+{
+    histogram_fill(&fit->fitter.cells, &fit->window->columns.items[halved], fit->points.items,
+                   fit->points.count);
+    struct split half = split_in_half(&fit->fitter.cells, fit->window, halved);
+    if (half.kind == SPLIT_NONE) {
+        return;
+    }
+    struct growth growth = growth_on(fit, NULL, 0);
+    growth.seed = &half;
+    tree_grow(tree, &fit->fitter, &growth, fit->points.items, fit->points.count);
+    double most = 0;
+    for (uint32_t column = 0; column < fit->window->columns.count; column++) {
+        double sum = 0;
+        for (size_t at = 1; column != halved && at <= 2 &&
+                            (awaits_the_guard(fit, column) ||
+                             (fit_may_use(fit, column) && fit_may_use(fit, halved)));
+             at++) {
+            const struct node *node = &tree->nodes.items[at];
+            double promise = promise_of(fit, column, tree->points.items + node->first,
+                                        node->end - node->first, false, 1);
+            if (promise > PROMISE_WITHIN && awaits_the_guard(fit, column)) {
+                look_within(fit, column, tree, at, 4 * (double)fit->window->columns.count);
+            }
+            sum += fmax(0, promise);
+        }
+        most = fit_may_use(fit, column) ? fmax(most, sum) : most;
+    }
+    if (fit_may_use(fit, halved) && most > 2 * growth.literal_price &&
+        fit_allows(fit, &(struct body){1, {halved}})) {
+        growth = growth_on(fit, fit->usable.items, fit->usable.count);
+        growth.seed = &half;
+        offer_clause(fit, &growth);
+    }
+}
+
+void scout_since(struct fit *fit, uint64_t since)
+{
+    size_t first = fit->points.count;
+    while (first > 0 && fit->window->rows[fit->points.items[first - 1].slot].example >= since) {
+        first--;
+    }
+    size_t count = fit->points.count - first;
+    struct point *points = mem_copy(fit->points.items + first, count, sizeof *points);
+    points_settle(points, count, 0, 0.5);
+    for (uint32_t column = 0; column < fit->window->columns.count; column++) {
+        if (is_candidate(fit, column) && !fit_may_use(fit, column) &&
+            guard_may_look_within(fit->search->guard, column) &&
+            promise_of(fit, column, points, count, false, 2 * PROMISE_WITHIN) >
+                2 * PROMISE_WITHIN) {
+            struct evidence evidence = fit_evidence(fit);
+            evidence.since = since;
+            guard_look_within(fit->search->guard, column, evidence, 4);
+        }
+    }
+    fit_list_usable(fit);
+    free(points);
+}
+
+struct prospect {
+    double promise;
+    uint32_t column;
+};
+
+static int compare_prospects(const void *left, const void *right)
+{
+    const struct prospect *first = left;
+    const struct prospect *second = right;
+    return first->promise != second->promise ? (first->promise > second->promise ? -1 : 1)
+           : first->column < second->column  ? -1
+                                             : 1;
+}
+
+void add_single_columns(struct fit *fit)
+{
+    struct guard *guard = fit->search->guard;
+    VEC(struct prospect) prospects = {0};
+    for (uint32_t column = 0; column < fit->window->columns.count; column++) {
+        bool usable = fit_may_use(fit, column);
+        if (!is_candidate(fit, column) || (!usable && !guard->standings.items[column].is_due)) {
+            continue;
+        }
+        double promise =
+            promise_of(fit, column, fit->points.items, fit->points.count, true, usable ? 0 : 2);
+        if (!usable && promise <= 2) {
+            guard->standings.items[column].need = NEED_NOTHING;
+        }
+        if (!usable && (promise > 2 || fit->order.count < EAGER_ROWS) &&
+            guard_look(guard, column, fit_evidence(fit))) {
+            fit_list_usable(fit);
+        }
+        if (fit_may_use(fit, column) &&
+            promise + fit->search->settings->temperature > fit_literal_price(fit) / 2) {
+            VEC_PUSH(&prospects, (struct prospect){promise, column});
+        }
+    }
+    VEC_SORT(&prospects, compare_prospects);
+    for (size_t i = 0, added = 0; i < prospects.count && i < MOST_TRIED && added < MOST_ADDED;
+         i++) {
+        struct growth growth = growth_on(fit, &prospects.items[i].column, 1);
+        added += offer_clause(fit, &growth);
+    }
+    free(prospects.items);
+}
+
+void add_interactions(struct fit *fit)
+{
+    if (fit->search->settings->max_body < 2) {
+        return;
+    }
+    struct tree tree = {0};
+    size_t columns = fit->window->columns.count;
+    double turns = fmin((double)columns,
+                        1 + HALVING_WORK / (double)((fit->points.count + 300) * (columns + 1)));
+    for (size_t turn = 0; turn < (size_t)turns; turn++) {
+        uint32_t halved = (uint32_t)(fit->search->scouted++ % columns);
+        if (is_candidate(fit, halved)) {
+            scout_halves(fit, halved, &tree);
+        }
+    }
+    tree_free(&tree);
+    if (fit->usable.count > 1) {
+        struct growth growth = growth_on(fit, fit->usable.items, fit->usable.count);
+        growth.patience += 2;
+        offer_clause(fit, &growth);
+    }
+}

@@ -1,0 +1,151 @@
+/* The guard on fields that wander or belong to entities: noise stays out, and slow causes enter. */
+#include "tests/unit/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NOISES = 8, ENTITIES = 24 };
+
+struct history {
+    struct detector *detector;
+    struct random random;
+    bool noise_entered;
+};
+
+static struct history history_new(const char *settings, uint64_t seed)
+{
+    return (struct history){test_detector(settings), random_seeded(seed), false};
+}
+
+/* `more` is further members of the data. */
+static void step(struct history *history, const double *noises, const char *more, bool anomaly)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < NOISES; i++) {
+        buffer_printf(&text, "`noise%zu`: %.4f, ", i, noises[i]);
+    }
+    if (teach(history->detector, test_situation("{`data`: {%s%s}}", text.data, more), anomaly)
+            .structure) {
+        char *fields = program_fields(history->detector);
+        history->noise_entered |= strstr(fields, "noise") != NULL;
+        free(fields);
+    }
+    buffer_free(&text);
+}
+
+static bool has_field(const struct history *history, const char *field)
+{
+    char *fields = program_fields(history->detector);
+    bool has = strstr(fields, field) != NULL;
+    free(fields);
+    return has;
+}
+
+/* Walks, AR(1) at 0.99 and 0.999, a counter, a slow sine, and a constant for each batch. */
+static void wander(double *noises, int row, struct random *random)
+{
+    static const double KEPT[] = {1, 1, 0.99, 0.999};
+    for (size_t i = 0; i < COUNT_OF(KEPT); i++) {
+        noises[i] = KEPT[i] * noises[i] + test_gaussian(random);
+    }
+    noises[4] = row;
+    noises[5] = sin(row / 271.0);
+    noises[6] = row % 300 == 0 ? test_gaussian(random) : noises[6];
+    noises[7] = row % 77 == 0 ? test_gaussian(random) : noises[7];
+}
+
+/* Labels come in runs of about 150, and mean nothing. */
+static int count_fooled_in_runs(const char *settings, int seeds)
+{
+    int fooled = 0;
+    for (int seed = 0; seed < seeds; seed++) {
+        struct history history = history_new(settings, (uint64_t)seed);
+        double noises[NOISES] = {0};
+        bool anomaly = false;
+        for (int row = 0; row < 4000; row++) {
+            wander(noises, row, &history.random);
+            anomaly ^= random_below(&history.random, 150) == 0;
+            step(&history, noises, "`one`: 1", anomaly);
+        }
+        fooled += history.noise_entered;
+        detector_free(history.detector);
+    }
+    return fooled;
+}
+
+TEST(wandering_noise_stays_out_though_greedy_admission_takes_it)
+{
+    assert_in_range(count_fooled_in_runs("", 20), 0, 1);
+    assert_int_equal(count_fooled_in_runs("learner.admission=greedy", 3), 3);
+}
+
+/* Wear builds up and is reset at uneven times. Anomalies are scattered over its late part, so they
+ * have no edges. */
+TEST(a_slow_cause_enters_by_its_twentieth_recurrence)
+{
+    int entered = 0;
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        struct history history = history_new("", seed);
+        double noises[NOISES] = {0};
+        for (int cycle = 0, row = 0; cycle < 22; cycle++) {
+            for (int wear = 0, life = 150 + (int)random_below(&history.random, 100); wear < life;
+                 wear++) {
+                char more[32];
+                snprintf(more, sizeof more, "`wear`: %d", wear);
+                wander(noises, row++, &history.random);
+                step(&history, noises, more,
+                     random_unit(&history.random) < (wear > 130 ? 0.25 : 0.02));
+            }
+        }
+        entered += has_field(&history, "wear");
+        assert_false(history.noise_entered);
+        detector_free(history.detector);
+    }
+    assert_in_range(entered, 9, 10);
+}
+
+/* Each entity has runs of its own. Half of the noise wanders within it, and half nearly never
+ * changes. */
+static bool fools_among_entities(const char *id_format, uint64_t seed, bool planted)
+{
+    struct history history = history_new("", seed);
+    struct entity {
+        double noises[NOISES], heat;
+        bool anomaly;
+    } entities[ENTITIES] = {0};
+    for (int row = 0; row < 5000; row++) {
+        size_t number = row < ENTITIES ? (size_t)row : random_below(&history.random, ENTITIES);
+        struct entity *entity = &entities[number];
+        for (size_t i = 0; i < NOISES; i++) {
+            entity->noises[i] +=
+                i % 2 == 0 || row < ENTITIES || random_below(&history.random, 4000) == 0
+                    ? test_gaussian(&history.random)
+                    : 0;
+        }
+        entity->anomaly ^=
+            random_below(&history.random, entity->anomaly ? 20 + number * 4 : 80) == 0;
+        entity->heat += test_gaussian(&history.random) / 8;
+        char id[48];
+        char more[96];
+        snprintf(id, sizeof id, "%s%zu%s", id_format, number, id_format[0] == '`' ? "`" : "");
+        snprintf(more, sizeof more, "`pump`: %s, `heat`: %.3f", id,
+                 planted ? entity->heat + 3 * entity->anomaly : 0);
+        step(&history, entity->noises, more, entity->anomaly);
+    }
+    assert_int_equal(has_field(&history, "heat"), planted);
+    detector_free(history.detector);
+    return history.noise_entered;
+}
+
+TEST(noise_within_entities_that_nobody_declared_stays_out)
+{
+    int fooled = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        fooled += fools_among_entities(seed % 2 ? "`p" : "10", seed, seed % 4 < 2);
+    }
+    assert_in_range(fooled, 0, 1);
+}
+
+RUN_TESTS(CASE(wandering_noise_stays_out_though_greedy_admission_takes_it),
+          CASE(a_slow_cause_enters_by_its_twentieth_recurrence),
+          CASE(noise_within_entities_that_nobody_declared_stays_out))
