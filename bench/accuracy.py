@@ -9,10 +9,9 @@ import os
 from statistics import geometric_mean
 
 import peers
-from tables import Stream, log_loss, print_header, print_row, replay, replay_with_scores, streams
+from tables import Stream, log_loss, print_header, print_row, replay_with_scores, streams
 
 CALIBRATION_BINS = 10
-DELAY = "100"
 
 
 def best_online_loss(stream: Stream) -> float:
@@ -33,10 +32,6 @@ def calibration_error(scores: list[float], labels: list[bool]) -> float:
                for first, end in zip(edges, edges[1:])) / len(ranked)
 
 
-def late_loss(stream: Stream, *options: str) -> str:
-    return f"{replay(stream, '--delay', DELAY, *options)['log_loss']:.4f}"
-
-
 def measure(stream: Stream) -> float:
     result, scores = replay_with_scores(stream)
     ratio: float = result["log_loss"] / best_online_loss(stream)
@@ -46,16 +41,14 @@ def measure(stream: Stream) -> float:
               f"{calibration_error(scores, stream.labels()):.3f}",
               f"{sum(line.endswith(' {') for line in lines)} / {structures[-1]['size']} / "
               f"{sum(line.startswith('    ') and ' : ' in line for line in lines)}",
-              f"{max(structure['lifetime'] for structure in structures):,}",
-              late_loss(stream), late_loss(stream, "--set", f"learner.label_delay={DELAY}"))
+              f"{max(structure['lifetime'] for structure in structures):,}")
     return ratio
 
 
 def main() -> None:
     if chosen := streams():
         print_header("Stream", "ROC AUC", "Log loss", "Over the best peer's", "Calibration error",
-                     "Clauses / literals / rows", "Longest lifetime", f"Loss, {DELAY} rows late",
-                     "And told so")
+                     "Clauses / literals / rows", "Longest lifetime")
         ratios = [measure(stream) for stream in chosen]
         print(f"\nThe ratios' geometric mean is {geometric_mean(ratios):.3f}, "
               f"and the largest is {max(ratios):.2f}.")

@@ -9,7 +9,7 @@ static const double WEIGHT_COST = 1.5;
 /* Neighbouring thresholds are much alike, so choosing one costs only this share of its full price.
  */
 static const double THRESHOLD_COST = 0.6;
-enum { MOST_SHARPENED = 512 };
+enum { MOST_SHARPENED = 2048 };
 
 static struct tally tally_less(struct tally whole, struct tally part)
 {

@@ -120,7 +120,7 @@ static void divide(struct grower *grower, size_t at, struct split split)
     }
     size_t middle =
         parent.first + partition(grower, &split, points + parent.first, parent.end - parent.first);
-    double stiffness = STIFFNESS * sqrt(inflation_of(grower, split.column));
+    double stiffness = STIFFNESS * sqrt(inflation_of(grower, split.column)) + grower->growth->doubt;
     parent.split = split;
     parent.price = price_of(grower, &split);
     parent.yes = tree->nodes.count;

@@ -37,6 +37,7 @@ struct growth {
     double literal_price;
     double root_stiffness;
     double inflation;         /* 0 for each column's own */
+    double doubt;             /* contrary examples that each leaf imagines, beyond the usual few */
     const struct split *seed; /* the root's split, or NULL for the best */
     unsigned patience;        /* splits that need not pay at once */
     bool (*allows)(void *context, const struct body *body); /* NULL if all are */

@@ -10,6 +10,7 @@
 /* Pairs are tried on a sample of the points, and cut at quantiles of a smaller one. */
 enum { TRIED_POINTS = 1500, QUANTILE_POINTS = 96, COMPARED_POINTS = 64, PAIR_CELLS = 1 << 15 };
 enum { PAIRS_IN_TURN = 4, PAIRS_WITHIN = 6, MOST_IDLE = 6, FEWEST_ROWS = 100 };
+enum { MANY_CODES = 12, CODED_PAIRS = 64 };
 /* Two numbers so alike are likely to be two readings of one thing, whose difference matters. */
 static const double ALIKE = 0.75;
 /* A difference makes sense only between numbers in one unit, whose spreads are within this factor.
@@ -288,6 +289,43 @@ void combine_within(struct fit *fit, const struct body *body)
     combiner_close(&combiner);
 }
 
+static size_t codes_of(const struct fit *fit, uint32_t column)
+{
+    return fit->window->columns.items[column].dictionary.entries.count;
+}
+
+/* Fields of many codes are the likeliest to mean more as a pair, and are cheap to try. */
+static void refine_codes(struct combiner *combiner)
+{
+    struct fit *fit = combiner->fit;
+    VEC(uint32_t) coded = {0};
+    for (size_t i = 0; i < fit->usable.count; i++) {
+        uint32_t column = fit->usable.items[i];
+        if (is_operand(fit, column) && codes_of(fit, column) > MANY_CODES) {
+            VEC_PUSH(&coded, column);
+        }
+    }
+    uint32_t best[2] = {0};
+    double most = 0;
+    for (size_t turn = 0; turn < CODED_PAIRS && turn < coded.count * coded.count; turn++) {
+        size_t pair = (turn + fit->search->fits * CODED_PAIRS / 2) % (coded.count * coded.count);
+        uint32_t first = coded.items[pair / coded.count];
+        uint32_t second = coded.items[pair % coded.count];
+        double promise = first < second ? try_pair(fit, &fit->window->columns.items[first],
+                                                   &fit->window->columns.items[second])
+                                        : 0;
+        if (promise > most) {
+            best[0] = first;
+            best[1] = second;
+            most = promise;
+        }
+    }
+    free(coded.items);
+    if (most > 0) {
+        try_fields(combiner, best[0], best[1]);
+    }
+}
+
 void combine_in_turn(struct fit *fit)
 {
     size_t columns = fit->window->columns.count;
@@ -295,6 +333,7 @@ void combine_in_turn(struct fit *fit)
         return;
     }
     struct combiner combiner = combiner_open(fit);
+    refine_codes(&combiner);
     size_t tried = 0;
     for (size_t compared = 0;
          compared < columns * columns && compared < 20000 && tried < PAIRS_IN_TURN; compared++) {

@@ -84,7 +84,9 @@ struct draft draft_again(struct fit *fit, size_t at)
     draft.gain = points_loss(points, fit->points.count);
     float *factors = mem_alloc(count + 1, sizeof *factors);
     struct tally *tallies = mem_alloc(count + 1, sizeof *tallies);
-    for (int pass = 0, more = true; pass < 4 && more; pass++) {
+    /* A table of one column has just been fitted, and fitting it again would undo its shrinkage. */
+    int steps = old->inherited || old->body.count > 1 ? 3 : 0;
+    for (int pass = 0, more = true; more; pass++) {
         for (size_t row = 0; row <= count; row++) {
             factors[row] =
                 row < count && !isnan(revised[row].effect) ? odds_factor(revised[row].effect) : 1;
@@ -98,7 +100,7 @@ struct draft draft_again(struct fit *fit, size_t at)
             tally_add(&tallies[rows[i]], (struct tally){points[i].gradient, points[i].curvature});
         }
         more = false;
-        for (size_t row = 0; pass < 3 && row < count; row++) {
+        for (size_t row = 0; pass < steps && row < count; row++) {
             tallies[row].gradient -= (revised[row].effect - revised[row].guess) * precision;
             double step = tally_shift(tallies[row], precision);
             more = more || step * tallies[row].gradient > 1;

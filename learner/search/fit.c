@@ -33,12 +33,42 @@ void fit_scale(struct fit *fit, size_t at, double times)
     scale_points(&fit->points, &fit->model->clauses.items[at], fit->rows.items[at], times);
 }
 
+void fit_scale_draft(struct fit *fit, const struct draft *draft, double times)
+{
+    if (draft->clause.rows.count > 0) {
+        uint32_t *rows = mem_alloc(fit->points.count, sizeof *rows);
+        clause_assign(&draft->clause, fit->window, &fit->points, rows);
+        scale_points(&fit->points, &draft->clause, rows, times);
+        free(rows);
+    }
+}
+
 static void assign(struct fit *fit, size_t at)
 {
     if (at == fit->rows.count) {
         VEC_PUSH(&fit->rows, mem_alloc(fit->points.count, sizeof(uint32_t)));
     }
     clause_assign(&fit->model->clauses.items[at], fit->window, &fit->points, fit->rows.items[at]);
+}
+
+/* Once every row of the first ring knows a column, those from before it would only keep alive the
+ * tables of an earlier time. */
+static void leave_out_the_ignorant(struct fit *fit)
+{
+    const struct window *window = fit->window;
+    uint64_t since = 0;
+    for (uint32_t at = 0; at < window->columns.count; at++) {
+        uint64_t born = window->columns.items[at].born;
+        since = born > since && born + WINDOW_ROWS <= window->seen && model_uses(fit->model, at)
+                    ? born
+                    : since;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < fit->order.count; i++) {
+        fit->order.items[count] = fit->order.items[i];
+        count += window->rows[fit->order.items[i]].example >= since;
+    }
+    fit->order.count = count;
 }
 
 void fit_open(struct fit *fit, struct search *search)
@@ -50,6 +80,7 @@ void fit_open(struct fit *fit, struct search *search)
                                                   ? GREEDY_CAUTION
                                                   : GUARDED_CAUTION}};
     window_order(fit->window, &fit->order);
+    leave_out_the_ignorant(fit);
     sample_draw(&fit->points, fit->window, &fit->order);
     float level = odds_factor(model->intercept);
     for (struct point *point = fit->points.items; point < fit->points.items + fit->points.count;

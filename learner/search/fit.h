@@ -31,6 +31,7 @@ void fit_settle(struct fit *fit);
 
 /* Adds so many times a clause's effects to the points' log-odds. */
 void fit_scale(struct fit *fit, size_t clause, double times);
+void fit_scale_draft(struct fit *fit, const struct draft *draft, double times);
 
 /* Takes a clause out of the points' odds, but leaves it in the model. */
 void fit_withdraw(struct fit *fit, size_t clause);

@@ -14,6 +14,11 @@ static const double AGE_MARGIN = 1.25;
 static const double ENTRY_NATS = 10;
 
 static const double INFLATION_PER_AGE = 0.3;
+static const double UNGUARDED_INFLATION = 3;
+
+/* One unforeseen change of label costs as many errors as the labels are old, so each row imagines
+ * this share of one. */
+static const double DOUBT_PER_AGE = 0.25;
 
 struct follower {
     struct fit *fit;
@@ -59,8 +64,10 @@ static void fit_band(struct follower *follower, size_t band, const sample *point
     growth.taken = follower->body;
     growth.max_leaves = LEAVES_IN_BAND;
     /* The errors of a forecast so many steps ahead come in runs of that length. */
-    growth.inflation = fmax(1, fmin(follower->oldest[band] * INFLATION_PER_AGE,
-                                    fitter_inflation(&fit->fitter, follower->columns.items[0])));
+    growth.inflation = fmax(
+        1, fmin(follower->oldest[band] * INFLATION_PER_AGE,
+                UNGUARDED_INFLATION * fitter_inflation(&fit->fitter, follower->columns.items[0])));
+    growth.doubt = DOUBT_PER_AGE * (follower->oldest[band] - 1);
     struct tree *tree = &follower->trees[band];
     tree_grow(tree, &fit->fitter, &growth, points->items, points->count);
     for (size_t i = 0; i < tree->body.count; i++) {

@@ -103,14 +103,31 @@ static void judge_row(struct blocks *blocks, const struct tally *tallies, size_t
     }
 }
 
+static bool lists_many_codes(const struct clause *clause)
+{
+    enum { MANY = 60 };
+    size_t listed = 0;
+    for (size_t i = 0; i < clause->table.rows * clause->table.columns; i++) {
+        const struct blp_term *values = NULL;
+        listed += blp_pattern_values(&clause->table.patterns[i], &values);
+    }
+    return listed > MANY;
+}
+
 /* Each block's own level is left out, since every clause would count it. */
 static void judge_clause(const struct fit *fit, size_t clause, struct blocks *blocks)
 {
     size_t rows = fit->model->clauses.items[clause].rows.count + 1;
     struct tally *tallies = mem_alloc(BLOCKS * rows, sizeof *tallies);
     struct tally totals[BLOCKS] = {0};
+    /* Bands fit the rows that chose them better than any later ones, which is no change. */
+    uint64_t end =
+        lists_many_codes(&fit->model->clauses.items[clause]) ? fit->search->fitted_at : UINT64_MAX;
     for (size_t i = 0; i < fit->points.count; i++) {
         const struct point *point = &fit->points.items[i];
+        if (fit->window->rows[point->slot].example >= end) {
+            continue;
+        }
         struct tally own = {point->gradient, point->curvature + point->gradient * point->gradient /
                                                                     point->weight / 4};
         tally_add(&tallies[blocks->of_point[i] * rows + fit->rows.items[clause][i]], own);

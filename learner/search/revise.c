@@ -45,6 +45,7 @@ static bool revise(struct fit *fit, size_t at, bool freely, struct tree *tree)
     }
     if (freely) {
         fit_settle(fit);
+
         combine_within(fit, &usable);
         growth = growth_on(fit, fit->usable.items, fit->usable.count);
         growth.paid = usable;
@@ -142,6 +143,50 @@ static bool merge_pair(struct fit *fit, size_t first, size_t second, const struc
     return better;
 }
 
+static struct draft draft_alone(struct fit *fit, uint32_t column, double *loss)
+{
+    struct growth growth = growth_on(fit, &column, 1);
+    growth.paid = (struct body){1, {column}};
+    struct tree tree = {0};
+    struct draft draft = draft_grow(fit, &growth, &tree);
+    *loss = tree.nodes.items[0].loss - draft.gain;
+    tree_free(&tree);
+    return draft;
+}
+
+/* The reverse: a tree of two columns may hold the curve of one in coarse steps, beside part of the
+ * other's. Returns whether a table for each has replaced the tree and that other's clause. */
+static bool separate_pair(struct fit *fit, size_t both, size_t single)
+{
+    const struct clause *clauses = fit->model->clauses.items;
+    uint32_t shared = clauses[single].body.columns[0];
+    struct body own = {1, {clauses[both].body.columns[clauses[both].body.columns[0] == shared]}};
+    if (repeats_a_body(fit->model, both, &own)) {
+        return false;
+    }
+    double now = fit->loss + clause_cost(fit, &clauses[both]) + clause_cost(fit, &clauses[single]);
+    fit_withdraw(fit, both);
+    fit_withdraw(fit, single);
+    double loss = 0;
+    struct draft first = draft_alone(fit, own.columns[0], &loss);
+    fit_scale_draft(fit, &first, 1);
+    struct draft second = draft_alone(fit, shared, &loss);
+    fit_scale_draft(fit, &first, -1);
+    bool better = draft_merit(&first) > 0 && draft_merit(&second) > 0 &&
+                  loss + first.cost + second.cost < now;
+    if (better) {
+        fit_install(fit, both, &first);
+        fit_install(fit, single, &second);
+    } else {
+        clause_free(&first.clause);
+        clause_free(&second.clause);
+        fit_scale(fit, both, 1);
+        fit_scale(fit, single, 1);
+    }
+    fit_settle(fit);
+    return better;
+}
+
 void merge_clauses(struct fit *fit)
 {
     size_t count = fit->model->clauses.count;
@@ -161,7 +206,10 @@ void merge_clauses(struct fit *fit)
         if (usable && both.count < first->count + second->count &&
             both.count <= body_limit(fit->search->settings, fit->window)) {
             tried++;
-            if (merge_pair(fit, pair / count, pair % count, &both)) {
+            size_t wide = first->count > second->count ? pair / count : pair % count;
+            bool separable = both.count == 2 && first->count + second->count == 3;
+            if (merge_pair(fit, pair / count, pair % count, &both) ||
+                (separable && separate_pair(fit, wide, pair / count + pair % count - wide))) {
                 return;
             }
         }

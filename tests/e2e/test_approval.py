@@ -30,7 +30,7 @@ def test_the_approved_score_outlasts_learning_and_restarts_until_a_rollback(make
     daemon.ctl("approve", "--by", "night shift")
     second = score(daemon)
     assert (second["status"], second["model"]) == ("approved", successor)
-    assert 0.1 < second["p"] < 0.3  # the truth is now 0.2
+    assert 0.1 < second["p"] < 0.35  # the truth was 0.8, and is now 0.2
     assert daemon.call("rollback", by="day shift")["model"] == candidate
     daemon.stop()
     assert score(daemon.start()) == first

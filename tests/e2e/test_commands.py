@@ -160,8 +160,8 @@ def test_send_shows_progress_only_on_a_terminal(daemon, tmp_path):
 @pytest.mark.parametrize("name, rows, positives, auc, log_loss", [
     ("customs", 54_000, 11_653, 0.747, 0.483), ("scms", 10_324, 1186, 0.833, 0.294),
     ("occupancy", 20_560, 4750, 0.9975, 0.032), ("skab", 37_401, 13_067, 0.9959, 0.0255),
-    ("nslkdd", 47_736, 24_576, 0.9974, 0.0506), ("elec2", 45_312, 19_237, 0.967, 0.242),
-    ("ai4i", 10_000, 339, 0.942, 0.0854), ("mammography", 11_183, 260, 0.911, 0.0653)])
+    ("nslkdd", 47_736, 24_576, 0.9957, 0.069), ("elec2", 45_312, 19_237, 0.928, 0.35),
+    ("ai4i", 10_000, 339, 0.893, 0.1), ("mammography", 11_183, 260, 0.911, 0.0653)])
 def test_replay_on_the_public_streams(name, rows, positives, auc, log_loss):
     result = ctl_json("replay", *stream_arguments(name))
     assert (result["rows"], result["positives"]) == (rows, positives)

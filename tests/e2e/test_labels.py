@@ -125,7 +125,7 @@ def test_replay_and_send_follow_the_same_rules(daemon, tmp_path):
             if kind != "result":
                 row["data"] = {"seal": f"s{seal}"}
             if kind != "score":
-                row["label"] = chance.random() < (0.9 if kind == "lesson" and seal == 0 else 0.1)
+                row["label"] = chance.random() < (0.9 if kind == "lesson" and seal == 0 else 0.03)
             reply = client.ask({"op": "score" if kind == "score" else "learn", **row})
             if reply["ok"] or reply["error"]["code"] == "unknown_id":
                 rows.append((row, reply["ok"]))
