@@ -73,7 +73,9 @@ static void print_outlook(const struct outlook *outlook)
     for (size_t i = 0; outlook->examples > 0 && i < COUNT_OF(kinds); i++) {
         printf("%% %-18s log loss %.4f", i == 0 ? "last 40%, live" : "last 40%, frozen",
                kinds[i]->log_loss);
-        printf(isnan(kinds[i]->auc) ? "" : ", ROC AUC %.4f", kinds[i]->auc);
+        if (!isnan(kinds[i]->auc)) {
+            printf(", ROC AUC %.4f", kinds[i]->auc);
+        }
         printf(i == 0 ? "\n" : "; the base rate has %.4f\n", outlook->base_rate.log_loss);
     }
 }

@@ -15,7 +15,8 @@ void sample_draw(sample *points, const struct window *window, const slot_list *o
         const struct window_row *row = &window->rows[slot];
         float chance = window_interest(window, row);
         chance = chance < least && slot < WINDOW_ROWS ? least : chance;
-        items[count] = (struct point){slot, 1 / chance, row->label == LABEL_ANOMALY, .odds = 1};
+        items[count] =
+            (struct point){slot, 1 / chance, row->label == LABEL_ANOMALY ? 1.0F : 0, .odds = 1};
         count += row_luck(row) < chance;
     }
     points->count = count;

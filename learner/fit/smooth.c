@@ -96,9 +96,10 @@ static struct posterior fit_numbers(struct group *bins, const double *weights, s
         total += weights[i];
     }
     double below = 0;
-    for (size_t i = 0; i < count; below += weights[i++]) {
+    for (size_t i = 0; i < count; i++) {
         double logit = blp_logit((below + weights[i] / 2 + 1e-4 * total) / (total * 1.0002));
         scores[i] = copysign(sqrt(2 * fabs(logit) + 2.56) - 1.6, logit);
+        below += weights[i];
     }
     size_t best = 0;
     double most = -INFINITY;
@@ -260,7 +261,7 @@ static size_t rank_cells(struct smoother *smoother, struct group *bands, uint16_
         struct group cell = own[(uint32_t)keys[i]];
         cell.last = i;
         order[i] = smoother->cells[smoother->bins + (uint32_t)keys[i]];
-        if (groups < BINS && cell.effect < top - width) {
+        if (groups == 0 || (groups < BINS && cell.effect < top - width)) {
             top = cell.effect;
             bands[groups++] = cell;
         } else {

@@ -9,7 +9,7 @@
 #include "learner/fit/tree.h"
 
 /* `tree` has been grown on the same points and this column alone, and is the first guess. */
-struct draft smooth_draft(struct fitter *fitter, const struct tree *tree, uint32_t column,
+struct draft smooth_draft(struct fitter *fitter, const struct tree *tree, uint32_t at,
                           const struct point *points, size_t count);
 
 /* Roughly the merit that such a table would have, from the column's histogram alone. */

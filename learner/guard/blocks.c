@@ -1,6 +1,7 @@
 #include "learner/guard/blocks.h"
 
 #include "base/sort.h"
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +106,8 @@ double block_bet_on(const float *errors, const float *values, size_t blocks, siz
     for (size_t i = 0; i < COUNT_OF(BOLDNESS); i++) {
         sum += exp(log_factors[i] - most);
     }
-    return most + log(sum / (double)COUNT_OF(BOLDNESS));
+    size_t count = COUNT_OF(BOLDNESS);
+    return most + log(sum / (double)count);
 }
 
 /* Running sums, from which a block's parts are differences. */
@@ -170,6 +172,7 @@ static size_t parts_of(size_t length)
 static size_t cut_blocks(const struct series *series, const double *sums, size_t length,
                          double sign, float *out)
 {
+    assert(length > 0);
     size_t parts = parts_of(length);
     size_t step = length / parts;
     size_t blocks = 0;

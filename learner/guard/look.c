@@ -61,9 +61,9 @@ static size_t number_values(struct look *look, const struct column *column, uint
 {
     for (size_t i = 0; i < look->slots.count; i++) {
         uint32_t slot = look->slots.items[i];
-        double number =
-            cell_is_number(column->cells[slot]) ? column->numbers[slot] : column->cells[slot] + 0.5;
-        if (cell_is_number(column->cells[slot]) && number != floor(number)) {
+        bool is_number = column->numbers != NULL && cell_is_number(column->cells[slot]);
+        double number = is_number ? column->numbers[slot] : column->cells[slot] + 0.5;
+        if (is_number && number != floor(number)) {
             return 0;
         }
         memcpy(&look->keys[i], &number, sizeof number);
@@ -130,8 +130,9 @@ static void set_errors(struct look *look, const float *scores)
 {
     double anomalies = 0.5;
     for (size_t i = 0; i < look->slots.count; i++) {
-        anomalies += look->series.errors[i] =
-            look->window->rows[look->slots.items[i]].label == LABEL_ANOMALY;
+        look->series.errors[i] =
+            look->window->rows[look->slots.items[i]].label == LABEL_ANOMALY ? 1.0F : 0;
+        anomalies += look->series.errors[i];
     }
     float rate = (float)(anomalies / (double)(look->slots.count + 1));
     for (size_t i = 0; i < look->slots.count; i++) {

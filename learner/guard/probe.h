@@ -46,7 +46,7 @@ void probe_observe(struct probe *probe, struct blp_prover *prover, const struct 
                    bool anomaly, uint64_t now);
 
 /* On the sightings from example `since` on. */
-struct proof probe_prove(const struct probe *probe, uint64_t since, double bar);
+struct proof probe_prove(const struct probe *whole, uint64_t since, double bar);
 
 void probes_archive(struct archive *archive, probes *list, const struct background *background);
 

@@ -19,7 +19,9 @@ double rounded_probability(double log_odds)
 {
     double probability = blp_sigmoid(log_odds_within(log_odds, FURTHEST_PRINTED));
     int places = 4;
-    for (double tail = 10 * fmin(probability, 1 - probability); tail < 1; tail *= 10) {
+    double tail = 10 * fmin(probability, 1 - probability);
+    while (tail < 1) {
+        tail *= 10;
         places++;
     }
     return number_round(probability, places);

@@ -220,6 +220,27 @@ static double spread_of(const struct column *column)
            column->cuts.at[column->cuts.count / 4];
 }
 
+/* 0 if the measure makes no sense for these fields. */
+static double try_kind(struct combiner *combiner, enum measure_kind kind, const struct column *left,
+                       const struct column *right, double inflation)
+{
+    bool numbers = left->cuts.count > 1 && right->cuts.count > 1;
+    bool comparable = numbers && spread_of(left) < SIMILAR_SPREAD * spread_of(right) &&
+                      spread_of(right) < SIMILAR_SPREAD * spread_of(left);
+    bool names = left->dictionary.entries.count > 2 && right->dictionary.entries.count > 2;
+    if (kind == MEASURE_PAIR) {
+        return names ? try_pair(combiner->fit, left, right) : 0;
+    }
+    if (kind == MEASURE_SAME) {
+        return names || (comparable && likeness(combiner->fit, left, right) > ALIKE)
+                   ? try_same(combiner, left, right, inflation)
+                   : 0;
+    }
+    return (kind == MEASURE_DIFFERENCE ? comparable : numbers)
+               ? try_arithmetic(combiner, kind, left, right, inflation)
+               : 0;
+}
+
 static void try_fields(struct combiner *combiner, uint32_t first, uint32_t second)
 {
     struct fit *fit = combiner->fit;
@@ -231,10 +252,6 @@ static void try_fields(struct combiner *combiner, uint32_t first, uint32_t secon
         return;
     }
     bool usable = fit_may_use(fit, first) && fit_may_use(fit, second);
-    bool numbers = left->cuts.count > 1 && right->cuts.count > 1;
-    bool comparable = numbers && spread_of(left) < SIMILAR_SPREAD * spread_of(right) &&
-                      spread_of(right) < SIMILAR_SPREAD * spread_of(left);
-    bool names = left->dictionary.entries.count > 2 && right->dictionary.entries.count > 2;
     double inflation = sampling_inflation(combiner) * fmin(fitter_inflation(&fit->fitter, first),
                                                            fitter_inflation(&fit->fitter, second));
     struct measure best = {
@@ -245,15 +262,7 @@ static void try_fields(struct combiner *combiner, uint32_t first, uint32_t secon
                   LEAD * inflation + fit_literal_price(fit);
     for (enum measure_kind kind = MEASURE_DIFFERENCE; kind <= MEASURE_PAIR; kind++) {
         double promise =
-            kind < MEASURE_SAME ? (numbers && (kind != MEASURE_DIFFERENCE || comparable)
-                                       ? try_arithmetic(combiner, kind, left, right, inflation)
-                                       : 0)
-            : kind == MEASURE_SAME
-                ? (names || (numbers && comparable && likeness(fit, left, right) > ALIKE)
-                       ? try_same(combiner, left, right, inflation)
-                       : 0)
-            : names && usable ? try_pair(fit, left, right)
-                              : 0;
+            usable || kind != MEASURE_PAIR ? try_kind(combiner, kind, left, right, inflation) : 0;
         best.kind = promise > most ? kind : best.kind;
         most = fmax(most, promise);
     }

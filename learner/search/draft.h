@@ -15,7 +15,7 @@ struct draft draft_grow(struct fit *fit, const struct growth *growth, struct tre
 double clause_cost(const struct fit *fit, const struct clause *clause);
 
 /* The rows of a withdrawn clause, with their effects revised. */
-struct draft draft_again(struct fit *fit, size_t clause);
+struct draft draft_again(struct fit *fit, size_t at);
 
 /* Keeps the better in `best`, and frees the other. */
 void draft_choose(struct draft *best, struct draft other);

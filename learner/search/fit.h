@@ -30,14 +30,14 @@ void fit_close(struct fit *fit);
 void fit_settle(struct fit *fit);
 
 /* Adds so many times a clause's effects to the points' log-odds. */
-void fit_scale(struct fit *fit, size_t clause, double times);
+void fit_scale(struct fit *fit, size_t at, double times);
 void fit_scale_draft(struct fit *fit, const struct draft *draft, double times);
 
 /* Takes a clause out of the points' odds, but leaves it in the model. */
 void fit_withdraw(struct fit *fit, size_t clause);
 
 /* Takes over the draft, in place of one that has been withdrawn or as the last. */
-void fit_install(struct fit *fit, size_t clause, struct draft *draft);
+void fit_install(struct fit *fit, size_t at, struct draft *draft);
 
 /* For one that has been withdrawn. */
 void fit_drop(struct fit *fit, size_t clause);
@@ -61,14 +61,14 @@ void revise_clauses(struct fit *fit);
 void trim_clauses(struct fit *fit);
 void merge_clauses(struct fit *fit);
 void scout_since(struct fit *fit,
-                 uint64_t example); /* for a field that has only now begun to matter */
+                 uint64_t since); /* for a field that has only now begun to matter */
 void add_single_columns(struct fit *fit);
 void widen_clauses(struct fit *fit);
 void add_interactions(struct fit *fit);
 double forward_slope(const struct fit *fit);
 void print_tables(struct fit *fit,
-                  double slope); /* the points then have the odds that are printed */
-void print_clause(struct fit *fit, size_t clause); /* given its rows' lifts */
+                  double slope);               /* the points then have the odds that are printed */
+void print_clause(struct fit *fit, size_t at); /* given its rows' lifts */
 void follow_the_latest(struct fit *fit);
 void choose_threshold(struct fit *fit);
 

@@ -50,7 +50,7 @@ static void find_columns(struct follower *follower)
 static size_t band_of(double age)
 {
     size_t band = 0;
-    for (double top = 1; top < age && band + 1 < BANDS; top *= BAND_GROWTH) {
+    for (uint64_t top = 1; (double)top < age && band + 1 < BANDS; top *= BAND_GROWTH) {
         band++;
     }
     return band;

@@ -75,11 +75,12 @@ static void cut_into_blocks(const struct fit *fit, struct blocks *blocks)
         blocks->rows += fit->points.items[i].weight;
     }
     double before = 0;
-    for (size_t i = 0, block = 0; i < fit->points.count; before += fit->points.items[i++].weight) {
+    for (size_t i = 0, block = 0; i < fit->points.count; i++) {
         while (block + 1 < BLOCKS && before >= blocks->starts[block + 1] * blocks->rows) {
             block++;
         }
         blocks->of_point[i] = (uint8_t)block;
+        before += fit->points.items[i].weight;
     }
 }
 

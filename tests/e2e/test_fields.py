@@ -27,7 +27,8 @@ def test_idle_fields_give_up_their_places_and_the_limit_is_reported(tmp_path):
     for _ in range(2500):
         data = {f"m{i}": chance.randrange(4) for i in range(70)} | {"z_real": chance.random() < 0.3}
         rows.append({"label": chance.random() < (0.7 if data["z_real"] else 0.05), "data": data})
-    arguments = ["replay", write_jsonl(tmp_path / "a.jsonl", rows), "--set", "learner.max_fields=48"]
+    path = write_jsonl(tmp_path / "a.jsonl", rows)
+    arguments = ["replay", path, "--set", "learner.max_fields=48"]
     assert ctl_json(*arguments)["fields"] == ["z_real"]
     assert "more fields than learner.max_fields (48)" in ctl(*arguments).stderr
 
