@@ -73,6 +73,32 @@ static size_t convert(struct decoder *decoder, struct buffer *out)
     return decoder->held.length - left;
 }
 
+static void copy_marking_faults(struct decoder *decoder, size_t unfinished_bytes,
+                                struct buffer *out)
+{
+    const struct buffer *held = &decoder->held;
+    size_t at = 0;
+    while (at < held->length) {
+        const char *text = held->data + at;
+        size_t valid = text_valid_bytes(text, held->length - at);
+        size_t start = out->length;
+        buffer_append(out, text, valid);
+        for (char *nul = out->data + start; (nul += strlen(nul)) < out->data + out->length;) {
+            *nul = (char)DECODER_FAULT_MARK;
+            decoder->has_marked = true;
+        }
+        at += valid;
+        size_t left = held->length - at;
+        if (left == 0 || (left <= unfinished_bytes && strcspn(text + valid, "\r\n") == left)) {
+            break;
+        }
+        buffer_put(out, (char)DECODER_FAULT_MARK);
+        decoder->has_marked = true;
+        at++;
+    }
+    buffer_consume(&decoder->held, at);
+}
+
 void decoder_feed(struct decoder *decoder, const char *bytes, size_t length, struct buffer *out)
 {
     size_t unfinished_bytes = length > 0 ? LONGEST_CHARACTER - 1 : 0;
@@ -82,6 +108,10 @@ void decoder_feed(struct decoder *decoder, const char *bytes, size_t length, str
         start(decoder);
     }
     if (!decoder->started || decoder->fault[0] != '\0') {
+        return;
+    }
+    if (decoder->marks_faults && decoder->converter == NULL) {
+        copy_marking_faults(decoder, unfinished_bytes, out);
         return;
     }
     size_t before = out->length;

@@ -8,11 +8,15 @@
 
 #include "base/buffer.h"
 
-/* Set the first member and zero the rest. */
+/* No UTF-8 has this byte. */
+enum { DECODER_FAULT_MARK = 0xff };
+
+/* Set the first two members and zero the rest. */
 struct decoder {
     const char *encoding; /* as for iconv, or NULL */
+    bool marks_faults;    /* in UTF-8, a bad byte becomes the mark, and the text goes on */
 
-    bool started;
+    bool started, has_marked;
     iconv_t converter;  /* NULL for UTF-8 */
     struct buffer held; /* the start of a character that the next chunk ends */
     char fault[160];    /* why the text stops where it does, or "" */

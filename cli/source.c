@@ -5,12 +5,51 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "formats/json/read.h"
 
+/* Looks behind a last ".gz". */
 static bool has_extension(const char *path, const char *extension)
 {
-    const char *dot = strrchr(path, '.');
-    return dot != NULL && strcasecmp(dot + 1, extension) == 0;
+    size_t length = strlen(path);
+    length -= length > 3 && strcasecmp(path + length - 3, ".gz") == 0 ? 3 : 0;
+    return length > strlen(extension) &&
+           strncasecmp(path + length - strlen(extension), extension, strlen(extension)) == 0;
+}
+
+/* A log may start with a banner, and `tail` in the middle of a record. */
+static bool has_record_second(struct input *input)
+{
+    struct input ahead;
+    do {
+        ahead = input_look_ahead(input, 2);
+    } while (ahead.is_waiting);
+    const char *text = NULL;
+    size_t length = 0;
+    struct error ignored;
+    input_line(&ahead, &text, &length, &ignored);
+    return input_line(&ahead, &text, &length, &ignored) == INPUT_ITEM &&
+           strncmp(text, "{\"", 2) == 0;
+}
+
+enum format { FORMAT_CSV, FORMAT_JSON_LINES, FORMAT_JSON };
+
+static enum format find_format(struct input *input, const char *path, bool has_given_header)
+{
+    const char *text = input->bytes.data + input->start;
+    text += strspn(text, " \t\r\n");
+    bool is_object = text[0] == '{';
+    bool is_array = text[0] == '[';
+    bool opens_records = is_array && strchr("{]", text[1 + strspn(text + 1, " \t\r\n")]) != NULL;
+    if (has_extension(path, ".csv")) {
+        return FORMAT_CSV;
+    }
+    if (has_extension(path, ".json") || opens_records) {
+        return FORMAT_JSON;
+    }
+    if (is_object || has_extension(path, ".jsonl") || has_extension(path, ".ndjson") ||
+        (!has_given_header && has_record_second(input))) {
+        return FORMAT_JSON_LINES;
+    }
+    return is_array ? FORMAT_JSON : FORMAT_CSV;
 }
 
 void source_blame(const struct source *source, struct error *error)
@@ -25,21 +64,20 @@ void source_blame(const struct source *source, struct error *error)
 bool source_open(struct source *source, const char *path, const struct arguments *arguments,
                  size_t longest_row, bool needs_labels, struct error *error)
 {
-    *source = (struct source){.input.descriptor = -1};
+    *source = (struct source){0};
     bool understood = columns_init(&source->columns, arguments, error);
     source->columns.needs_labels = needs_labels;
     if (!understood || !input_open(&source->input, path, longest_row, error)) {
         return false;
     }
-    const char *text = source->input.bytes.data + source->input.start;
-    char first = text[strspn(text, " \t\r\n")];
-    bool lines = has_extension(path, "jsonl") || has_extension(path, "ndjson");
-    bool json = has_extension(path, "json");
-    if (lines || json || (!has_extension(path, "csv") && (first == '{' || first == '['))) {
+    enum format format = find_format(&source->input, path, source->columns.header != NULL);
+    if (format != FORMAT_CSV) {
         source->json = (struct json_reader){.input = &source->input,
-                                            .columns = &source->columns,
-                                            .one_a_line = first == '{' && !json};
-        return true;
+                                            .records.columns = &source->columns,
+                                            .one_a_line = format == FORMAT_JSON_LINES};
+        return source->columns.header == NULL ||
+               FAIL(error, ERROR_BAD_REQUEST, "%s: the file is JSON, and --header is for CSV",
+                    source->input.name);
     }
     source->csv = csv_reader_new(&source->input, &source->columns, &source->line, error);
     if (source->csv == NULL) {
@@ -78,7 +116,7 @@ enum input_result source_next(struct source *source, struct situation *situation
     if (result == INPUT_ITEM) {
         suspects_observe(&source->suspects, situation, &source->columns.warnings);
         columns_link_entities(&source->columns, &source->arena, situation);
-    } else if (result == INPUT_END && !columns_check_positive(&source->columns, error)) {
+    } else if (result == INPUT_END && !columns_check_labels(&source->columns, error)) {
         source->line = 0;
         result = INPUT_ERROR;
     }
@@ -102,13 +140,13 @@ bool source_is_bare(const struct source *source, const struct situation *situati
         (situation->has_time && situation->label == LABEL_NONE)) {
         return false;
     }
-    if (source->csv != NULL) {
-        return !csv_reader_has_fields(source->csv);
-    }
-    const cJSON *row = source->json.json;
-    return json_member(row, "id") == NULL || /* --id took it from the data */
-           (cJSON_HasObjectItem(row, "label") && json_member(row, "data") == NULL &&
-            json_member(row, "facts") == NULL);
+    return source->csv != NULL ? !csv_reader_has_fields(source->csv) : source->json.records.is_bare;
+}
+
+bool source_can_go_on(const struct source *source)
+{
+    return source->input.is_pipe && !source->input.is_broken && source->line > 0 &&
+           (source->csv != NULL || source->json.one_a_line);
 }
 
 void source_list_unknown_id(struct source *source, const char *command, size_t line, const char *id)

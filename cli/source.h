@@ -28,6 +28,8 @@ void source_close(struct source *source);
 /* The situation is valid until the next call. */
 enum input_result source_next(struct source *source, struct situation *situation,
                               struct error *error);
+/* After an error: whether it was in one row of a pipe, which cannot be mended and read again. */
+bool source_can_go_on(const struct source *source);
 /* Gives the latest situation an id, if it has none, that is the same whenever the file is read. */
 void source_identify(struct source *source, struct situation *situation);
 /* Whether the row only names a situation, as in a file of results. */

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -50,17 +49,20 @@ bool input_use_encodings(const struct arguments *arguments, struct error *error)
 bool input_open(struct input *input, const char *path, size_t longest_item, struct error *error)
 {
     bool standard = strcmp(path, "-") == 0;
+    int descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     *input = (struct input){.name = standard ? "stdin" : path,
-                            .descriptor =
-                                standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+                            .descriptor = descriptor,
                             .decoder.encoding = encoding_of(path),
                             .line = 1,
                             .longest_item = longest_item};
+    input->reader = descriptor >= 0 ? byte_reader_new(descriptor) : NULL;
     struct stat file;
-    if (input->descriptor < 0 || fstat(input->descriptor, &file) != 0) {
+    if (descriptor < 0 || fstat(descriptor, &file) != 0) {
         return FAIL(error, ERROR_IO, "cannot read %s: %s", path, strerror(errno));
     }
-    input->bytes_total = S_ISREG(file.st_mode) ? (uint64_t)file.st_size : 0;
+    input->is_pipe = !S_ISREG(file.st_mode);
+    input->decoder.marks_faults = input->is_pipe;
+    input->bytes_total = input->is_pipe ? 0 : (uint64_t)file.st_size;
     /* The first character that is not space tells the format. */
     do {
         if (!input_fill(input, error)) {
@@ -73,11 +75,14 @@ bool input_open(struct input *input, const char *path, size_t longest_item, stru
 
 void input_close(struct input *input)
 {
-    if (input->descriptor >= 0) {
-        close(input->descriptor);
-    }
+    byte_reader_free(input->reader);
     decoder_free(&input->decoder);
     buffer_free(&input->bytes);
+}
+
+struct input input_of_text(const struct buffer *text)
+{
+    return (struct input){.bytes = *text, .ended = true, .longest_item = text->length};
 }
 
 static bool check_length(const struct input *input, size_t length, struct error *error)
@@ -93,13 +98,12 @@ static bool read_chunk(struct input *input, struct error *error)
         return FAIL(error, ERROR_BAD_REQUEST, "%s", input->decoder.fault);
     }
     char chunk[CHUNK_BYTES];
-    ssize_t length = TEMP_FAILURE_RETRY(read(input->descriptor, chunk, sizeof chunk));
-    if (length < 0) {
-        return FAIL(error, ERROR_IO, "cannot read: %s", strerror(errno));
+    size_t length = 0;
+    if (!byte_reader_next(input->reader, chunk, sizeof chunk, &length, error)) {
+        return false;
     }
     struct buffer *bytes = &input->bytes;
-    decoder_feed(&input->decoder, chunk, (size_t)length, bytes);
-    input->bytes_read += (uint64_t)length;
+    decoder_feed(&input->decoder, chunk, length, bytes);
     input->ended = length == 0 && input->decoder.fault[0] == '\0';
     if (input->ended && bytes->length > input->start &&
         bytes->data[bytes->length - 1] == DOS_END_OF_FILE) {
@@ -112,7 +116,11 @@ bool input_fill(struct input *input, struct error *error)
 {
     buffer_consume(&input->bytes, input->start);
     input->start = 0;
-    return check_length(input, input->bytes.length, error) && read_chunk(input, error);
+    if (!check_length(input, input->bytes.length, error)) {
+        return false;
+    }
+    input->is_broken = !read_chunk(input, error);
+    return !input->is_broken;
 }
 
 void input_skip(struct input *input, size_t length)
@@ -133,10 +141,10 @@ static int64_t now_ms(void)
 
 static bool read_before(struct input *input, int64_t deadline_ms)
 {
-    struct pollfd wanted = {input->descriptor, POLLIN, 0};
     struct error ignored;
     int64_t left_ms = deadline_ms - now_ms();
-    return (input->bytes_total > 0 || (left_ms > 0 && poll(&wanted, 1, (int)left_ms) > 0)) &&
+    return (!input->is_pipe ||
+            (left_ms > 0 && byte_reader_is_ready(input->reader, (int)left_ms))) &&
            read_chunk(input, &ignored);
 }
 
@@ -160,15 +168,44 @@ struct input input_look_ahead(struct input *input, size_t lines)
     }
     struct input view = *input;
     view.is_partial = !input->ended || end < input->bytes.length;
-    view.is_waiting = view.is_partial && input->bytes_total == 0 && now_ms() >= deadline_ms;
+    view.is_waiting = view.is_partial && input->is_pipe && now_ms() >= deadline_ms;
     view.ended = true;
     view.bytes.length = end;
     return view;
 }
 
+static bool check_text(const struct input *input, const char *line, size_t length,
+                       struct error *error)
+{
+    if (!input->decoder.has_marked || memchr(line, DECODER_FAULT_MARK, length) == NULL) {
+        return true;
+    }
+    return FAIL(
+        error, ERROR_BAD_REQUEST,
+        "the text is not valid UTF-8, or has a NUL byte; name its encoding with --encoding");
+}
+
+/* Drops the rest of a line that was too long, a chunk at a time. */
+static bool pass_long_line(struct input *input, struct error *error)
+{
+    for (;;) {
+        input->start += strcspn(input->bytes.data + input->start, "\r\n");
+        if (input->ended || input->start < input->bytes.length) {
+            input->in_long_line = false;
+            return true;
+        }
+        if (!input_fill(input, error)) {
+            return false;
+        }
+    }
+}
+
 enum input_result input_line(struct input *input, const char **line, size_t *length,
                              struct error *error)
 {
+    if (input->in_long_line && !pass_long_line(input, error)) {
+        return INPUT_ERROR;
+    }
     for (size_t end = 0;;) {
         const char *text = input->bytes.data + input->start;
         size_t available = input->bytes.length - input->start;
@@ -185,9 +222,11 @@ enum input_result input_line(struct input *input, const char **line, size_t *len
             *length = end - mark;
             input->start += end + (end < available) + (text[end] == '\r' && text[end + 1] == '\n');
             input->line++;
-            return check_length(input, end, error) ? INPUT_ITEM : INPUT_ERROR;
+            bool good = check_length(input, end, error) && check_text(input, text, end, error);
+            return good ? INPUT_ITEM : INPUT_ERROR;
         }
         if (!input_fill(input, error)) {
+            input->in_long_line = !input->is_broken;
             return INPUT_ERROR;
         }
         end -= end > 0; /* the last byte may have been dropped, as the end-of-file mark */

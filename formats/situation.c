@@ -141,6 +141,13 @@ static bool read_scalar(const cJSON *member, struct blp_term *term, struct error
            JSON_WRONG_TYPE(member, "a string or a number", error);
 }
 
+bool situation_data_from_json(const cJSON *object, bool is_ascii, struct arena *arena,
+                              struct situation *situation, struct error *error)
+{
+    return (object == NULL || read_datum(object, arena, &situation->data, error)) &&
+           (is_ascii || situation_compose(situation, arena, error));
+}
+
 bool situation_from_json(const cJSON *object, struct arena *arena, struct situation *situation,
                          struct error *error)
 {
@@ -170,8 +177,7 @@ bool situation_from_json(const cJSON *object, struct arena *arena, struct situat
     if (data != NULL && !cJSON_IsObject(data)) {
         return JSON_WRONG_TYPE(data, "an object", error);
     }
-    if ((data != NULL && !read_datum(data, arena, &situation->data, error)) ||
-        !(json_is_ascii(object) || situation_compose(situation, arena, error))) {
+    if (!situation_data_from_json(data, json_is_ascii(object), arena, situation, error)) {
         return FAIL_AT(error, "data");
     }
     return facts == NULL || read_facts(facts, arena, situation, error);

@@ -15,6 +15,9 @@ extern const char *const SITUATION_KEYS[];
 /* Reads those keys and ignores others. The result borrows from `object` and `arena`. */
 bool situation_from_json(const cJSON *object, struct arena *arena, struct situation *situation,
                          struct error *error);
+/* Reads an object as the situation's `data`. Text that `is_ascii` has no accents to compose. */
+bool situation_data_from_json(const cJSON *object, bool is_ascii, struct arena *arena,
+                              struct situation *situation, struct error *error);
 /* An id is text or a whole number, which stands for its digits. */
 bool id_from_term(struct blp_term term, struct arena *arena, const char **id, struct error *error);
 /* A time is ISO 8601 text or seconds since 1970. */

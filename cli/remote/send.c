@@ -18,7 +18,7 @@ struct sender {
     struct progress progress;
     struct sent_row rows[IN_FLIGHT]; /* that await a reply; request n is at n % IN_FLIGHT */
     uint64_t sent, answered;
-    uint64_t duplicates, refused, unlabelled;
+    uint64_t duplicates, refused, unlabelled, unreadable;
 };
 
 /* Fails when the connection is lost, or the daemon cannot store: going on would leave a gap in the
@@ -87,11 +87,15 @@ static void send_row(struct sender *sender, struct situation *situation)
     if (!is_bare || situation->label != LABEL_NONE) {
         write_request(sender, situation, is_bare);
     }
+}
 
-    /* A pipe may stay quiet for long, so its rows go out at once. */
+/* A pipe may stay quiet for long, so its rows go out as soon as it has no other ready. */
+static void flush_if_due(struct sender *sender)
+{
     const struct input *input = &sender->source.input;
+    const char *rest = input->bytes.data + input->start;
     if (sender->client.out.length - sender->client.sent >= FLUSH_BYTES ||
-        input->start == input->bytes.length) {
+        (input->is_pipe && strpbrk(rest + strspn(rest, " \t\r\n"), "\r\n") == NULL)) {
         client_flush(&sender->client);
     }
 }
@@ -100,8 +104,18 @@ static bool send_rows(struct sender *sender, struct error *error)
 {
     struct situation situation;
     enum input_result result = INPUT_END;
-    while ((result = source_next(&sender->source, &situation, error)) == INPUT_ITEM) {
-        send_row(sender, &situation);
+    while ((result = source_next(&sender->source, &situation, error)) != INPUT_END) {
+        if (result == INPUT_ITEM) {
+            send_row(sender, &situation);
+        } else if (source_can_go_on(&sender->source)) {
+            sender->unreadable++;
+            progress_clear(&sender->progress);
+            fprintf(stderr, "blpctl send: %s\n", error->message);
+            *error = (struct error){0};
+        } else {
+            break;
+        }
+        flush_if_due(sender);
         progress_update(&sender->progress, &sender->source);
         if (sender->sent - sender->answered == IN_FLIGHT &&
             !await_replies(sender, IN_FLIGHT * 3 / 4, error)) {
@@ -125,19 +139,20 @@ static void print_summary(const struct sender *sender, bool as_json)
 {
     double examples = reply_number(sender->client.reply, "examples");
     uint64_t accepted = sender->source.rows - sender->refused;
+    uint64_t rows = sender->source.rows + sender->unreadable;
+    uint64_t refused = sender->refused + sender->unreadable;
     if (!as_json) {
         printf("%" PRIu64 " rows sent: %" PRIu64 " accepted (%" PRIu64 " already known, %" PRIu64
                " awaiting a label), %" PRIu64 " refused. The daemon has %.0f examples.\n",
-               sender->source.rows, accepted, sender->duplicates, sender->unlabelled,
-               sender->refused, examples);
+               rows, accepted, sender->duplicates, sender->unlabelled, refused, examples);
         return;
     }
     struct buffer line = {0};
     struct json json = {.out = &line};
     json_begin_object(&json, NULL);
-    json_whole(&json, "rows", sender->source.rows);
+    json_whole(&json, "rows", rows);
     json_whole(&json, "accepted", accepted);
-    json_whole(&json, "refused", sender->refused);
+    json_whole(&json, "refused", refused);
     json_whole(&json, "duplicates", sender->duplicates);
     json_whole(&json, "unlabelled", sender->unlabelled);
     json_number(&json, "examples", examples);
@@ -152,7 +167,7 @@ static void print_summary(const struct sender *sender, bool as_json)
 static bool check_names_occur(const struct source *source, const char *path,
                               const struct arguments *arguments, struct error *error)
 {
-    if (source->input.bytes_total == 0 || strcmp(path, "-") == 0) {
+    if (source->input.is_pipe || strcmp(path, "-") == 0) {
         return true;
     }
     struct source ahead;
@@ -192,7 +207,7 @@ static enum exit_status run_send(const struct arguments *arguments, struct error
     }
     client_close(&sender.client);
     source_close(&sender.source);
-    return good && sender.refused == 0 ? EXIT_DONE : EXIT_FAILED;
+    return good && sender.refused + sender.unreadable == 0 ? EXIT_DONE : EXIT_FAILED;
 }
 
 const struct command SEND_COMMAND = {
@@ -200,9 +215,9 @@ const struct command SEND_COMMAND = {
               .operands = "FILE",
               .least_operands = 1,
               .most_operands = 1,
-              .summary =
-                  "Stream a file into the daemon, and wait until it is learned.\n"
-                  "FILE is CSV, JSON Lines or JSON; - is standard input. Sending it again is safe.",
+              .summary = "Stream a file into the daemon, and wait until it is learned.\n"
+                         "FILE is CSV, JSON Lines or JSON, perhaps gzipped; - is standard input.\n"
+                         "Sending it again is safe.",
               .options = {COLUMN_OPTIONS, CLIENT_OPTIONS, SETTINGS_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_send,
 };

@@ -27,7 +27,7 @@ void progress_update(struct progress *progress, const struct source *source)
     const struct input *input = &source->input;
     fprintf(stderr, "\r%" PRIu64 " rows", source->rows);
     if (input->bytes_total > 0) {
-        uint64_t done = input->bytes_read - (input->bytes.length - input->start);
+        uint64_t done = byte_reader_position(input->reader);
         fprintf(stderr, ", %.0f%%", 100 * (double)done / (double)input->bytes_total);
     }
     if (progress->shown) {

@@ -3,11 +3,13 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "formats/csv/header.h"
+
 enum { SAMPLED_ROWS = 40 };
 
 struct outline {
     size_t line, width, filled, names;
-    bool comment;
+    bool comment, annotation;
 };
 
 static size_t sample(struct input ahead, char delimiter, const struct columns *columns,
@@ -19,17 +21,22 @@ static size_t sample(struct input ahead, char delimiter, const struct columns *c
     size_t count = 0;
     size_t most_names = 0;
     enum input_result result = INPUT_ITEM;
-    for (size_t i = 0; i < SAMPLED_ROWS && result != INPUT_END; i++) {
+    while (count < SAMPLED_ROWS && result != INPUT_END) {
         if ((result = row_read(&row, &ahead, &ignored)) != INPUT_ITEM) {
             continue;
         }
+        bool annotation = row_is_annotation(&row);
+        bool comment = row.is_marked && !row_names_zeek_fields(&row);
+        header_unmark(&row, columns);
         size_t names = 0;
         for (size_t j = 0; most_names < columns->named.count && j < row.starts.count; j++) {
             names += columns_names(columns, row_cell(&row, j));
         }
-        most_names = names > most_names ? names : most_names;
-        rows[count++] = (struct outline){row.line, row.starts.count, row.filled, names,
-                                         row_cell(&row, 0)[0] == '#'};
+        most_names = names > most_names && !comment ? names : most_names;
+        /* Of a block of comments that name no column, only the last can be the header. */
+        count -= comment && count > 0 && rows[count - 1].comment && rows[count - 1].names == 0;
+        rows[count++] =
+            (struct outline){row.line, row.starts.count, row.filled, names, comment, annotation};
     }
     row_free(&row);
     return count;
@@ -63,23 +70,28 @@ static size_t find_header(const struct outline *rows, size_t count, size_t width
     size_t best = 0;
     size_t best_merit = 0;
     for (size_t i = 0, full_rows = 0; i < count && full_rows < 2; i++) {
-        bool title = (width > 1 && rows[i].filled == 1) ||
+        bool title = rows[i].annotation || (width > 1 && rows[i].filled == 1) ||
                      ((rows[i].comment || 2 * rows[i].filled <= width) && rows[i].width != width);
-        size_t merit = 2 * rows[i].names + !title;
+        size_t merit =
+            4 * rows[i].names + (title ? 0 : 2) + (rows[i].names > 0 && !rows[i].comment);
         best = merit > best_merit ? i : best;
         best_merit = merit > best_merit ? merit : best_merit;
-        full_rows += width > 2 && rows[i].filled == width;
+        full_rows += width > 2 && rows[i].filled == width && !rows[i].comment;
     }
     return best;
 }
 
 static struct layout try_delimiter(struct input ahead, char delimiter,
-                                   const struct columns *columns)
+                                   const struct columns *columns, size_t given_width)
 {
     struct outline rows[SAMPLED_ROWS];
     size_t count = sample(ahead, delimiter, columns, rows);
     struct layout layout = {delimiter, .usual_width = usual_width(rows, count)};
-    if (count > 0) {
+    if (given_width > 0) {
+        layout.header_line = ahead.line;
+        layout.rows_below = count;
+        layout.names = layout.usual_width == given_width ? given_width + 1 : 0;
+    } else if (count > 0) {
         size_t header = find_header(rows, count, layout.usual_width);
         layout.header_line = rows[header].line;
         layout.names = rows[header].names;
@@ -117,21 +129,35 @@ static char declared_delimiter(struct input *ahead)
     return (char)(declares ? text[quote + 4] : '\0');
 }
 
-struct layout layout_find(const struct input *ahead, const struct columns *columns)
+struct layout layout_find(const struct input *ahead, const struct columns *columns,
+                          size_t given_width)
 {
     struct input below = *ahead;
     char declared = declared_delimiter(&below);
     if (declared != '\0') {
-        return try_delimiter(below, declared, columns);
+        return try_delimiter(below, declared, columns, given_width);
     }
-    struct layout best = try_delimiter(*ahead, ',', columns);
+    struct layout best = try_delimiter(*ahead, ',', columns, given_width);
     for (const char *other = ";\t|"; *other != '\0'; other++) {
         if (memchr(ahead->bytes.data, *other, ahead->bytes.length) != NULL) {
-            struct layout layout = try_delimiter(*ahead, *other, columns);
+            struct layout layout = try_delimiter(*ahead, *other, columns, given_width);
             best = is_better(layout, best) ? layout : best;
         }
     }
     return best;
+}
+
+bool layout_is_arff(struct input ahead)
+{
+    const char *text = NULL;
+    size_t length = 0;
+    struct error ignored;
+    while (input_line(&ahead, &text, &length, &ignored) == INPUT_ITEM) {
+        if (length > 0 && text[0] != '%') {
+            return strncasecmp(text, "@relation", strlen("@relation")) == 0;
+        }
+    }
+    return false;
 }
 
 static bool is_total(const char *text)

@@ -13,8 +13,12 @@ struct layout {
     size_t rows_below;  /* of those sampled, with the header's width or the usual one */
 };
 
-/* `ahead` is a view of the start of the file. */
-struct layout layout_find(const struct input *ahead, const struct columns *columns);
+/* `ahead` is a view of the start of the file. With a `given_width`, the file has no header, and
+ * `header_line` is where its rows start. */
+struct layout layout_find(const struct input *ahead, const struct columns *columns,
+                          size_t given_width);
+/* Whether the view starts as Weka's files do. */
+bool layout_is_arff(struct input ahead);
 
 /* Whether the row reads as a total or a note, under a header of `width` cells. */
 bool layout_is_remark(const struct row *row, size_t width);

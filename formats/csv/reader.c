@@ -1,7 +1,8 @@
 #include "formats/csv/reader.h"
 
-#include "base/text.h"
-#include "formats/csv/cells.h"
+#include <ctype.h>
+
+#include "formats/csv/header.h"
 #include "formats/csv/layout.h"
 #include "formats/files/roles.h"
 #include "formats/files/words.h"
@@ -9,92 +10,69 @@
 
 enum { LAYOUT_LINES = 200, SURVEYED_LINES = 1000, REMARK_LINES = 50 };
 
-struct csv_column {
-    char *name;
-    size_t position;
-    enum column_role role;
-    struct cells cells;
-};
-
 struct csv_reader {
     struct input *input;
     struct columns *columns;
     struct row row;
-    VEC(struct csv_column) header; /* sorted by name, as a situation's fields are */
-    struct buffer header_text;     /* to know the header when it is repeated */
-    struct arena names;
+    struct header header;
+    char unset[16]; /* of a Zeek log */
     size_t usual_width;
     struct file_habits habits;
-    bool remarks_are_data; /* a row that read as one had data after it */
+    bool remarks_are_data;     /* a row that read as one had data after it */
+    bool expects_header;       /* annotations have just come, so a new table starts */
+    bool has_rows, marks_rows; /* the latter if the first starts with '#', or a warning said so */
 };
-
-/* Takes the latest row as the header, and checks it against the options. */
-static bool take_header(struct csv_reader *reader, struct error *error)
-{
-    const char **names = mem_alloc(reader->row.starts.count + 1, sizeof *names);
-    for (size_t i = 0; i < reader->row.starts.count; i++) {
-        names[i] = row_cell(&reader->row, i);
-        buffer_append(&reader->header_text, names[i], strlen(names[i]) + 1);
-        /* A column without a name is a row index that a library added, or a trailing comma. */
-        enum column_role role =
-            names[i][0] != '\0' ? columns_role(reader->columns, names[i]) : ROLE_IGNORED;
-        VEC_PUSH(&reader->header,
-                 (struct csv_column){arena_text(&reader->names, names[i], strlen(names[i])), i,
-                                     .role = role});
-    }
-    bool good = columns_check(reader->columns, reader->columns->needs_labels, names, error);
-    free(names);
-
-    VEC_SORT(&reader->header, text_compare);
-    for (size_t i = 0; good && i < reader->header.count; i++) {
-        const struct csv_column *column = &reader->header.items[i];
-        if (i > 0 && column->role != ROLE_IGNORED && strcmp(column[-1].name, column->name) == 0) {
-            return FAIL(error, ERROR_BAD_REQUEST, "two columns are named \"%.80s\"", column->name);
-        }
-        for (size_t j = 0; column->role > ROLE_FIELD && column->role < ROLE_IGNORED && j < i; j++) {
-            if (reader->header.items[j].role == column->role) {
-                return FAIL(error, ERROR_BAD_REQUEST,
-                            "the columns \"%.80s\" and \"%.80s\" differ only in case",
-                            reader->header.items[j].name, column->name);
-            }
-        }
-        good = strlen(column->name) <= SITUATION_MAX_KEY_BYTES ||
-               FAIL(error, ERROR_LIMIT, "the name of column %zu is over the limit of %d bytes",
-                    column->position + 1, SITUATION_MAX_KEY_BYTES);
-    }
-    return good;
-}
-
-static bool repeats_header(const struct csv_reader *reader, const struct row *row)
-{
-    const char *name = reader->header_text.data;
-    bool same = row->starts.count == reader->header.count;
-    for (size_t i = 0; same && i < row->starts.count; i++) {
-        same = name[0] == row_cell(row, i)[0] && strcmp(name, row_cell(row, i)) == 0;
-        name += same ? strlen(name) + 1 : 0;
-    }
-    return same;
-}
 
 /* A delimiter may end every row but not the header, or the reverse. */
 static bool fits_header(const struct csv_reader *reader, const struct row *row)
 {
     size_t count = row->starts.count;
-    bool fits = count == reader->header.count || count == reader->usual_width;
-    for (size_t i = reader->header.count; fits && i < count; i++) {
+    bool fits = count == reader->header.columns.count || count == reader->usual_width;
+    for (size_t i = reader->header.columns.count; fits && i < count; i++) {
         fits = row_cell(row, i)[0] == '\0';
     }
-    for (size_t i = 0; fits && count < reader->header.count && i < reader->header.count; i++) {
-        const struct csv_column *column = &reader->header.items[i];
+    for (size_t i = 0;
+         fits && count < reader->header.columns.count && i < reader->header.columns.count; i++) {
+        const struct csv_column *column = &reader->header.columns.items[i];
         fits = column->position < count || column->name[0] == '\0';
     }
     return fits;
 }
 
+/* Whether the row fills the header, and has no words where the others have numbers. */
+static bool could_be_data(const struct csv_reader *reader, const struct row *row)
+{
+    bool could = fits_header(reader, row);
+    for (size_t i = 0; could && i < reader->header.columns.count; i++) {
+        const struct csv_column *column = &reader->header.columns.items[i];
+        if (column->cells.kind == CELLS_NUMBERS) {
+            const char *text = row_cell(row, column->position);
+            could = word_is_missing(text) || word_is_no_number(text) ||
+                    numeral_read(text).marks != MARK_NONE;
+        }
+    }
+    return could;
+}
+
+/* "#12", "#N/A" and "#ff0000" start rows, so the mark alone does not make a comment. */
+static bool is_comment(const struct csv_reader *reader, const struct row *row)
+{
+    if (!row->is_marked) {
+        return false;
+    }
+    const char *first = row_cell(row, 0);
+    if (row->unset != NULL || row_is_annotation(row) || first[1] == ' ' ||
+        (row->starts.count == 1 && reader->header.columns.count > 1)) {
+        return true;
+    }
+    return !isdigit((unsigned char)first[1]) && !word_is_missing(first) &&
+           !word_is_no_number(first) && !could_be_data(reader, row);
+}
+
 static void observe_row(struct csv_reader *reader, const struct row *row)
 {
-    for (size_t i = 0; i < reader->header.count; i++) {
-        struct csv_column *column = &reader->header.items[i];
+    for (size_t i = 0; i < reader->header.columns.count; i++) {
+        struct csv_column *column = &reader->header.columns.items[i];
         if (column->role == ROLE_FIELD) {
             cells_observe(&column->cells, row_cell(row, column->position));
         } else if (column->role == ROLE_TIME) {
@@ -107,17 +85,18 @@ static void survey(struct csv_reader *reader, struct input ahead)
 {
     struct row *row = &reader->row;
     struct error ignored;
-    while (row_read(row, &ahead, &ignored) == INPUT_ITEM) {
-        if (fits_header(reader, row) && !repeats_header(reader, row) &&
-            !layout_is_remark(row, reader->header.count)) {
+    for (enum input_result result; (result = row_read(row, &ahead, &ignored)) != INPUT_END;) {
+        if (result == INPUT_ITEM && fits_header(reader, row) &&
+            !header_is_repeated(&reader->header, row) && !is_comment(reader, row) &&
+            !layout_is_remark(row, reader->header.columns.count)) {
             observe_row(reader, row);
         }
     }
-    for (size_t i = 0; i < reader->header.count; i++) {
-        reader->habits.proven |= cells_proven_mark(&reader->header.items[i].cells);
+    for (size_t i = 0; i < reader->header.columns.count; i++) {
+        reader->habits.proven |= cells_proven_mark(&reader->header.columns.items[i].cells);
     }
-    for (size_t i = 0; i < reader->header.count; i++) {
-        cells_settle(&reader->header.items[i].cells, &reader->habits);
+    for (size_t i = 0; i < reader->header.columns.count; i++) {
+        cells_settle(&reader->header.columns.items[i].cells, &reader->habits);
     }
 }
 
@@ -139,9 +118,9 @@ static bool needs_longer_survey(const struct csv_reader *reader)
     bool doubt =
         reader->columns->met_swappable_date && reader->columns->date_order == ORDER_UNKNOWN;
     bool codes = false;
-    for (size_t i = 0; i < reader->header.count; i++) {
-        doubt = doubt || cells_are_in_doubt(&reader->header.items[i].cells);
-        codes = codes || cells_may_be_codes(&reader->header.items[i].cells);
+    for (size_t i = 0; i < reader->header.columns.count; i++) {
+        doubt = doubt || cells_are_in_doubt(&reader->header.columns.items[i].cells);
+        codes = codes || cells_may_be_codes(&reader->header.columns.items[i].cells);
     }
     if (doubt || !codes) {
         return doubt;
@@ -155,12 +134,15 @@ static bool gives_units(const struct csv_reader *reader)
 {
     bool above_numbers = false;
     size_t dashes = 0;
-    for (size_t i = 0; i < reader->header.count; i++) {
-        const struct csv_column *column = &reader->header.items[i];
+    const char *negative = reader->columns->negative;
+    bool any_word = reader->columns->positive != NULL || negative != NULL;
+    for (size_t i = 0; i < reader->header.columns.count; i++) {
+        const struct csv_column *column = &reader->header.columns.items[i];
         const char *text = row_cell(&reader->row, column->position);
         bool gap = word_is_missing(text) || word_is_no_number(text);
         if (column->role == ROLE_LABEL &&
-            (word_truth(text) != TRUTH_NEITHER || (!gap && reader->columns->positive != NULL))) {
+            (word_truth(text) != TRUTH_NEITHER || (!gap && any_word) ||
+             (negative != NULL && strcmp(text, negative) == 0))) {
             return false;
         }
         if (numeral_read(text).marks != MARK_NONE) {
@@ -177,7 +159,8 @@ static void skip_units(struct csv_reader *reader)
     struct input ahead = input_look_ahead(reader->input, 1);
     struct error ignored;
     if (row_read(&reader->row, &ahead, &ignored) == INPUT_ITEM &&
-        reader->row.starts.count == reader->header.count && !repeats_header(reader, &reader->row) &&
+        reader->row.starts.count == reader->header.columns.count &&
+        !header_is_repeated(&reader->header, &reader->row) && !reader->row.is_marked &&
         gives_units(reader)) {
         warnings_add(&reader->columns->warnings, "line %zu is left out, as a row of units",
                      reader->row.line);
@@ -200,42 +183,95 @@ static void settle_columns(struct csv_reader *reader)
 
 /* A live pipe may have brought only a title so far, so this waits for a header with a row under
  * it. That holds no row back. */
-static struct layout await_layout(struct input *input, const struct columns *columns)
+static struct layout await_layout(struct input *input, const struct columns *columns,
+                                  size_t given_width)
 {
     for (;;) {
         struct input ahead = input_look_ahead(input, LAYOUT_LINES);
-        struct layout layout = layout_find(&ahead, columns);
+        struct layout layout = layout_find(&ahead, columns, given_width);
         if (!ahead.is_waiting || (layout.rows_below > 0 && layout.usual_width + layout.names > 1)) {
             return layout;
         }
     }
 }
 
-static bool read_header(struct csv_reader *reader, size_t header_line, struct error *error)
+static bool pass_titles(struct csv_reader *reader, size_t header_line, struct error *error)
 {
+    static const char declaration[] = "#unset_field";
     const char *title = NULL;
     size_t length = 0;
     while (reader->input->line < header_line) {
         if (input_line(reader->input, &title, &length, error) != INPUT_ITEM) {
             return false;
         }
+        if (length > sizeof declaration && memcmp(title, declaration, strlen(declaration)) == 0) {
+            snprintf(reader->unset, sizeof reader->unset, "%.*s",
+                     (int)(length - sizeof declaration), title + sizeof declaration);
+        }
     }
+    return true;
+}
+
+static bool read_header(struct csv_reader *reader, struct error *error)
+{
     enum input_result result = row_read(&reader->row, reader->input, error);
     if (result == INPUT_END) {
         return FAIL(error, ERROR_BAD_REQUEST, "the file is empty");
     }
-    return result == INPUT_ITEM && take_header(reader, error);
+    if (result == INPUT_ITEM && row_names_zeek_fields(&reader->row)) {
+        reader->row.unset = reader->unset;
+    }
+    return result == INPUT_ITEM &&
+           header_take(&reader->header, &reader->row, reader->columns, error);
+}
+
+static bool read_given_header(struct csv_reader *reader, struct error *error)
+{
+    struct buffer text = {0};
+    buffer_puts(&text, reader->columns->header);
+    struct input input = input_of_text(&text);
+    struct row row;
+    row_init(&row, ',');
+    error_set(error, ERROR_BAD_REQUEST, "it names no column");
+    bool good = row_read(&row, &input, error) == INPUT_ITEM;
+    row.is_marked = false;
+    good = good && header_take(&reader->header, &row, reader->columns, error);
+    row_free(&row);
+    buffer_free(&text);
+    return good || FAIL_AT(error, "--header");
+}
+
+static bool find_table(struct csv_reader *reader, struct error *error)
+{
+    bool is_given = reader->columns->header != NULL;
+    if (is_given && !read_given_header(reader, error)) {
+        return false;
+    }
+    struct layout layout = await_layout(reader->input, reader->columns, reader->header.cells);
+    if (layout_is_arff(
+            input_look_ahead(reader->input, reader->input->is_pipe ? 2 : SURVEYED_LINES))) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "this is an ARFF file, not CSV; give only the lines after @data, and name "
+                    "their columns with --header A,B,C");
+    }
+    reader->usual_width = layout.usual_width;
+    reader->habits.delimiter = layout.delimiter;
+    row_free(&reader->row);
+    row_init(&reader->row, layout.delimiter);
+    if (!pass_titles(reader, layout.header_line, error)) {
+        reader->row.line = reader->input->line - !reader->input->is_broken;
+        return false;
+    }
+    return is_given || read_header(reader, error);
 }
 
 struct csv_reader *csv_reader_new(struct input *input, struct columns *columns, size_t *line,
                                   struct error *error)
 {
-    struct layout layout = await_layout(input, columns);
     struct csv_reader *reader = mem_alloc(1, sizeof *reader);
-    *reader = (struct csv_reader){input, columns, .usual_width = layout.usual_width,
-                                  .habits = {layout.delimiter, .given = columns->decimal}};
-    row_init(&reader->row, layout.delimiter);
-    bool good = read_header(reader, layout.header_line, error);
+    *reader = (struct csv_reader){input, columns, .unset = "-", .habits.given = columns->decimal};
+    row_init(&reader->row, ',');
+    bool good = find_table(reader, error);
     *line = reader->row.line;
     if (!good) {
         csv_reader_free(reader);
@@ -247,8 +283,8 @@ struct csv_reader *csv_reader_new(struct input *input, struct columns *columns, 
 
 bool csv_reader_has_fields(const struct csv_reader *reader)
 {
-    for (size_t i = 0; i < reader->header.count; i++) {
-        enum column_role role = reader->header.items[i].role;
+    for (size_t i = 0; i < reader->header.columns.count; i++) {
+        enum column_role role = reader->header.columns.items[i].role;
         if (role == ROLE_FIELD || role == ROLE_CATEGORY || role == ROLE_ENTITY) {
             return true;
         }
@@ -262,9 +298,7 @@ void csv_reader_free(struct csv_reader *reader)
         return;
     }
     row_free(&reader->row);
-    arena_free(&reader->names);
-    free(reader->header.items);
-    buffer_free(&reader->header_text);
+    header_free(&reader->header);
     free(reader);
 }
 
@@ -291,14 +325,16 @@ static bool take_row(struct csv_reader *reader, struct arena *arena, struct situ
                      struct error *error)
 {
     if (!fits_header(reader, &reader->row)) {
-        return FAIL(error, ERROR_BAD_REQUEST, "the row has %zu cells, but the header has %zu",
-                    reader->row.starts.count, reader->header.count);
+        return FAIL(error, ERROR_BAD_REQUEST, "the row has %zu cells, but %s has %zu",
+                    reader->row.starts.count,
+                    reader->columns->header != NULL ? "--header" : "the header",
+                    reader->header.columns.count);
     }
     *situation = situation_empty();
     struct datum *data = &situation->data;
-    data->items = arena_alloc(arena, reader->header.count, sizeof *data->items);
-    for (size_t i = 0; i < reader->header.count; i++) {
-        struct csv_column *column = &reader->header.items[i];
+    data->items = arena_alloc(arena, reader->header.columns.count, sizeof *data->items);
+    for (size_t i = 0; i < reader->header.columns.count; i++) {
+        struct csv_column *column = &reader->header.columns.items[i];
         struct blp_term value = {0};
         bool field = column->role == ROLE_FIELD || column->role == ROLE_CATEGORY;
         if (column->role == ROLE_IGNORED) {
@@ -321,8 +357,9 @@ static bool skip_footer(struct csv_reader *reader)
 {
     struct input *input = reader->input;
     const struct row *row = &reader->row;
-    size_t width = reader->header.count;
-    if ((reader->remarks_are_data && row->filled > 1 && row->starts.count == width) ||
+    size_t width = reader->header.columns.count;
+    if (row->unset != NULL ||
+        (reader->remarks_are_data && row->filled > 1 && row->starts.count == width) ||
         !layout_is_remark(row, width)) {
         return false;
     }
@@ -336,10 +373,36 @@ static bool skip_footer(struct csv_reader *reader)
     return true;
 }
 
-static bool is_comment(const struct csv_reader *reader)
+/* A line that starts with '#' and has a row's shape could be either, so the choice is reported. */
+static bool skip_comment(struct csv_reader *reader)
 {
     const struct row *row = &reader->row;
-    return row->starts.count == 1 && reader->header.count > 1 && row_cell(row, 0)[0] == '#';
+    struct warnings *warnings = &reader->columns->warnings;
+    bool comment = is_comment(reader, row);
+    if (comment && row->unset == NULL && !row_is_annotation(row) && could_be_data(reader, row)) {
+        warnings_add(warnings,
+                     "line %zu is left out, as a comment; if it is a row, quote its first cell",
+                     row->line);
+    } else if (!comment && row->is_marked && !word_is_missing(row_cell(row, 0)) &&
+               !word_is_no_number(row_cell(row, 0))) {
+        if (reader->has_rows && !reader->marks_rows) {
+            warnings_add(warnings,
+                         "line %zu is read as a row; if it is a comment, put a space after the #",
+                         row->line);
+        }
+        reader->marks_rows = true;
+    }
+    reader->has_rows = reader->has_rows || !comment;
+    return comment;
+}
+
+/* Joined Zeek logs and InfluxDB's exports may go on with another table. */
+static bool starts_other_table(struct csv_reader *reader)
+{
+    const struct row *row = &reader->row;
+    bool is_header = row_names_zeek_fields(row) || (reader->expects_header && !row->is_marked);
+    reader->expects_header = row_is_annotation(row) && reader->has_rows;
+    return is_header && !header_is_repeated(&reader->header, row);
 }
 
 enum input_result csv_reader_next(struct csv_reader *reader, struct arena *arena,
@@ -349,7 +412,13 @@ enum input_result csv_reader_next(struct csv_reader *reader, struct arena *arena
     do {
         result = row_read(&reader->row, reader->input, error);
         *line = reader->row.line;
-    } while (result == INPUT_ITEM &&
-             (repeats_header(reader, &reader->row) || is_comment(reader) || skip_footer(reader)));
+        if (result == INPUT_ITEM && starts_other_table(reader)) {
+            error_set(error, ERROR_BAD_REQUEST,
+                      "a table with other columns starts here; give each table as a file");
+            reader->input->is_broken = true;
+            return INPUT_ERROR;
+        }
+    } while (result == INPUT_ITEM && (header_is_repeated(&reader->header, &reader->row) ||
+                                      skip_comment(reader) || skip_footer(reader)));
     return result != INPUT_ITEM || take_row(reader, arena, situation, error) ? result : INPUT_ERROR;
 }

@@ -1,11 +1,13 @@
 #include "formats/csv/rows.h"
 
+#include "base/text.h"
+
 static void start_parser(struct row *row)
 {
     csv_init(&row->parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_blk_size(&row->parser, 65536);
     csv_set_delim(&row->parser, (unsigned char)row->delimiter);
-    row->in_parser = false;
+    row->in_parser = row->in_cell = false;
 }
 
 void row_init(struct row *row, char delimiter)
@@ -73,6 +75,7 @@ static void on_cell(void *bytes, size_t length, void *context)
     char *end = row->text.data + row->text.length - 1;
     VEC_RESERVE(&row->starts, row->starts.count + 1);
     add_cell(row, end - length, end);
+    row->in_cell = false;
 }
 
 static void on_row(int terminator, void *context)
@@ -91,7 +94,7 @@ static char *skip_blanks(char *text, char delimiter)
 
 /* Several times faster than libcsv, to which it leaves quoted cells that hold a quote or a line
  * end. */
-static bool split(struct row *row, const char *line, size_t length)
+static bool split(struct row *row, const char *line, size_t length, bool has_quotes)
 {
     const char delimiter = row->delimiter;
     buffer_append(&row->text, line, length);
@@ -101,7 +104,7 @@ static bool split(struct row *row, const char *line, size_t length)
     for (char *start = row->text.data, *next; start <= last; start = next + 1) {
         start = (unsigned char)*start <= ' ' ? skip_blanks(start, delimiter) : start;
         char *end = start;
-        if (*start != '"') {
+        if (*start != '"' || !has_quotes) {
             while (*end != delimiter) {
                 end++;
             }
@@ -119,12 +122,30 @@ static bool split(struct row *row, const char *line, size_t length)
     return true;
 }
 
+/* Strict libcsv refuses a quote inside a cell that has none around it, such as ="007" or 5" pipe.
+ * So it gets the line a piece at a time, and is strict only with the quoted cells. */
+static bool feed_parser(struct row *row, const char *line, size_t length)
+{
+    for (size_t at = 0, piece = 0; at < length; at += piece) {
+        const char *end = memchr(line + at, row->delimiter, length - at);
+        piece = end != NULL ? (size_t)(end - line) + 1 - at : length - at;
+        if (!row->in_cell) {
+            bool quoted = *skip_blanks((char *)line + at, row->delimiter) == '"';
+            csv_set_opts(&row->parser, quoted ? CSV_STRICT | CSV_STRICT_FINI : 0);
+        }
+        row->in_cell = true;
+        if (csv_parse(&row->parser, line + at, piece, on_cell, on_row, row) != piece) {
+            return false;
+        }
+    }
+    return csv_parse(&row->parser, "\n", 1, on_cell, on_row, row) == 1;
+}
+
 static bool parse(struct row *row, const char *line, size_t length, size_t limit,
                   struct error *error)
 {
     row->in_parser = true;
-    if (csv_parse(&row->parser, line, length, on_cell, on_row, row) != length ||
-        csv_parse(&row->parser, "\n", 1, on_cell, on_row, row) != 1) {
+    if (!feed_parser(row, line, length)) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "a stray quote in cell %zu; quote the whole cell and double the quotes in it",
                     row->starts.count + 1);
@@ -132,6 +153,30 @@ static bool parse(struct row *row, const char *line, size_t length, size_t limit
     return row->text.length + row->parser.entry_pos <= limit + 1 ||
            FAIL(error, ERROR_LIMIT,
                 "the row is over %zu bytes (limits.line_bytes); is a quote not closed?", limit);
+}
+
+static void empty_unset_cells(struct row *row)
+{
+    for (size_t i = 0; i < row->starts.count; i++) {
+        if (row->unset[0] != '\0' && strcmp(row_cell(row, i), row->unset) == 0) {
+            row->text.data[row->starts.items[i]] = '\0';
+            row->filled--;
+        }
+    }
+}
+
+/* False if the line needs libcsv. */
+static bool start_row(struct row *row, const char *line, size_t length)
+{
+    row->is_marked = length > 0 && line[0] == '#';
+    if (row->unset != NULL) {
+        split(row, line, length, false);
+        empty_unset_cells(row);
+        return true;
+    }
+    /* A quote in a comment need not be closed. */
+    return split(row, line, length, true) ||
+           (row->is_marked && line[1] == ' ' && split(row, line, length, false));
 }
 
 enum input_result row_read(struct row *row, struct input *input, struct error *error)
@@ -149,7 +194,7 @@ enum input_result row_read(struct row *row, struct input *input, struct error *e
             error_set(error, ERROR_BAD_REQUEST, "a quote is not closed");
             result = INPUT_ERROR;
         }
-        if (result == INPUT_ITEM && (row->in_parser || !split(row, text, length)) &&
+        if (result == INPUT_ITEM && (row->in_parser || !start_row(row, text, length)) &&
             !parse(row, text, length, input->longest_item, error)) {
             result = INPUT_ERROR;
         }
@@ -159,4 +204,15 @@ enum input_result row_read(struct row *row, struct input *input, struct error *e
         start_parser(row);
     }
     return result;
+}
+
+bool row_names_zeek_fields(const struct row *row)
+{
+    return row->is_marked && row->filled > 1 && strcmp(row_cell(row, 0), "#fields") == 0;
+}
+
+bool row_is_annotation(const struct row *row)
+{
+    static const char *const names[] = {"#group", "#datatype", "#default", NULL};
+    return row->is_marked && text_find(names, row_cell(row, 0)) >= 0;
 }

@@ -5,15 +5,18 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "config/config.h"
+#include "situation/entities.h"
 
 const struct option_spec COLUMN_OPTIONS[] = {
     {"label", "COLUMN", "the column of labels (default: label)", false},
     {"positive", "VALUE", "the label of an anomaly (default: 1, true or yes)", false},
+    {"negative", "VALUE", "the label of a normal situation; any other is an anomaly", false},
     {"id", "COLUMN", "the column of ids", false},
     {"time", "COLUMN", "the column of times", false},
     {"ignore", "COLUMNS", "columns to leave out, separated by commas", true},
     {"category", "COLUMNS", "columns whose numbers are codes, separated by commas", true},
     {"entity", "COLUMNS", "categories whose history counts, separated by commas", true},
+    {"header", "NAMES", "the columns of a CSV file that has no header, separated by commas", false},
     {"decimal", "MARK", "point or comma (default: as the file shows)", false},
     {"dates", "ORDER", "dmy or mdy, for dates like 01/02/2026 (default: as the file shows)", false},
     {"time-format", "FORMAT", "the form of times, as for strptime (default: the usual ones)",
@@ -58,14 +61,15 @@ static bool read_choice(const struct arguments *arguments, const char *option, c
            FAIL(error, ERROR_BAD_REQUEST, "--%s takes %s or %s", option, first, second);
 }
 
-bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error)
+static bool read_options(struct columns *columns, const struct arguments *arguments,
+                         struct error *error)
 {
-    *columns = (struct columns){.label_given = arguments_get(arguments, "label") != NULL,
-                                .positive = arguments_get(arguments, "positive"),
-                                .time_format = arguments_get(arguments, "time-format")};
-    if (!columns->label_given) {
-        name_column(columns, "label", ROLE_LABEL);
-    }
+    columns->label_given = arguments_get(arguments, "label") != NULL;
+    columns->id_given = arguments_get(arguments, "id") != NULL;
+    columns->header = arguments_get(arguments, "header");
+    columns->positive = arguments_get(arguments, "positive");
+    columns->negative = arguments_get(arguments, "negative");
+    columns->time_format = arguments_get(arguments, "time-format");
     for (size_t i = 0; i < arguments->options.count; i++) {
         int role = text_find(ROLE_OPTIONS, arguments->options.items[i].name);
         if (role >= ROLE_IGNORED) {
@@ -83,6 +87,35 @@ bool columns_init(struct columns *columns, const struct arguments *arguments, st
     if (good && columns->time_format != NULL && strstr(columns->time_format, "%Z") != NULL) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "--time-format cannot read a zone's name; use %%z for an offset, or write UTC");
+    }
+    if (good && columns->positive != NULL && columns->negative != NULL &&
+        strcasecmp(columns->positive, columns->negative) == 0) {
+        return FAIL(error, ERROR_BAD_REQUEST, "--positive and --negative name the same label");
+    }
+    return good &&
+           (columns->header == NULL || columns->header[strspn(columns->header, ", ")] != '\0' ||
+            FAIL(error, ERROR_BAD_REQUEST, "--header names no column"));
+}
+
+bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error)
+{
+    *columns = (struct columns){0};
+    if (arguments_get(arguments, "label") == NULL) {
+        name_column(columns, "label", ROLE_LABEL);
+    }
+    return read_options(columns, arguments, error);
+}
+
+bool columns_init_feed(struct columns *columns, const struct arguments *arguments,
+                       struct error *error)
+{
+    *columns = (struct columns){.is_feed = true};
+    bool good = read_options(columns, arguments, error);
+    if (!columns->label_given && !columns_names(columns, "label")) {
+        name_column(columns, "label", ROLE_LABEL);
+    }
+    if (!columns->id_given && !columns_names(columns, "id")) {
+        name_column(columns, "id", ROLE_ID);
     }
     return good;
 }
@@ -112,6 +145,30 @@ bool columns_names(const struct columns *columns, const char *name)
 {
     for (size_t i = 0; i < columns->named.count; i++) {
         if (is_same_name(columns->named.items[i].name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether `name` goes on from `path` with a dot. */
+static bool is_within(const char *name, const char *path)
+{
+    bool within = false;
+    for (const char *dot = name; !within && (dot = strchr(dot, '.')) != NULL; dot++) {
+        char start[CONFIG_TEXT_BYTES];
+        size_t length =
+            (size_t)(dot - name) < sizeof start ? (size_t)(dot - name) : sizeof start - 1;
+        *(char *)mempcpy(start, name, length) = '\0';
+        within = is_same_name(start, path);
+    }
+    return within;
+}
+
+bool columns_name_within(const struct columns *columns, const char *path)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        if (is_within(columns->named.items[i].name, path)) {
             return true;
         }
     }
@@ -148,43 +205,83 @@ bool columns_check(const struct columns *columns, bool needs_label, const char *
 
 bool columns_are_met(const struct columns *columns)
 {
-    bool met = columns->positive == NULL || columns->positive_met;
+    bool met = (columns->positive == NULL || columns->positive_met) &&
+               (columns->negative == NULL || columns->negative_met);
     for (size_t i = !columns->label_given; i < columns->named.count; i++) {
         met = met && columns->named.items[i].found;
     }
     return met;
 }
 
-bool columns_check_positive(const struct columns *columns, struct error *error)
+bool columns_check_labels(struct columns *columns, struct error *error)
 {
-    return columns->positive == NULL || columns->positive_met ||
-           columns->other_labels[1][0] == '\0' ||
-           FAIL(error, ERROR_BAD_REQUEST,
-                "no row has the label \"%s\" of --positive; there are \"%s\" and \"%s\"",
-                columns->positive, columns->other_labels[0], columns->other_labels[1]);
+    bool by_positive = columns->positive != NULL;
+    const char *named = by_positive ? columns->positive : columns->negative;
+    bool met = by_positive ? columns->positive_met : columns->negative_met;
+    const char *first = columns->other_labels[0];
+    const char *second = columns->other_labels[1];
+    if (named != NULL && !met && second[0] != '\0') {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "no row has the label \"%s\" of --%s; there are \"%s\" and \"%s\"", named,
+                    by_positive ? "positive" : "negative", first, second);
+    }
+    if (by_positive && second[0] != '\0') {
+        warnings_add(&columns->warnings,
+                     "every label but \"%.40s\" is read as normal, \"%.40s\" and \"%.40s\" too; if "
+                     "only one is normal, name it with --negative in place of --positive",
+                     named, first, second);
+    } else if (!by_positive && named != NULL && !met && first[0] != '\0') {
+        warnings_add(&columns->warnings,
+                     "no row has the label \"%.40s\" of --negative, so all are anomalies: they "
+                     "have \"%.40s\"",
+                     named, first);
+    }
+    return true;
+}
+
+/* The links to the values of one --entity column, as they are found. */
+struct links {
+    const char *column;
+    struct arena *arena;
+    VEC(struct blp_fact) facts;
+};
+
+/* `path` is NULL for the data itself. The items of an array share its path. */
+static void find_links(struct links *links, const struct datum *parent, const char *path)
+{
+    for (size_t i = 0; i < parent->count; i++) {
+        const struct datum *item = &parent->items[i];
+        const char *own = item->key != NULL ? entity_role(path, item->key, links->arena) : path;
+        if (item->kind == DATUM_VALUE && is_same_name(own, links->column)) {
+            struct blp_term args[] = {blp_symbol("this"), item->value};
+            struct blp_atom atom = {blp_symbol(own),
+                                    arena_copy(links->arena, args, 2, sizeof *args), 2};
+            VEC_PUSH(&links->facts, (struct blp_fact){atom, blp_boolean(true)});
+        } else if (item->kind == DATUM_ARRAY ||
+                   (item->kind == DATUM_OBJECT && is_within(links->column, own))) {
+            find_links(links, item, own);
+        }
+    }
 }
 
 void columns_link_entities(const struct columns *columns, struct arena *arena,
                            struct situation *situation)
 {
+    struct links links = {.arena = arena};
     for (size_t i = 0; i < columns->named.count; i++) {
-        for (size_t j = 0; columns->named.items[i].role == ROLE_ENTITY && j < situation->data.count;
-             j++) {
-            const struct datum *field = &situation->data.items[j];
-            if (field->kind != DATUM_VALUE ||
-                !is_same_name(field->key, columns->named.items[i].name)) {
-                continue;
-            }
-            struct blp_term args[] = {blp_symbol("this"), field->value};
-            struct blp_fact *facts = arena_alloc(arena, situation->fact_count + 1, sizeof *facts);
-            for (size_t k = 0; k < situation->fact_count; k++) {
-                facts[k] = situation->facts[k];
-            }
-            facts[situation->fact_count++] = (struct blp_fact){
-                {blp_symbol(field->key), arena_copy(arena, args, 2, sizeof *args), 2},
-                blp_boolean(true)};
-            situation->facts = facts;
-            situation_sort_facts(situation);
+        if (columns->named.items[i].role == ROLE_ENTITY) {
+            links.column = columns->named.items[i].name;
+            find_links(&links, &situation->data, NULL);
         }
     }
+    if (links.facts.count == 0) {
+        return;
+    }
+    for (size_t i = 0; i < situation->fact_count; i++) {
+        VEC_PUSH(&links.facts, situation->facts[i]);
+    }
+    situation->facts = ARENA_COPY_VEC(arena, &links.facts);
+    situation->fact_count = links.facts.count;
+    situation_sort_facts(situation);
+    free(links.facts.items);
 }

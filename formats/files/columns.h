@@ -1,4 +1,4 @@
-/* What the columns of a file mean. For a JSON file the columns are the keys of `data`. */
+/* What the columns of a file mean. In JSON the columns are the dotted paths in `data`. */
 #ifndef FORMATS_FILES_COLUMNS_H
 #define FORMATS_FILES_COLUMNS_H
 
@@ -26,11 +26,13 @@ struct named_column {
 
 struct columns {
     VEC(struct named_column) named;
-    bool label_given; /* by --label */
+    bool label_given, id_given; /* by an option */
     bool needs_labels;
-    const char *positive;
-    bool positive_met;
-    char other_labels[2][64]; /* the first two that were not the positive one */
+    bool is_feed;
+    const char *header;              /* from --header, or NULL */
+    const char *positive, *negative; /* or NULL */
+    bool positive_met, negative_met;
+    char other_labels[2][64]; /* the first two that were neither */
     enum marks decimal;       /* from --decimal */
     const char *time_format;  /* or NULL */
     enum date_order date_order;
@@ -45,12 +47,17 @@ extern const struct option_spec COLUMN_OPTIONS[];
 
 /* Free them even on failure. */
 bool columns_init(struct columns *columns, const struct arguments *arguments, struct error *error);
+/* The same for a feed, where the id too has a default name, and an option overrides a default. */
+bool columns_init_feed(struct columns *columns, const struct arguments *arguments,
+                       struct error *error);
 void columns_free(struct columns *columns);
 /* Fails where columns_init would, so that a wrong call can be told from a bad file. */
 bool columns_check_options(const struct arguments *arguments, struct error *error);
 
 /* Whether it is the label, or an option names it. */
 bool columns_names(const struct columns *columns, const char *name);
+/* Whether an option names something inside the object at that path. */
+bool columns_name_within(const struct columns *columns, const char *path);
 /* Also notes that the column exists. */
 enum column_role columns_role(struct columns *columns, const char *name);
 /* Fails if an option names a column that has not been met. `names` are those that have. */
@@ -59,8 +66,9 @@ bool columns_check(const struct columns *columns, bool needs_label, const char *
 
 /* Whether every column and value that an option names has turned up. */
 bool columns_are_met(const struct columns *columns);
-/* At the end: fails if the labels differ and yet none was the positive one. */
-bool columns_check_positive(const struct columns *columns, struct error *error);
+/* At the end: fails if the labels differ and yet none was the one that an option names, and warns
+ * if they suggest that another option was meant. */
+bool columns_check_labels(struct columns *columns, struct error *error);
 /* States, as a fact, that the situation is linked to the value of each --entity column. */
 void columns_link_entities(const struct columns *columns, struct arena *arena,
                            struct situation *situation);

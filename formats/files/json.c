@@ -1,25 +1,17 @@
 #include "formats/files/json.h"
 
-#include <math.h>
-#include <strings.h>
-
-#include "base/number.h"
-#include "formats/files/roles.h"
-#include "formats/files/words.h"
-#include "formats/situation.h"
+#include "formats/json/quick.h"
+#include "formats/json/read.h"
 
 #define SPACE " \t\r\n"
 
 /* cJSON stops at the start of a word, such as false, that the end of a chunk cuts short. */
-enum { REMEMBERED_KEYS = 256, LONGEST_WORD = 8 };
+enum { LONGEST_WORD = 8 };
 
 void json_reader_free(struct json_reader *reader)
 {
     buffer_free(&reader->text);
-    for (size_t i = 0; i < reader->keys.count; i++) {
-        free(reader->keys.items[i]);
-    }
-    free(reader->keys.items);
+    record_reader_free(&reader->records);
 }
 
 /* Python writes a gap as a bare NaN, and people leave a comma after the last item. cJSON takes
@@ -40,6 +32,17 @@ static void mend(struct buffer *text, size_t start)
     free(copy);
 }
 
+cJSON *json_parse_leniently(struct buffer *text, struct arena *arena, struct error *error)
+{
+    cJSON *json = json_parse_quickly(text->data, text->length, arena);
+    json = json != NULL ? json : json_parse(text->data, text->length, arena, error);
+    if (json == NULL && strlen(text->data) == text->length) {
+        mend(text, 0);
+        json = json_parse(text->data, text->length, arena, error);
+    }
+    return json;
+}
+
 static enum input_result next_line(struct json_reader *reader, struct arena *arena, size_t *line,
                                    struct error *error)
 {
@@ -58,10 +61,7 @@ static enum input_result next_line(struct json_reader *reader, struct arena *are
     struct buffer *copy = &reader->text;
     buffer_truncate(copy, 0);
     buffer_append(copy, text, length);
-    if ((reader->json = json_parse(copy->data, copy->length, arena, error)) == NULL) {
-        mend(copy, 0);
-        reader->json = json_parse(copy->data, copy->length, arena, error);
-    }
+    reader->json = json_parse_leniently(copy, arena, error);
     return reader->json != NULL ? INPUT_ITEM : INPUT_ERROR;
 }
 
@@ -80,7 +80,7 @@ static enum input_result seek_object(struct json_reader *reader, struct error *e
             input_skip(input, 1);
         } else if (byte != '\0' || input->ended) {
             error_set(error, ERROR_BAD_JSON, "%s",
-                      byte != '\0' ? "expected a situation, which starts with '{'"
+                      byte != '\0' ? "expected a record, which starts with '{'"
                                    : "the file ends before its array does");
             return byte != '\0' || reader->in_array ? INPUT_ERROR : INPUT_END;
         } else if (!input_fill(input, error)) {
@@ -120,130 +120,6 @@ static enum input_result next_object(struct json_reader *reader, struct arena *a
     return result;
 }
 
-static struct blp_term as_category(struct blp_term value, struct arena *arena)
-{
-    if (value.kind != BLP_NUMBER) {
-        return value;
-    }
-    struct buffer digits = {0};
-    number_print(&digits, value.number);
-    value = blp_symbol(arena_text(arena, digits.data, digits.length));
-    buffer_free(&digits);
-    return value;
-}
-
-/* Puts them in lower case if need be. */
-static bool check_own_keys(cJSON *object, struct error *error)
-{
-    if (json_check_keys(object, SITUATION_KEYS, NULL, error)) {
-        return true;
-    }
-    for (cJSON *member = object->child; member != NULL; member = member->next) {
-        for (const char *const *key = SITUATION_KEYS; member->string != NULL && *key != NULL;
-             key++) {
-            if (strcasecmp(member->string, *key) == 0) {
-                memcpy(member->string, *key, strlen(*key));
-            }
-        }
-    }
-    return json_check_keys(object, SITUATION_KEYS, NULL, error);
-}
-
-/* A file may spell the label and the time more freely than the protocol may, so this reads the
- * member into `own` and leaves a null in its place. */
-static bool take_own(struct json_reader *reader, const char *key, enum column_role role,
-                     struct situation *own, struct error *error)
-{
-    cJSON *member = cJSON_GetObjectItemCaseSensitive(reader->json, key);
-    bool is_text = cJSON_IsString(member);
-    if (!is_text && !(cJSON_IsNumber(member) && isfinite(member->valuedouble))) {
-        return true;
-    }
-    struct blp_term value =
-        is_text ? blp_symbol(member->valuestring) : blp_number(member->valuedouble);
-    member->type = cJSON_NULL;
-    return role_assign(reader->columns, role, value, NULL, own, error);
-}
-
-static bool read_situation(struct json_reader *reader, struct arena *arena,
-                           struct situation *situation, struct error *error)
-{
-    struct situation own = situation_empty();
-    if (!check_own_keys(reader->json, error) ||
-        !take_own(reader, "label", ROLE_LABEL, &own, error) ||
-        !take_own(reader, "time", ROLE_TIME, &own, error) ||
-        !situation_from_json(reader->json, arena, situation, error)) {
-        return false;
-    }
-    situation->label = own.label != LABEL_NONE ? own.label : situation->label;
-    situation->has_time = own.has_time;
-    situation->time_s = own.time_s;
-    return true;
-}
-
-static void warn_of_quoted_number(struct json_reader *reader, const struct datum *field)
-{
-    double number = 0;
-    const char *text = field->value.text;
-    if (!reader->has_quoted_number && !word_has_leading_zero(text) && number_parse(text, &number)) {
-        reader->has_quoted_number = true;
-        warnings_add(&reader->columns->warnings,
-                     "\"%.40s\" in \"%.80s\" is in quotes, so it is a category unless the field "
-                     "has had numbers; drop the quotes, or name the field in --category",
-                     text, field->key);
-    }
-}
-
-static bool apply_roles(struct json_reader *reader, struct arena *arena,
-                        struct situation *situation, struct error *error)
-{
-    struct datum *data = &situation->data;
-    size_t kept = 0;
-    for (size_t i = 0; i < data->count; i++) {
-        struct datum item = data->items[i];
-        enum column_role role = columns_role(reader->columns, item.key);
-        if (reader->keys.count < REMEMBERED_KEYS) {
-            VEC_PUSH(&reader->keys, mem_text(item.key));
-        }
-        /* Beside the situation's own label, a field that is called "label" is only a field. */
-        if (role == ROLE_LABEL && !reader->columns->label_given && situation->label != LABEL_NONE) {
-            role = ROLE_FIELD;
-        }
-        bool is_text = item.kind == DATUM_VALUE && item.value.kind == BLP_SYMBOL;
-        if (is_text && word_is_missing(item.value.text)) {
-            continue;
-        }
-        if (is_text && role == ROLE_FIELD &&
-            !number_is_too_long(item.value.text, strlen(item.value.text))) {
-            warn_of_quoted_number(reader, &item);
-        }
-        if (role == ROLE_CATEGORY && item.kind == DATUM_VALUE) {
-            item.value = as_category(item.value, arena);
-        }
-        if (role == ROLE_FIELD || role == ROLE_CATEGORY) {
-            data->items[kept++] = item;
-        } else if (role != ROLE_IGNORED && item.kind != DATUM_VALUE) {
-            return FAIL(error, ERROR_BAD_REQUEST, "data: %s must be a single value", item.key);
-        } else if (role != ROLE_IGNORED &&
-                   !role_assign(reader->columns, role, item.value, arena, situation, error)) {
-            return FAIL_AT(error, "data: %s", item.key);
-        }
-    }
-    data->count = kept;
-    return true;
-}
-
-/* Fields may appear late, so only the end of the file shows that a named one never did. */
-static bool check_columns(struct json_reader *reader, struct error *error)
-{
-    for (const char *const *key = SITUATION_KEYS; *key != NULL; key++) {
-        columns_role(reader->columns, *key);
-    }
-    VEC_PUSH(&reader->keys, NULL);
-    return columns_check(reader->columns, reader->columns->label_given,
-                         (const char *const *)reader->keys.items, error);
-}
-
 enum input_result json_reader_next(struct json_reader *reader, struct arena *arena,
                                    struct situation *situation, size_t *line, struct error *error)
 {
@@ -251,9 +127,9 @@ enum input_result json_reader_next(struct json_reader *reader, struct arena *are
         (reader->one_a_line ? next_line : next_object)(reader, arena, line, error);
     if (result == INPUT_END) {
         *line = 0;
-        return check_columns(reader, error) ? INPUT_END : INPUT_ERROR;
+        return record_check_columns(&reader->records, error) ? INPUT_END : INPUT_ERROR;
     }
-    bool good = result == INPUT_ITEM && read_situation(reader, arena, situation, error) &&
-                apply_roles(reader, arena, situation, error);
+    bool good = result == INPUT_ITEM &&
+                record_read(&reader->records, reader->json, arena, situation, error);
     return good ? INPUT_ITEM : INPUT_ERROR;
 }

@@ -1,24 +1,23 @@
-/* Situations from JSON Lines, or from JSON: an array of them, or objects one after another. */
+/* Situations from JSON Lines, or from JSON: an array of records, or one after another. */
 #ifndef FORMATS_FILES_JSON_H
 #define FORMATS_FILES_JSON_H
 
-#include <cjson/cJSON.h>
-
 #include "config/input.h"
-#include "formats/files/columns.h"
+#include "formats/files/record.h"
 
-/* Set the first three members and zero the rest. */
+/* Set the input, the records' columns and `one_a_line`, and zero the rest. */
 struct json_reader {
     struct input *input;
-    struct columns *columns;
+    struct record_reader records;
     bool one_a_line;
 
     bool in_array;
-    bool has_quoted_number;
     struct buffer text;
     cJSON *json;
-    VEC(char *) keys; /* the first few of `data`, to suggest for a misspelt column */
 };
+
+/* As json_parse, but it takes a bare NaN and a comma after the last item. May change `text`. */
+cJSON *json_parse_leniently(struct buffer *text, struct arena *arena, struct error *error);
 
 void json_reader_free(struct json_reader *reader);
 

@@ -4,49 +4,80 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "base/unicode.h"
 #include "formats/files/words.h"
 #include "formats/situation.h"
+
+/* Whether the label is the one that an option names. */
+static bool is_named(struct blp_term value, const char *text, const char *named)
+{
+    double number = 0;
+    if (named == NULL) {
+        return false;
+    }
+    if (value.kind == BLP_NUMBER && number_parse(named, &number)) {
+        return value.number == number;
+    }
+    return strcasecmp(text, named) == 0 || unicode_equal(text, named) ||
+           (word_truth(text) != TRUTH_NEITHER && word_truth(text) == word_truth(named));
+}
+
+static void note_other_label(struct columns *columns, const char *text)
+{
+    const char *first = columns->other_labels[0];
+    char *other = columns->other_labels[first[0] != '\0'];
+    if (other[0] == '\0' && strncasecmp(first, text, sizeof columns->other_labels[0] - 1) != 0 &&
+        (word_truth(text) == TRUTH_NEITHER || word_truth(text) != word_truth(first))) {
+        snprintf(other, sizeof columns->other_labels[0], "%s", text);
+    }
+}
+
+static bool judge_label(struct columns *columns, struct blp_term value, const char *text,
+                        enum label *label, struct error *error)
+{
+    if (columns->positive == NULL && columns->negative == NULL) {
+        *label = word_truth(text) == TRUTH_YES ? LABEL_ANOMALY : LABEL_NORMAL;
+        return word_truth(text) != TRUTH_NEITHER ||
+               FAIL(error, ERROR_BAD_REQUEST,
+                    "the label \"%.40s\" is not 1, 0, true, false, yes or no; name the anomalies' "
+                    "label with --positive, or the normal one with --negative",
+                    text);
+    }
+    if (is_named(value, text, columns->positive)) {
+        columns->positive_met = true;
+        *label = LABEL_ANOMALY;
+    } else if (is_named(value, text, columns->negative)) {
+        columns->negative_met = true;
+        *label = LABEL_NORMAL;
+    } else if (columns->positive != NULL && columns->negative != NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "the label \"%.40s\" is neither that of --positive nor that of --negative",
+                    text);
+    } else {
+        note_other_label(columns, text);
+        *label = columns->positive != NULL ? LABEL_NORMAL : LABEL_ANOMALY;
+    }
+    return true;
+}
 
 static bool read_label(struct columns *columns, struct blp_term value, enum label *label,
                        struct error *error)
 {
-    const char *positive = columns->positive;
-    if (positive == NULL && value.kind == BLP_NUMBER && (value.number == 0 || value.number == 1)) {
-        *label = value.number == 1 ? LABEL_ANOMALY : LABEL_NORMAL;
-        return true;
+    if (value.kind != BLP_NUMBER) {
+        return judge_label(columns, value, value.text, label, error);
+    }
+    if (value.number == 0 || value.number == 1) {
+        return judge_label(columns, value, value.number == 1 ? "1" : "0", label, error);
     }
     struct buffer text = {0};
-    double number = 0;
-    if (value.kind == BLP_NUMBER) {
-        number_print(&text, value.number);
-    } else {
-        buffer_puts(&text, value.text);
-    }
-    bool anomaly = word_truth(text.data) == TRUTH_YES;
-    bool known = word_truth(text.data) != TRUTH_NEITHER;
-    if (positive != NULL) {
-        anomaly = value.kind == BLP_NUMBER && number_parse(positive, &number)
-                      ? value.number == number
-                      : strcasecmp(text.data, positive) == 0 ||
-                            (known && word_truth(text.data) == word_truth(positive));
-    } else if (!known) {
-        error_set(error, ERROR_BAD_REQUEST,
-                  "the label \"%.40s\" is not 1, 0, true, false, yes or no; name the anomalies' "
-                  "label with --positive",
-                  text.data);
-    }
-    columns->positive_met = columns->positive_met || anomaly;
-    char *other = columns->other_labels[columns->other_labels[0][0] != '\0'];
-    if (!anomaly && other[0] == '\0' && strncmp(columns->other_labels[0], text.data, 63) != 0) {
-        snprintf(other, sizeof columns->other_labels[0], "%s", text.data);
-    }
+    number_print(&text, value.number);
+    bool good = judge_label(columns, value, text.data, label, error);
     buffer_free(&text);
-    *label = anomaly ? LABEL_ANOMALY : LABEL_NORMAL;
-    return known || positive != NULL;
+    return good;
 }
 
-/* A label such as "1,0" or "1.0" is a number, and "-" is a gap unless --positive allows any word.
- */
+/* A label such as "1,0" or "1.0" is a number. "-" is a gap, unless --positive allows any word or
+ * --negative names it. */
 static struct blp_term plain_label(const struct columns *columns, struct blp_term value)
 {
     if (value.kind != BLP_SYMBOL) {
@@ -62,7 +93,7 @@ static struct blp_term plain_label(const struct columns *columns, struct blp_ter
     }
     bool gap = word_is_missing(value.text) ||
                (columns->positive == NULL && strcasecmp(value.text, "none") != 0 &&
-                word_is_no_number(value.text));
+                word_is_no_number(value.text) && !is_named(value, value.text, columns->negative));
     return gap ? (struct blp_term){0} : value;
 }
 

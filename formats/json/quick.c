@@ -134,7 +134,7 @@ static char *read_value(struct reader *reader, char *at, cJSON *node, int depth)
     }
 }
 
-const cJSON *json_parse_quickly(const char *text, size_t length, struct arena *arena)
+cJSON *json_parse_quickly(const char *text, size_t length, struct arena *arena)
 {
     char *copy = arena_text(arena, text, length);
     struct reader reader = {.end = copy + length, .arena = arena, .is_ascii = true};

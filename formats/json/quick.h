@@ -9,6 +9,6 @@
 /* The tree that json_parse would give, less its numbers' `valueint`. It lives in `arena`, and must
  * not be given to cJSON_Delete. NULL for a text that has a fault or an escape: json_parse has the
  * last word on those, and the messages. */
-const cJSON *json_parse_quickly(const char *text, size_t length, struct arena *arena);
+cJSON *json_parse_quickly(const char *text, size_t length, struct arena *arena);
 
 #endif

@@ -34,7 +34,7 @@ def tree(package):
 def check_control(package, tree):
     depends = re.findall(r"(?:^|, )(\S+?)(?=[ ,\n])", output("dpkg-deb", "-f", package, "Depends"))
     for name in ("adduser", "libuv", "libsqlite", "libcjson", "libyaml", "libcsv", "libmicrohttpd",
-                 "libutf8proc"):
+                 "libutf8proc", "zlib1g"):
         assert any(depend.startswith(name) for depend in depends), depends
     version = output("dpkg-deb", "-f", package, "Version").strip()
     changelog = gzip.decompress((tree / "usr/share/doc/blpd/changelog.gz").read_bytes())
