@@ -53,6 +53,12 @@ static bool judge_label(struct columns *columns, struct blp_term value, const ch
         return FAIL(error, ERROR_BAD_REQUEST,
                     "the label \"%.40s\" is neither that of --positive nor that of --negative",
                     text);
+    } else if (columns->negative != NULL && strcmp(text, columns->other_labels[0]) != 0 &&
+               word_hash_folded(text) == word_hash_folded(columns->negative)) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "the label \"%.40s\" is nearly \"%.40s\" of --negative, but would be an "
+                    "anomaly; spell it one way",
+                    text, columns->negative);
     } else {
         note_other_label(columns, text);
         *label = columns->positive != NULL ? LABEL_NORMAL : LABEL_ANOMALY;

@@ -1,10 +1,10 @@
 #include "formats/files/suspects.h"
 
 #include <math.h>
-#include <utf8proc.h>
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "formats/files/words.h"
 
 enum {
     ENROLLING_ROWS = 50, /* after these, only the first few anomalies bring new columns */
@@ -138,20 +138,6 @@ static void enrol(struct suspects *suspects, const struct datum *data)
     }
 }
 
-/* In Unicode's form for matching, and without the spaces around it or a last full stop. */
-static uint64_t hash_folded(const char *text)
-{
-    char *folded = (char *)utf8proc_NFKC_Casefold((const uint8_t *)text);
-    const char *start = folded != NULL ? folded + strspn(folded, " ") : text;
-    size_t length = strlen(start);
-    while (length > 0 && (start[length - 1] == ' ' || start[length - 1] == '.')) {
-        length--;
-    }
-    uint64_t hash = hash_bytes(start, length);
-    free(folded);
-    return hash;
-}
-
 /* Oslo and OSLO stay two categories, because the daemon's other clients may mean them so. */
 static void watch_spellings(struct suspects *suspects, const struct datum *data,
                             struct warnings *warnings)
@@ -165,7 +151,7 @@ static void watch_spellings(struct suspects *suspects, const struct datum *data,
             continue;
         }
         struct seen_value value = {.hash = hash_mix(hash_bytes(field->key, strlen(field->key))) ^
-                                           hash_folded(text)};
+                                           word_hash_folded(text)};
         size_t known = suspects->spellings.all.count;
         const struct seen_value *first = remember(&suspects->spellings, value, MOST_SPELLINGS);
         if (suspects->spellings.all.count > known) {

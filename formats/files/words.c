@@ -1,7 +1,11 @@
 #include "formats/files/words.h"
 
-#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
+
+#include "base/hash.h"
 
 static bool is_any_of(const char *text, const char *const *spellings)
 {
@@ -38,4 +42,17 @@ enum truth word_truth(const char *text)
     static const char *const no[] = {"false",  "no",   "f",    "n",   "0",
                                      "falsch", "nein", "faux", "non", NULL};
     return is_any_of(text, yes) ? TRUTH_YES : is_any_of(text, no) ? TRUTH_NO : TRUTH_NEITHER;
+}
+
+uint64_t word_hash_folded(const char *text)
+{
+    char *folded = (char *)utf8proc_NFKC_Casefold((const uint8_t *)text);
+    const char *start = folded != NULL ? folded + strspn(folded, " ") : text;
+    size_t length = strlen(start);
+    while (length > 0 && (start[length - 1] == ' ' || start[length - 1] == '.')) {
+        length--;
+    }
+    uint64_t hash = hash_bytes(start, length);
+    free(folded);
+    return hash;
 }

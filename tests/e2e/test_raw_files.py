@@ -145,12 +145,13 @@ def test_a_hash_may_start_a_row(tmp_path, text, rows, warning):
     (bz2.compress(b"x"), [], "pipe it from bzip2 -dc"),
     (b"PK\3\4\0", [], "a zip archive or a spreadsheet"),
     (CSV, ["--label", "state", "--negative", "ok"], 'no row has the label "ok" of --negative'),
+    ("x,label\n1,ok\n2,OK.\n", ["--negative", "ok"], ':3: column "label": the label "OK." is near'),
     ("x,label\n1,a\n2,b\n3,c\n", ["--positive", "a", "--negative", "b"], ':4: column "label": the'),
     ('{"a": {"bad": 1}}', ["--label", "a.bat"], 'the nearest is "a.bad"'),
     ('{"a": [{"bad": 1}]}', ["--label", "a.bad"], ':1: field "a.bad": it must be a single value'),
     ('{"a":' * 32 + "1" + "}" * 32, [], "deeper than the limit of 31"),
     ('x,y,label\n"a"b,"",1\n', [], ":2: a stray quote in cell 1"),
-], ids=range(20))
+], ids=range(21))
 def test_what_cannot_be_read_names_the_cause(tmp_path, content, arguments, cause):
     assert cause in ctl("replay", save(tmp_path / "a", content), *arguments, status=1).stderr
 
@@ -192,7 +193,8 @@ def test_a_misspelt_key_of_a_situation_earns_a_warning(tmp_path):
 
 @pytest.mark.parametrize("first, good, bad", [
     (b"[info] starting\n", b'{"x": %d, "label": 1}\n',
-     [b"oops\n", b'{"x": "\xe9"}\n', b"\0\0\n", b'{"x": 1, "label": "?!"}\n', b"y" * 2**21 + b"\n"]),
+     [b"oops\n", b'{"x": "\xe9"}\n', b"\0\0\n", b'{"x": 1, "label": "?!"}\n',
+      b"y" * 2**21 + b"\n"]),
     (b"x,label\n", b"%d,1\n", [b"1,2,3\n", b"\xff,1\n", b"y" * 2**21 + b"\n"]),
 ], ids=["json", "csv"])
 def test_an_endless_pipe_goes_on_past_bad_lines(daemon, first, good, bad):
