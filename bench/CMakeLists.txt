@@ -1,6 +1,6 @@
 file(GLOB rig_sources CONFIGURE_DEPENDS rig/*.c)
 add_library(rig STATIC ${rig_sources})
-target_link_libraries(rig PUBLIC cli)
+target_link_libraries(rig PUBLIC cli simulation)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS *.c)
 foreach(source ${benchmarks})

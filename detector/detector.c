@@ -134,10 +134,10 @@ bool detector_set_text(struct detector *detector, enum text_kind kind, const cha
     return true;
 }
 
-bool detector_approve(struct detector *detector, uint64_t model, const char *program, double at_s,
-                      struct error *error)
+bool detector_approve(struct detector *detector, uint64_t model, const char *program,
+                      struct approval_date date, struct error *error)
 {
-    return learner_approve(detector->learner, model, program, at_s, error);
+    return learner_approve(detector->learner, model, program, date, error);
 }
 
 bool detector_forget(struct detector *detector, const struct erasure *erasure,

@@ -50,8 +50,8 @@ void detector_change_facts(struct detector *detector, const struct blp_fact *fac
                            bool retract);
 
 /* These are as for the learner. A text that has the name is emptied. */
-bool detector_approve(struct detector *detector, uint64_t model, const char *program, double at_s,
-                      struct error *error);
+bool detector_approve(struct detector *detector, uint64_t model, const char *program,
+                      struct approval_date date, struct error *error);
 bool detector_forget(struct detector *detector, const struct erasure *erasure,
                      struct forgotten *forgotten, struct learner_news *news, struct error *error);
 

@@ -22,22 +22,25 @@ struct entry entry_for_text(enum text_kind which, const char *text)
 
 struct approved_text {
     uint64_t model;
-    double at_s;
+    struct approval_date date;
     const char *program;
 };
 
 static void archive_approval(struct archive *archive, struct approved_text *approved)
 {
     archive_u64(archive, &approved->model);
-    archive_double(archive, &approved->at_s);
+    archive_double(archive, &approved->date.at_s);
     approved->program = archive_text(archive, approved->program);
+    if (!archive_loading(archive) || archive->remaining > 0) { /* format 1 ended here */
+        archive_u64(archive, &approved->date.examples);
+    }
 }
 
-struct entry entry_for_approval(uint64_t model, const char *program, double at_s)
+struct entry entry_for_approval(uint64_t model, const char *program, struct approval_date date)
 {
     struct entry entry = {.kind = ENTRY_APPROVAL};
     struct archive archive = archive_saver(&entry.body);
-    archive_approval(&archive, &(struct approved_text){model, at_s, program});
+    archive_approval(&archive, &(struct approved_text){model, date, program});
     return entry;
 }
 
@@ -63,7 +66,7 @@ static bool apply_settings(const struct entry *entry, struct detector *detector,
 
 static struct approved_text load_approval(const struct entry *entry)
 {
-    struct approved_text approved = {0};
+    struct approved_text approved = {.date.examples = UINT64_MAX};
     struct archive archive = archive_loader(entry->body.data, entry->body.length);
     archive_approval(&archive, &approved);
     return approved;
@@ -74,7 +77,7 @@ static bool apply_approval(const struct entry *entry, struct detector *detector,
 {
     struct approved_text approved = load_approval(entry);
     return approved.program != NULL &&
-           detector_approve(detector, approved.model, approved.program, approved.at_s, error);
+           detector_approve(detector, approved.model, approved.program, approved.date, error);
 }
 
 static bool observe_entry(const struct entry *entry, const struct detector *detector,

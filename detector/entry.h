@@ -38,7 +38,7 @@ struct entry {
 struct entry entry_for_settings(struct learner_settings settings);
 struct entry entry_for_text(enum text_kind which, const char *text);
 /* An empty program takes the approval away. */
-struct entry entry_for_approval(uint64_t model, const char *program, double at_s);
+struct entry entry_for_approval(uint64_t model, const char *program, struct approval_date date);
 void entry_free(struct entry *entry);
 
 /* Fails only if the entry is damaged. `scratch` is reset. */

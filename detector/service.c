@@ -1,22 +1,25 @@
 #include "detector/service.h"
 
 #include "detector/reasons.h"
+#include "detector/traffic_watch.h"
 
 struct service service_of(const struct snapshot *snapshot, bool latest)
 {
     const struct frozen *approved = snapshot->report.approved.model;
     if (latest || approved == NULL) {
         return (struct service){snapshot, snapshot->live,
-                                snapshot->status.clauses == 0 ? "learning" : "provisional"};
+                                snapshot->status.clauses == 0 ? "learning" : "provisional",
+                                snapshot->live_profile};
     }
-    return (struct service){snapshot, approved, "approved"};
+    return (struct service){snapshot, approved, "approved", snapshot->approved_profile};
 }
 
 /* Asking why never changes a score: the evaluator's figure is kept beside the engine's reasons. */
-static bool score(const struct frozen *model, struct reader *reader, struct blp_query query,
+static bool score(const struct service *service, struct reader *reader, struct blp_query query,
                   bool for_decision, struct arena *arena, struct assessment *assessment,
                   struct error *error)
 {
+    const struct frozen *model = service->model;
     bool explains = query.wants_reasons;
     query.wants_reasons = explains || for_decision;
     struct evaluation evaluation;
@@ -36,6 +39,10 @@ static bool score(const struct frozen *model, struct reader *reader, struct blp_
     }
     for (size_t i = 0; good && for_decision && i < assessment->answer.reasons.count; i++) {
         reasons_add(&assessment->reasons, &assessment->answer.reasons.items[i]);
+    }
+    if (good) {
+        assessment->readings =
+            traffic_watch_read(service->profile, model, evaluation.values, reader, arena);
     }
     return good;
 }
@@ -69,11 +76,10 @@ bool service_assess(const struct service *service, struct observation *observati
     const struct snapshot *snapshot = service->snapshot;
     bool is_score = query.atom.name.kind == BLP_UNKNOWN;
     struct reader reader;
-    bool good =
-        reader_open(&reader, observation, &snapshot->world,
-                    is_score ? service->model->program : NULL, error) &&
-        (is_score ? score(service->model, &reader, query, for_decision, arena, assessment, error)
-                  : frozen_ask(service->model, &reader, query, &assessment->answer, error));
+    bool good = reader_open(&reader, observation, &snapshot->world,
+                            is_score ? service->model->program : NULL, error) &&
+                (is_score ? score(service, &reader, query, for_decision, arena, assessment, error)
+                          : frozen_ask(service->model, &reader, query, &assessment->answer, error));
     if (good && for_decision && snapshot->changeable.count > 0) {
         assessment->cut_short =
             !fix_values(&snapshot->changeable, &reader, query.limits.steps, arena, observation);

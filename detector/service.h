@@ -10,6 +10,7 @@ struct service {
     const struct snapshot *snapshot;
     const struct frozen *model;
     const char *stage; /* "learning" until there is a clause, then "provisional"; or "approved" */
+    struct profile *profile;
 };
 
 /* The approved model, unless there is none or the `latest` is wanted. */
@@ -21,6 +22,7 @@ struct assessment {
     struct blp_answer answer;      /* with the reasons, if the query wants them */
     struct buffer reasons;         /* for a decision; see detector/reasons.h */
     struct type_warnings warnings; /* for a score */
+    struct blp_term *readings;     /* likewise; see detector/traffic_watch.h */
     bool cut_short;                /* the limits left some of a decision's values unknown */
 };
 

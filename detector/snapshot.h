@@ -11,6 +11,7 @@ struct snapshot {
     atomic_size_t holders;
     uint64_t seq; /* of the last entry that it reflects */
     struct frozen *live;
+    struct profile *live_profile, *approved_profile; /* the latter is NULL for no model */
     struct world world;
     feature_list changeable; /* whose values a decision fixes */
     struct learner_status status;

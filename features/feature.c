@@ -200,7 +200,8 @@ void feature_print(struct buffer *out, const struct feature *feature)
 
 bool feature_is_count(const struct feature *feature)
 {
-    return feature->kind != FEATURE_FIELD && feature->literal->aggregate.kind == BLP_COUNT;
+    return feature->kind != FEATURE_FIELD && feature->kind != FEATURE_MEASURE &&
+           feature->literal->aggregate.kind == BLP_COUNT;
 }
 
 static bool take_constant(void *value, const struct blp_literal *literal)

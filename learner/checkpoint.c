@@ -74,8 +74,8 @@ static const struct section SECTIONS[] = {
     {"settings", 1, true, archive_settings},   {"columns", 1, true, archive_columns},
     {"rows", 1, false, archive_rows},          {"program", 1, true, archive_program},
     {"guard", 1, true, archive_guard},         {"search", 1, false, archive_search},
-    {"stability", 1, true, archive_stability}, {"candidate", 1, true, archive_candidate},
-    {"approval", 1, true, archive_approval},   {"regret", 1, false, archive_regret},
+    {"stability", 2, true, archive_stability}, {"candidate", 2, true, archive_candidate},
+    {"approval", 2, true, archive_approval},   {"regret", 1, false, archive_regret},
 };
 
 void learner_save(struct learner *learner, struct buffer *out)
@@ -104,6 +104,7 @@ struct learner *learner_load(const struct world *world, struct guidance guidance
         learner_free(learner);
         return NULL;
     }
+    learner->search.is_audited = monitor_is_audited(&learner->monitor);
     guard_verify(&learner->guard);
     return learner;
 }

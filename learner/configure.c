@@ -141,13 +141,13 @@ bool learner_set_modes(struct learner *learner, const char *text, struct error *
     return good;
 }
 
-bool learner_approve(struct learner *learner, uint64_t number, const char *text, double at_s,
-                     struct error *error)
+bool learner_approve(struct learner *learner, uint64_t number, const char *text,
+                     struct approval_date date, struct error *error)
 {
     struct blp_program *program = text[0] != '\0' ? blp_parse_program(text, error) : NULL;
     if (text[0] != '\0' && program == NULL) {
         return false;
     }
-    monitor_approve(&learner->monitor, program != NULL ? frozen_new(number, program) : NULL, at_s);
+    monitor_approve(&learner->monitor, program != NULL ? frozen_new(number, program) : NULL, date);
     return true;
 }

@@ -35,6 +35,16 @@ struct report learner_report(const struct learner *learner)
     return monitor_report(&learner->monitor);
 }
 
+struct profile *learner_live_profile(struct learner *learner, const struct frozen *live)
+{
+    return monitor_live_profile(&learner->monitor, live);
+}
+
+struct profile *learner_approved_profile(const struct learner *learner)
+{
+    return profile_hold(learner->monitor.approved.profile);
+}
+
 struct structure_record learner_structure(const struct learner *learner)
 {
     const struct structure *structure = &learner->structure;

@@ -143,6 +143,7 @@ static bool take_example(struct learner *learner, const struct example *example)
                             : 0;
     double p = blp_sigmoid(score.log_odds + row->offset);
     monitor_observe(&learner->monitor, example, row, p);
+    learner->search.is_audited = monitor_is_audited(&learner->monitor);
     row->biased = learner->monitor.selective && example->selection.kind != SELECTION_NONE;
     model_nudge(model, &learner->window, row->label == LABEL_ANOMALY, score.steady + row->offset,
                 score.log_odds + row->offset);

@@ -53,8 +53,8 @@ bool learner_set_modes(struct learner *learner, const char *text, struct error *
 struct learner_news learner_set_domain(struct learner *learner, const char *text);
 
 /* Puts the model with this text in service, or with an empty text takes the approval away. */
-bool learner_approve(struct learner *learner, uint64_t number, const char *text, double at_s,
-                     struct error *error);
+bool learner_approve(struct learner *learner, uint64_t number, const char *text,
+                     struct approval_date date, struct error *error);
 
 struct forgotten {
     uint64_t facts; /* of the knowledge base */
@@ -81,6 +81,11 @@ const struct learner_settings *learner_settings(const struct learner *learner);
 /* Examples learned, withdrawn ones too. */
 uint64_t learner_clock(const struct learner *learner);
 struct report learner_report(const struct learner *learner);
+
+/* What usual traffic looks like to the live program, which is `live`, and to the approved model,
+ * or NULL if there is none. Release them with profile_release. */
+struct profile *learner_live_profile(struct learner *learner, const struct frozen *live);
+struct profile *learner_approved_profile(const struct learner *learner);
 
 struct structure_record {
     uint64_t number, born, size, hop;

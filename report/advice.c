@@ -20,27 +20,45 @@ static bool is(const struct report *report, enum check_kind kind, enum check_res
     return report->checks[kind].result == result;
 }
 
-static void advise_on_faults(struct json *json, const struct report *report)
+static const char SAFE_IN_A_SHELL[] =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+
+void print_detector_option(struct buffer *out, const char *name, bool is_first)
+{
+    if (!is_first || strcmp(name, "default") != 0) {
+        bool is_plain = name[strspn(name, SAFE_IN_A_SHELL)] == '\0';
+        buffer_puts(out, is_plain ? " --detector " : " --detector '");
+        for (const char *at = name; *at != '\0'; at++) {
+            buffer_puts(out, *at == '\'' ? "'\\''" : (char[]){*at, '\0'});
+        }
+        buffer_puts(out, is_plain ? "" : "'");
+    }
+}
+
+static void advise_on_feed(struct json *json, const struct condition *condition)
 {
     size_t used = 0;
-    for (size_t i = 0; i < report->faults.count; i++) {
-        used += report->faults.items[i].used;
+    for (size_t i = 0; i < condition->faults.count; i++) {
+        used += condition_minds(condition, &condition->faults.items[i]);
     }
     if (used > 0) {
-        json_say(
-            json,
-            "Check the sensors and feeds: %zu of the fields that the model uses froze, vanished or "
-            "changed type.",
-            used);
+        json_say(json,
+                 "Check the sensors and feeds: %zu of the fields that the model uses %s gone "
+                 "wrong. Do not rely on its scores until then.",
+                 used, used == 1 ? "has" : "have");
+    } else if (condition->storm + condition->silence > 0) {
+        json_say(json,
+                 "Find out why the alarms have changed: check the feeds, and inspect some %s.",
+                 condition->storm > 0 ? "of the alarms" : "quiet items");
     }
 }
 
 static void advise_on_service(struct json *json, const struct report_input *input)
 {
     const struct report *report = input->report;
-    for (size_t kind = 0; report->approved.model != NULL && kind < 2; kind++) {
-        double limit = settings_rate_limit(&report->settings, kind);
-        if (rate_bound(&report->approved.rates[kind], false) > limit) {
+    const struct condition *condition = input->condition;
+    for (size_t kind = 0; condition->is_approved && kind < 2; kind++) {
+        if (condition->over_limit[kind]) {
             json_say(json,
                      "The approved model, %" PRIu64
                      ", is over its limit on %s. Do not rely on it alone until it is replaced.",
@@ -62,17 +80,21 @@ static void advise_on_approval(struct json *json, const struct report_input *inp
     if (input->now_s == 0) {
         json_say(json, "Read the clauses. If they make sense, send the same data to a daemon and "
                        "approve the model there.");
+    } else if (in_service && input->condition->state == SERVICE_ATTENTION) {
+        json_say(json, "The checks below rest on labelled examples, and do not yet show this.");
     } else if (in_service && !approval_is_stale(input)) {
         json_say(json,
                  "Nothing needs doing: this model is already approved. Come back within %" PRIu64
                  " examples.",
                  report->settings.maintenance_examples - approval_age(report));
     } else {
-        bool named = strcmp(input->detector, "default") != 0;
+        struct buffer option = {0};
+        print_detector_option(&option, input->detector, input->is_first);
         json_say(json,
                  "Read the clauses. If they make sense, run `blpctl approve%s --model %" PRIu64
                  " --note WHY`.",
-                 named ? " --detector NAME" : "", candidate);
+                 buffer_text(&option), candidate);
+        buffer_free(&option);
     }
 }
 
@@ -90,8 +112,10 @@ static void advise_on_structure(struct json *json, const struct report *report)
             age_needed - stable->figure);
     }
     if (is(report, CHECK_EVIDENCE, CHECK_FAIL)) {
-        json_say(json, "Do not trust the fields that have not won the shuffle bet. The setting "
-                       "`learner.admission: guarded` keeps them out.");
+        json_say(json, "Do not trust the fields that have not won the shuffle bet. %s",
+                 report->settings.admission == ADMISSION_GREEDY
+                     ? "The setting `learner.admission: guarded` keeps them out."
+                     : "Keep labelling until they win it or go.");
     }
     if (is(report, CHECK_KNOWLEDGE, CHECK_FAIL)) {
         json_say(json, "The model contradicts the domain knowledge. Check the labels, and then the "
@@ -125,7 +149,7 @@ void advice_to_json(struct json *json, const struct report_input *input)
 {
     const struct report *report = input->report;
     json_begin_array(json, "advice");
-    advise_on_faults(json, report);
+    advise_on_feed(json, input->condition);
     advise_on_service(json, input);
     if (report->examples == 0) {
         json_say(json,
@@ -137,6 +161,14 @@ void advice_to_json(struct json *json, const struct report_input *input)
             "Keep sending labelled situations of both kinds. No field has proved itself in %" PRIu64
             " examples, of which %" PRIu64 " are anomalies, so nothing raises an alarm yet.",
             report->examples, report->anomalies);
+    } else if (report->only_follows_labels) {
+        json_say(
+            json,
+            "No field has proved itself yet. The scores only follow the latest labels, so they "
+            "cannot see an episode begin, and are blind once labels stop. %s",
+            report->unproven.count > 0
+                ? "Keep labelling: some fields look useful, and wait for proof."
+                : "Keep labelling, and send fields that bear on the anomalies.");
     } else if (report->ready) {
         advise_on_approval(json, input);
     } else {

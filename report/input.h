@@ -2,6 +2,7 @@
 #ifndef REPORT_INPUT_H
 #define REPORT_INPUT_H
 
+#include "detector/condition.h"
 #include "learner/monitor/report.h"
 #include "storage/history.h"
 #include "storage/traffic.h"
@@ -14,6 +15,8 @@ struct report_input {
     double audit_share;
     const struct history *history; /* its structures and approvals */
     const traffic_days *days;      /* NULL if nothing is served */
+    const struct condition *condition;
+    bool is_first; /* among the detectors, so that commands reach it without its name */
 };
 
 static inline uint64_t approval_age(const struct report *report)

@@ -3,6 +3,7 @@
 #include "formats/timestamp.h"
 #include "report/history.h"
 #include "report/sections.h"
+#include "report/service.h"
 
 static void whole_or_null(struct json *json, const char *key, uint64_t whole, bool known)
 {
@@ -50,6 +51,8 @@ static void write_rates(struct json *json, const struct report *report,
         json_begin_object(json, CHECK_NAMES[CHECK_FALSE_RATE + kind]);
         json_number(json, "errors", model->rates[kind].errors);
         json_number(json, "trials", model->rates[kind].trials);
+        json_number(json, "independent_trials",
+                    model->rates[kind].trials / fmax(1, model->rates[kind].spread));
         write_estimate(json, &model->rates[kind]);
         json_number(json, "confidence", 1 - RATE_DELTA);
         json_number(json, "limit", settings_rate_limit(&report->settings, kind));
@@ -72,6 +75,7 @@ static void write_approved(struct json *json, const struct report_input *input)
     json_begin_object(json, "approved");
     json_whole(json, "model", report->approved.model->number);
     json_number(json, "threshold", report->approved.model->program->threshold);
+    json_bool(json, "serves", input->condition->is_approved);
     json_whole(json, "age", approval_age(report));
     json_bool(json, "stale", approval_is_stale(input));
     write_rates(json, report, &report->approved);
@@ -155,16 +159,23 @@ static void write_load(struct json *json, const struct report_input *input)
     json_end_object(json);
 }
 
-static void write_faults(struct json *json, const struct report *report)
+static void write_unproven(struct json *json, const struct report *report)
 {
-    json_begin_array(json, "faults");
-    for (size_t i = 0; i < report->faults.count; i++) {
-        const struct reported_fault *fault = &report->faults.items[i];
+    static const struct {
+        const char *name, *words;
+    } needs[] = {[NEED_EXAMPLES] = {"examples", "more labelled examples"},
+                 [NEED_CHANGES] = {"changes",
+                                   "more times that it and the labels change together, since it "
+                                   "moves slowly"},
+                 [NEED_ENTITIES] = {"entities", "more entities that bear it out"}};
+    json_begin_array(json, "unproven");
+    for (size_t i = 0; i < report->unproven.count; i++) {
+        const struct unproven_field *field = &report->unproven.items[i];
         json_begin_object(json, NULL);
-        json_text(json, "field", fault->field);
-        json_text(json, "fault", FIELD_FAULT_NAMES[fault->fault]);
-        json_whole(json, "examples", fault->duration);
-        json_bool(json, "used", fault->used);
+        json_text(json, "field", field->field);
+        json_text(json, "needs", needs[field->need].name);
+        json_text(json, "waits_for", needs[field->need].words);
+        json_number(json, "progress", field->progress);
         json_end_object(json);
     }
     json_end_array(json);
@@ -219,6 +230,7 @@ static void write_theory(struct json *json, const struct report *report)
 static void write_findings(struct json *json, const struct report_input *input, uint64_t since)
 {
     const struct report *report = input->report;
+    service_to_json(json, input->condition);
     json_text(json, "verdict", report->ready ? "ready" : "not_ready");
     json_number(json, "candidate",
                 report->candidate.model != NULL ? (double)report->candidate.model->number : NAN);
@@ -231,7 +243,8 @@ static void write_findings(struct json *json, const struct report_input *input, 
     write_rates(json, report, &report->candidate);
     write_approved(json, input);
     write_load(json, input);
-    write_faults(json, report);
+    faults_to_json(json, &input->condition->faults);
+    write_unproven(json, report);
     write_breaches(json, report, since);
     write_theory(json, report);
     json_begin_array(json, "notes");
@@ -248,6 +261,15 @@ static void write_findings(struct json *json, const struct report_input *input, 
     json_end_array(json);
 }
 
+void detector_to_json(struct json *json, const char *name, bool is_first)
+{
+    struct buffer option = {0};
+    print_detector_option(&option, name, is_first);
+    json_text(json, "detector", name);
+    json_text(json, "detector_option", buffer_text(&option));
+    buffer_free(&option);
+}
+
 void report_summary_to_json(struct json *json, const struct report_input *input)
 {
     write_findings(json, input, input->report->examples - 1);
@@ -258,8 +280,8 @@ void report_to_json(struct json *json, const struct report_input *input)
     const struct report *report = input->report;
     write_findings(json, input, 0);
     advice_to_json(json, input);
-    json_text(json, "detector", input->detector);
-    candidate_to_json(json, report);
+    detector_to_json(json, input->detector, input->is_first);
+    programs_to_json(json, report);
     changes_to_json(json, report);
     write_plots(json, report);
     structures_to_json(json, input->history, report->examples);

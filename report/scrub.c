@@ -4,9 +4,10 @@
 #include "formats/json/write.h"
 
 /* Their values are the report's own words. */
-static const char *const OUR_KEYS[] = {"verdict", "name",     "result", "action", "warrant",
-                                       "change",  "fault",    "rate",   "time",   "at",
-                                       "day",     "detector", NULL};
+static const char *const OUR_KEYS[] = {
+    "verdict",         "name",    "result", "action",    "warrant", "change",
+    "fault",           "rate",    "time",   "at",        "day",     "detector",
+    "detector_option", "service", "needs",  "waits_for", NULL};
 
 /* Given the opening quote, returns what follows the closing one. */
 static const char *read_string(const char *at, struct buffer *value)

@@ -8,7 +8,7 @@
 /* A row's `top` is the approval that is in force after it, and an approval's `beneath` is the one
  * that it replaced. 0 stands for none. */
 static bool find_top(struct store *store, struct approval *approval, uint64_t *beneath,
-                     uint64_t *top, struct error *error)
+                     uint64_t *top, struct approval_date *date, struct error *error)
 {
     if (!sql_whole(store, "SELECT top FROM approvals WHERE detector = ? ORDER BY seq DESC LIMIT 1",
                    VALUES(WHOLE(approval->detector)), beneath, error)) {
@@ -22,10 +22,16 @@ static bool find_top(struct store *store, struct approval *approval, uint64_t *b
         return FAIL(error, ERROR_CONFLICT,
                     "no approval is in force, so there is nothing to roll back");
     }
+    uint64_t at_ms = 0;
     bool read = sql_whole(store, "SELECT beneath FROM approvals WHERE seq = ?",
                           VALUES(WHOLE(*beneath)), top, error) &&
                 sql_whole(store, "SELECT model FROM approvals WHERE seq = ?", VALUES(WHOLE(*top)),
-                          &approval->model, error);
+                          &approval->model, error) &&
+                sql_whole(store, "SELECT learned FROM approvals WHERE seq = ?", VALUES(WHOLE(*top)),
+                          &date->examples, error) &&
+                sql_whole(store, "SELECT at_ms FROM approvals WHERE seq = ?", VALUES(WHOLE(*top)),
+                          &at_ms, error);
+    date->at_s = (double)at_ms / 1000;
     approval->has_model = *top != 0;
     return read;
 }
@@ -36,21 +42,23 @@ enum log_result approval_write(struct store *store, struct approval *approval, s
     uint64_t beneath = 0;
     uint64_t top = 0;
     struct record model = {.detector = approval->detector};
-    bool good = find_top(store, approval, &beneath, &top, error) &&
+    struct approval_date date = {(double)store->now_ms / 1000, UINT64_MAX};
+    bool good = find_top(store, approval, &beneath, &top, &date, error) &&
                 (!approval->has_model || record_read_model(store, approval->model, &model, error));
     entry_free(entry);
-    *entry = entry_for_approval(approval->model, buffer_text(&model.bytes),
-                                (double)store->now_ms / 1000);
+    *entry = entry_for_approval(approval->model, buffer_text(&model.bytes), date);
+    bool was_ready =
+        approval->was_ready && approval->has_model && approval->model == approval->candidate;
     entry->detector = approval->detector;
     record_free(&model);
     good = good && log_append(store, entry, error) == LOG_ADDED &&
            sql_run(store, "INSERT INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    VALUES(WHOLE(entry->seq), WHOLE(store->now_ms), WHOLE(approval->detector),
                           WHOLE(approval->learned), WHOLE(approval->is_rollback),
-                          WHOLE(approval->forced), WHOLE(approval->was_ready),
-                          WHOLE(approval->model), WHOLE(approval->is_rollback ? top : entry->seq),
-                          WHOLE(beneath), TEXT(approval->by), TEXT(approval->account),
-                          TEXT(approval->note), TEXT(approval->report.data)),
+                          WHOLE(approval->forced), WHOLE(was_ready), WHOLE(approval->model),
+                          WHOLE(approval->is_rollback ? top : entry->seq), WHOLE(beneath),
+                          TEXT(approval->by), TEXT(approval->account), TEXT(approval->note),
+                          TEXT(approval->report.data)),
                    error);
     return good ? LOG_ADDED : LOG_FAILED;
 }

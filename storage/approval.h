@@ -7,7 +7,8 @@
 struct approval {
     uint32_t detector;
     bool is_rollback;
-    bool was_ready;
+    bool was_ready;     /* the verdict on its model. Before it is written, that on the candidate */
+    uint64_t candidate; /* not stored */
     bool forced;
     char *by, *note;
     char *account;  /* that the request came from */

@@ -1,7 +1,7 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 add_library(test_support STATIC unit/support.c)
-target_link_libraries(test_support PUBLIC cli daemon PkgConfig::cmocka)
+target_link_libraries(test_support PUBLIC cli daemon simulation PkgConfig::cmocka)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})

@@ -32,8 +32,10 @@ static void write_report(struct json *json, const char *key, const struct replay
 {
     struct report report = learner_report(replay->detector->learner);
     json_begin_object(json, key);
-    report_to_json(json,
-                   &(struct report_input){&report, replay->name, .history = &replay->history});
+    struct condition condition = condition_of(&report, NULL, false);
+    report_to_json(json, &(struct report_input){&report, replay->name, .history = &replay->history,
+                                                .condition = &condition, .is_first = true});
+    condition_free(&condition);
     json_end_object(json);
     report_free(&report);
 }

@@ -11,6 +11,13 @@ static void show_status(const cJSON *reply)
         putchar('\n');
     }
     printf("status     %s\n", reply_text(reply, "status"));
+    printf("service    %s\n", reply_text(reply, "service"));
+    const cJSON *reason = NULL;
+    cJSON_ArrayForEach(reason, json_member(reply, "service_reasons")) {
+        printf("because    ");
+        command_print_text(cJSON_IsString(reason) ? reason->valuestring : "");
+        putchar('\n');
+    }
     printf("examples   %.0f, of which %.0f anomalies\n", reply_number(reply, "examples"),
            reply_number(reply, "anomalies"));
     printf("verdict    %s\n",

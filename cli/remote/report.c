@@ -13,7 +13,8 @@ static bool conclude(const cJSON *reply, const struct arguments *arguments, stru
     }
     return (path == NULL || report_save_page(reply, path, error)) &&
            (arguments_get(arguments, "check") == NULL ||
-            strcmp(reply_text(reply, "verdict"), "ready") == 0);
+            (strcmp(reply_text(reply, "verdict"), "ready") == 0 &&
+             strcmp(reply_text(reply, "service"), "attention") != 0));
 }
 
 static bool build(struct json *request, const struct arguments *arguments, struct error *error)
@@ -27,7 +28,8 @@ static bool build(struct json *request, const struct arguments *arguments, struc
 
 static const struct option_spec REPORT_OPTIONS[] = {
     {"html", NULL, "write the report as a page, to OUT or to standard output", false},
-    {"check", NULL, "exit with 1 unless the verdict is ready", false},
+    {"check", NULL, "exit with 1 unless the verdict is ready and the service needs no attention",
+     false},
     {"at", "N", "the last report that was stored by N examples", false},
     {"approval", "ENTRY", "the report that was seen at that approval or rollback", false},
     {0},

@@ -47,11 +47,22 @@ static void show_faults(const cJSON *report, const char *prefix)
 {
     const cJSON *fault = NULL;
     cJSON_ArrayForEach(fault, json_member(report, "faults")) {
-        printf("%sFIELD %s for %.0f examples%s: ", prefix, reply_text(fault, "fault"),
+        printf("%sFIELD %s for %.0f %s%s: ", prefix, reply_text(fault, "fault"),
                reply_number(fault, "examples"),
+               cJSON_IsTrue(json_member(fault, "scored")) ? "scored situations" : "examples",
                cJSON_IsTrue(json_member(fault, "used")) ? ", and in use" : "");
         command_print_text(reply_text(fault, "field"));
         putchar('\n');
+    }
+}
+
+static void show_unproven(const cJSON *report, const char *prefix)
+{
+    const cJSON *field = NULL;
+    cJSON_ArrayForEach(field, json_member(report, "unproven")) {
+        printf("%sNot yet proven (%.0f%%): ", prefix, 100 * reply_number(field, "progress"));
+        command_print_text(reply_text(field, "field"));
+        printf(" waits for %s.\n", reply_text(field, "waits_for"));
     }
 }
 
@@ -101,14 +112,48 @@ static void show_theory(const cJSON *report, const char *prefix)
     }
 }
 
+static void show_service(const cJSON *report, const char *prefix)
+{
+    const cJSON *approved = json_member(report, "approved");
+    bool serves = cJSON_IsTrue(json_member(approved, "serves"));
+    bool attention = strcmp(reply_text(report, "service"), "attention") == 0;
+    printf("%s%s: ", prefix, attention ? "ATTENTION" : "IN SERVICE");
+    if (serves) {
+        printf("model %.0f", reply_number(approved, "model"));
+    } else {
+        printf("the live program");
+    }
+    printf(" answers scores, and %s.\n", attention ? "cannot be relied on" : "shows no fault");
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, json_member(report, "service_reasons")) {
+        printf("%s  ! ", prefix);
+        command_print_text(cJSON_IsString(item) ? item->valuestring : "");
+        putchar('\n');
+    }
+    const cJSON *program = serves ? json_member(report, "approved_program") : NULL;
+    cJSON_ArrayForEach(item, json_member(program, "clauses")) {
+        printf("%s  ", prefix);
+        command_print_text(reply_text(item, "text"));
+        putchar('\n');
+    }
+}
+
 void report_show(const cJSON *report, const char *prefix)
 {
-    if (strcmp(reply_text(report, "verdict"), "ready") == 0) {
+    const char *service = reply_text(report, "service");
+    bool attention = strcmp(service, "attention") == 0;
+    if (attention || strcmp(service, "ok") == 0) {
+        show_service(report, prefix);
+    }
+    if (strcmp(reply_text(report, "verdict"), "ready") != 0) {
+        printf("%sNOT READY: do not leave %s unattended until every check passes.\n", prefix,
+               json_member(report, "approved") != NULL ? "a newer model" : "the model");
+    } else if (attention) {
+        printf("%sThe candidate, model %.0f, passes every check on the labelled examples.\n",
+               prefix, reply_number(report, "candidate"));
+    } else {
         printf("%sREADY: model %.0f can run unattended for the next %.0f examples.\n", prefix,
                reply_number(report, "candidate"), reply_number(report, "interval"));
-    } else {
-        printf("%sNOT READY: do not leave the model unattended until every check passes.\n",
-               prefix);
     }
     const cJSON *item = NULL;
     cJSON_ArrayForEach(item, json_member(report, "advice")) {
@@ -122,6 +167,7 @@ void report_show(const cJSON *report, const char *prefix)
     }
     printf("%s\n", prefix);
     show_faults(report, prefix);
+    show_unproven(report, prefix);
     show_approved(report, prefix);
     show_load(json_member(report, "load"), prefix);
     show_intervals(report, "false_rate", "false-alarm", prefix);

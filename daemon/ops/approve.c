@@ -41,6 +41,7 @@ static bool defer_approval(struct request *request, struct approval approval, st
     approval.account = mem_text(request->client->caller.account);
     approval.learned = report->examples;
     approval.was_ready = report->ready;
+    approval.candidate = request->detector->snapshot->status.candidate;
     struct approval_request wanted = {approval, request_report(request)};
     struct job *job = request_defer(request, JOB_APPROVAL);
     job->approval = mem_copy(&wanted, 1, sizeof wanted);

@@ -4,6 +4,7 @@
 
 #include "daemon/system/journal.h"
 #include "formats/json/reply.h"
+#include "report/service.h"
 
 void events_unsubscribe(subscribers *list, struct subscriber *subscriber)
 {
@@ -100,4 +101,25 @@ void announce_verdict(const subscribers *list, const struct served_detector *det
     finish(list, TOPIC_VERDICTS, detector, &json);
     journal(JOURNAL_NOTICE, "%s: the verdict is %s after %" PRIu64 " examples",
             detector->config.name, report->ready ? "ready" : "no longer ready", report->examples);
+}
+
+/* Fields' names stay out of the journal, which an erasure cannot reach. */
+void announce_service(const subscribers *list, struct served_detector *detector)
+{
+    struct condition condition = served_condition(detector);
+    uint64_t digest = condition_digest(&condition);
+    if (digest != detector->announced) {
+        detector->announced = digest;
+        struct buffer line = {0};
+        struct json json = begin(&line, "service", detector);
+        service_to_json(&json, &condition);
+        faults_to_json(&json, &condition.faults);
+        finish(list, TOPIC_SERVICE, detector, &json);
+        journal(JOURNAL_NOTICE, "%s: %s", detector->config.name,
+                condition.state == SERVICE_ATTENTION
+                    ? "the model in service needs attention; blpctl status says why"
+                : condition.state == SERVICE_OK ? "the model in service shows no fault"
+                                                : "no model is approved, and no fault shows");
+    }
+    condition_free(&condition);
 }

@@ -4,7 +4,14 @@
 
 #include "daemon/ops/served.h"
 
-enum topic { TOPIC_ALARMS, TOPIC_AUDITS, TOPIC_STRUCTURES, TOPIC_VERDICTS, TOPIC_COUNT };
+enum topic {
+    TOPIC_ALARMS,
+    TOPIC_AUDITS,
+    TOPIC_STRUCTURES,
+    TOPIC_VERDICTS,
+    TOPIC_SERVICE,
+    TOPIC_COUNT
+};
 
 /* A transport has one for each client or feed that can take events. */
 struct subscriber {
@@ -31,5 +38,8 @@ void announce_structure(const subscribers *list, const struct served_detector *d
                         const struct structure_record *structure);
 /* Of the detector's present snapshot. */
 void announce_verdict(const subscribers *list, const struct served_detector *detector);
+/* Call it after a new snapshot, new settings or a change in the watch. It speaks only if the
+ * condition of the model in service has changed. */
+void announce_service(const subscribers *list, struct served_detector *detector);
 
 #endif

@@ -28,7 +28,9 @@ struct report_request request_report(struct request *request)
     struct served_detector *detector = request->detector;
     struct report_request report = {.snapshot = snapshot_hold(detector->snapshot),
                                     .period_s = detector->config.maintenance.period_hours * 3600,
-                                    .audit_share = detector->config.alarms.audit_share};
+                                    .audit_share = detector->config.alarms.audit_share,
+                                    .condition = served_condition(detector),
+                                    .is_first = detector == request->server->detectors.items};
     memcpy(report.detector, detector->config.name, sizeof report.detector);
     served_record_traffic(detector, &request->server->for_writer);
     return report;

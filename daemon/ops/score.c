@@ -25,6 +25,16 @@ static bool log_decision(struct server *server, struct inference *inference,
     return spooling_submit(server, job) && !pipeline->store_failing;
 }
 
+/* A score from the thread pool may be for a profile that has been replaced since. */
+static void watch_traffic(struct request *request, const struct inference *inference, bool alarm)
+{
+    struct served_detector *detector = request->detector;
+    if (inference->service.profile == detector->watch.profile &&
+        traffic_watch_observe(&detector->watch, inference->assessment.readings, alarm)) {
+        announce_service(&request->server->subscribers, detector);
+    }
+}
+
 static void reply_with_score(struct request *request, struct inference *inference)
 {
     double p = inference->assessment.p;
@@ -60,6 +70,7 @@ static void reply_with_score(struct request *request, struct inference *inferenc
     }
     reply_end(&json);
     announce_decision(&request->server->subscribers, request->detector, &decision);
+    watch_traffic(request, inference, alarm);
 }
 
 bool op_score(struct request *request, struct error *error)

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "daemon/system/journal.h"
+#include "detector/service.h"
 #include "storage/catalog.h"
 
 static bool take_up_the_count(struct served_detector *detector, struct store *store,
@@ -42,6 +43,10 @@ static bool open_one(struct served_detector *detector, const struct config *conf
         detector->texts.of[which] = mem_text(known->texts[which]);
     }
     detector->snapshot = snapshot_take(known, seq);
+    served_follow(detector);
+    struct condition condition = served_condition(detector);
+    detector->announced = condition_digest(&condition);
+    condition_free(&condition);
     detector_free(blank);
     return true;
 }
@@ -73,6 +78,7 @@ void served_configure(struct served_detector *detector, const struct config *con
     detector->config = *config;
     detector->settings = settings;
     detector->configured = true;
+    served_follow(detector);
 }
 
 struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
@@ -86,6 +92,18 @@ struct selection served_select(struct served_detector *detector, const char *id,
     detector->traffic.alarms += alarm;
     detector->traffic.audits += selection.kind == SELECTION_AUDIT;
     return selection;
+}
+
+void served_follow(struct served_detector *detector)
+{
+    traffic_watch_follow(&detector->watch,
+                         service_of(detector->snapshot, detector->config.serve_latest).profile);
+}
+
+struct condition served_condition(const struct served_detector *detector)
+{
+    return condition_of(&detector->snapshot->report, &detector->watch,
+                        detector->config.serve_latest);
 }
 
 void served_record_traffic(struct served_detector *detector, struct jobs *for_writer)
@@ -164,6 +182,7 @@ void served_free(served_detectors *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         texts_free(&list->items[i].texts);
+        traffic_watch_free(&list->items[i].watch);
         snapshot_release(list->items[i].snapshot);
     }
     free(list->items);

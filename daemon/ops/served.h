@@ -5,6 +5,7 @@
 #include "config/learner.h"
 #include "config/setup.h"
 #include "daemon/work/job.h"
+#include "detector/condition.h"
 #include "detector/snapshot.h"
 
 struct served_detector {
@@ -20,6 +21,8 @@ struct served_detector {
     struct selection logged; /* only its counts of decisions */
     struct traffic traffic;  /* since the start */
     struct traffic recorded; /* the part of it that has gone to the writer */
+    struct traffic_watch watch;
+    uint64_t announced; /* the digest of the condition that subscribers last heard of */
 };
 
 /* Zero-initialise. Once it is open, its items never move. */
@@ -42,6 +45,10 @@ void served_configure(struct served_detector *detector, const struct config *con
 /* Decides whether a scored situation is marked for inspection, and counts it. */
 struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
                                uint64_t secret);
+/* Call it after a change of the snapshot or the settings. */
+void served_follow(struct served_detector *detector);
+/* That of the model that answers its scores now. The caller frees it. */
+struct condition served_condition(const struct served_detector *detector);
 /* Adds a job for the traffic that has not been recorded, if any. */
 void served_record_traffic(struct served_detector *detector, struct jobs *for_writer);
 

@@ -46,9 +46,11 @@ static void take_job(struct server *server, struct job *job)
         struct snapshot *old = detector->snapshot; /* which the job then releases */
         detector->snapshot = job->snapshot;
         job->snapshot = old;
+        served_follow(detector);
         if (old->report.ready != detector->snapshot->report.ready) {
             announce_verdict(&server->subscribers, detector);
         }
+        announce_service(&server->subscribers, detector);
     }
     job_free(job);
 }
@@ -95,6 +97,7 @@ void server_configure(struct server *server, const struct setup *setup, struct t
             served_find(&server->detectors, config->name, &(struct error){0});
         if (detector != NULL) {
             served_configure(detector, config, &texts[i], &server->for_writer);
+            announce_service(&server->subscribers, detector);
         }
     }
     server->pipeline->checkpoint_every = setup->common.storage.checkpoint_every;

@@ -4,6 +4,7 @@
 #include "daemon/ops/request.h"
 #include "detector/service.h"
 #include "report/json.h"
+#include "report/service.h"
 
 /* With fewer examples of either kind, hardly any field can win the shuffle bet. */
 enum { FEWEST_OF_A_KIND = 20 };
@@ -29,6 +30,8 @@ static void write_lacks(struct json *json, const struct server *server,
                  status->fields_seen == 0      ? "no example has had a field"
                  : status->fields_cleared == 0 ? "no field has yet beaten chance"
                                                : "no field has yet improved the scores");
+    } else if (snapshot->report.only_follows_labels) {
+        json_text(json, NULL, "a clause on a field: the scores only follow the latest labels");
     } else if (status->exhausted) {
         json_text(json, NULL, "a body within learner.max_body that fits every example");
     }
@@ -86,6 +89,10 @@ bool op_status(struct request *request, struct error *error)
     json_number(&json, "alpha_spent", status->alpha_spent);
     write_lacks(&json, server, snapshot);
     json_text(&json, "verdict", snapshot->report.ready ? "ready" : "not_ready");
+    struct condition condition = served_condition(request->detector);
+    service_to_json(&json, &condition);
+    faults_to_json(&json, &condition.faults);
+    condition_free(&condition);
     json_text(&json, "detector", request->detector->config.name);
     json_begin_array(&json, "detectors");
     for (size_t i = 0; i < server->detectors.count; i++) {

@@ -28,6 +28,7 @@ void job_free(struct job *job)
         break;
     case JOB_READ_REPORT:
         snapshot_release(job->report.snapshot);
+        condition_free(&job->report.condition);
         break;
     case JOB_BACKUP:
         free(job->path);
@@ -55,6 +56,7 @@ void job_free(struct job *job)
     if (job->approval != NULL) {
         approval_free(&job->approval->approval);
         snapshot_release(job->approval->report.snapshot);
+        condition_free(&job->approval->report.condition);
         free(job->approval);
     }
     remark_free(&job->remark);

@@ -4,6 +4,7 @@
 #define DAEMON_WORK_JOB_H
 
 #include "config/config.h"
+#include "detector/condition.h"
 #include "detector/roster.h"
 #include "detector/snapshot.h"
 #include "storage/history.h"
@@ -69,6 +70,8 @@ struct history_request {
 struct report_request {
     struct snapshot *snapshot;
     char detector[DETECTOR_NAME_BYTES];
+    bool is_first; /* among the detectors */
+    struct condition condition;
     double period_s, audit_share;
     enum { REPORT_NOW, REPORT_AT_EXAMPLES, REPORT_OF_APPROVAL } which;
     uint64_t at;

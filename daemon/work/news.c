@@ -8,7 +8,9 @@ static struct record record_report(const struct learner *learner)
     struct record record = {RECORD_REPORT, .learned = report.examples};
     struct json json = {.out = &record.bytes};
     json_begin_object(&json, NULL);
-    report_summary_to_json(&json, &(struct report_input){.report = &report});
+    struct condition condition = condition_of(&report, NULL, false);
+    report_summary_to_json(&json, &(struct report_input){&report, .condition = &condition});
+    condition_free(&condition);
     json_end_object(&json);
     report_free(&report);
     return record;

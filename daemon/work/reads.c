@@ -71,9 +71,10 @@ bool reads_present_report(struct store *store, uint32_t detector,
                    report->examples) {
             fields_free(&history.structures.items[--history.structures.count].record.fields);
         }
-        report_to_json(json, &(struct report_input){report, request->detector, wall_clock_s(),
-                                                    request->period_s, request->audit_share,
-                                                    &history, &days});
+        report_to_json(json,
+                       &(struct report_input){report, request->detector, wall_clock_s(),
+                                              request->period_s, request->audit_share, &history,
+                                              &days, &request->condition, request->is_first});
     }
     history_free(&history);
     free(days.items);
@@ -102,7 +103,7 @@ static bool read_stored_report(struct store *store, const struct job *job, struc
         json_bool(json, "stored", true);
     }
     if (read && !of_approval) {
-        json_text(json, "detector", job->report.detector);
+        detector_to_json(json, job->report.detector, job->report.is_first);
         structures_to_json(json, &history, stored.learned);
     }
     history_free(&history);

@@ -41,19 +41,35 @@ void coverage_count(struct coverage *coverage, const struct selection *selection
     coverage->others += selection->own_others;
 }
 
+static double scored_alarms(const struct coverage *coverage)
+{
+    return fmax((double)coverage->alarms,
+                (double)coverage->last.alarms - (double)coverage->first.alarms);
+}
+
+static double scored_others(const struct coverage *coverage)
+{
+    return (double)coverage->last.others - (double)coverage->first.others;
+}
+
+bool coverage_looks_fair(const struct coverage *coverage)
+{
+    return scored_others(coverage) <= 0 ||
+           (double)coverage->alarms * scored_others(coverage) <=
+               TOLERATED_ODDS * scored_alarms(coverage) * (double)coverage->others;
+}
+
 bool coverage_is_lopsided(const struct coverage *coverage)
 {
     double alarms = (double)coverage->alarms;
     double others = (double)coverage->others;
-    double scored_alarms =
-        fmax(alarms, (double)coverage->last.alarms - (double)coverage->first.alarms);
-    double scored_others = (double)coverage->last.others - (double)coverage->first.others;
-    if (alarms * scored_others <= TOLERATED_ODDS * scored_alarms * others || scored_others <= 0) {
+    if (coverage_looks_fair(coverage)) {
         return false;
     }
     /* Chernoff's exponent for so many alarms among labels that were drawn at the tolerated odds.
      * Decisions about one id are not independent, so the bar rises with their number. */
-    double expected = (alarms + others) / (1 + scored_others / (TOLERATED_ODDS * scored_alarms));
+    double expected = (alarms + others) /
+                      (1 + scored_others(coverage) / (TOLERATED_ODDS * scored_alarms(coverage)));
     return alarms * log(alarms / expected) +
                (others > 0 ? others * log(others / (alarms + others - expected)) : 0) >
            LOPSIDED_EVIDENCE * (alarms + others) / (double)coverage->labels;

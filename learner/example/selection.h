@@ -58,6 +58,8 @@ struct coverage {
 void coverage_count(struct coverage *coverage, const struct selection *selection);
 /* Whether alarms have clearly been labelled more often than the others that were due. */
 bool coverage_is_lopsided(const struct coverage *coverage);
+/* Whether they have not been, as far as the counts go. */
+bool coverage_looks_fair(const struct coverage *coverage);
 void coverage_archive(struct archive *archive, struct coverage *coverage);
 
 #endif

@@ -10,6 +10,11 @@ const char *const CHECK_RESULT_NAMES[] = {"pass", "fail", "unknown"};
 
 enum { LAST_FEW = 3, LARGEST_SMALL_HOP = 2 };
 
+/* Where errors come in episodes, a rate that is low on average may still be over its limit for
+ * long. So many intervals together may be so with at most this chance. */
+static const double INTERVALS_FORESEEN = 10;
+static const double LARGEST_RISK = RATE_DELTA / 2;
+
 #define SAY(detail, ...) ((detail) != NULL ? buffer_printf(detail, __VA_ARGS__) : (void)0)
 
 static struct check passes_if(bool holds, double figure, double threshold)
@@ -103,8 +108,7 @@ static struct check check_evidence(const struct monitor *monitor, struct buffer 
             lacking++;
         }
     }
-    if (publish_clause_count(monitor->live) == 1 && monitor->live->model->clauses.count == 1 &&
-        clause_is_latest(monitor->live->model->clauses.items, monitor->window)) {
+    if (monitor_only_follows_labels(monitor)) {
         SAY(detail, "no field has won its bet, so the scores only follow the latest labels");
         return (struct check){CHECK_FAIL, 0, 0};
     }
@@ -112,21 +116,36 @@ static struct check check_evidence(const struct monitor *monitor, struct buffer 
     return passes_if(lacking == 0, lacking, 0);
 }
 
-static void describe_rate(const struct monitor *monitor, size_t kind, struct check check,
-                          struct buffer *detail)
+static double risk_of(const struct monitor *monitor, size_t kind, const struct rate *rate)
 {
-    const struct rate *rate = &monitor->candidate.rates[kind];
+    double intervals = fmax(1, (double)(monitor->window->seen - monitor->candidate.began)) /
+                       (double)monitor->settings->maintenance_examples;
+    return rate->spread > 1 ? rate_risk(rate, rate->trials / intervals * INTERVALS_FORESEEN,
+                                        settings_rate_limit(monitor->settings, kind))
+                            : 0;
+}
+
+static void describe_rate(const struct monitor *monitor, size_t kind, const struct rate *rate,
+                          struct check check, struct buffer *detail)
+{
     const char *trials = kind == 0 ? "normal examples" : "anomalies";
     bool audited = monitor->audit_share > 0 && watch_has_inspections(&monitor->candidate);
     if (rate->trials == 0) {
-        SAY(detail, "no %s since %s", trials,
-            rate->restarts > 0 ? "the rate jumped" : "the candidate was frozen");
+        SAY(detail, "no %s since the candidate was frozen", trials);
     } else {
-        SAY(detail, "%.*f of %.*f %s%s%s, so from %.3g to %.3g; must be under %g", audited,
-            rate->errors, audited, rate->trials, trials,
+        SAY(detail, "%.*f of %.*f %s%s%s", audited, rate->errors, audited, rate->trials, trials,
             rate->restarts > 0 ? " since the rate jumped" : "",
-            audited ? " (weighted for the audit)" : "", rate_bound(rate, false), check.figure,
-            check.threshold);
+            audited ? " (weighted for the audit)" : "");
+        if (rate->spread >= 1.5) {
+            SAY(detail, ", which come in episodes and count as %.0f", rate->trials / rate->spread);
+        }
+        SAY(detail, ", so from %.3g to %.3g; must be under %g", rate_bound(rate, false),
+            check.figure, check.threshold);
+    }
+    if (check.result == CHECK_UNKNOWN && check.figure < check.threshold) {
+        SAY(detail, "; bad episodes could still break that over %g intervals, with chance %.2g",
+            INTERVALS_FORESEEN, risk_of(monitor, kind, rate));
+        return;
     }
     uint64_t needed = check.result == CHECK_UNKNOWN ? rate_trials_needed(rate, check.threshold) : 0;
     if (needed > 0) {
@@ -141,7 +160,8 @@ static void describe_rate(const struct monitor *monitor, size_t kind, struct che
 
 static struct check check_rate(const struct monitor *monitor, size_t kind, struct buffer *detail)
 {
-    const struct rate *rate = &monitor->candidate.rates[kind];
+    struct rate own = monitor_rate(monitor, &monitor->candidate, kind);
+    const struct rate *rate = &own;
     struct check check = {CHECK_UNKNOWN, NAN, settings_rate_limit(monitor->settings, kind)};
     if (monitor_distrusts(monitor, &monitor->candidate)) {
         SAY(detail, "only alarms, or mainly alarms, get labels, so %s; %s",
@@ -151,12 +171,16 @@ static struct check check_rate(const struct monitor *monitor, size_t kind, struc
                                      : "label the quiet items too, or set alarms.audit_share");
         return check;
     }
-    if (rate->trials > 0 && rate_excludes(rate, check.threshold)) {
-        check.result = rate->errors < check.threshold * rate->trials ? CHECK_PASS : CHECK_FAIL;
+    if (rate_has_broken(rate, check.threshold)) {
+        check.result = CHECK_FAIL;
+    } else if (rate->errors < check.threshold * rate->trials &&
+               rate_excludes(rate, check.threshold) &&
+               risk_of(monitor, kind, rate) <= LARGEST_RISK) {
+        check.result = CHECK_PASS;
     }
     if (detail != NULL) {
         check.figure = rate->trials > 0 ? rate_bound(rate, true) : NAN;
-        describe_rate(monitor, kind, check, detail);
+        describe_rate(monitor, kind, rate, check, detail);
     }
     return check;
 }

@@ -1,10 +1,20 @@
 #include "learner/monitor/monitor.h"
 
-#include "blp/text/parse.h"
+#include "blp/combine.h"
 #include "learner/monitor/checks.h"
+#include "learner/monitor/episodes.h"
 
 static const double OUTCLASSED_FACTOR = 1.05;
 static const double OUTCLASSED_NATS = 30;
+
+/* What is measured on the whole window is measured again when one part in so many is new. */
+enum { REMEASURED_PARTS = 8, SHORTEST_WAIT = 32 };
+
+static bool is_outdated(const struct monitor *monitor, uint64_t measured_at)
+{
+    return monitor->window->seen - measured_at >=
+           SHORTEST_WAIT + window_size(monitor->window) / REMEASURED_PARTS;
+}
 
 static struct frozen *freeze(const struct monitor *monitor)
 {
@@ -19,20 +29,27 @@ static double score(struct monitor *monitor, const struct frozen *model,
                         &monitor->scratch);
 }
 
-/* Here and below, a situation that cannot be scored raises no alarm. */
-static void measure_candidate(struct monitor *monitor, const struct example *example,
+/* Here and below, a situation that cannot be scored raises no alarm. Labels may stop while a model
+ * runs unattended, so the candidate must be right both with the latest ones and without. Returns
+ * whether it does raise an alarm. */
+static bool measure_candidate(struct monitor *monitor, const struct example *example,
                               struct window_row *row, double live)
 {
     const struct frozen *model = monitor->candidate.model;
+    double by_labels = 0;
     double p = scorecard_match(&monitor->scorecard, &model->evaluator, monitor->window,
-                               row->weight > 0 ? row->label : LABEL_NONE);
+                               row->weight > 0 ? row->label : LABEL_NONE, &by_labels);
     p = monitor->live->start->kept != NULL ? score(monitor, model, example) : p;
-    row->candidate_alarm = p >= model->program->threshold;
-    watch_observe(&monitor->candidate, row, &example->selection, row->candidate_alarm);
+    bool alarm = p >= model->program->threshold;
+    bool unaided =
+        by_labels != 0 ? blp_sigmoid(blp_logit(p) - by_labels) >= model->program->threshold : alarm;
+    row->candidate_alarm = row->label == LABEL_ANOMALY ? alarm && unaided : alarm || unaided;
+    watch_observe(&monitor->candidate, monitor->settings, row, &example->selection,
+                  row->candidate_alarm);
     struct alarm_load *load = &monitor->scorecard.load;
     load->examples += row->weight;
-    load->alarms += row->candidate_alarm ? row->weight : 0;
-    load->caught += row->candidate_alarm && row->label == LABEL_ANOMALY ? row->weight : 0;
+    load->alarms += alarm ? row->weight : 0;
+    load->caught += alarm && row->label == LABEL_ANOMALY ? row->weight : 0;
     if (row->weight > 0 && !isnan(p)) {
         scorecard_calibrate(&monitor->scorecard, p, row->label == LABEL_ANOMALY);
         for (size_t i = 0; i < 2; i++) {
@@ -41,22 +58,24 @@ static void measure_candidate(struct monitor *monitor, const struct example *exa
                 row->weight * log(fmax(1e-6, row->label == LABEL_ANOMALY ? own : 1 - own));
         }
     }
+    return alarm;
 }
 
 static void measure_approved(struct monitor *monitor, const struct example *example,
-                             struct window_row *row)
+                             struct window_row *row, bool candidate_alarm)
 {
-    const struct frozen *model = monitor->approved.model;
+    const struct frozen *model = monitor->approved.watch.model;
     row->approved_alarm =
         monitor->candidate.model != NULL && monitor->candidate.model->number == model->number
-            ? row->candidate_alarm
+            ? candidate_alarm
             : score(monitor, model, example) >= model->program->threshold;
-    watch_observe(&monitor->approved, row, &example->selection, row->approved_alarm);
-    monitor->comparison.examples += row->weight;
-    monitor->comparison.only_candidate +=
-        row->candidate_alarm && !row->approved_alarm ? row->weight : 0;
-    monitor->comparison.only_approved +=
-        row->approved_alarm && !row->candidate_alarm ? row->weight : 0;
+    watch_observe(&monitor->approved.watch, monitor->settings, row, &example->selection,
+                  row->approved_alarm);
+    monitor->approved.comparison.examples += row->weight;
+    monitor->approved.comparison.only_candidate +=
+        candidate_alarm && !row->approved_alarm ? row->weight : 0;
+    monitor->approved.comparison.only_approved +=
+        row->approved_alarm && !candidate_alarm ? row->weight : 0;
 }
 
 /* A new candidate starts with no evidence either way, so only a quiet item's label clears doubt. */
@@ -64,9 +83,9 @@ static void judge_selection(struct monitor *monitor, const struct selection *sel
 {
     bool clears = selection->kind != SELECTION_ALARM && selection_is_due(selection);
     monitor->audit_share = selection->audit_share;
-    monitor->selective = watch_is_lopsided(monitor->candidate.model != NULL ? &monitor->candidate
-                                                                            : &monitor->approved) ||
-                         (monitor->selective && !clears);
+    const struct watch *watch =
+        monitor->candidate.model != NULL ? &monitor->candidate : &monitor->approved.watch;
+    monitor->selective = coverage_is_lopsided(&watch->coverage) || (monitor->selective && !clears);
 }
 
 void monitor_observe(struct monitor *monitor, const struct example *example, struct window_row *row,
@@ -78,11 +97,9 @@ void monitor_observe(struct monitor *monitor, const struct example *example, str
     struct interval_rates *live = &monitor->intervals.rates[anomaly];
     live->trials += row->weight;
     live->errors += (p >= publish_threshold(monitor->live)) != anomaly ? row->weight : 0;
-    if (monitor->candidate.model != NULL) {
-        measure_candidate(monitor, example, row, p);
-    }
-    if (monitor->approved.model != NULL) {
-        measure_approved(monitor, example, row);
+    bool alarm = monitor->candidate.model != NULL && measure_candidate(monitor, example, row, p);
+    if (monitor->approved.watch.model != NULL) {
+        measure_approved(monitor, example, row, alarm);
     }
     if (example->selection.kind != SELECTION_NONE) {
         judge_selection(monitor, &example->selection);
@@ -95,14 +112,16 @@ void monitor_observe(struct monitor *monitor, const struct example *example, str
 
 void monitor_correct(struct monitor *monitor, const struct window_row *row, enum label was)
 {
-    watch_correct(&monitor->candidate, row, was, row->candidate_alarm);
-    watch_correct(&monitor->approved, row, was, row->approved_alarm);
+    watch_correct(&monitor->candidate, monitor->settings, row, was, row->candidate_alarm);
+    watch_correct(&monitor->approved.watch, monitor->settings, row, was, row->approved_alarm);
 }
 
-/* Whether it was frozen at its structure's birth, before its tables had settled. */
+/* Whether it was frozen at its structure's birth, before its tables had settled. Under an audit,
+ * its record is too dear to give up for that alone. */
 static bool candidate_is_newborn(const struct monitor *monitor)
 {
     return monitor->candidate.model != NULL && monitor->structures.count > 0 &&
+           !monitor_is_audited(monitor) &&
            monitor->candidate.began ==
                monitor->structures.items[monitor->structures.count - 1].born;
 }
@@ -115,22 +134,46 @@ static bool is_promising(const struct monitor *monitor)
     bool promising = monitor->candidate.model != NULL && !candidate_is_newborn(monitor) &&
                      losses[0] < OUTCLASSED_FACTOR * losses[1] + OUTCLASSED_NATS;
     for (size_t kind = 0; kind < 2; kind++) {
-        const struct rate *rate = &monitor->candidate.rates[kind];
-        promising = promising &&
-                    rate->errors <= settings_rate_limit(monitor->settings, kind) * rate->trials;
+        const struct error_count *count = &monitor->candidate.counts[kind];
+        double limit = settings_rate_limit(monitor->settings, kind);
+        struct rate whole = errors_whole(count, monitor->episode);
+        struct rate now = errors_rate(count, monitor->episode);
+        double allowed = limit * whole.trials;
+        promising = promising && rate_bound(&now, false) <= limit &&
+                    whole.errors <= allowed + sqrt(allowed * (1 - limit) * whole.spread) / 2;
     }
     return promising;
 }
 
 static void replace_candidate(struct monitor *monitor)
 {
+    struct error_count counts[2];
+    for (size_t kind = 0; kind < 2; kind++) {
+        counts[kind] = errors_successor(&monitor->candidate.counts[kind], monitor->episode,
+                                        settings_rate_limit(monitor->settings, kind));
+    }
     watch_begin(&monitor->candidate,
                 publish_clause_count(monitor->live) > 0 ? freeze(monitor) : NULL, monitor->window);
-    monitor->comparison = (struct comparison){0};
+    memcpy(monitor->candidate.counts, counts, sizeof counts);
+    monitor->approved.comparison = (struct comparison){0};
     scorecard_free(&monitor->scorecard);
     if (monitor->candidate.model != NULL) {
         scorecard_begin(&monitor->scorecard, &monitor->candidate.model->evaluator,
                         monitor->live->model);
+    }
+}
+
+static void note_uses(struct monitor *monitor)
+{
+    const struct window *window = monitor->window;
+    for (uint32_t column = 0; column < window->columns.count; column++) {
+        if (column == monitor->used_until.count) {
+            VEC_PUSH(&monitor->used_until, 0);
+        }
+        uint64_t *until = &monitor->used_until.items[column];
+        *until = model_uses(monitor->live->model, column) ? UINT64_MAX
+                 : *until == UINT64_MAX                   ? window->seen
+                                                          : *until;
     }
 }
 
@@ -140,6 +183,7 @@ static void number_model(struct monitor *monitor, bool new_structure, bool renew
     uint64_t now = monitor->window->seen;
     monitor->model_number++;
     monitor->numbered_at = now;
+    note_uses(monitor);
     if (new_structure || renewed) {
         if (monitor->structures.count == MONITOR_STRUCTURES) {
             VEC_REMOVE(&monitor->structures, 0);
@@ -189,6 +233,10 @@ bool monitor_finish_example(struct monitor *monitor)
 {
     const struct watch *candidate = &monitor->candidate;
     uint64_t now = monitor->window->seen;
+    if (is_outdated(monitor, monitor->episode_measured_at)) {
+        monitor->episode = episode_size(monitor->window);
+        monitor->episode_measured_at = now;
+    }
     if (monitor->first_ready == 0 && publish_clause_count(monitor->live) > 0) {
         note_first_passes(monitor);
     }
@@ -202,35 +250,36 @@ bool monitor_finish_example(struct monitor *monitor)
                              !monitor_distrusts(monitor, candidate));
 }
 
-void monitor_approve(struct monitor *monitor, struct frozen *model, double at_s)
+void monitor_approve(struct monitor *monitor, struct frozen *model, struct approval_date date)
 {
-    struct window *window = monitor->window;
-    watch_begin(&monitor->approved, model, window);
-    monitor->approved_at_s = at_s;
-    monitor->comparison = (struct comparison){0};
+    approved_replace(&monitor->approved, model, date, &monitor->candidate, monitor->window,
+                     monitor->selective);
+}
 
-    /* The candidate brings its record along. */
-    if (model != NULL && monitor->candidate.model != NULL &&
-        monitor->candidate.model->number == model->number) {
-        monitor->approved = monitor->candidate;
-        monitor->approved.model = model;
-        monitor->approved.began = window->seen;
-        for (size_t slot = 0; slot < window_size(window); slot++) {
-            window->rows[slot].approved_alarm = window->rows[slot].candidate_alarm;
-        }
+struct profile *monitor_live_profile(struct monitor *monitor, const struct frozen *live)
+{
+    if (monitor->live_profile == NULL || monitor->profiled_model != monitor->model_number ||
+        is_outdated(monitor, monitor->profiled_at)) {
+        profile_release(monitor->live_profile);
+        monitor->live_profile = profile_new(live, monitor->window, monitor->selective);
+        monitor->profiled_model = monitor->model_number;
+        monitor->profiled_at = monitor->window->seen;
     }
+    return profile_hold(monitor->live_profile);
 }
 
 bool monitor_forget(struct monitor *monitor, const struct erasure *erasure, struct error *error)
 {
     struct frozen *before = frozen_hold(monitor->candidate.model);
     bool good = frozen_forget(&monitor->candidate.model, erasure, error) &&
-                frozen_forget(&monitor->approved.model, erasure, error) &&
+                frozen_forget(&monitor->approved.watch.model, erasure, error) &&
                 regret_forget(&monitor->regret, erasure, error);
     if (monitor->candidate.model != before) {
         scorecard_recount(&monitor->scorecard, &monitor->candidate.model->evaluator);
     }
     frozen_release(before);
+    profile_forget(&monitor->approved.profile, erasure);
+    profile_forget(&monitor->live_profile, erasure);
     return good;
 }
 
@@ -238,7 +287,9 @@ void monitor_free(struct monitor *monitor)
 {
     free(monitor->structures.items);
     frozen_release(monitor->candidate.model);
-    frozen_release(monitor->approved.model);
+    approved_free(&monitor->approved);
+    profile_release(monitor->live_profile);
+    free(monitor->used_until.items);
     scorecard_free(&monitor->scorecard);
     free(monitor->trend.points.items);
     free(monitor->intervals.breaches.items);
@@ -262,6 +313,18 @@ void monitor_archive_stability(struct archive *archive, struct monitor *monitor)
     intervals_archive(archive, &monitor->intervals);
     archive_u64(archive, &monitor->first_rules_pass);
     archive_u64(archive, &monitor->first_ready);
+    if (archive->version == 1) {
+        note_uses(monitor);
+        monitor->episode = episode_size(monitor->window);
+        monitor->episode_measured_at = monitor->window->seen;
+        return;
+    }
+    archive_double(archive, &monitor->episode);
+    archive_u64(archive, &monitor->episode_measured_at);
+    ARCHIVE_VEC(archive, &monitor->used_until);
+    for (size_t i = 0; i < monitor->used_until.count; i++) {
+        archive_u64(archive, &monitor->used_until.items[i]);
+    }
 }
 
 void monitor_archive_candidate(struct archive *archive, struct monitor *monitor)
@@ -275,9 +338,5 @@ void monitor_archive_candidate(struct archive *archive, struct monitor *monitor)
 
 void monitor_archive_approval(struct archive *archive, struct monitor *monitor)
 {
-    watch_archive(archive, &monitor->approved);
-    archive_double(archive, &monitor->approved_at_s);
-    archive_double(archive, &monitor->comparison.examples);
-    archive_double(archive, &monitor->comparison.only_candidate);
-    archive_double(archive, &monitor->comparison.only_approved);
+    approved_archive(archive, &monitor->approved, monitor->window, monitor->selective);
 }

@@ -6,6 +6,7 @@
 #include "learner/example/example.h"
 #include "learner/expert/domain.h"
 #include "learner/guard/guard.h"
+#include "learner/monitor/approved.h"
 #include "learner/monitor/intervals.h"
 #include "learner/monitor/regret.h"
 #include "learner/monitor/scorecard.h"
@@ -17,12 +18,6 @@ enum { MONITOR_STRUCTURES = 6 };
 
 struct monitored_structure {
     uint64_t born, size, hop;
-};
-
-/* The candidate beside the approved model, since the later of the two began. Weighted. */
-struct comparison {
-    double examples;
-    double only_candidate, only_approved; /* alarms that the other did not raise */
 };
 
 /* Set what it borrows, and zero the rest. */
@@ -41,9 +36,15 @@ struct monitor {
     struct scorecard scorecard;
     struct trend trend;
 
-    struct watch approved;
-    double approved_at_s;
-    struct comparison comparison;
+    struct approved approved;
+    VEC(uint64_t) used_until; /* by column: examples, or UINT64_MAX while a clause has it */
+
+    double episode;               /* see learner/monitor/episodes.h */
+    uint64_t episode_measured_at; /* examples */
+
+    /* Made on demand, and not saved. */
+    struct profile *live_profile;
+    uint64_t profiled_model, profiled_at;
 
     bool selective;     /* alarms get labels, and the others that are due one do not */
     double audit_share; /* behind the latest label */
@@ -66,10 +67,27 @@ bool monitor_follow(struct monitor *monitor, bool new_structure, bool renewed);
 bool monitor_finish_example(struct monitor *monitor);
 
 /* Takes over the model, which is NULL to take the approval away. */
-void monitor_approve(struct monitor *monitor, struct frozen *model, double at_s);
+void monitor_approve(struct monitor *monitor, struct frozen *model, struct approval_date date);
+
+/* That of the live program, which is `live`. The caller releases it. */
+struct profile *monitor_live_profile(struct monitor *monitor, const struct frozen *live);
 
 /* It fails as frozen_forget does. */
 bool monitor_forget(struct monitor *monitor, const struct erasure *erasure, struct error *error);
+
+/* Whether the latest label of a scored situation came under an audit of a minority. */
+static inline bool monitor_is_audited(const struct monitor *monitor)
+{
+    return monitor->audit_share > 0 && monitor->audit_share < 0.5;
+}
+
+/* Whether the live program's only clause is the one on the latest labels. */
+static inline bool monitor_only_follows_labels(const struct monitor *monitor)
+{
+    const struct model *model = monitor->live->model;
+    return publish_clause_count(monitor->live) == 1 && model->clauses.count == 1 &&
+           clause_is_latest(model->clauses.items, monitor->window);
+}
 
 /* Whether the watch's rates say nothing, because of how its labels were chosen. */
 static inline bool monitor_distrusts(const struct monitor *monitor, const struct watch *watch)
@@ -81,7 +99,8 @@ static inline bool monitor_distrusts(const struct monitor *monitor, const struct
 static inline struct rate monitor_rate(const struct monitor *monitor, const struct watch *watch,
                                        size_t kind)
 {
-    return monitor_distrusts(monitor, watch) ? (struct rate){0} : watch->rates[kind];
+    return monitor_distrusts(monitor, watch) ? (struct rate){0}
+                                             : errors_rate(&watch->counts[kind], monitor->episode);
 }
 
 void monitor_free(struct monitor *monitor);

@@ -73,37 +73,6 @@ static void add_evidence(struct report *report, const struct monitor *monitor)
     memcpy(report->calibration, card->calibration, sizeof report->calibration);
 }
 
-static void add_fault(struct report *report, const char *field, struct reported_fault fault)
-{
-    for (size_t i = 0; i < report->faults.count; i++) {
-        struct reported_fault *known = &report->faults.items[i];
-        if (strcmp(known->field, field) == 0) {
-            known->used = known->used || fault.used;
-            return;
-        }
-    }
-    fault.field = mem_text(field);
-    VEC_PUSH(&report->faults, fault);
-}
-
-/* A count that stays at zero usually means that one value is out of use, which matters only if a
- * clause asks for it. */
-static void add_faults(struct report *report, const struct monitor *monitor)
-{
-    const struct window *window = monitor->window;
-    for (uint32_t at = 0; at < window->columns.count; at++) {
-        const struct column *column = &window->columns.items[at];
-        struct reported_fault fault = {0};
-        fault.fault = health_diagnose(&column->health, window_gap(window, column), &fault.duration);
-        fault.used = fault.fault != FIELD_SOUND && model_uses(monitor->live->model, at);
-        if (fault.fault != FIELD_SOUND && column->feature->kind != FEATURE_HISTORY &&
-            column->feature->kind != FEATURE_MEASURE && !column->abandoned &&
-            (fault.used || !feature_is_count(column->feature))) {
-            add_fault(report, column->feature->text.field, fault);
-        }
-    }
-}
-
 struct report monitor_report(const struct monitor *monitor)
 {
     struct report report = {.ready = true,
@@ -113,9 +82,12 @@ struct report monitor_report(const struct monitor *monitor)
                             .first_rules_pass = monitor->first_rules_pass,
                             .first_ready = monitor->first_ready,
                             .candidate = report_model(monitor, &monitor->candidate),
-                            .approved = report_model(monitor, &monitor->approved),
-                            .approved_at_s = monitor->approved_at_s,
-                            .comparison = monitor->comparison,
+                            .approved = report_model(monitor, &monitor->approved.watch),
+                            .approved_at_s = monitor->approved.at_s,
+                            .comparison = monitor->approved.comparison,
+                            .faults = faults_of_examples(monitor),
+                            .unproven = unproven_fields(monitor),
+                            .only_follows_labels = monitor_only_follows_labels(monitor),
                             .selective = monitor_distrusts(monitor, &monitor->candidate),
                             .live = {monitor->intervals.rates[0], monitor->intervals.rates[1]},
                             .regret = monitor->regret.figure};
@@ -128,7 +100,6 @@ struct report monitor_report(const struct monitor *monitor)
     VEC_COPY(&report.breaches, &monitor->intervals.breaches);
     VEC_COPY(&report.trend, &monitor->trend.points);
     add_evidence(&report, monitor);
-    add_faults(&report, monitor);
     add_false_predictor_phase(&report, monitor);
     add_bound(&report, monitor);
     return report;
@@ -139,14 +110,12 @@ void report_free(struct report *report)
     for (size_t i = 0; i < CHECK_COUNT; i++) {
         free(report->details[i]);
     }
-    for (size_t i = 0; i < report->faults.count; i++) {
-        free(report->faults.items[i].field);
-    }
+    faults_free(&report->faults);
+    unproven_free(&report->unproven);
     frozen_release(report->candidate.model);
     frozen_release(report->approved.model);
     free(report->columns.items);
     free(report->rows.items);
     free(report->trend.items);
     free(report->breaches.items);
-    free(report->faults.items);
 }

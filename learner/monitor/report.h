@@ -5,6 +5,7 @@
 
 #include "learner/monitor/bounds.h"
 #include "learner/monitor/checks.h"
+#include "learner/monitor/fields.h"
 #include "learner/monitor/monitor.h"
 
 /* Why a column of a learned clause may be there. */
@@ -13,13 +14,6 @@ enum warrant { WARRANT_NONE, WARRANT_BET, WARRANT_EXPERT };
 struct reported_column {
     enum warrant warrant;
     uint64_t cleared_at; /* examples, when it won the bet */
-};
-
-struct reported_fault {
-    char *field;
-    enum field_fault fault;
-    uint64_t duration; /* examples */
-    bool used;         /* by the live program */
 };
 
 struct reported_model {
@@ -51,7 +45,9 @@ struct report {
     bool selective;
     struct interval_rates live[2];
     VEC(struct breach) breaches;
-    VEC(struct reported_fault) faults;
+    fault_list faults;
+    unproven_list unproven;
+    bool only_follows_labels;
     struct regret_figure regret; /* of no examples until it has been measured */
 
     uint64_t fields, body; /* n and s of equation 8 */

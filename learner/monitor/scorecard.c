@@ -44,7 +44,7 @@ void scorecard_recount(struct scorecard *card, const struct evaluator *program)
 }
 
 double scorecard_match(struct scorecard *card, const struct evaluator *program,
-                       const struct window *window, enum label label)
+                       const struct window *window, enum label label, double *by_labels)
 {
     size_t first = first_learned(card, program);
     arena_reset(&card->scratch);
@@ -61,6 +61,10 @@ double scorecard_match(struct scorecard *card, const struct evaluator *program,
     struct row_record *rows = card->rows.items;
     for (size_t i = first; i < program->clauses.count; i++) {
         if (matched[i] != BLP_NO_ROW) {
+            const struct body *body = &card->bodies.items[i - first];
+            const struct feature *lead =
+                body->count > 0 ? window->columns.items[body->columns[0]].feature : NULL;
+            *by_labels += lead != NULL && feature_is_latest(lead) ? rows[matched[i]].shift : 0;
             rows[matched[i]].examples += label != LABEL_NONE;
             rows[matched[i]].anomalies += label == LABEL_ANOMALY;
         }

@@ -40,9 +40,10 @@ void scorecard_begin(struct scorecard *card, const struct evaluator *program,
 /* Counts the rows afresh, for a program with the same bodies and other rows. */
 void scorecard_recount(struct scorecard *card, const struct evaluator *program);
 /* Finds the rows that the window's readings match, and counts `label` in them unless it is
- * LABEL_NONE. Returns the program's score, provided that it has no clause of an expert's. */
+ * LABEL_NONE. Returns the program's score, provided that it has no clause of an expert's.
+ * `by_labels` gains the log-odds that it owes to the latest labels. */
 double scorecard_match(struct scorecard *card, const struct evaluator *program,
-                       const struct window *window, enum label label);
+                       const struct window *window, enum label label, double *by_labels);
 void scorecard_calibrate(struct scorecard *card, double p, bool anomaly);
 void scorecard_free(struct scorecard *card);
 

@@ -16,6 +16,7 @@ struct fit {
     VEC(uint32_t *) rows; /* by clause: each point's row */
     struct body latest;   /* of the clause on the latest labels, which has been taken out */
     bool is_thorough;     /* it also searches for clauses of several columns */
+    size_t steps;         /* literals added and removed so far, where that is limited */
     double loss;
     float *
         scores; /* by slot, from the program as the fit found it; NULL until the guard needs them */
@@ -54,6 +55,16 @@ struct evidence fit_evidence(struct fit *fit);
 bool fit_allows(void *fit, const struct body *body);
 
 double fit_literal_price(const struct fit *fit);
+
+/* Up to two bodies that make way for up to two others. The rest are NULL. */
+struct change {
+    const struct body *from[2], *to[2];
+};
+
+/* Whether a change that saves so many nats may be made now. If so, it must be. */
+bool pace_allows(struct fit *fit, struct change change, double gain);
+/* The most literals for a body that has `had`. */
+uint64_t pace_body_limit(const struct fit *fit, uint64_t had, uint64_t limit);
 
 /* The steps of a fit, in their order. */
 void forget_the_outdated(struct fit *fit);

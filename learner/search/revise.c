@@ -49,6 +49,7 @@ static bool revise(struct fit *fit, size_t at, bool freely, struct tree *tree)
         combine_within(fit, &usable);
         growth = growth_on(fit, fit->usable.items, fit->usable.count);
         growth.paid = usable;
+        growth.max_body = pace_body_limit(fit, usable.count, growth.max_body);
         struct draft wider = draft_grow(fit, &growth, tree);
         wider.gain -= body_equal(&wider.clause.body, &usable) ? 0 : LOYALTY;
         wider.cost += repeats_a_body(fit->model, at, &wider.clause.body) ? INFINITY : 0;
@@ -57,6 +58,15 @@ static bool revise(struct fit *fit, size_t at, bool freely, struct tree *tree)
     }
     bool stays = draft_merit(&best) > 0 &&
                  (best.clause.inherited || !repeats_a_body(fit->model, at, &best.clause.body));
+    if (fit->search->is_audited && whole && !(stays && body_equal(&best.clause.body, &old->body))) {
+        struct draft again = draft_again(fit, at);
+        bool may = pace_allows(
+            fit, (struct change){{&old->body}, .to = {stays ? &best.clause.body : NULL}},
+            (stays ? draft_merit(&best) : 0) - draft_merit(&again));
+        clause_free(may ? &again.clause : &best.clause);
+        best = may ? best : again;
+        stays = stays || !may;
+    }
     if (stays) {
         fit_install(fit, at, &best);
     } else {
@@ -129,7 +139,9 @@ static bool merge_pair(struct fit *fit, size_t first, size_t second, const struc
         is_new = is_new &&
                  (i == first || i == second || !body_equal(&clauses[i].body, &draft.clause.body));
     }
-    bool better = is_new && tree.nodes.items[0].loss - draft_merit(&draft) < now;
+    double gain = now - (tree.nodes.items[0].loss - draft_merit(&draft));
+    struct change change = {{&clauses[first].body, &clauses[second].body}, {&draft.clause.body}};
+    bool better = is_new && gain > 0 && pace_allows(fit, change, gain);
     tree_free(&tree);
     if (better) {
         fit_install(fit, first, &draft);
@@ -172,8 +184,9 @@ static bool separate_pair(struct fit *fit, size_t both, size_t single)
     fit_scale_draft(fit, &first, 1);
     struct draft second = draft_alone(fit, shared, &loss);
     fit_scale_draft(fit, &first, -1);
-    bool better = draft_merit(&first) > 0 && draft_merit(&second) > 0 &&
-                  loss + first.cost + second.cost < now;
+    double gain = now - (loss + first.cost + second.cost);
+    bool better = draft_merit(&first) > 0 && draft_merit(&second) > 0 && gain > 0 &&
+                  pace_allows(fit, (struct change){{&clauses[both].body}, {&own}}, gain);
     if (better) {
         fit_install(fit, both, &first);
         fit_install(fit, single, &second);
@@ -230,6 +243,7 @@ bool offer_clause(struct fit *fit, const struct growth *growth)
     struct model *model = fit->model;
     struct tree tree = {0};
     struct growth heated = *growth;
+    heated.max_body = pace_body_limit(fit, 0, growth->max_body);
     heated.literal_price -= thermal_noise(fit->search);
     struct draft draft = draft_grow(fit, &heated, &tree);
     draft.gain += growth->literal_price - heated.literal_price;
@@ -237,7 +251,10 @@ bool offer_clause(struct fit *fit, const struct growth *growth)
     tree_free(&tree);
     bool full = model->clauses.count >= room(fit);
     double bar = full ? LOYALTY + 1.3 * model->clauses.items[weakest(model)].merit : 0;
-    if (draft_merit(&draft) <= bar || repeats_a_body(model, SIZE_MAX, &draft.clause.body)) {
+    struct change change = {{full ? &model->clauses.items[weakest(model)].body : NULL},
+                            {&draft.clause.body}};
+    if (draft_merit(&draft) <= bar || repeats_a_body(model, SIZE_MAX, &draft.clause.body) ||
+        !pace_allows(fit, change, draft_merit(&draft) - bar)) {
         clause_free(&draft.clause);
         return false;
     }

@@ -7,6 +7,7 @@
  * are cheap. */
 static const double PARTS = 10;
 static const double YOUNG_PARTS = 16;
+static const double AUDITED_PARTS = 32; /* few labels come, and each fit may change little */
 enum { YOUNG_ROWS = 2000, SHORTEST_WAIT = 8, CHECKED_EVERY = 32 };
 
 /* It comes sooner if the loss has been so many times the usual, by so many nats in all. */
@@ -39,7 +40,10 @@ bool search_observe(struct search *search, const struct window_row *row, double 
     double since = (double)(window->seen - search->fitted_at);
     search->loss -= log(fmax(1e-6, row->label == LABEL_ANOMALY ? p : 1 - p));
     bool surprised = since * HASTY_PARTS >= size && is_surprised(search);
-    bool grown = since * (size < YOUNG_ROWS ? YOUNG_PARTS : PARTS) >= size - since;
+    bool grown = since * (search->is_audited  ? AUDITED_PARTS
+                          : size < YOUNG_ROWS ? YOUNG_PARTS
+                                              : PARTS) >=
+                 size - since;
     return size < SHORTEST_WAIT ||
            (since >= SHORTEST_WAIT &&
             (grown || surprised ||
@@ -93,7 +97,7 @@ void search_fit(struct search *search, bool may_revise)
     guard_begin(search->guard);
     struct fit fit;
     fit_open(&fit, search);
-    fit.is_thorough = window_size(search->window) < THOROUGH_ROWS ||
+    fit.is_thorough = window_size(search->window) < THOROUGH_ROWS || search->is_audited ||
                       search->fits % THOROUGH_EVERY == 0 || is_surprised(search);
     fit_settle(&fit);
     if (may_revise) {

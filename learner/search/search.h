@@ -24,6 +24,8 @@ struct search {
     struct guard *guard;
     struct alarm *alarm;
 
+    bool is_audited; /* labels come for alarms and audits alone; its owner sets it */
+
     uint64_t fitted_at; /* examples */
     uint64_t fits;      /* by which clauses and columns take turns */
     uint64_t scouted,

@@ -6,8 +6,8 @@ enum { FEWEST_SEEN = 40 };
 /* By then the learner has no example of the old type left. */
 enum { RETYPING_IS_NEWS_FOR = 32768 };
 
-const char *const FIELD_FAULT_NAMES[] = {"sound", "frozen", "vanished", "now_numbers",
-                                         "now_categories"};
+const char *const FIELD_FAULT_NAMES[] = {
+    "sound", "frozen", "vanished", "now_numbers", "now_categories", "out_of_range", NULL};
 
 static uint64_t suspicious(uint64_t longest, uint64_t least)
 {

@@ -11,7 +11,8 @@ enum field_fault {
     FIELD_FROZEN,
     FIELD_VANISHED,
     FIELD_NOW_NUMBERS,
-    FIELD_NOW_CATEGORIES
+    FIELD_NOW_CATEGORIES,
+    FIELD_OUT_OF_RANGE, /* which only the watch on scored traffic finds */
 };
 
 extern const char *const FIELD_FAULT_NAMES[];

@@ -1,4 +1,5 @@
-/* The page's account of the candidate's clauses, and of how they differ from the approved ones. */
+/* The page's account of the clauses of the approved model and the candidate, and how they differ.
+ */
 #include "report/page/sections.h"
 
 static void write_names(struct buffer *out, const cJSON *names)
@@ -34,25 +35,22 @@ static void write_circumstances(struct buffer *out, const cJSON *clause, const c
         }
         column = column != NULL ? column->next : NULL;
     }
-    html(out, any ? "" : "when no other row applies");
+    html(out, !any                                               ? "when no other row applies"
+              : cJSON_IsTrue(json_member(row, "unless_earlier")) ? " and no earlier row applies"
+                                                                 : "");
 }
 
 static void write_gist(struct buffer *out, const cJSON *clause)
 {
-    const cJSON *highest = NULL;
-    const cJSON *lowest = NULL;
-    const cJSON *row = NULL;
-    cJSON_ArrayForEach(row, json_member(clause, "rows")) {
-        highest = highest == NULL || figure(row, "p") > figure(highest, "p") ? row : highest;
-        lowest = lowest == NULL || figure(row, "p") < figure(lowest, "p") ? row : lowest;
-    }
+    const cJSON *highest = json_member(clause, "highest");
+    const cJSON *lowest = json_member(clause, "lowest");
     html(out, "<p>");
     if (has_items(json_member(clause, "conditions"))) {
         html(out, "It holds where ");
         write_names(out, json_member(clause, "conditions"));
         html(out, ". ");
     }
-    if (highest != lowest) {
+    if (highest != NULL && lowest != NULL) {
         html(out, "The chance is highest ");
         write_circumstances(out, clause, highest);
         html(out, ", and lowest ");
@@ -94,14 +92,13 @@ static void write_table(struct buffer *out, const cJSON *clause)
     html(out, "</table></div>\n");
 }
 
-static void write_evidence(struct buffer *out, const cJSON *report, const cJSON *clause)
+static void write_evidence(struct buffer *out, const cJSON *report, const cJSON *clause,
+                           double model)
 {
     html(out, "<p class=fine>");
     if (figure(clause, "rows_omitted") > 0) {
-        html(
-            out,
-            "{n} rows of less weight are left out; <code>blpctl model {i}</code> prints them all. ",
-            figure(clause, "rows_omitted"), figure(report, "candidate"));
+        html(out, "{n} rows are left out; <code>blpctl model{t} {i}</code> prints them all. ",
+             figure(clause, "rows_omitted"), reply_text(report, "detector_option"), model);
     }
     const cJSON *evidence = json_member(clause, "evidence");
     evidence = evidence != NULL ? evidence->child : NULL;
@@ -122,30 +119,9 @@ static void write_evidence(struct buffer *out, const cJSON *report, const cJSON 
     html(out, "<br><code>{t}</code></p>\n", reply_text(clause, "text"));
 }
 
-void section_clauses(struct buffer *out, const cJSON *report)
+static void write_clauses(struct buffer *out, const cJSON *report, const cJSON *program,
+                          double model)
 {
-    const cJSON *program = json_member(report, "program");
-    html(out, "<h2>What the model says</h2>\n");
-    if (program == NULL) {
-        html(out,
-             json_member(report, "candidate") == NULL
-                 ? "<p>There is no clause yet, so every situation gets the same score.</p>\n"
-                 : "<p>A stored report has no clauses. <code>blpctl model {i}</code> prints "
-                   "them.</p>\n",
-             figure(report, "candidate"));
-        return;
-    }
-    html(out,
-         "<p>Model {i} was frozen at example {n}, and raises an alarm at a score of {p} or more. ",
-         figure(report, "candidate"), figure(program, "frozen_at"), figure(program, "threshold"));
-    if (!isnan(figure(program, "base_rate"))) {
-        html(out,
-             "A score starts from a chance of {p}, and in each clause the first row that matches "
-             "multiplies or divides the odds. ",
-             figure(program, "base_rate"));
-    }
-    html(out,
-         "“Since” counts the labelled examples that met the row after the model was frozen.</p>\n");
     double number = 0;
     const cJSON *clause = NULL;
     cJSON_ArrayForEach(clause, json_member(program, "clauses")) {
@@ -155,14 +131,65 @@ void section_clauses(struct buffer *out, const cJSON *report)
                                                             : "A rule");
         write_names(out, json_member(clause, "columns"));
         html(out, "{t}</h3>\n",
-             cJSON_IsTrue(json_member(clause, "learned")) ? "" : " (written by an expert)");
+             cJSON_IsFalse(json_member(clause, "learned")) ? " (written by an expert)" : "");
         write_gist(out, clause);
         if (has_items(json_member(clause, "rows"))) {
             write_table(out, clause);
         }
-        write_evidence(out, report, clause);
+        write_evidence(out, report, clause, model);
         html(out, "</section>\n");
     }
+}
+
+static void write_start(struct buffer *out, const cJSON *program)
+{
+    if (!isnan(figure(program, "base_rate"))) {
+        html(out,
+             "A score starts from a chance of {p}, and in each clause the first row that matches "
+             "multiplies or divides the odds. ",
+             figure(program, "base_rate"));
+    }
+}
+
+/* While it is still the candidate, it is shown once, with its counts. */
+void section_approved_clauses(struct buffer *out, const cJSON *report)
+{
+    const cJSON *program = json_member(report, "approved_program");
+    double model = figure(json_member(report, "approved"), "model");
+    if (program != NULL && model != figure(report, "candidate")) {
+        html(out,
+             "<h2>What the approved model says</h2>\n<p>Model {i} raises an alarm at a score of "
+             "{p} or more. ",
+             model, figure(program, "threshold"));
+        write_start(out, program);
+        html(out, "</p>\n");
+        write_clauses(out, report, program, model);
+    }
+}
+
+void section_clauses(struct buffer *out, const cJSON *report)
+{
+    const cJSON *program = json_member(report, "program");
+    const cJSON *approved = json_member(report, "approved");
+    html(out, "<h2>What the {t} says</h2>\n",
+         approved != NULL && figure(approved, "model") != figure(report, "candidate") ? "candidate"
+                                                                                      : "model");
+    if (program == NULL) {
+        html(out,
+             json_member(report, "candidate") == NULL
+                 ? "<p>There is no clause yet, so every situation gets the same score.</p>\n"
+                 : "<p>A stored report has no clauses. <code>blpctl model{t} {i}</code> prints "
+                   "them.</p>\n",
+             reply_text(report, "detector_option"), figure(report, "candidate"));
+        return;
+    }
+    html(out,
+         "<p>Model {i} was frozen at example {n}, and raises an alarm at a score of {p} or more. ",
+         figure(report, "candidate"), figure(program, "frozen_at"), figure(program, "threshold"));
+    write_start(out, program);
+    html(out,
+         "“Since” counts the labelled examples that met the row after the model was frozen.</p>\n");
+    write_clauses(out, report, program, figure(report, "candidate"));
 }
 
 static void write_rate_row(struct buffer *out, const char *name, const char *key,

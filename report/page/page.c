@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/page/sections.h"
+#include "report/service.h"
 
 enum { APPROVALS_SHOWN = 30 };
 
@@ -18,26 +19,72 @@ static void write_sentence(struct buffer *out, const char *sentence)
     free(copy);
 }
 
-static void section_verdict(struct buffer *out, const cJSON *report)
+static void write_advice(struct buffer *out, const cJSON *report)
 {
-    if (strcmp(reply_text(report, "verdict"), "ready") == 0) {
-        html(out,
-             "<div id=verdict class=ready><h1>✓ Ready</h1><p>Model {i} can run unattended for the "
-             "next {n} examples.</p>\n",
-             figure(report, "candidate"), figure(report, "interval"));
-    } else {
-        html(out,
-             "<div id=verdict class=not_ready><h1>✕ Not ready</h1><p>Do not leave {t} unattended "
-             "until every check passes.</p>\n",
-             json_member(report, "approved") != NULL ? "a newer model" : "the model");
-    }
     html(out, has_items(json_member(report, "advice")) ? "<h2>What to do</h2><ol>\n" : "<ol>");
     const cJSON *sentence = NULL;
     cJSON_ArrayForEach(sentence, json_member(report, "advice")) {
         html(out, "<li>");
         write_sentence(out, cJSON_IsString(sentence) ? sentence->valuestring : "");
     }
-    html(out, "</ol></div>\n");
+    html(out, "</ol>");
+}
+
+static bool needs_attention(const cJSON *report)
+{
+    return strcmp(reply_text(report, "service"), "attention") == 0;
+}
+
+static bool leads_with_service(const cJSON *report)
+{
+    return needs_attention(report) || strcmp(reply_text(report, "service"), "ok") == 0;
+}
+
+static void section_service(struct buffer *out, const cJSON *report)
+{
+    const cJSON *approved = json_member(report, "approved");
+    html(out, "<div id=service class=\"banner {t}\"><h1>{t}</h1><p>", reply_text(report, "service"),
+         needs_attention(report) ? "⚠ The model in service needs attention"
+                                 : "✓ The model in service shows no fault");
+    html(out,
+         cJSON_IsTrue(json_member(approved, "serves"))
+             ? "Scores come from model {i}, which is approved."
+             : "Scores come from the live tables.",
+         figure(approved, "model"));
+    html(out, "</p><ul>\n");
+    const cJSON *reason = NULL;
+    cJSON_ArrayForEach(reason, json_member(report, "service_reasons")) {
+        html(out, "<li>{t}\n", cJSON_IsString(reason) ? reason->valuestring : "");
+    }
+    html(out, "</ul>");
+    write_advice(out, report);
+    html(out, "</div>\n");
+}
+
+/* Below the model in service it is drawn plainly, so that it cannot be taken for an all-clear. */
+static void section_verdict(struct buffer *out, const cJSON *report)
+{
+    bool aside = leads_with_service(report);
+    bool ready = strcmp(reply_text(report, "verdict"), "ready") == 0;
+    html(out, "<div id=verdict class=\"banner {t}\"><h1>{t}{t}</h1><p>",
+         aside   ? "aside"
+         : ready ? "ready"
+                 : "not_ready",
+         aside ? "The candidate: " : "", ready ? "✓ Ready" : "✕ Not ready");
+    if (ready) {
+        html(out,
+             needs_attention(report) ? "Model {i} passes every check on the labelled examples."
+                                     : "Model {i} can run unattended for the next {n} examples.",
+             figure(report, "candidate"), figure(report, "interval"));
+    } else {
+        html(out, "Do not leave {t} unattended until every check passes.",
+             json_member(report, "approved") != NULL ? "a newer model" : "the model");
+    }
+    html(out, "</p>\n");
+    if (!aside) {
+        write_advice(out, report);
+    }
+    html(out, "</div>\n");
 }
 
 static void section_checks(struct buffer *out, const cJSON *report)
@@ -101,26 +148,34 @@ static void section_load(struct buffer *out, const cJSON *report)
     html(out, "</section>\n");
 }
 
-static void section_faults(struct buffer *out, const cJSON *report)
+static void section_fields(struct buffer *out, const cJSON *report)
 {
-    static const char *const names[] = {"frozen", "vanished", "now_numbers", "now_categories",
-                                        NULL};
-    static const char *const meanings[] = {"has had the same value", "has been missing",
-                                           "has been a number, and no longer a category,",
-                                           "has been a category, and no longer a number,"};
     const cJSON *faults = json_member(report, "faults");
     html(out, "<section><h2>Fields</h2>");
-    html(out, has_items(faults) ? "<ul class=bare>\n"
-                                : "<p>None has frozen, vanished or changed type.</p><ul>");
-    const cJSON *fault = NULL;
-    cJSON_ArrayForEach(fault, faults) {
-        int kind = text_find(names, reply_text(fault, "fault"));
-        html(out, "<li>⚠ <b>{t}</b> {t} for {n} examples. {t}\n", reply_text(fault, "field"),
-             meanings[kind > 0 ? kind : 0], figure(fault, "examples"),
-             cJSON_IsTrue(json_member(fault, "used")) ? "The model uses it."
-                                                      : "The latest model does not use it.");
+    html(out, has_items(faults)
+                  ? "<ul class=bare>\n"
+                  : "<p>None has frozen, vanished, changed type or left its range.</p><ul>");
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, faults) {
+        int kind = text_find(FIELD_FAULT_NAMES, reply_text(item, "fault"));
+        html(out, "<li>⚠ <b>{t}</b> {t} for {n} {t}. {t}\n", reply_text(item, "field"),
+             fault_words(kind > 0 ? (enum field_fault)kind : FIELD_FROZEN),
+             figure(item, "examples"),
+             cJSON_IsTrue(json_member(item, "scored")) ? "scored situations" : "examples",
+             cJSON_IsTrue(json_member(item, "used")) ? "The model uses it." : "No model uses it.");
     }
-    html(out, "</ul></section>\n");
+    html(out, "</ul>\n");
+    if (has_items(json_member(report, "unproven"))) {
+        html(out, "<p>These look useful, but may be chance, so no clause uses them yet.</p>"
+                  "<table id=unproven><thead><tr><th>Field<th class=n>Proof so far<th>It waits "
+                  "for<tbody>\n");
+        cJSON_ArrayForEach(item, json_member(report, "unproven")) {
+            html(out, "<tr><td>{t}<td class=n>{p}<td>{t}\n", reply_text(item, "field"),
+                 figure(item, "progress"), reply_text(item, "waits_for"));
+        }
+        html(out, "</table>");
+    }
+    html(out, "</section>\n");
 }
 
 static void write_time(struct buffer *out, const char *iso)
@@ -139,10 +194,9 @@ static void section_approvals(struct buffer *out, const cJSON *report)
         html(out, approvals != NULL ? "<h2>Approvals</h2><p>There has been none.</p>\n" : "");
         return;
     }
-    html(
-        out,
-        "<h2>Approvals</h2><div class=wide><table "
-        "id=approvals><thead><tr><th>Entry<th>When<th>Who<th>What<th>Verdict then<th>Why<tbody>\n");
+    html(out, "<h2>Approvals</h2><div class=wide><table "
+              "id=approvals><thead><tr><th>Entry<th>When<th>Who<th>What<th>Its verdict "
+              "then<th>Why<tbody>\n");
     const cJSON *row = approvals->child;
     for (int left = cJSON_GetArraySize(approvals), shown = 0; left > 0 && shown < APPROVALS_SHOWN;
          left--, shown++) {
@@ -161,8 +215,10 @@ static void section_approvals(struct buffer *out, const cJSON *report)
              strcmp(reply_text(row, "verdict"), "ready") == 0 ? "ready" : "not ready",
              reply_text(row, "note"));
     }
-    html(out, "</table></div><p class=fine><code>blpctl report --approval ENTRY</code> shows the "
-              "report as it stood then, and <code>blpctl history</code> lists them all.</p>\n");
+    html(out,
+         "</table></div><p class=fine><code>blpctl report{t} --approval ENTRY</code> shows the "
+         "report as it stood then, and <code>blpctl history{t}</code> lists them all.</p>\n",
+         reply_text(report, "detector_option"), reply_text(report, "detector_option"));
 }
 
 static void section_notes(struct buffer *out, const cJSON *report)
@@ -204,7 +260,9 @@ void page_write(struct buffer *out, const cJSON *report)
          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
          "'unsafe-inline'\">\n<title>{t}: {t} – blpd</title>\n",
          reply_text(report, "detector"),
-         strcmp(reply_text(report, "verdict"), "ready") == 0 ? "ready" : "not ready");
+         needs_attention(report)                               ? "needs attention"
+         : strcmp(reply_text(report, "verdict"), "ready") == 0 ? "ready"
+                                                               : "not ready");
     buffer_printf(out, "<style>%s</style>\n", PAGE_STYLE);
     html(out, "<header>{t} for <b>{t}</b> · {n} examples, {n} anomalies{t}",
          cJSON_IsTrue(json_member(report, "stored")) ? "A stored blpd report" : "blpd report",
@@ -212,13 +270,17 @@ void page_write(struct buffer *out, const cJSON *report)
          json_member(report, "time") != NULL ? " · " : "");
     write_time(out, reply_text(report, "time"));
     html(out, "</header><main>\n");
+    if (leads_with_service(report)) {
+        section_service(out, report);
+    }
+    section_approved_clauses(out, report);
     section_verdict(out, report);
     section_checks(out, report);
     section_clauses(out, report);
     section_changes(out, report);
     section_plots(out, report);
     section_load(out, report);
-    section_faults(out, report);
+    section_fields(out, report);
     section_approvals(out, report);
     section_notes(out, report);
     html(out, "</main></html>\n");

@@ -9,6 +9,7 @@
 
 extern const char PAGE_STYLE[];
 
+void section_approved_clauses(struct buffer *out, const cJSON *report);
 void section_clauses(struct buffer *out, const cJSON *report);
 void section_changes(struct buffer *out, const cJSON *report);
 void section_plots(struct buffer *out, const cJSON *report);

@@ -109,7 +109,7 @@ def test_subscribers_hear_of_alarms_structures_and_verdicts(make_daemon):
 def test_a_subscriber_that_does_not_read_is_told_what_it_lost(daemon):
     daemon.teach(toy(300))
     with daemon.client() as slow, daemon.client() as scorer:
-        slow.call("subscribe")
+        slow.call("subscribe", topics=["alarms"])
         scorer.pipeline([{"op": "score", "id": f"{i:0500}", "data": {"x0": True}}
                          for i in range(10_000)])
         heard = 0

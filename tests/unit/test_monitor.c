@@ -56,39 +56,82 @@ TEST(limits_that_no_model_can_meet_are_never_met)
     }
 }
 
+static void observe(struct error_count *count, bool error, double limit)
+{
+    errors_observe(count, (struct error_trial){(uint64_t)count->whole.trials + 1, error, 1}, limit);
+}
+
 TEST(the_rate_bounds_cover_at_every_look)
 {
     const double truths[] = {0.01, 0.2, 0.5};
     struct random random = random_seeded(1);
     for (size_t i = 0; i < COUNT_OF(truths); i++) {
         int missed = 0;
+        int widened = 0;
         for (int run = 0; run < 400; run++) {
+            struct error_count count = {0};
             struct rate rate = {0};
             bool ever = false;
             for (int trial = 0; trial < 2000; trial++) {
-                rate_observe(&rate, random_unit(&random) < truths[i], 1);
-                ever = ever || rate_excludes(&rate, truths[i]);
+                observe(&count, random_unit(&random) < truths[i], truths[i]);
+                if (trial < 100 || trial % 10 == 9) { /* late trials move the bounds little */
+                    rate = errors_rate(&count, 0);
+                    ever = ever || rate_excludes(&rate, truths[i]);
+                }
             }
             assert_true(ever || (rate_bound(&rate, false) <= truths[i] &&
                                  truths[i] <= rate_bound(&rate, true)));
-            assert_true(rate.restarts > 0 || rate_bound(&rate, true) < truths[i] + 0.1);
+            assert_true(rate.restarts > 0 || rate.spread > 1 ||
+                        rate_bound(&rate, true) < truths[i] + 0.1);
+            widened += rate.spread > 1;
             missed += ever;
         }
         assert_in_range(missed, 0, 20);
+        assert_in_range(widened, 0, 12);
     }
 }
 
 TEST(a_jump_restarts_the_bounds)
 {
-    struct rate rate = {0};
+    struct error_count count = {0};
     for (int trial = 0; trial < 100000; trial++) {
-        rate_observe(&rate, trial % 50 == 0, 1);
+        observe(&count, trial % 50 == 0, 0.1);
     }
+    struct rate rate = errors_rate(&count, 0);
     assert_true(rate.restarts == 0 && rate_bound(&rate, true) < 0.025);
     for (int trial = 0; trial < 100; trial++) {
-        rate_observe(&rate, trial % 2 == 0, 1);
+        observe(&count, trial % 2 == 0, 0.1);
     }
+    rate = errors_rate(&count, 0);
     assert_true(rate.restarts == 1 && rate_bound(&rate, false) > 0.2);
+}
+
+TEST(a_burst_of_errors_counts_until_many_times_its_length_has_passed)
+{
+    struct error_count count = {0};
+    for (int trial = 0; trial < 5000; trial++) {
+        observe(&count, trial >= 500 && trial < 580, 0.1);
+        struct rate rate = errors_rate(&count, 0);
+        assert_true(trial < 520 || trial > 2000 || rate_bound(&rate, true) > 0.1);
+        assert_true(trial < 520 || trial > 900 || rate_has_broken(&rate, 0.1));
+    }
+    struct rate rate = errors_rate(&count, 0);
+    assert_true(rate.errors == 80 && !rate_has_broken(&rate, 0.1));
+    assert_in_range((uint64_t)errors_successor(&count, 0, 0.1).inherited, 40, 100);
+}
+
+TEST(an_episode_without_errors_counts_once_and_scattered_errors_count_for_more)
+{
+    struct error_count clean = {0};
+    struct error_count scattered = {0};
+    struct random random = random_seeded(3);
+    for (int trial = 0; trial < 100 * 200; trial++) {
+        observe(&clean, false, 0.1);
+        observe(&scattered, random_unit(&random) < 0.04, 0.1);
+    }
+    assert_near(errors_rate(&clean, 200).spread, 200, 5);
+    struct rate rate = errors_rate(&scattered, 200);
+    assert_true(rate.spread > 20 && rate_bound(&rate, true) < 0.1);
 }
 
 enum { WORLD = 40000, SAMPLE = 8000, WIDTH = 2, CUTS = 32 };
@@ -166,5 +209,7 @@ TEST(the_false_predictor_formulas)
 RUN_TESTS(CASE(the_toy_model_is_ready_until_its_rule_is_reversed),
           CASE(limits_that_no_model_can_meet_are_never_met),
           CASE(the_rate_bounds_cover_at_every_look), CASE(a_jump_restarts_the_bounds),
+          CASE(a_burst_of_errors_counts_until_many_times_its_length_has_passed),
+          CASE(an_episode_without_errors_counts_once_and_scattered_errors_count_for_more),
           CASE(sampling_as_in_lemma_1_stays_under_both_theorems),
           CASE(the_false_predictor_formulas))

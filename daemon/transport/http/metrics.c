@@ -82,7 +82,8 @@ static void write_daemon(struct buffer *out, const struct server *server)
 }
 
 /* Its name is NULL past the last. */
-static struct metric metric_of(const struct served_detector *detector, size_t which)
+static struct metric metric_of(const struct served_detector *detector,
+                               const struct condition *condition, size_t which)
 {
     const struct learner_status *status = &detector->snapshot->status;
     const struct report *report = &detector->snapshot->report;
@@ -111,8 +112,12 @@ static struct metric metric_of(const struct served_detector *detector, size_t wh
          approved ? (double)approval_age(report) : NAN},
         {"approval_timestamp_seconds", "When it was given.",
          approved ? report->approved_at_s : NAN},
-        {"faulty_fields", "Fields that froze, vanished or changed type.",
-         (double)report->faults.count},
+        {"service_attention", "1 if the model that answers scores needs attention.",
+         condition->state == SERVICE_ATTENTION},
+        {"alarm_storm", "1 while alarms are far more common than usual.", condition->storm > 0},
+        {"alarm_silence", "1 while they are far rarer.", condition->silence > 0},
+        {"faulty_fields", "Fields that froze, vanished, changed type or left their range.",
+         (double)condition->faults.count},
         {NULL, NULL, 0},
     };
     return metrics[which];
@@ -161,14 +166,15 @@ static void write_limits(struct buffer *out, const char *name,
 static void write_faults(struct buffer *out, const char *name,
                          const struct served_detector *detector)
 {
-    const struct report *report = &detector->snapshot->report;
-    for (size_t i = 0; i < report->faults.count; i++) {
-        const struct reported_fault *fault = &report->faults.items[i];
+    struct condition condition = served_condition(detector);
+    for (size_t i = 0; i < condition.faults.count; i++) {
+        const struct reported_fault *fault = &condition.faults.items[i];
         sample_of(out, name,
                   LABELS("detector", detector->config.name, "field", fault->field, "fault",
                          FIELD_FAULT_NAMES[fault->fault]),
                   (double)fault->duration);
     }
+    condition_free(&condition);
 }
 
 void metrics_write(struct buffer *out, const struct server *server, bool may_name_fields)
@@ -181,16 +187,21 @@ void metrics_write(struct buffer *out, const struct server *server, bool may_nam
         {"error_rate_bound",
          "The 95% bounds on a model's error rates. Absent while a rate is unknown.", write_bounds},
         {"error_rate_limit", "The limits on them.", write_limits},
-        {"field_fault_examples", "How many examples a field's fault has lasted.", write_faults},
+        {"field_fault_examples",
+         "How many examples or scored situations a field's fault has lasted.", write_faults},
     };
     const struct served_detector *served = server->detectors.items;
+    struct condition *conditions = mem_alloc(server->detectors.count, sizeof *conditions);
+    for (size_t i = 0; i < server->detectors.count; i++) {
+        conditions[i] = served_condition(&served[i]);
+    }
     write_daemon(out, server);
     struct metric metric;
-    for (size_t which = 0; (metric = metric_of(served, which)).name != NULL; which++) {
+    for (size_t which = 0; (metric = metric_of(served, conditions, which)).name != NULL; which++) {
         declare(out, metric.name, metric.help);
         for (size_t i = 0; i < server->detectors.count; i++) {
             sample_of(out, metric.name, LABELS("detector", served[i].config.name),
-                      metric_of(&served[i], which).value);
+                      metric_of(&served[i], &conditions[i], which).value);
         }
     }
     for (size_t which = 0; which < COUNT_OF(families) - !may_name_fields; which++) {
@@ -199,4 +210,8 @@ void metrics_write(struct buffer *out, const struct server *server, bool may_nam
             families[which].write(out, families[which].name, &served[i]);
         }
     }
+    for (size_t i = 0; i < server->detectors.count; i++) {
+        condition_free(&conditions[i]);
+    }
+    free(conditions);
 }

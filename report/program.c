@@ -1,5 +1,6 @@
-/* The candidate's clauses, for an operator. */
+/* The clauses of the candidate and of the approved model, for an operator. */
 #include "report/clause.h"
+#include "report/extremes.h"
 #include "report/sections.h"
 
 enum { ROWS_SHOWN = 16 };
@@ -18,7 +19,8 @@ static int compare_descending(const void *left, const void *right)
            (*(const double *)left > *(const double *)right);
 }
 
-/* `records` is NULL for an expert's clause. `base` is NaN where rows do not multiply the odds. */
+/* `records` is NULL where nothing was counted. `base` is NaN where rows do not multiply the odds.
+ */
 static void write_rows(struct json *json, const struct blp_clause *clause,
                        const struct row_record *records, double base)
 {
@@ -66,40 +68,38 @@ static void write_evidence(struct json *json, const struct reported_column *colu
     json_end_array(json);
 }
 
-void candidate_to_json(struct json *json, const struct report *report)
+/* The last `learned_clauses` are the candidate's, whose rows have been counted. */
+static void write_program(struct json *json, const struct blp_program *program,
+                          const struct report *report, size_t learned_clauses)
 {
-    if (report->candidate.model == NULL) {
-        json_text(json, "program", NULL);
-        return;
-    }
-    const struct blp_program *program = report->candidate.model->program;
     const struct blp_predicate *target =
         blp_program_find(program, program->target, program->target_arity);
     const struct reported_column *columns = report->columns.items;
     const struct row_record *records = report->rows.items;
     struct buffer text = {0};
-    json_begin_object(json, "program");
-    json_whole(json, "frozen_at", report->candidate.began);
     json_number(json, "threshold", program->threshold);
     json_number(json, "base_rate", clause_base_rate(program));
     json_begin_array(json, "clauses");
     for (size_t i = 0; i < program->clauses.count; i++) {
         const struct blp_clause *clause = &program->clauses.items[i];
-        bool learned = i + report->learned_clauses >= program->clauses.count;
+        bool learned = i + learned_clauses >= program->clauses.count;
         if (clause == clause_of_base_rate(program)) {
             continue;
         }
         clause_print_outline(&text, clause);
         json_begin_object(json, NULL);
         json_text(json, "text", text.data);
-        json_bool(json, "learned",
-                  learned || (clause->body.count == 0 && clause_is_for_target(program, clause) &&
-                              !clause->pinned));
+        if (report->candidate.model != NULL && program == report->candidate.model->program) {
+            json_bool(json, "learned",
+                      learned || (clause->body.count == 0 &&
+                                  clause_is_for_target(program, clause) && !clause->pinned));
+        }
         clause_write_literals(json, "columns", clause, true);
         clause_write_literals(json, "conditions", clause, false);
         bool adds_up = clause_is_for_target(program, clause) && target->rule == BLP_LOG_ODDS;
-        write_rows(json, clause, learned ? records : NULL,
-                   adds_up ? clause_base_rate(program) : NAN);
+        double base = adds_up ? clause_base_rate(program) : NAN;
+        write_rows(json, clause, learned ? records : NULL, base);
+        extremes_to_json(json, clause, base);
         if (learned) {
             write_evidence(json, columns, clause->table.columns);
             columns += clause->table.columns;
@@ -108,6 +108,23 @@ void candidate_to_json(struct json *json, const struct report *report)
         json_end_object(json);
     }
     json_end_array(json);
-    json_end_object(json);
     buffer_free(&text);
+}
+
+void programs_to_json(struct json *json, const struct report *report)
+{
+    const struct frozen *models[] = {report->candidate.model, report->approved.model};
+    const char *const keys[] = {"program", "approved_program"};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        if (models[i] == NULL) {
+            json_text(json, keys[i], NULL);
+            continue;
+        }
+        json_begin_object(json, keys[i]);
+        if (i == 0) {
+            json_whole(json, "frozen_at", report->candidate.began);
+        }
+        write_program(json, models[i]->program, report, i == 0 ? report->learned_clauses : 0);
+        json_end_object(json);
+    }
 }
