@@ -22,6 +22,10 @@ void show_explanation(const cJSON *reply)
 {
     const cJSON *reasons =
         json_member(reply, "graphviz") == NULL ? json_member(reply, "reasons") : NULL;
+    if (reasons != NULL && json_member(reply, "summary") != NULL) {
+        command_print_text(reply_text(reply, "summary"));
+        putchar('\n');
+    }
     fputs(reasons != NULL ? "\n log-odds         p  clause\n" : reply_text(reply, "graphviz"),
           stdout);
     const cJSON *reason = NULL;

@@ -1,5 +1,8 @@
 #include "detector/reasons.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "base/text.h"
 #include "base/unicode.h"
 #include "blp/lexer.h"
@@ -18,23 +21,101 @@ static void archive_figures(struct archive *archive, struct blp_reason *reason)
     archive_array(archive, &reason->share, 1, sizeof reason->share);
 }
 
+/* A byte for each column. Its finite bounds follow. */
+enum { TESTED = 1, HAS_LOW = 2, HAS_HIGH = 4, INCLUDES_LOW = 8, INCLUDES_HIGH = 16 };
+
+static void save_tests(struct archive *archive, const struct blp_reason *reason)
+{
+    archive_u64(archive, &(uint64_t){reason->columns});
+    const struct blp_pattern *pattern = reason->patterns;
+    for (uint64_t rest = reason->columns; rest != 0; rest &= rest - 1, pattern++) {
+        if (pattern->kind != BLP_MATCH_RANGE || !reason_raises(reason)) {
+            buffer_put(archive->out, pattern->kind != BLP_MATCH_ANY ? TESTED : 0);
+            continue;
+        }
+        struct blp_range range = pattern->range;
+        buffer_put(archive->out, (char)(TESTED | (isfinite(range.low) ? HAS_LOW : 0) |
+                                        (isfinite(range.high) ? HAS_HIGH : 0) |
+                                        (range.includes_low ? INCLUDES_LOW : 0) |
+                                        (range.includes_high ? INCLUDES_HIGH : 0)));
+        archive_array(archive, &range.low, isfinite(range.low) ? 1 : 0, sizeof range.low);
+        archive_array(archive, &range.high, isfinite(range.high) ? 1 : 0, sizeof range.high);
+    }
+}
+
+/* A test that is not a range comes back as one for the unknown value. */
+static void load_tests(struct archive *archive, struct blp_reason *reason,
+                       struct blp_pattern *patterns)
+{
+    archive_u64(archive, &reason->columns);
+    reason->patterns = patterns;
+    for (uint64_t rest = reason->columns; rest != 0; rest &= rest - 1) {
+        const unsigned char *byte = archive_take(archive, 1);
+        unsigned flags = byte != NULL ? *byte : 0;
+        struct blp_range range = {-INFINITY, INFINITY, flags & INCLUDES_LOW, flags & INCLUDES_HIGH};
+        if (flags & HAS_LOW) {
+            archive_within(archive, &range.low, -DBL_MAX, DBL_MAX);
+        }
+        if (flags & HAS_HIGH) {
+            archive_within(archive, &range.high, -DBL_MAX, DBL_MAX);
+        }
+        *patterns++ = flags & (HAS_LOW | HAS_HIGH)
+                          ? (struct blp_pattern){BLP_MATCH_RANGE, .range = range}
+                          : (struct blp_pattern){flags & TESTED ? BLP_MATCH_VALUE : BLP_MATCH_ANY,
+                                                 .value = {0}};
+    }
+}
+
+static void save_rest(struct archive *archive, struct blp_reason reason)
+{
+    archive_figures(archive, &reason);
+    save_tests(archive, &reason);
+}
+
+/* Where stored reasons are read from, and who gets them. */
+struct reading {
+    struct archive archive;
+    bool has_tests;
+    reason_reader *read;
+    void *context;
+};
+
+static void read_rest(struct reading *reading, const char *clause)
+{
+    struct blp_reason reason = {.clause = (char *)clause};
+    struct blp_pattern patterns[BLP_MAX_COLUMNS];
+    archive_figures(&reading->archive, &reason);
+    if (reading->has_tests) {
+        load_tests(&reading->archive, &reason, patterns);
+    }
+    if (archive_require(&reading->archive, clause != NULL)) {
+        reading->read(reading->context, &reason);
+    }
+}
+
 void reasons_add(struct buffer *reasons, const struct blp_reason *reason)
 {
     struct archive archive = archive_saver(reasons);
+    if (reasons->length == 0) {
+        archive_text(&archive, "");
+    }
     archive_text(&archive, reason->clause);
-    archive_figures(&archive, &(struct blp_reason){NULL, reason->probability, reason->share});
+    save_rest(&archive, *reason);
 }
 
 static void note_match(struct buffer *reasons, const struct blp_clause *clause, size_t row,
                        double share)
 {
+    const struct blp_table *table = &clause->table;
     struct archive archive = archive_saver(reasons);
+    struct blp_reason reason = {.probability = blp_table_row(table, row)[1], .share = share};
     archive_count(&archive, clause->body.count);
     for (size_t i = 0; i < clause->body.count; i++) {
         archive_text(&archive, clause->body.literals[i].atom.name.text);
+        reason.columns |= UINT64_C(1) << i;
+        reason.patterns = &table->patterns[row * table->columns];
     }
-    archive_figures(&archive,
-                    &(struct blp_reason){NULL, blp_table_row(&clause->table, row)[1], share});
+    save_rest(&archive, reason);
 }
 
 void reasons_note(struct buffer *reasons, const struct evaluator *evaluator, const size_t *rows)
@@ -42,6 +123,7 @@ void reasons_note(struct buffer *reasons, const struct evaluator *evaluator, con
     struct archive archive = archive_saver(reasons);
     buffer_reserve(reasons, USUAL_BYTES);
     buffer_put(reasons, BRIEF);
+    archive_text(&archive, "");
     archive_text(&archive, evaluator->base->head.name.text);
     note_match(reasons, evaluator->base, 0, evaluator->base_log_odds);
     for (size_t i = 0; i < evaluator->clauses.count; i++) {
@@ -62,9 +144,10 @@ static const char *spell_atom(struct archive *archive, struct buffer *clause)
     return name;
 }
 
-static void read_brief(struct archive *archive, const struct situation *situation,
-                       struct arena *arena, reason_reader *read, void *context)
+static void read_brief(struct reading *reading, const struct situation *situation,
+                       struct arena *arena)
 {
+    struct archive *archive = &reading->archive;
     struct buffer clause = {0};
     spell_atom(archive, &clause);
     for (size_t head = clause.length; archive->remaining > 0 && !archive->failed;) {
@@ -76,11 +159,7 @@ static void read_brief(struct archive *archive, const struct situation *situatio
             buffer_puts(&clause, " = ");
             blp_print_term(&clause, value, NULL);
         }
-        struct blp_reason reason = {.clause = clause.data};
-        archive_figures(archive, &reason);
-        if (!archive->failed) {
-            read(context, &reason);
-        }
+        read_rest(reading, clause.data);
     }
     buffer_free(&clause);
 }
@@ -94,23 +173,27 @@ static bool is_brief(const struct buffer *reasons)
 static void read_stored(const struct buffer *reasons, const struct buffer *input,
                         reason_reader *read, void *context)
 {
-    struct archive archive = archive_loader(reasons->data, reasons->length);
+    struct reading reading = {archive_loader(reasons->data, reasons->length), false, read, context};
+    if (is_brief(reasons)) {
+        archive_take(&reading.archive, 1);
+    }
+    struct archive ahead = reading.archive;
+    const char *first = archive_text(&ahead, NULL);
+    if (first != NULL && first[0] == '\0') {
+        reading.archive = ahead;
+        reading.has_tests = true;
+    }
     if (is_brief(reasons)) {
         struct arena arena = {0};
         struct situation situation;
-        archive_take(&archive, 1);
         if (situation_decode(input->data, input->length, &arena, &situation)) {
-            read_brief(&archive, &situation, &arena, read, context);
+            read_brief(&reading, &situation, &arena);
         }
         arena_free(&arena);
         return;
     }
-    while (archive.remaining > 0 && !archive.failed) {
-        struct blp_reason reason = {.clause = (char *)archive_text(&archive, NULL)};
-        archive_figures(&archive, &reason);
-        if (archive_require(&archive, reason.clause != NULL)) {
-            read(context, &reason);
-        }
+    while (reading.archive.remaining > 0 && !reading.archive.failed) {
+        read_rest(&reading, archive_text(&reading.archive, NULL));
     }
 }
 
@@ -131,8 +214,9 @@ static void name_reason(void *context, const struct blp_reason *reason)
     struct naming *naming = context;
     struct buffer clause = {0};
     blp_rewrite(reason->clause, name_the_situation, &naming->self, &clause);
-    naming->read(naming->context,
-                 &(struct blp_reason){clause.data, reason->probability, reason->share});
+    struct blp_reason named = *reason;
+    named.clause = clause.data;
+    naming->read(naming->context, &named);
     buffer_free(&clause);
 }
 
@@ -179,8 +263,9 @@ static void scrub_reason(void *context, const struct blp_reason *reason)
         work->changed |= erasure_scrub_prose(work->erasure, renamed, &work->clause);
         free(renamed);
     }
-    reasons_add(&work->reasons,
-                &(struct blp_reason){work->clause.data, reason->probability, reason->share});
+    struct blp_reason scrubbed = *reason;
+    scrubbed.clause = work->clause.data;
+    reasons_add(&work->reasons, &scrubbed);
 }
 
 bool reasons_scrub(struct buffer *reasons, const struct buffer *input,

@@ -2,7 +2,11 @@
  *
  * The engine's reasons are kept as text. Those of the evaluator are kept in brief, as the names of
  * the fields that each clause read: the decision's input has their values, and printing them would
- * cost more than the score did. */
+ * cost more than the score did.
+ *
+ * Both keep which columns each row tested, and the cut-offs of a row that raised the chance, but no
+ * pattern's values. Format 1 kept neither, and an empty text at the start says that they are there.
+ */
 #ifndef DETECTOR_REASONS_H
 #define DETECTOR_REASONS_H
 
@@ -10,6 +14,12 @@
 #include "detector/decision.h"
 #include "features/evaluator.h"
 #include "situation/erasure.h"
+
+/* It may have, under a rule that gives no share. */
+static inline bool reason_raises(const struct blp_reason *reason)
+{
+    return !(reason->share <= 0);
+}
 
 /* Appends one reason as text. The clause may call the situation `this`. */
 void reasons_add(struct buffer *reasons, const struct blp_reason *reason);

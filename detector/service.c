@@ -9,9 +9,9 @@ struct service service_of(const struct snapshot *snapshot, bool latest)
     if (latest || approved == NULL) {
         return (struct service){snapshot, snapshot->live,
                                 snapshot->status.clauses == 0 ? "learning" : "provisional",
-                                snapshot->live_profile};
+                                snapshot->live_profile, false};
     }
-    return (struct service){snapshot, approved, "approved", snapshot->approved_profile};
+    return (struct service){snapshot, approved, "approved", snapshot->approved_profile, false};
 }
 
 /* Asking why never changes a score: the evaluator's figure is kept beside the engine's reasons. */
@@ -21,23 +21,25 @@ static bool score(const struct service *service, struct reader *reader, struct b
 {
     const struct frozen *model = service->model;
     bool explains = query.wants_reasons;
-    query.wants_reasons = explains || for_decision;
+    query.wants_reasons = explains || for_decision || service->explains_alarms;
     struct evaluation evaluation;
     bool good = frozen_evaluate(model, reader, query, arena, &evaluation, error);
     assessment->p = evaluation.p;
     assessment->answer = evaluation.answer;
+    bool keeps_reasons =
+        for_decision || (service->explains_alarms && evaluation.p >= model->program->threshold);
     /* A flat situation's values are at hand, which spares it a second reading. */
     if (good && !(evaluation.values != NULL && reader->facts.layers[0] == NULL &&
                   evaluator_expects(&model->evaluator, evaluation.values))) {
         assessment->warnings =
             types_check(&model->evaluator.types, &reader->observation->situation, arena);
     }
-    if (good && evaluation.values != NULL && (explains || (for_decision && reader->beyond_data))) {
+    if (good && evaluation.values != NULL && (explains || (keeps_reasons && reader->beyond_data))) {
         good = frozen_ask(model, reader, query, &assessment->answer, error);
-    } else if (good && evaluation.values != NULL && for_decision) {
+    } else if (good && evaluation.values != NULL && keeps_reasons) {
         reasons_note(&assessment->reasons, &model->evaluator, evaluation.rows);
     }
-    for (size_t i = 0; good && for_decision && i < assessment->answer.reasons.count; i++) {
+    for (size_t i = 0; good && keeps_reasons && i < assessment->answer.reasons.count; i++) {
         reasons_add(&assessment->reasons, &assessment->answer.reasons.items[i]);
     }
     if (good) {

@@ -11,6 +11,7 @@ struct service {
     const struct frozen *model;
     const char *stage; /* "learning" until there is a clause, then "provisional"; or "approved" */
     struct profile *profile;
+    bool explains_alarms; /* each gets the reasons of a decision, even if it is none */
 };
 
 /* The approved model, unless there is none or the `latest` is wanted. */

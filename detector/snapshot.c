@@ -16,6 +16,7 @@ struct snapshot *snapshot_take(const struct detector *detector, uint64_t seq)
     snapshot->live = frozen_new(snapshot->status.model, learner_program(learner));
     snapshot->live_profile = learner_live_profile(detector->learner, snapshot->live);
     snapshot->approved_profile = learner_approved_profile(learner);
+    snapshot->recent = learner_recent(detector->learner, snapshot->live);
     snapshot->world = world_share(&detector->world);
     snapshot->changeable = learner_changeable_features(learner);
     VEC_SORT(&snapshot->changeable, compare_keys);
@@ -36,6 +37,7 @@ void snapshot_release(struct snapshot *snapshot)
         frozen_release(snapshot->live);
         profile_release(snapshot->live_profile);
         profile_release(snapshot->approved_profile);
+        recent_release(&snapshot->recent);
         world_release(&snapshot->world);
         features_release(&snapshot->changeable);
         fields_free(&snapshot->structure.fields);

@@ -12,6 +12,7 @@ struct snapshot {
     uint64_t seq; /* of the last entry that it reflects */
     struct frozen *live;
     struct profile *live_profile, *approved_profile; /* the latter is NULL for no model */
+    struct recent *recent;
     struct world world;
     feature_list changeable; /* whose values a decision fixes */
     struct learner_status status;

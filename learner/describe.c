@@ -40,6 +40,11 @@ struct profile *learner_live_profile(struct learner *learner, const struct froze
     return monitor_live_profile(&learner->monitor, live);
 }
 
+struct recent *learner_recent(struct learner *learner, const struct frozen *live)
+{
+    return monitor_recent(&learner->monitor, live);
+}
+
 struct profile *learner_approved_profile(const struct learner *learner)
 {
     return profile_hold(learner->monitor.approved.profile);

@@ -87,6 +87,10 @@ struct report learner_report(const struct learner *learner);
 struct profile *learner_live_profile(struct learner *learner, const struct frozen *live);
 struct profile *learner_approved_profile(const struct learner *learner);
 
+/* The latest examples, for trying the candidate, the approved model and `live` on. Release them
+ * with recent_release. */
+struct recent *learner_recent(struct learner *learner, const struct frozen *live);
+
 struct structure_record {
     uint64_t number, born, size, hop;
     field_list fields;

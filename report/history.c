@@ -6,6 +6,7 @@
 #include "formats/answer.h"
 #include "formats/situation.h"
 #include "formats/timestamp.h"
+#include "report/explanation.h"
 
 static void write_label(struct json *json, enum label label, const struct remark *remark)
 {
@@ -16,6 +17,14 @@ static void write_label(struct json *json, enum label label, const struct remark
     if (remark->note != NULL) {
         json_text(json, "note", remark->note);
     }
+}
+
+static void write_summary(struct json *json, const struct decision *decision)
+{
+    struct buffer summary = {0};
+    explanation_of_decision(&summary, decision);
+    json_text(json, "summary", summary.data);
+    buffer_free(&summary);
 }
 
 static void write_decision(struct json *json, const struct decision *decision)
@@ -45,6 +54,7 @@ static void write_decision(struct json *json, const struct decision *decision)
         json_begin_array(json, "reasons");
         reasons_read(decision, reason_to_json, json);
         json_end_array(json);
+        write_summary(json, decision);
     }
     json_end_object(json);
     arena_free(&arena);

@@ -17,6 +17,8 @@ struct report_input {
     const traffic_days *days;      /* NULL if nothing is served */
     const struct condition *condition;
     bool is_first; /* among the detectors, so that commands reach it without its name */
+    const struct frozen *live;
+    const struct recent *recent;
 };
 
 static inline uint64_t approval_age(const struct report *report)

@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "formats/timestamp.h"
+#include "report/causes.h"
 #include "report/history.h"
 #include "report/sections.h"
 #include "report/service.h"
@@ -261,6 +262,30 @@ static void write_findings(struct json *json, const struct report_input *input, 
     json_end_array(json);
 }
 
+static void write_alarm_summaries(struct json *json, const struct report_input *input)
+{
+    const struct reported_model *candidate = &input->report->candidate;
+    struct reported_model live = {.began = UINT64_MAX};
+    const struct reported_model *approved =
+        input->condition->is_approved ? &input->report->approved : &live;
+    const struct frozen *serving = approved->model != NULL ? approved->model : input->live;
+    bool is_candidate = candidate->model != NULL && approved->model != NULL &&
+                        approved->model->number == candidate->model->number;
+    struct buffer summary = {0};
+    if (candidate->model != NULL) {
+        causes_summarise(&summary, candidate->model, candidate->began, input->recent);
+    }
+    json_raw(json, "candidate_alarm_summary", summary.length > 0 ? summary.data : "null");
+    if (!is_candidate) {
+        buffer_truncate(&summary, 0);
+    }
+    if (!is_candidate && serving->program->clauses.count > 1) {
+        causes_summarise(&summary, serving, approved->began, input->recent);
+    }
+    json_raw(json, "alarm_summary", summary.length > 0 ? summary.data : "null");
+    buffer_free(&summary);
+}
+
 void detector_to_json(struct json *json, const char *name, bool is_first)
 {
     struct buffer option = {0};
@@ -281,6 +306,7 @@ void report_to_json(struct json *json, const struct report_input *input)
     write_findings(json, input, 0);
     advice_to_json(json, input);
     detector_to_json(json, input->detector, input->is_first);
+    write_alarm_summaries(json, input);
     programs_to_json(json, report);
     changes_to_json(json, report);
     write_plots(json, report);

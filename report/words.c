@@ -10,6 +10,7 @@
 
 /* Of a set's values. */
 enum { MOST_NAMED = 5 };
+enum { VALUE_DIGITS = 4 };
 
 static bool is_plain_atom(const struct blp_literal *literal)
 {
@@ -17,7 +18,7 @@ static bool is_plain_atom(const struct blp_literal *literal)
 }
 
 /* The aggregates that the learner makes: links of two arguments, and then one fact. */
-static bool is_a_chain(const struct blp_body *body)
+static bool is_a_chain(const struct blp_body *body, struct blp_term self)
 {
     bool chain = body->count > 0;
     for (size_t i = 0; chain && i < body->count; i++) {
@@ -26,8 +27,7 @@ static bool is_a_chain(const struct blp_body *body)
         chain = is_plain_atom(literal) &&
                 (literal->atom.arity == 2 || (last && literal->atom.arity == 1)) &&
                 (literal->comparison == BLP_BARE || (last && literal->comparison == BLP_EQUAL)) &&
-                blp_term_equal(literal->atom.args[0],
-                               i > 0 ? literal[-1].atom.args[1] : blp_variable(0));
+                blp_term_equal(literal->atom.args[0], i > 0 ? literal[-1].atom.args[1] : self);
     }
     return chain;
 }
@@ -98,10 +98,10 @@ void words_for_column(struct buffer *out, const struct blp_clause *clause,
     if (simple && measure.kind != MEASURE_NONE) {
         describe_measure(out, &measure);
     } else if (simple && literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
-               blp_term_equal(literal->atom.args[0], blp_variable(0))) {
+               blp_term_equal(literal->atom.args[0], clause->head.args[0])) {
         blp_print_term(out, literal->atom.name, NULL);
     } else if (!simple || literal->subject != BLP_OF_AGGREGATE ||
-               !is_a_chain(&literal->aggregate.body)) {
+               !is_a_chain(&literal->aggregate.body, clause->head.args[0])) {
         blp_print_literal(out, literal, clause->variables, NULL);
     } else if (literal->aggregate.kind == BLP_COUNT) {
         describe_count(out, &literal->aggregate.body);
@@ -123,14 +123,19 @@ static void describe_whole_range(struct buffer *out, const struct blp_range *ran
     }
 }
 
-static void describe_values(struct buffer *out, const struct blp_pattern *pattern)
+static void describe_values(struct buffer *out, const struct blp_pattern *pattern,
+                            const char *unknown)
 {
     const struct blp_term *values = NULL;
     size_t count = blp_pattern_values(pattern, &values);
     size_t named = count > MOST_NAMED + 1 ? MOST_NAMED : count;
     for (size_t i = 0; i < named; i++) {
         buffer_puts(out, i == 0 ? "" : i + 1 < count ? ", " : " or ");
-        blp_print_term(out, values[i], NULL);
+        if (values[i].kind == BLP_UNKNOWN) {
+            buffer_puts(out, unknown);
+        } else {
+            blp_print_term(out, values[i], NULL);
+        }
     }
     if (named < count) {
         buffer_printf(out, " or %zu others", count - named);
@@ -142,7 +147,7 @@ void words_for_pattern(struct buffer *out, const struct blp_literal *literal,
 {
     const struct blp_range *range = &pattern->range;
     if (pattern->kind != BLP_MATCH_RANGE) {
-        describe_values(out, pattern);
+        describe_values(out, pattern, "?");
         return;
     }
     if (((literal->subject == BLP_OF_AGGREGATE && literal->aggregate.kind == BLP_COUNT) ||
@@ -159,5 +164,60 @@ void words_for_pattern(struct buffer *out, const struct blp_literal *literal,
         buffer_printf(out, "%s%s", isinf(range->low) ? "" : " and ",
                       range->includes_high ? "at most " : "under ");
         number_print(out, range->high);
+    }
+}
+
+void words_for_test(struct buffer *out, const struct blp_literal *literal,
+                    const struct blp_pattern *pattern)
+{
+    if (pattern->kind == BLP_MATCH_RANGE) {
+        words_for_pattern(out, literal, pattern);
+    } else {
+        describe_values(out, pattern, "unknown");
+    }
+}
+
+/* To a few digits, and more if it would otherwise seem to be outside its range. */
+static double shorten(double value, const struct blp_pattern *range)
+{
+    for (int digits = VALUE_DIGITS; value != 0 && digits < 15; digits++) {
+        int places = digits - 1 - (int)floor(log10(fabs(value)));
+        double shorter = number_round(value, places > 0 ? places : 0);
+        if (isfinite(shorter) && blp_pattern_matches(range, blp_number(shorter))) {
+            return shorter;
+        }
+    }
+    return value;
+}
+
+void words_for_value(struct buffer *out, const struct blp_literal *literal, struct blp_term value,
+                     const struct blp_range *range)
+{
+    if (value.kind != BLP_NUMBER) {
+        describe_values(out, &(struct blp_pattern){BLP_MATCH_VALUE, .value = value}, "unknown");
+        return;
+    }
+    struct blp_pattern pattern = {.kind = BLP_MATCH_ANY};
+    struct buffer bounds = {0};
+    if (range != NULL) {
+        pattern = (struct blp_pattern){BLP_MATCH_RANGE, .range = *range};
+        words_for_pattern(&bounds, literal, &pattern);
+    }
+    size_t start = out->length;
+    number_print(out, shorten(value.number, &pattern));
+    if (bounds.length > 0 && strcmp(bounds.data, out->data + start) != 0) {
+        buffer_printf(out, " (%s)", bounds.data);
+    }
+    buffer_free(&bounds);
+}
+
+void words_for_share(struct buffer *out, double share)
+{
+    if (share > 0 && share < 0.005) {
+        buffer_puts(out, "under 1%");
+    } else if (share < 1 - 1e-9 && share >= 0.995) {
+        buffer_puts(out, "over 99%");
+    } else {
+        buffer_printf(out, "%.0f%%", 100 * share);
     }
 }

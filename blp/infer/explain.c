@@ -45,14 +45,30 @@ static char *describe(const struct blp_network *network, const struct blp_ground
     return buffer_take(&text);
 }
 
+/* BLP_NO_ROW unless all its parents are observed. */
+static size_t certain_row(const struct blp_network *network, const struct blp_ground_clause *ground)
+{
+    struct blp_term values[BLP_MAX_COLUMNS];
+    return blp_has_hidden_parent(network, ground) ? BLP_NO_ROW
+                                                  : blp_ground_row(network, ground, NULL, values);
+}
+
+static void note_row(const struct blp_network *network, const struct blp_ground_clause *ground,
+                     struct blp_reason *reason)
+{
+    const struct blp_clause *clause = ground->clause;
+    size_t row = clause->table.columns > 0 ? certain_row(network, ground) : BLP_NO_ROW;
+    for (size_t i = 0; row != BLP_NO_ROW && i < clause->body.count; i++) {
+        reason->columns |= (uint64_t)clause->body.literals[i].is_column << i;
+        reason->patterns = &clause->table.patterns[row * clause->table.columns];
+    }
+}
+
 /* A long chain under max has no factor for the clauses that it folded in closed form. */
 static void count_folded(struct explainer *explainer, size_t clause)
 {
     const struct blp_ground_clause *ground = &explainer->network->clauses.items[clause];
-    struct blp_term values[BLP_MAX_COLUMNS];
-    size_t row = blp_has_hidden_parent(explainer->network, ground)
-                     ? BLP_NO_ROW
-                     : blp_ground_row(explainer->network, ground, NULL, values);
+    size_t row = certain_row(explainer->network, ground);
     if (row != BLP_NO_ROW) {
         count_use(explainer, &(struct blp_use){.clause = clause,
                                                .weight = 1,
@@ -86,9 +102,12 @@ bool blp_find_reasons(const struct blp_network *network, uint64_t max_cells,
         }
         struct blp_reason reason = answer->reasons.items[i];
         if (explainer.weights[i] > 0) {
-            answer->reasons.items[kept++] = (struct blp_reason){
-                describe(network, &network->clauses.items[node->first + i]),
-                reason.probability / explainer.weights[i], additive ? reason.share : NAN};
+            const struct blp_ground_clause *ground = &network->clauses.items[node->first + i];
+            reason.clause = describe(network, ground);
+            reason.probability /= explainer.weights[i];
+            reason.share = additive ? reason.share : NAN;
+            note_row(network, ground, &reason);
+            answer->reasons.items[kept++] = reason;
         }
     }
     answer->reasons.count = kept;

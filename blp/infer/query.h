@@ -26,6 +26,10 @@ struct blp_reason {
     char *clause;
     double probability; /* that its row gives to the highest outcome, such as true */
     double share;       /* of the log-odds; NaN under another rule */
+    /* Where one row applied: a bit for each literal that is a column, and the row's pattern for
+     * each of those. They are borrowed. */
+    uint64_t columns;
+    const struct blp_pattern *patterns;
 };
 
 /* It borrows the values' text from the program and the world. */

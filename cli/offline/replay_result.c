@@ -30,11 +30,17 @@ static void write_fields_ever(struct json *json, const struct replay *replay)
 
 static void write_report(struct json *json, const char *key, const struct replay *replay)
 {
-    struct report report = learner_report(replay->detector->learner);
+    struct learner *learner = replay->detector->learner;
+    struct report report = learner_report(learner);
+    struct frozen *live = frozen_new(learner_status(learner).model, learner_program(learner));
+    struct recent *recent = learner_recent(learner, live);
     json_begin_object(json, key);
     struct condition condition = condition_of(&report, NULL, false);
     report_to_json(json, &(struct report_input){&report, replay->name, .history = &replay->history,
-                                                .condition = &condition, .is_first = true});
+                                                .condition = &condition, .is_first = true,
+                                                .live = live, .recent = recent});
+    recent_release(&recent);
+    frozen_release(live);
     condition_free(&condition);
     json_end_object(json);
     report_free(&report);

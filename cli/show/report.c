@@ -138,6 +138,25 @@ static void show_service(const cJSON *report, const char *prefix)
     }
 }
 
+static void show_causes(const cJSON *summary, const char *prefix)
+{
+    if (summary == NULL) {
+        return;
+    }
+    printf("%sWhat raises an alarm", prefix);
+    if (reply_number(summary, "examples") > 0) {
+        printf(", on the latest %.0f examples", reply_number(summary, "examples"));
+    }
+    puts(":");
+    const cJSON *cause = NULL;
+    cJSON_ArrayForEach(cause, json_member(summary, "causes")) {
+        printf("%s- ", prefix);
+        command_print_text(reply_text(cause, "sentence"));
+        putchar('\n');
+    }
+    printf("%s%s\n%s\n", prefix, reply_text(summary, "remark"), prefix);
+}
+
 void report_show(const cJSON *report, const char *prefix)
 {
     const char *service = reply_text(report, "service");
@@ -160,6 +179,7 @@ void report_show(const cJSON *report, const char *prefix)
         printf("%s- %s\n", prefix, cJSON_GetStringValue(item));
     }
     printf("%s\n", prefix);
+    show_causes(json_member(report, "alarm_summary"), prefix);
     cJSON_ArrayForEach(item, json_member(report, "checks")) {
         printf("%s%-8s %-18s ", prefix, reply_text(item, "result"), reply_text(item, "name"));
         command_print_text(reply_text(item, "detail"));

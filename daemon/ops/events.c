@@ -4,6 +4,7 @@
 
 #include "daemon/system/journal.h"
 #include "formats/json/reply.h"
+#include "report/explanation.h"
 #include "report/service.h"
 
 void events_unsubscribe(subscribers *list, struct subscriber *subscriber)
@@ -53,11 +54,36 @@ static void finish(const subscribers *list, enum topic topic,
     buffer_free(json->out);
 }
 
+bool events_are_heard(const subscribers *list, enum topic topic, uint32_t detector)
+{
+    bool heard = false;
+    for (size_t i = 0; !heard && i < list->count; i++) {
+        heard = list->items[i]->detectors[topic] >> detector & 1;
+    }
+    return heard;
+}
+
+static void write_summary(struct json *json, const struct situation *situation,
+                          const struct buffer *reasons)
+{
+    struct decision decision = {.id = (char *)(situation->id != NULL ? situation->id : "this"),
+                                .reasons = *reasons};
+    struct buffer summary = {0};
+    situation_encode(situation, &decision.body);
+    explanation_of_decision(&summary, &decision);
+    json_text(json, "summary", summary.data);
+    buffer_free(&summary);
+    buffer_free(&decision.body);
+}
+
 void announce_decision(const subscribers *list, const struct served_detector *detector,
-                       const struct decision *decision)
+                       const struct decision *decision, const struct situation *situation,
+                       const struct buffer *reasons)
 {
     bool alarm = decision->p >= decision->threshold;
-    if (list->count == 0 || !(alarm || decision->selection.kind == SELECTION_AUDIT)) {
+    enum topic topic = alarm ? TOPIC_ALARMS : TOPIC_AUDITS;
+    if (!(alarm || decision->selection.kind == SELECTION_AUDIT) ||
+        !events_are_heard(list, topic, detector->number)) {
         return;
     }
     struct buffer line = {0};
@@ -66,7 +92,8 @@ void announce_decision(const subscribers *list, const struct served_detector *de
     json_number(&json, "p", decision->p);
     json_number(&json, "threshold", decision->threshold);
     json_whole(&json, "model", decision->model);
-    finish(list, alarm ? TOPIC_ALARMS : TOPIC_AUDITS, detector, &json);
+    write_summary(&json, situation, reasons);
+    finish(list, topic, detector, &json);
 }
 
 void announce_structure(const subscribers *list, const struct served_detector *detector,

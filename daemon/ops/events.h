@@ -31,9 +31,13 @@ void events_subscribe(subscribers *list, struct subscriber *subscriber, uint32_t
 /* Call it before a subscriber is freed. */
 void events_unsubscribe(subscribers *list, struct subscriber *subscriber);
 
-/* An alarm, or a quiet situation that is marked for audit. Its id may be NULL. */
+bool events_are_heard(const subscribers *list, enum topic topic, uint32_t detector);
+
+/* An alarm, or a quiet situation that is marked for audit. Its id may be NULL. It is explained by
+ * the situation and the reasons, and not by bytes of its own. */
 void announce_decision(const subscribers *list, const struct served_detector *detector,
-                       const struct decision *decision);
+                       const struct decision *decision, const struct situation *situation,
+                       const struct buffer *reasons);
 void announce_structure(const subscribers *list, const struct served_detector *detector,
                         const struct structure_record *structure);
 /* Of the detector's present snapshot. */

@@ -6,6 +6,7 @@
 #include "detector/reasons.h"
 #include "formats/answer.h"
 #include "formats/situation.h"
+#include "report/explanation.h"
 
 /* False if the decision may be lost, because the disk has failed or fallen too far behind. */
 static bool log_decision(struct server *server, struct inference *inference,
@@ -64,12 +65,17 @@ static void reply_with_score(struct request *request, struct inference *inferenc
     }
     if (inference->query.wants_reasons) {
         explanation_to_json(&json, &inference->query, &inference->assessment.answer);
+        struct buffer summary = {0};
+        explanation_of_answer(&summary, &inference->assessment.answer);
+        json_text(&json, "summary", summary.data);
+        buffer_free(&summary);
     }
+    announce_decision(&request->server->subscribers, request->detector, &decision,
+                      &inference->observation.situation, &inference->assessment.reasons);
     if (decision.id != NULL && !log_decision(request->server, inference, decision)) {
         json_bool(&json, "logged", false);
     }
     reply_end(&json);
-    announce_decision(&request->server->subscribers, request->detector, &decision);
     watch_traffic(request, inference, alarm);
 }
 
@@ -81,6 +87,8 @@ bool op_score(struct request *request, struct error *error)
         !inference_read_explain(request, &inference, error)) {
         return false;
     }
+    inference.service.explains_alarms =
+        events_are_heard(&request->server->subscribers, TOPIC_ALARMS, request->detector->number);
     inference.for_decision = inference.observation.situation.id != NULL;
     return inference_run(request, &inference, reply_with_score, error);
 }

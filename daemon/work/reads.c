@@ -74,7 +74,8 @@ bool reads_present_report(struct store *store, uint32_t detector,
         report_to_json(json,
                        &(struct report_input){report, request->detector, wall_clock_s(),
                                               request->period_s, request->audit_share, &history,
-                                              &days, &request->condition, request->is_first});
+                                              &days, &request->condition, request->is_first,
+                                              request->snapshot->live, request->snapshot->recent});
     }
     history_free(&history);
     free(days.items);

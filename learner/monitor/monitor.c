@@ -114,6 +114,7 @@ void monitor_correct(struct monitor *monitor, const struct window_row *row, enum
 {
     watch_correct(&monitor->candidate, monitor->settings, row, was, row->candidate_alarm);
     watch_correct(&monitor->approved.watch, monitor->settings, row, was, row->approved_alarm);
+    recent_release(&monitor->recent);
 }
 
 /* Whether it was frozen at its structure's birth, before its tables had settled. Under an audit,
@@ -268,6 +269,13 @@ struct profile *monitor_live_profile(struct monitor *monitor, const struct froze
     return profile_hold(monitor->live_profile);
 }
 
+struct recent *monitor_recent(struct monitor *monitor, const struct frozen *live)
+{
+    const struct frozen *models[] = {monitor->candidate.model, monitor->approved.watch.model, live};
+    recent_refresh(&monitor->recent, monitor->window, models, COUNT_OF(models));
+    return recent_hold(monitor->recent);
+}
+
 bool monitor_forget(struct monitor *monitor, const struct erasure *erasure, struct error *error)
 {
     struct frozen *before = frozen_hold(monitor->candidate.model);
@@ -280,6 +288,7 @@ bool monitor_forget(struct monitor *monitor, const struct erasure *erasure, stru
     frozen_release(before);
     profile_forget(&monitor->approved.profile, erasure);
     profile_forget(&monitor->live_profile, erasure);
+    recent_release(&monitor->recent);
     return good;
 }
 
@@ -289,6 +298,7 @@ void monitor_free(struct monitor *monitor)
     frozen_release(monitor->candidate.model);
     approved_free(&monitor->approved);
     profile_release(monitor->live_profile);
+    recent_release(&monitor->recent);
     free(monitor->used_until.items);
     scorecard_free(&monitor->scorecard);
     free(monitor->trend.points.items);

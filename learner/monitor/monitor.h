@@ -8,6 +8,7 @@
 #include "learner/guard/guard.h"
 #include "learner/monitor/approved.h"
 #include "learner/monitor/intervals.h"
+#include "learner/monitor/recent.h"
 #include "learner/monitor/regret.h"
 #include "learner/monitor/scorecard.h"
 #include "learner/monitor/trend.h"
@@ -45,6 +46,7 @@ struct monitor {
     /* Made on demand, and not saved. */
     struct profile *live_profile;
     uint64_t profiled_model, profiled_at;
+    struct recent *recent;
 
     bool selective;     /* alarms get labels, and the others that are due one do not */
     double audit_share; /* behind the latest label */
@@ -71,6 +73,9 @@ void monitor_approve(struct monitor *monitor, struct frozen *model, struct appro
 
 /* That of the live program, which is `live`. The caller releases it. */
 struct profile *monitor_live_profile(struct monitor *monitor, const struct frozen *live);
+
+/* For the candidate, the approved model and `live`. The caller releases it. */
+struct recent *monitor_recent(struct monitor *monitor, const struct frozen *live);
 
 /* It fails as frozen_forget does. */
 bool monitor_forget(struct monitor *monitor, const struct erasure *erasure, struct error *error);

@@ -57,8 +57,7 @@ uint32_t source_column(const struct window *window, const struct feature *featur
     return NO_COLUMN;
 }
 
-/* Returns whether there is such a column. */
-static bool enlist(column_list *columns, uint32_t column)
+bool source_enlist(column_list *columns, uint32_t column)
 {
     bool is_new = column != NO_COLUMN;
     for (size_t i = 0; i < columns->count; i++) {
@@ -72,7 +71,8 @@ static bool enlist(column_list *columns, uint32_t column)
 
 static bool enlist_field(column_list *columns, const struct window *window, const char *field)
 {
-    return enlist(columns, window_find_column(window, (struct feature_text){.field = field}));
+    return source_enlist(columns,
+                         window_find_column(window, (struct feature_text){.field = field}));
 }
 
 column_list source_columns(const struct window *window, const struct frozen *model)
@@ -86,7 +86,7 @@ column_list source_columns(const struct window *window, const struct frozen *mod
             gives_way = enlist_field(&columns, window, feature->measure.fields[j]) && gives_way;
         }
         if (!gives_way) {
-            enlist(&columns, source_column(window, feature));
+            source_enlist(&columns, source_column(window, feature));
         }
     }
     for (size_t i = 0; !evaluator->is_whole && i < evaluator->types.members.count; i++) {

@@ -18,6 +18,9 @@ bool source_was_there(const struct window *window, const column_list *siblings, 
 /* The column of a model's feature, or NO_COLUMN. */
 uint32_t source_column(const struct window *window, const struct feature *feature);
 
+/* Adds the column unless it is listed, or is NO_COLUMN. Returns whether there is such a column. */
+bool source_enlist(column_list *columns, uint32_t column);
+
 /* The columns that stand for all that a model reads, an expert's clauses included. A measure of
  * time or of labels moves by its nature, so a measure gives way to its fields where they have
  * columns. */
