@@ -32,10 +32,9 @@ static void write_cause(struct json *json, const struct cause *cause)
             buffer_truncate(&words, 0);
             words_for_column(&words, test->clause, test->literal);
             json_text(json, "field", words.data);
-            buffer_printf(&sentence, "%s %s is ", i == 0 ? "When" : " and", words.data);
+            buffer_printf(&sentence, "%s %s is ", i == 0 ? "When" : ", and", words.data);
             buffer_truncate(&words, 0);
-            buffer_puts(&words, test->negated ? "other than " : "");
-            words_for_test(&words, test->literal, &pattern);
+            words_for_test(&words, test->literal, &pattern, test->negated);
             json_text(json, "is", words.data);
             buffer_puts(&sentence, words.data);
             json_end_object(json);
@@ -46,15 +45,17 @@ static void write_cause(struct json *json, const struct cause *cause)
     json_number(json, "precision", cause->precision);
     json_number(json, "certainty", cause->certainty);
     if (cause->certainty < 1) {
-        buffer_puts(&sentence, ", ");
+        buffer_puts(&sentence, ", an alarm follows ");
         words_for_share(&sentence, cause->certainty);
         buffer_puts(&sentence, " of the time");
+    } else {
+        buffer_puts(&sentence, ", an alarm follows");
     }
-    buffer_puts(&sentence, ": ");
+    buffer_puts(&sentence, ". That is ");
     words_for_share(&sentence, cause->share);
-    buffer_puts(&sentence, " of the alarms, of which ");
+    buffer_puts(&sentence, " of the alarms, and ");
     words_for_share(&sentence, cause->precision);
-    buffer_puts(&sentence, " were anomalies.");
+    buffer_puts(&sentence, " of these were anomalies.");
     json_text(json, "sentence", sentence.data);
     json_end_object(json);
     buffer_free(&words);
@@ -87,11 +88,11 @@ static void write_causes(struct json *json, struct trial *trial, struct buffer *
     } else if (alarms == 0) {
         buffer_printf(remark, "None of the latest %zu examples raises an alarm.", trial->examples);
     } else if (left_out == 0) {
-        buffer_puts(remark, "That leaves out none of the alarms.");
+        buffer_puts(remark, "No alarm is left out.");
     } else if (count == 0) {
         buffer_puts(remark, "No short rule accounts for the alarms: many small effects add up.");
     } else {
-        buffer_puts(remark, "That leaves out ");
+        buffer_puts(remark, "This leaves out ");
         words_for_share(remark, left_out);
         buffer_puts(remark, " of the alarms, which come of rarer combinations.");
     }

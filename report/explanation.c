@@ -128,33 +128,47 @@ static struct blp_term read_value(const char *text, struct arena *arena)
     return value;
 }
 
-/* The words are made from a literal, so the text is read back as a clause of its own. */
-static void describe(struct buffer *out, const struct cause *cause, struct arena *arena)
+/* The words are made from a literal, so the text is read back as a clause of its own. That has no
+ * body if it cannot be. The result, which may be NULL, owns it. */
+static struct blp_program *read_clause(const struct cause *cause, struct arena *arena,
+                                       struct blp_clause *clause)
 {
-    struct buffer text = {0};
     struct error unused;
+    struct blp_literal *literal = arena_alloc(arena, 1, sizeof *literal);
+    *clause = (struct blp_clause){.body.literals = literal};
+    if (blp_parse_atom(cause->head, arena, &clause->head, &unused) &&
+        blp_parse_atom(cause->subject, arena, &literal->atom, &unused)) {
+        clause->body.count = 1;
+        return NULL;
+    }
+    literal->subject = BLP_OF_TERM;
+    struct buffer text = {0};
     buffer_printf(&text, "%s | %s { _ : 0.5 }.", cause->head, cause->subject);
     struct blp_program *program = blp_parse_program(text.data, &unused);
-    const struct blp_clause *clause =
-        program != NULL && program->clauses.count == 1 && program->clauses.items->body.count == 1
-            ? program->clauses.items
-            : NULL;
-    const struct blp_literal *literal =
-        clause != NULL ? clause->body.literals : &(struct blp_literal){.subject = BLP_OF_TERM};
-    if (clause != NULL) {
-        words_for_column(out, clause, literal);
+    buffer_free(&text);
+    if (program != NULL && program->clauses.count == 1 && program->clauses.items->body.count == 1) {
+        *clause = program->clauses.items[0];
+    }
+    return program;
+}
+
+static void describe(struct buffer *out, const struct cause *cause, struct arena *arena)
+{
+    struct blp_clause clause;
+    struct blp_program *program = read_clause(cause, arena, &clause);
+    if (clause.body.count > 0) {
+        words_for_column(out, &clause, clause.body.literals);
     } else {
         buffer_puts(out, cause->subject);
     }
     if (cause->value != NULL) {
         buffer_puts(out, " is ");
-        words_for_value(out, literal, read_value(cause->value, arena),
+        words_for_value(out, clause.body.literals, read_value(cause->value, arena),
                         cause->has_range ? &cause->range : NULL);
     } else {
-        buffer_puts(out, " may hold");
+        buffer_puts(out, " plays a part");
     }
     blp_program_free(program);
-    buffer_free(&text);
 }
 
 /* Names the largest of those whose effect has this sign, and returns whether there were any. */

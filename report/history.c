@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "blp/print.h"
 #include "detector/reasons.h"
 #include "formats/answer.h"
 #include "formats/situation.h"
@@ -19,7 +20,27 @@ static void write_label(struct json *json, enum label label, const struct remark
     }
 }
 
-static void write_summary(struct json *json, const struct decision *decision)
+/* A situation with no time of its own has that of its score. */
+void decision_outline_to_json(struct json *json, const struct decision *decision,
+                              enum queue_why why)
+{
+    struct arena arena = {0};
+    struct situation situation;
+    json_whole(json, "decision", decision->number);
+    json_text(json, "id", decision->id);
+    if (decision->body.length > 0) {
+        bool has_time =
+            situation_decode(decision->body.data, decision->body.length, &arena, &situation) &&
+            situation.has_time;
+        json_time(json, "time", has_time ? situation.time_s : decision->at_s);
+    }
+    json_number(json, "p", decision->p);
+    json_number(json, "novelty", NAN);
+    json_text(json, "why", QUEUE_WHY_NAMES[why]);
+    arena_free(&arena);
+}
+
+void decision_summary_to_json(struct json *json, const struct decision *decision)
 {
     struct buffer summary = {0};
     explanation_of_decision(&summary, decision);
@@ -30,12 +51,10 @@ static void write_summary(struct json *json, const struct decision *decision)
 static void write_decision(struct json *json, const struct decision *decision)
 {
     json_begin_object(json, NULL);
-    json_whole(json, "decision", decision->number);
-    json_text(json, "id", decision->id);
+    decision_outline_to_json(json, decision, queue_why(decision));
     json_time(json, "at", decision->at_s);
     json_whole(json, "examples", decision->learned);
     json_whole(json, "model", decision->model);
-    json_number(json, "p", decision->p);
     json_number(json, "threshold", decision->threshold);
     json_bool(json, "alarm", decision->p >= decision->threshold);
     json_bool(json, "audit", decision->selection.kind == SELECTION_AUDIT);
@@ -54,10 +73,38 @@ static void write_decision(struct json *json, const struct decision *decision)
         json_begin_array(json, "reasons");
         reasons_read(decision, reason_to_json, json);
         json_end_array(json);
-        write_summary(json, decision);
+        decision_summary_to_json(json, decision);
     }
     json_end_object(json);
     arena_free(&arena);
+}
+
+static void write_related(struct json *json, const struct related *related)
+{
+    struct buffer id = {0};
+    json_begin_array(json, "related");
+    for (size_t i = 0; i < related->decisions.count; i++) {
+        const struct related_decision *found = &related->decisions.items[i];
+        json_begin_object(json, NULL);
+        decision_outline_to_json(json, &found->decision, queue_why(&found->decision));
+        label_to_json(json, "label", found->decision.label);
+        json_begin_array(json, "shares");
+        for (size_t j = 0; j < related->entities.count; j++) {
+            const struct entity *entity = &related->entities.items[j];
+            if (found->shared >> j & 1) {
+                buffer_truncate(&id, 0);
+                blp_print_term(&id, entity->id, NULL);
+                json_begin_object(json, NULL);
+                json_text(json, "role", entity->role);
+                json_text(json, "id", entity->id.kind == BLP_SYMBOL ? entity->id.text : id.data);
+                json_end_object(json);
+            }
+        }
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    buffer_free(&id);
 }
 
 void structures_to_json(struct json *json, const struct history *history, uint64_t learned)
@@ -124,6 +171,9 @@ void history_to_json(struct json *json, const struct history *history, uint64_t 
         json_whole(json, "seq", history->label.seq);
         write_label(json, history->label.label, &history->label.remark);
         json_end_object(json);
+    }
+    if (history->has_related) {
+        write_related(json, &history->related);
     }
     json_bool(json, "more", history->more);
 }

@@ -9,7 +9,7 @@
 #include "situation/names.h"
 
 /* Of a set's values. */
-enum { MOST_NAMED = 5 };
+enum { MOST_NAMED = 5, FEW_NAMED = 2 };
 enum { VALUE_DIGITS = 4 };
 
 static bool is_plain_atom(const struct blp_literal *literal)
@@ -168,8 +168,17 @@ void words_for_pattern(struct buffer *out, const struct blp_literal *literal,
 }
 
 void words_for_test(struct buffer *out, const struct blp_literal *literal,
-                    const struct blp_pattern *pattern)
+                    const struct blp_pattern *pattern, bool negated)
 {
+    const struct blp_term *values = NULL;
+    size_t count = blp_pattern_values(pattern, &values);
+    if (count > MOST_NAMED + 1) {
+        struct blp_set few = {values, .count = FEW_NAMED};
+        buffer_printf(out, "%s of %zu values such as ", negated ? "none" : "one", count);
+        describe_values(out, &(struct blp_pattern){BLP_MATCH_SET, .set = &few}, "unknown");
+        return;
+    }
+    buffer_puts(out, negated ? "not " : "");
     if (pattern->kind == BLP_MATCH_RANGE) {
         words_for_pattern(out, literal, pattern);
     } else {

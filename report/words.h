@@ -11,9 +11,9 @@ void words_for_column(struct buffer *out, const struct blp_clause *clause,
 /* A pattern other than "anything", such as "over 5 and at most 9". */
 void words_for_pattern(struct buffer *out, const struct blp_literal *literal,
                        const struct blp_pattern *pattern);
-/* The same for a sentence, where the unknown value is a word. */
+/* The same, or its opposite, for a sentence: it follows "is". */
 void words_for_test(struct buffer *out, const struct blp_literal *literal,
-                    const struct blp_pattern *pattern);
+                    const struct blp_pattern *pattern, bool negated);
 /* A column's value, and the range that it fell in, which may be NULL: "12 (over 9)". */
 void words_for_value(struct buffer *out, const struct blp_literal *literal, struct blp_term value,
                      const struct blp_range *range);

@@ -4,6 +4,7 @@
 
 #include "storage/decision_rows.h"
 #include "storage/examples.h"
+#include "storage/queue_rows.h"
 
 static bool is_flagged(uint64_t selection)
 {
@@ -77,7 +78,9 @@ bool decision_write(struct store *store, const struct decision *decision, struct
         ids_remove(store, key, links.previous);
     }
     ids_add(store, key, number);
-    return examples_note_score(store, content, &past.latest, &own, number, error);
+    return examples_note_score(store, content, &past.latest, &own, number, error) &&
+           queue_note_score(store, decision, number, links.previous, own.label != LABEL_NONE,
+                            error);
 }
 
 struct selection column_selection(sqlite3_stmt *row, int first)
@@ -88,6 +91,23 @@ struct selection column_selection(sqlite3_stmt *row, int first)
         .audit_share = fmin(1, fmax(0, sqlite3_column_double(row, first + 1))),
         .alarms = column_whole(row, first + 2),
         .others = column_whole(row, first + 3)};
+}
+
+struct decision column_decision(sqlite3_stmt *row)
+{
+    struct decision decision = {.number = column_whole(row, 0),
+                                .at_s = sqlite3_column_double(row, 1) / 1000,
+                                .id = mem_text(column_text(row, 2)),
+                                .learned = column_whole(row, 3),
+                                .model = column_whole(row, 4),
+                                .p = sqlite3_column_double(row, 5),
+                                .threshold = sqlite3_column_double(row, 6),
+                                .selection = column_selection(row, 7),
+                                .label = (enum label)column_whole(row, 14)};
+    column_bytes(row, 11, &decision.body);
+    column_bytes(row, 12, &decision.reasons);
+    column_bytes(row, 13, &decision.features);
+    return decision;
 }
 
 /* Goes from an id's latest decision back through its open ones. */

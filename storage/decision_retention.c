@@ -1,6 +1,7 @@
 #include "storage/decision_retention.h"
 
 #include "storage/examples.h"
+#include "storage/queue_rows.h"
 
 /* The newest tenth is never pushed out by older flagged ones. Alarms that nobody labels would
  * otherwise come to fill all the room, and then no other item could be labelled. */
@@ -66,7 +67,8 @@ static bool cut_oldest(struct cut *cut, struct error *error)
             VALUES(WHOLE(cut->detector), WHOLE(cut->awaited), WHOLE(cut->below), WHOLE(cut->most)),
             unlist, cut, error) &&
         sql_run(store, "DELETE FROM decisions WHERE detector = ? AND awaited = ? AND number <= ?",
-                VALUES(WHOLE(cut->detector), WHOLE(cut->awaited), WHOLE(cut->last)), error);
+                VALUES(WHOLE(cut->detector), WHOLE(cut->awaited), WHOLE(cut->last)), error) &&
+        (cut->deleted == 0 || !cut->awaited || queue_drop_orphans(store, cut->last, error));
     store->decision_counts.of[cut->detector][cut->awaited] -= cut->deleted;
     for (size_t i = 0; good && i < cut->examples.count; i++) {
         good = examples_release(store, cut->examples.items[i], cut->examples.items[i], error);

@@ -19,6 +19,18 @@
 /* Four columns: selection, audit_share, alarms_before and others_before. */
 struct selection column_selection(sqlite3_stmt *row, int first);
 
+/* What column_decision reads. `contents` are the body, the reasons and the features, or NULLs. */
+/* clang-format off */
+#define OF_EXAMPLE(column) "(SELECT " column " FROM examples WHERE seq = example)"
+#define DECISION_COLUMNS(contents)                                             \
+    "number, at_ms, id, learned, model, p, threshold, selection, audit_share," \
+    " alarms_before, others_before, " contents ", " OF_EXAMPLE("label")
+/* clang-format on */
+enum { DECISION_COLUMN_COUNT = 15 };
+
+/* From the first columns of a row. The caller frees it. */
+struct decision column_decision(sqlite3_stmt *row);
+
 struct decision_links {
     uint64_t previous, example, flagged_by;
     bool awaited;

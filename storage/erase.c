@@ -2,6 +2,7 @@
 
 #include "storage/decision.h"
 #include "storage/log.h"
+#include "storage/queue_rows.h"
 #include "storage/sql.h"
 
 /* Each table is read in order, and a row is changed while the reader stands on it, which SQLite
@@ -147,6 +148,7 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
            sql_query(store, "SELECT seq, id FROM examples", NULL, sweep_example, &entries, error) &&
            sql_query(store, "SELECT number, id, body, reasons, features FROM decisions", NULL,
                      sweep_decision, &decisions, error) &&
+           queue_drop_orphans(store, INT64_MAX, error) &&
            sweep_texts(entries, scrub_report, erased, error) &&
            sql_run(store, "DELETE FROM checkpoints", NULL, error) &&
            note_remnants(store, REMNANTS_ANYWHERE, error);

@@ -97,19 +97,8 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
         gathering->history->more = true;
         return true;
     }
-    struct decision decision = {.number = column_whole(row, 0),
-                                .at_s = sqlite3_column_double(row, 1) / 1000,
-                                .id = mem_text(column_text(row, 2)),
-                                .learned = column_whole(row, 3),
-                                .model = column_whole(row, 4),
-                                .p = sqlite3_column_double(row, 5),
-                                .threshold = sqlite3_column_double(row, 6),
-                                .selection = column_selection(row, 7),
-                                .label = (enum label)column_whole(row, 16),
-                                .remark = column_remark(row, 14)};
-    column_bytes(row, 11, &decision.body);
-    column_bytes(row, 12, &decision.reasons);
-    column_bytes(row, 13, &decision.features);
+    struct decision decision = column_decision(row);
+    decision.remark = column_remark(row, DECISION_COLUMN_COUNT);
     VEC_PUSH(&gathering->history->decisions, decision);
     gathering->input_bytes += input_bytes(&decision);
     if (gathering->range->latest) {
@@ -125,19 +114,16 @@ static bool read_decision(sqlite3_stmt *row, void *context, struct error *error)
     (range->latest ? END_OF(selection, key " DESC, 1 DESC") : END_OF(selection, key ", 1"))
 
 /* clang-format off */
-#define OF_EXAMPLE(column) "(SELECT " column " FROM examples WHERE seq = example)"
-#define DECISIONS(contents, conditions)                                               \
-    "SELECT number, at_ms, id, learned, model, p, threshold, selection, audit_share," \
-    " alarms_before, others_before, " contents ", " OF_EXAMPLE("label")               \
-    " FROM decisions WHERE " conditions
+#define DECISIONS(contents, remark, conditions) \
+    "SELECT " DECISION_COLUMNS(contents) ", " remark " FROM decisions WHERE " conditions
 #define DECISIONS_OF_AN_ID DECISIONS( \
-    "body, reasons, features, " OF_EXAMPLE("person") ", " OF_EXAMPLE("note"), \
+    "body, reasons, features", OF_EXAMPLE("person") ", " OF_EXAMPLE("note"), \
     "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND +number > ?5" \
     " AND number IN " DECISIONS_UP_TO("?6"))
 /* Numbers rise with `learned`, so paging by number needs no index. */
-#define DECISIONS_BY_NUMBER DECISIONS("NULL, NULL, NULL, NULL, NULL", \
+#define DECISIONS_BY_NUMBER DECISIONS("NULL, NULL, NULL", "NULL, NULL", \
     "+learned BETWEEN ?1 AND ?2 AND +detector = ?4 AND number > ?5 AND ?6 = 0")
-#define DECISIONS_BY_LEARNED DECISIONS("NULL, NULL, NULL, NULL, NULL", \
+#define DECISIONS_BY_LEARNED DECISIONS("NULL, NULL, NULL", "NULL, NULL", \
     "learned BETWEEN ?1 AND ?2 AND detector = ?4 AND +number > ?5 AND ?6 = 0")
 /* clang-format on */
 
@@ -172,13 +158,23 @@ static bool find_label(struct store *store, const struct history_range *range,
                      VALUES(WHOLE(seq)), read_label, history, error);
 }
 
+static bool find_related(struct store *store, const struct history_range *range,
+                         struct history *history, struct error *error)
+{
+    size_t count = history->decisions.count;
+    history->has_related = true;
+    return count == 0 || related_read(store, range->detector, &history->decisions.items[count - 1],
+                                      &history->related, error);
+}
+
 bool history_read(struct store *store, const struct history_range *range, struct history *history,
                   struct error *error)
 {
     struct gathering start = {.history = history, .range = range};
     if (range->id != NULL || range->only_decisions) {
         return gather_decisions(store, start, error) &&
-               (range->id == NULL || find_label(store, range, history, error));
+               (range->id == NULL || find_label(store, range, history, error)) &&
+               (!range->with_related || find_related(store, range, history, error));
     }
     const struct sql_value *span =
         VALUES(WHOLE(range->from), WHOLE(range->to), WHOLE(range->limit), WHOLE(range->detector));
@@ -214,6 +210,7 @@ void history_free(struct history *history)
     for (size_t i = 0; i < history->approvals.count; i++) {
         approval_free(&history->approvals.items[i]);
     }
+    related_free(&history->related);
     remark_free(&history->label.remark);
     free(history->approvals.items);
     free(history->structures.items);

@@ -5,6 +5,7 @@
 #include "learner/learner.h"
 #include "storage/approval.h"
 #include "storage/decision.h"
+#include "storage/related.h"
 #include "storage/store.h"
 
 struct history_range {
@@ -14,8 +15,9 @@ struct history_range {
     const char *id;    /* NULL for any */
     uint64_t limit;    /* of each kind */
     bool only_decisions;
-    bool for_report; /* only structures and approvals */
-    bool latest;     /* over the limit, keep the end of the range and not its start */
+    bool with_related; /* with an id: what its latest decision's entities did before */
+    bool for_report;   /* only structures and approvals */
+    bool latest;       /* over the limit, keep the end of the range and not its start */
 };
 
 struct past_structure {
@@ -42,6 +44,8 @@ struct history {
     VEC(struct decision) decisions; /* with inputs and reasons only when the range has an id */
     approvals approvals;            /* always the latest of the range */
     struct past_label label;        /* of the id's latest occurrence */
+    struct related related;
+    bool has_related;
     bool more;
 };
 

@@ -2,6 +2,7 @@
 
 #include "storage/decision_rows.h"
 #include "storage/examples.h"
+#include "storage/queue_rows.h"
 
 /* What is looked up for one entry. */
 struct labelling {
@@ -67,6 +68,15 @@ static enum log_result carry_out(struct store *store, struct entry *entry, struc
     }
 }
 
+/* Only an id that has been scored can be in the queue. */
+static bool review_queue(struct store *store, const struct entry *entry, struct error *error)
+{
+    uint64_t latest = 0;
+    return ids_find(store, (struct id_key){IDS_OF_DECISIONS, entry->detector, entry->id, 0},
+                    &latest, error) &&
+           (latest == 0 || queue_review(store, latest, error));
+}
+
 static bool add_remark(struct store *store, uint64_t seq, const struct remark *remark,
                        struct error *error)
 {
@@ -121,7 +131,9 @@ enum log_result labels_add(struct store *store, struct entry *entry, const struc
     enum log_result result = found ? carry_out(store, entry, &work, error) : LOG_FAILED;
     decision_free(&work.open.decision);
     free(work.open.numbers.items);
-    return result != LOG_FAILED && add_remark(store, work.occurrence.seq, remark, error)
+    bool is_news = result == LOG_ADDED && (work.past.is_open || entry->kind == ENTRY_CORRECTION);
+    return result != LOG_FAILED && (!is_news || review_queue(store, entry, error)) &&
+                   add_remark(store, work.occurrence.seq, remark, error)
                ? result
                : LOG_FAILED;
 }

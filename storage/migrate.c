@@ -6,6 +6,7 @@
 #include "storage/examples.h"
 #include "storage/format1/convert.h"
 #include "storage/log.h"
+#include "storage/queue_rows.h"
 #include "storage/record.h"
 #include "storage/sql.h"
 
@@ -55,6 +56,7 @@ static bool link_decision(sqlite3_stmt *row, void *store, struct error *error)
 {
     uint64_t number = column_whole(row, 0);
     struct decision decision = {.detector = (uint32_t)column_whole(row, 1),
+                                .p = sqlite3_column_double(row, 10),
                                 .selection = column_selection(row, 6)};
     column_bytes(row, 3, &decision.body);
     struct id_key key = {IDS_OF_EXAMPLES, decision.detector, column_text(row, 2),
@@ -74,6 +76,8 @@ static bool link_decision(sqlite3_stmt *row, void *store, struct error *error)
     struct decision_links links = {column_whole(row, 5), .example = own.seq};
     return decision_link(store, &decision, &links, error) &&
            examples_note_score(store, key, &past.latest, &own, number, error) &&
+           queue_note_score(store, &decision, number, links.previous, own.label != LABEL_NONE,
+                            error) &&
            sql_run(store,
                    "UPDATE decisions SET example = ?1, flagged_by = ?2, awaited = ?3"
                    " WHERE number = ?4 AND ?1 + ?2 + ?3 > 0",
@@ -112,7 +116,7 @@ bool migrate_format1(struct store *store, struct error *error)
                      convert_decision, store, error) &&
            sql_query(store,
                      "SELECT number, detector, id, body, at_ms, previous, selection, audit_share,"
-                     " alarms_before, others_before FROM decisions ORDER BY number",
+                     " alarms_before, others_before, p FROM decisions ORDER BY number",
                      NULL, link_decision, store, error) &&
            sql_query(store, "SELECT seq, state FROM old_checkpoints ORDER BY seq", NULL,
                      convert_checkpoint_row, store, error) &&

@@ -39,11 +39,15 @@ bool op_history(struct request *request, struct error *error)
         !json_read_whole(json, "to", &range.to, error) ||
         !json_read_whole(json, "after", &range.after, error) ||
         !json_read_whole(json, "limit", &range.limit, error) ||
+        !json_read_bool(json, "related", &range.with_related, error) ||
         !situation_from_json(json, request->arena, &named, error)) {
         return false;
     }
     if (range.limit > MAX_HISTORY_ROWS) {
         return FAIL(error, ERROR_LIMIT, "\"limit\" may be at most %d", MAX_HISTORY_ROWS);
+    }
+    if (range.with_related && named.id == NULL) {
+        return FAIL(error, ERROR_BAD_REQUEST, "\"related\" needs an \"id\"");
     }
     range.only_decisions = json_member(json, "after") != NULL;
     range.latest = json_member(json, "from") == NULL && json_member(json, "after") == NULL;

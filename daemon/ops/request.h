@@ -20,8 +20,9 @@ struct request {
 /* A handler fails before it writes a reply or defers, or it does exactly one of the two. */
 typedef bool op_handler(struct request *request, struct error *error);
 
-op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history, op_assert,
-    op_retract, op_query, op_report, op_approve, op_rollback, op_subscribe, op_backup, op_forget;
+op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history, op_queue,
+    op_assert, op_retract, op_query, op_report, op_approve, op_rollback, op_subscribe, op_backup,
+    op_forget;
 
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);

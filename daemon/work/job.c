@@ -23,6 +23,9 @@ void job_free(struct job *job)
     case JOB_READ_HISTORY:
         free((char *)job->history.range.id);
         break;
+    case JOB_READ_QUEUE:
+        free(job->queue.after_id);
+        break;
     case JOB_DECISION:
         decision_free(&job->decision);
         break;

@@ -9,6 +9,7 @@
 #include "detector/snapshot.h"
 #include "storage/history.h"
 #include "storage/log.h"
+#include "storage/queue.h"
 #include "storage/record.h"
 #include "storage/retention.h"
 #include "storage/traffic.h"
@@ -20,6 +21,7 @@ enum job_kind {
     JOB_FACTS,
     JOB_READ_MODEL,
     JOB_READ_HISTORY,
+    JOB_READ_QUEUE,
     JOB_READ_REPORT,
     JOB_BACKUP, /* and then the thread pool */
     /* Requests: loop -> writer -> trainer -> loop, and so behind everything before them. */
@@ -111,6 +113,7 @@ struct job {
         struct decision decision;
         struct record record;
         struct history_request history;
+        struct queue_range queue;
         struct report_request report;
         struct forget_request forget;
         struct traffic traffic;

@@ -5,6 +5,7 @@
 #include "report/history.h"
 #include "report/input.h"
 #include "report/json.h"
+#include "report/queue.h"
 
 enum { REPORTED_STRUCTURES = 10000, REPORTED_DAYS = 31 };
 
@@ -44,6 +45,22 @@ static bool read_history(struct store *store, struct job *job, struct error *err
     return read;
 }
 
+static bool read_queue(struct store *store, struct job *job, struct error *error)
+{
+    struct queue queue = {0};
+    uint64_t counts[WHY_KINDS];
+    bool read = queue_read(store, &job->queue, &queue, error) &&
+                queue_count(store, job->detector, counts, error);
+    if (read) {
+        struct json json = reply_begin(&job->reply, job->tag);
+        queue_to_json(&json, &queue);
+        queue_counts_to_json(&json, counts);
+        reply_end(&json);
+    }
+    queue_free(&queue);
+    return read;
+}
+
 static bool read_past(struct store *store, uint32_t detector, uint64_t learned,
                       struct history *history, struct error *error)
 {
@@ -62,7 +79,9 @@ bool reads_present_report(struct store *store, uint32_t detector,
     const struct report *report = &request->snapshot->report;
     struct history history = {0};
     traffic_days days = {0};
+    uint64_t open[WHY_KINDS];
     bool read = read_past(store, detector, INT64_MAX, &history, error) &&
+                queue_count(store, detector, open, error) &&
                 traffic_read(store, detector, REPORTED_DAYS, &days, error);
     if (read) {
         /* The learner may be ahead of its snapshot. */
@@ -76,6 +95,7 @@ bool reads_present_report(struct store *store, uint32_t detector,
                                               request->period_s, request->audit_share, &history,
                                               &days, &request->condition, request->is_first,
                                               request->snapshot->live, request->snapshot->recent});
+        queue_counts_to_json(json, open);
     }
     history_free(&history);
     free(days.items);
@@ -126,6 +146,7 @@ void reads_answer(struct store *store, struct job *job)
 {
     struct error error;
     if (!(job->kind == JOB_READ_MODEL    ? read_model
+          : job->kind == JOB_READ_QUEUE  ? read_queue
           : job->kind == JOB_READ_REPORT ? read_report
                                          : read_history)(store, job, &error)) {
         job_refuse(job, &error);

@@ -5,7 +5,7 @@
 #include "daemon/work/job.h"
 #include "formats/json/write.h"
 
-/* Fills the reply of a JOB_READ_MODEL, JOB_READ_HISTORY or JOB_READ_REPORT. */
+/* Fills the reply of a job whose kind starts with JOB_READ. */
 void reads_answer(struct store *store, struct job *job);
 
 /* The members of a `model` reply. */

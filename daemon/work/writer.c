@@ -102,6 +102,7 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
         break;
     case JOB_READ_MODEL:
     case JOB_READ_HISTORY:
+    case JOB_READ_QUEUE:
     case JOB_READ_REPORT:
         reads_answer(writer->store, job);
         jobs_push(&writer->for_loop, job);

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as 
 OPS = {"score": {"data": {"x0": True}}, "status": {}, "sync": {},
        "learn": {"label": True}, "label": {"id": "toy-1-1", "label": None},
        "assert": {"facts": ["a(b)"]}, "retract": {"facts": ["a(b)"]},
-       "model": {}, "report": {}, "history": {}, "query": {"atom": "anomalous(a)"},
+       "model": {}, "report": {}, "history": {}, "queue": {}, "query": {"atom": "anomalous(a)"},
        "subscribe": {"topics": []},
        "approve": {"by": "x", "force": True}, "rollback": {"by": "x"}, "backup": {},
        "forget": {"entity": "nobody's"}}
@@ -51,7 +51,7 @@ def allowed(daemon):
     (["roles.score="], set()),
     (["roles.score=", "roles.label=nobody"], {"learn", "label", "assert", "retract"} | ANYONE),
     (["roles.score=1", "roles.read=@4242"],
-     {"model", "report", "history", "query", "subscribe"} | ANYONE),
+     {"model", "report", "history", "queue", "query", "subscribe"} | ANYONE),
     (["roles.admin=@nogroup"], set(OPS)),
 ])
 def test_each_role_allows_its_ops_and_no_other(make_daemon, settings, expected):
