@@ -45,6 +45,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(httpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto>=2.0)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
@@ -69,7 +70,8 @@ add_layer(config detector PkgConfig::yaml PkgConfig::zlib)
 add_layer(storage detector PkgConfig::sqlite)
 add_layer(formats config PkgConfig::cjson ${CSV_LIBRARY})
 add_layer(report formats storage)
-add_layer(daemon report PkgConfig::uv PkgConfig::systemd PkgConfig::httpd Threads::Threads)
+add_layer(daemon report PkgConfig::uv PkgConfig::systemd PkgConfig::httpd PkgConfig::mosquitto
+          Threads::Threads)
 add_layer(cli report)
 
 add_executable(blpd daemon/main.c)

@@ -17,6 +17,7 @@ static bool parse_value(const struct key *key, const char *text, void *slot)
     switch (key->type) {
     case KEY_TEXT:
     case KEY_ADDRESS:
+    case KEY_NAME:
     case KEY_LIST:
         return (text[0] != '\0' || key->fallback[0] == '\0' || key->type == KEY_LIST) &&
                snprintf(slot, CONFIG_TEXT_BYTES, "%s", text) < CONFIG_TEXT_BYTES;
@@ -30,16 +31,17 @@ static bool parse_value(const struct key *key, const char *text, void *slot)
     }
 }
 
-bool config_set(struct config *config, const char *name, const char *value, struct error *error)
+bool key_set(const struct key *key, const char *name, const char *value, void *values,
+             struct error *error)
 {
-    const struct key *key = config_find_key(name, error);
-    if (key == NULL) {
-        return false;
-    }
-    struct config changed = *config;
-    if (parse_value(key, value, (char *)&changed + key->offset)) {
-        *config = changed;
-        return true;
+    union {
+        char text[CONFIG_TEXT_BYTES];
+        int choice;
+        uint64_t whole;
+        double real;
+    } trial;
+    if (parse_value(key, value, &trial)) {
+        return parse_value(key, value, (char *)values + key->offset);
     }
     struct buffer wanted = {0};
     key_describe_values(key, &wanted);
@@ -49,6 +51,12 @@ bool config_set(struct config *config, const char *name, const char *value, stru
               choice ? nearest_in(key->words, value) : "");
     buffer_free(&wanted);
     return false;
+}
+
+bool config_set(struct config *config, const char *name, const char *value, struct error *error)
+{
+    const struct key *key = config_find_key(name, error);
+    return key != NULL && key_set(key, name, value, config, error);
 }
 
 struct config config_defaults(void)
@@ -109,9 +117,9 @@ void config_list_append(struct buffer *list, const char *name)
     buffer_puts(list, quote);
 }
 
-void key_print_value(const struct key *key, const struct config *config, struct buffer *out)
+void key_print_value(const struct key *key, const void *values, struct buffer *out)
 {
-    const void *slot = (const char *)config + key->offset;
+    const void *slot = (const char *)values + key->offset;
     if (key->type <= KEY_LIST) {
         buffer_puts(out, slot);
     } else if (key->type == KEY_CHOICE) {
@@ -123,7 +131,7 @@ void key_print_value(const struct key *key, const struct config *config, struct 
     }
 }
 
-bool key_differs(const struct key *key, const struct config *left, const struct config *right)
+bool key_differs(const struct key *key, const void *left, const void *right)
 {
     struct buffer first = {0};
     struct buffer second = {0};

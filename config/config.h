@@ -10,6 +10,8 @@
 
 enum { CONFIG_TEXT_BYTES = 1024, DETECTOR_NAME_BYTES = 64 };
 
+enum tls_choice { TLS_AUTO, TLS_ON, TLS_OFF };
+
 /* A plain value. A choice is its position among the key's words. */
 struct config {
     char name[DETECTOR_NAME_BYTES]; /* of the detector that these are for, or "" */
@@ -49,6 +51,12 @@ struct config {
     struct {
         char listen[CONFIG_TEXT_BYTES], tokens[CONFIG_TEXT_BYTES], hosts[CONFIG_TEXT_BYTES];
     } http;
+    struct {
+        char broker[CONFIG_TEXT_BYTES], prefix[CONFIG_TEXT_BYTES], client_id[CONFIG_TEXT_BYTES];
+        char user[CONFIG_TEXT_BYTES], password_file[CONFIG_TEXT_BYTES];
+        int tls, check_name;
+        char ca_file[CONFIG_TEXT_BYTES], cert_file[CONFIG_TEXT_BYTES], key_file[CONFIG_TEXT_BYTES];
+    } mqtt;
     struct {
         uint64_t line_bytes, connections, facts, grounding_steps, inference_cells;
     } limits;

@@ -18,6 +18,7 @@ struct exception {
 struct draft {
     struct config common;
     VEC(struct exception) exceptions;
+    feed_configs feeds;
     struct arena texts;
 };
 

@@ -117,8 +117,25 @@ const struct key CONFIG_KEYS[] = {
     {KEY(http.hosts, KEY_LIST, ""),
      .help = "Names that clients may use for this host, beside localhost and its address."},
 
+    {KEY(mqtt.broker, KEY_ADDRESS, ""),
+     .help = "The MQTT 5 broker that brings the feeds, and gets their replies and all events."},
+    {KEY(mqtt.prefix, KEY_NAME, "blpd"), .help = "The start of the topics that blpd publishes to."},
+    {KEY(mqtt.client_id, KEY_NAME, ""),
+     .help = "Names the session, so each daemon needs its own. With none, it is the prefix."},
+    {KEY(mqtt.user, KEY_NAME, ""), .help = "The user at the broker."},
+    {KEY(mqtt.password_file, KEY_TEXT, ""), .help = "A file with that user's password."},
+    {KEY(mqtt.tls, KEY_CHOICE, "auto"), WORDS("auto", "true", "false"),
+     .help =
+         "auto uses TLS beyond loopback, on port 8883, or with mqtt.ca_file or mqtt.cert_file."},
+    {KEY(mqtt.ca_file, KEY_TEXT, ""),
+     .help = "The authorities that may sign the broker's certificate. With none, the system's."},
+    {KEY(mqtt.check_name, KEY_CHOICE, "true"), WORDS("false", "true"),
+     .help = "Whether that certificate must be for the host in mqtt.broker."},
+    {KEY(mqtt.cert_file, KEY_TEXT, ""), .help = "blpd's certificate, if the broker asks for one."},
+    {KEY(mqtt.key_file, KEY_TEXT, ""), .help = "Its private key, with no passphrase."},
+
     {KEY(limits.line_bytes, KEY_WHOLE, "1048576"), .least = 1024, .most = 268435456,
-     .help = "The longest request, or row of a file."},
+     .help = "The longest request, message of a feed, or row of a file."},
     {KEY(limits.connections, KEY_WHOLE, "256"), .least = 1, .most = 65536,
      .help = "Most clients at once."},
     {KEY(limits.facts, KEY_WHOLE, "5000000"), .least = 1, .most = 1e9,
@@ -130,6 +147,43 @@ const struct key CONFIG_KEYS[] = {
 };
 
 const size_t CONFIG_KEY_COUNT = COUNT_OF(CONFIG_KEYS);
+
+#define FEED_KEY(member, kind) #member, offsetof(struct feed_config, member), "", .type = (kind)
+
+const struct key FEED_KEYS[] = {
+    {FEED_KEY(topic, KEY_NAME),
+     .help = "The topic filter, which may have + and #. It must be set."},
+    {"op", offsetof(struct feed_config, op), "score", .type = KEY_CHOICE, .words = FEED_OP_NAMES,
+     .help = "What is done with each message."},
+    {FEED_KEY(detector, KEY_NAME), .help = "The detector. With none, it is the first."},
+    {FEED_KEY(id, KEY_NAME), .help = "The dotted path of the record's id. With none, it is id."},
+    {FEED_KEY(time, KEY_NAME), .help = "The path of its time."},
+    {FEED_KEY(label, KEY_NAME), .help = "The path of its label. With none, it is label."},
+    {FEED_KEY(positive, KEY_NAME), .help = "The label of an anomaly. Any other is normal."},
+    {FEED_KEY(negative, KEY_NAME), .help = "The normal label. Any other is an anomaly."},
+    {FEED_KEY(ignore, KEY_LIST), .help = "Paths to leave out."},
+    {FEED_KEY(category, KEY_LIST), .help = "Paths whose numbers are codes."},
+    {FEED_KEY(entity, KEY_LIST), .help = "Paths of categories whose history counts."},
+    {FEED_KEY(dates, KEY_NAME), .help = "dmy or mdy, for dates like 01/02/2026."},
+    {FEED_KEY(time_format, KEY_NAME), .help = "The form of times, as for strptime."},
+};
+
+const size_t FEED_KEY_COUNT = COUNT_OF(FEED_KEYS);
+
+const struct key *feed_find_key(const char *name, struct error *error)
+{
+    struct nearest_name nearest = {.wanted = name};
+    name = strcmp(name, "time-format") == 0 ? "time_format" : name; /* as the option is spelt */
+    for (size_t i = 0; i < FEED_KEY_COUNT; i++) {
+        if (strcmp(FEED_KEYS[i].name, name) == 0) {
+            return &FEED_KEYS[i];
+        }
+        nearest_offer(&nearest, FEED_KEYS[i].name);
+    }
+    error_set(error, ERROR_BAD_SETTING, "unknown setting of a feed \"%.80s\"; the nearest is %s",
+              name, nearest.best);
+    return NULL;
+}
 
 const char *key_leaf(const char *name)
 {
@@ -195,6 +249,8 @@ void key_describe_values(const struct key *key, struct buffer *out)
         buffer_puts(out, "a list of names");
     } else if (key->type == KEY_ADDRESS) {
         buffer_puts(out, "HOST:PORT, or nothing");
+    } else if (key->type == KEY_NAME) {
+        buffer_puts(out, key->fallback[0] == '\0' ? "text, or nothing" : "text");
     } else if (key->type == KEY_TEXT) {
         buffer_puts(out, key->fallback[0] == '\0' ? "a path, or nothing" : "a path");
     } else if (key->type == KEY_CHOICE) {

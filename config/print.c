@@ -32,30 +32,46 @@ static void print_quoted(const char *text, struct buffer *out)
     buffer_put(out, quote);
 }
 
-static void print_scalar(const struct key *key, const struct config *config, struct buffer *out)
+static void print_scalar(const struct key *key, const void *values, struct buffer *out)
 {
     if (key->type > KEY_LIST) {
-        key_print_value(key, config, out);
+        key_print_value(key, values, out);
     } else {
-        print_quoted((const char *)config + key->offset, out);
+        print_quoted((const char *)values + key->offset, out);
     }
 }
 
-/* A line for each setting in which a detector differs from the common ones. */
+/* A line for one setting of a detector or a feed. */
+static void print_own(const char *prefix, const char *owner, const struct key *key,
+                      const void *values, struct buffer *out)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "%s%s.%s", prefix, owner, key->name);
+    buffer_put(out, '\n');
+    print_quoted(name.data, out);
+    buffer_puts(out, ": ");
+    print_scalar(key, values, out);
+    buffer_put(out, '\n');
+    buffer_free(&name);
+}
+
 static void print_differences(const struct config *detector, const struct config *common,
                               struct buffer *out)
 {
     for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
         const struct key *key = &CONFIG_KEYS[i];
         if (key_is_per_detector(key) && key_differs(key, detector, common)) {
-            struct buffer name = {0};
-            buffer_printf(&name, "detectors.%s.%s", detector->name, key->name);
-            buffer_put(out, '\n');
-            print_quoted(name.data, out);
-            buffer_puts(out, ": ");
-            print_scalar(key, detector, out);
-            buffer_put(out, '\n');
-            buffer_free(&name);
+            print_own("detectors.", detector->name, key, detector, out);
+        }
+    }
+}
+
+static void print_feed(const struct feed_config *feed, struct buffer *out)
+{
+    static const struct feed_config defaults;
+    for (size_t i = 0; i < FEED_KEY_COUNT; i++) {
+        if (FEED_KEYS[i].type == KEY_CHOICE || key_differs(&FEED_KEYS[i], feed, &defaults)) {
+            print_own(FEEDS_PREFIX, feed->name, &FEED_KEYS[i], feed, out);
         }
     }
 }
@@ -86,5 +102,8 @@ void setup_print(const struct setup *setup, struct buffer *out)
     print_common(&setup->common, out);
     for (size_t i = 0; i < setup->detectors.count; i++) {
         print_differences(&setup->detectors.items[i], &setup->common, out);
+    }
+    for (size_t i = 0; i < setup->feeds.count; i++) {
+        print_feed(&setup->feeds.items[i], out);
     }
 }

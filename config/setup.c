@@ -17,6 +17,9 @@ const char *draft_own_name(const char *name)
 
 const struct key *draft_find_key(const char *name, struct error *error)
 {
+    if (feeds_own_name(name) != NULL) {
+        return feed_find_key(feeds_own_name(name), error);
+    }
     const char *own = draft_own_name(name);
     const struct key *key = config_find_key(own != NULL ? own : name, error);
     if (key != NULL && own != NULL && !key_is_per_detector(key)) {
@@ -29,6 +32,9 @@ const struct key *draft_find_key(const char *name, struct error *error)
 
 bool draft_set(struct draft *draft, const char *name, const char *value, struct error *error)
 {
+    if (feeds_own_name(name) != NULL) {
+        return feeds_set(&draft->feeds, name, value, error);
+    }
     const char *own = draft_own_name(name);
     if (own == NULL) {
         return config_set(&draft->common, name, value, error);
@@ -128,10 +134,26 @@ static bool derive_interval(struct config *config, struct error *error)
            FAIL_AT(error, "maintenance.period_hours times maintenance.examples_per_hour");
 }
 
+static bool check_feeds(const struct setup *setup, struct error *error)
+{
+    for (size_t i = 0; i < setup->feeds.count; i++) {
+        const struct feed_config *feed = &setup->feeds.items[i];
+        if (feed->topic[0] == '\0') {
+            return FAIL(error, ERROR_BAD_SETTING,
+                        FEEDS_PREFIX "%s.topic must be set; in YAML, quote one that starts with #",
+                        feed->name);
+        }
+        if (feed->detector[0] != '\0' && find_detector(setup, feed->detector, error) == NULL) {
+            return FAIL_AT(error, FEEDS_PREFIX "%s.detector", feed->name);
+        }
+    }
+    return true;
+}
+
 static bool finish(struct setup *setup, const struct draft *draft, struct error *error)
 {
     setup->common = draft->common;
-    bool good = list_detectors(setup, error);
+    bool good = list_detectors(setup, error) && check_feeds(setup, error);
     for (size_t i = 0; good && i < draft->exceptions.count; i++) {
         const struct exception *exception = &draft->exceptions.items[i];
         struct config *detector = find_detector(setup, exception->detector, error);
@@ -156,6 +178,7 @@ bool setup_load(struct setup *setup, const struct config_source *source, struct 
     for (size_t i = 0; good && i < source->assignments.count; i++) {
         good = assign(&draft, source->assignments.items[i], error);
     }
+    setup->feeds = draft.feeds;
     if (!(good = good && finish(setup, &draft, error))) {
         setup_free(setup);
     }
@@ -167,6 +190,7 @@ bool setup_load(struct setup *setup, const struct config_source *source, struct 
 void setup_free(struct setup *setup)
 {
     free(setup->detectors.items);
+    free(setup->feeds.items);
     *setup = (struct setup){0};
 }
 

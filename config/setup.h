@@ -1,10 +1,10 @@
-/* The settings of a whole daemon: the common ones, and each detector's.
+/* The settings of a whole daemon: the common ones, each detector's, and the feeds'.
  *
  * `detectors.NAME.KEY` sets KEY for one detector, and wins over KEY wherever that is set. */
 #ifndef CONFIG_SETUP_H
 #define CONFIG_SETUP_H
 
-#include "config/config.h"
+#include "config/feeds.h"
 
 /* Where settings come from, each overriding the last: the defaults, a file, then assignments. */
 struct config_source {
@@ -15,6 +15,7 @@ struct config_source {
 struct setup {
     struct config common;
     VEC(struct config) detectors; /* at least one */
+    feed_configs feeds;
 };
 
 /* On failure there is nothing to free. */

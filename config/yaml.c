@@ -91,10 +91,11 @@ static void lower(char *text)
     }
 }
 
-/* Puts all but a detector's name in lower case. */
+/* Puts all but a detector's or a feed's name in lower case. */
 static void lower_setting(char *name)
 {
-    const char *prefix = DRAFT_PREFIX;
+    const char *prefix =
+        tolower((unsigned char)name[0]) == FEEDS_PREFIX[0] ? FEEDS_PREFIX : DRAFT_PREFIX;
     if (strncasecmp(name, prefix, strlen(prefix)) == 0) {
         memcpy(name, prefix, strlen(prefix));
         name = strchrnul(name + strlen(prefix), '.');
@@ -180,8 +181,14 @@ static bool read_value(struct reader *reader, struct buffer *name, int depth)
     reader->line = line;
     const char *own = draft_own_name(name->data);
     bool declares = own != NULL && own[0] == '\0';
+    const char *of_feed = feeds_own_name(name->data);
+    bool is_feed = of_feed != NULL && of_feed[0] == '\0';
+    if (is_feed && feeds_declare(&reader->draft->feeds, name->data, reader->error) == NULL) {
+        return false;
+    }
     bool section =
-        declares || config_is_section(own != NULL ? own : name->data) ||
+        declares || is_feed || strcmp(name->data, "feeds") == 0 ||
+        config_is_section(own != NULL ? own : name->data) ||
         (strcmp(name->data, "detectors") == 0 && reader->event.type == YAML_MAPPING_START_EVENT);
     if (declares && !draft_declare(reader->draft, strchr(name->data, '.') + 1, reader->error)) {
         return false;

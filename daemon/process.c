@@ -60,6 +60,12 @@ static void begin_stop(struct process *process)
     begin_trip(&process->daemon.server, JOB_STOP, &process->stop);
 }
 
+static void configure_feeds(struct process *process)
+{
+    const struct daemon_settings *settings = &process->daemon.settings;
+    mqtt_configure(&process->transports.mqtt, &settings->broker, &settings->setup.feeds);
+}
+
 static void reload(struct process *process)
 {
     struct daemon_settings settings;
@@ -72,6 +78,9 @@ static void reload(struct process *process)
     }
     daemon_configure(&process->daemon, &settings);
     connections_review_roles(&process->transports.socket);
+    if (process->daemon.server.is_serving) {
+        configure_feeds(process);
+    }
     journal(JOURNAL_NOTICE, "settings reloaded");
 }
 
@@ -155,6 +164,7 @@ static bool admit_clients(struct process *process, struct error *error)
         return false;
     }
     server->is_serving = true;
+    configure_feeds(process);
     journal(JOURNAL_NOTICE, "ready on %s with %" PRIu64 " examples",
             process->transports.socket.owns_path ? server->config.socket : "systemd's socket",
             server->detectors.items[0].snapshot->status.examples);

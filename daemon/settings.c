@@ -1,6 +1,7 @@
 #include "daemon/settings.h"
 
 #include "daemon/system/journal.h"
+#include "daemon/transport/feeds/feeds.h"
 #include "daemon/transport/http/address.h"
 #include "detector/roster.h"
 
@@ -67,7 +68,9 @@ bool daemon_settings_read(struct daemon_settings *settings, const struct argumen
     bool good = daemon_settings_read_setup(&settings->setup, arguments, error) &&
                 grants_read(&settings->grants, common, error) &&
                 tokens_read(&settings->tokens, common->http.tokens, error) &&
-                check_http(settings, error);
+                check_http(settings, error) &&
+                broker_read(&settings->broker, &settings->setup, error) &&
+                feeds_check(&settings->setup.feeds, error);
     for (size_t i = 0; good && i < settings->setup.detectors.count; i++) {
         VEC_PUSH(&settings->texts, (struct texts){0});
         good = texts_read(&settings->texts.items[i], &settings->setup.detectors.items[i],

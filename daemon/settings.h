@@ -6,12 +6,14 @@
 #include "config/arguments.h"
 #include "config/learner.h"
 #include "daemon/access/tokens.h"
+#include "daemon/transport/mqtt/broker.h"
 
 struct daemon_settings {
     struct setup setup;
     VEC(struct texts) texts; /* by detector, as in the setup */
     grants grants;
     tokens tokens;
+    struct broker broker;
 };
 
 extern const struct usage DAEMON_USAGE;

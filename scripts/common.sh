@@ -8,7 +8,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 layers=(base blp situation features learner detector config storage formats report daemon cli)
 
 build_packages=(gcc libc6-dev make cmake pkg-config libuv1-dev libsqlite3-dev libcjson-dev
-    libyaml-dev libsystemd-dev libcsv-dev libmicrohttpd-dev libutf8proc-dev zlib1g-dev)
+    libyaml-dev libsystemd-dev libcsv-dev libmicrohttpd-dev libutf8proc-dev zlib1g-dev
+    libmosquitto-dev)
 # shellcheck disable=SC2034 # for the scripts that fuzz
 fuzz_packages=(clang libclang-rt-dev llvm)
 

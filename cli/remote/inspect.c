@@ -3,6 +3,21 @@
 #include "cli/client.h"
 #include "cli/reply.h"
 
+static void show_feeds(const cJSON *feeds)
+{
+    const cJSON *feed = NULL;
+    cJSON_ArrayForEach(feed, feeds) {
+        printf("feed       %s: %s, %.0f accepted, %.0f duplicates, %.0f refused",
+               reply_text(feed, "name"), reply_text(feed, "state"), reply_number(feed, "accepted"),
+               reply_number(feed, "duplicates"), reply_number(feed, "refused"));
+        if (json_member(feed, "last_error") != NULL) {
+            printf(" (last: %s)", reply_text(feed, "last_error"));
+        }
+        printf("%s%s\n", json_member(feed, "problem") != NULL ? "; " : "",
+               reply_text(feed, "problem"));
+    }
+}
+
 static void show_status(const cJSON *reply)
 {
     if (cJSON_GetArraySize(json_member(reply, "detectors")) > 1) {
@@ -28,6 +43,7 @@ static void show_status(const cJSON *reply)
     printf("fields     %.0f seen, %.0f cleared by the guard\n", reply_number(reply, "fields_seen"),
            reply_number(reply, "fields_cleared"));
     printf("threshold  %.4g\n", reply_number(reply, "threshold"));
+    show_feeds(json_member(reply, "feeds"));
     const cJSON *lack = NULL;
     cJSON_ArrayForEach(lack, json_member(reply, "lacks")) {
         printf("lacks      %s\n", cJSON_GetStringValue(lack));

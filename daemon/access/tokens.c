@@ -54,6 +54,19 @@ static bool read_line(tokens *list, char *line, struct error *error)
     return true;
 }
 
+void warn_if_others_can_read(const char *path, const char *secret)
+{
+    struct stat file;
+    /* The daemon's own group is that of the socket's clients. */
+    if (stat(path, &file) == 0 &&
+        (file.st_mode & (S_IRWXO | (file.st_gid == getegid() ? S_IRWXG : 0))) != 0) {
+        journal(
+            JOURNAL_WARNING,
+            "other users have access to %s in %s; give it to the daemon's user, and chmod go= it",
+            secret, path);
+    }
+}
+
 bool tokens_read(tokens *list, const char *path, struct error *error)
 {
     if (path[0] == '\0') {
@@ -66,14 +79,8 @@ bool tokens_read(tokens *list, const char *path, struct error *error)
         good = read_line(list, strsep(&rest, "\n"), error) || FAIL_AT(error, "%s:%zu", path, line);
     }
     free(text);
-    struct stat file;
-    /* The daemon's own group is that of the socket's clients. */
-    if (good && stat(path, &file) == 0 &&
-        (file.st_mode & (S_IRWXO | (file.st_gid == getegid() ? S_IRWXG : 0))) != 0) {
-        journal(JOURNAL_WARNING,
-                "other users have access to the tokens in %s; give it to the daemon's user, and "
-                "chmod go= it",
-                path);
+    if (good) {
+        warn_if_others_can_read(path, "the tokens");
     }
     return good && (list->count > 0 || FAIL(error, ERROR_BAD_SETTING, "%s has no token", path));
 }

@@ -19,4 +19,7 @@ bool tokens_read(tokens *list, const char *path, struct error *error);
 /* NULL if there is none. Its time does not depend on how much of a token was guessed. */
 const struct caller *tokens_find(const tokens *list, const char *secret);
 
+/* For any file of secrets. `secret` says what it has. */
+void warn_if_others_can_read(const char *path, const char *secret);
+
 #endif

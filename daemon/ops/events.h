@@ -13,6 +13,8 @@ enum topic {
     TOPIC_COUNT
 };
 
+extern const char *const TOPIC_NAMES[TOPIC_COUNT];
+
 /* A transport has one for each client or feed that can take events. */
 struct subscriber {
     /* Borrows the line. It may be called while a reply is half written, so it should only queue. */

@@ -123,4 +123,5 @@ void server_free(struct server *server)
     jobs_free(&server->for_writer);
     free(server->wakers.items);
     free(server->subscribers.items);
+    free(server->feeds.items);
 }

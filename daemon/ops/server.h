@@ -4,6 +4,7 @@
 #define DAEMON_OPS_SERVER_H
 
 #include "daemon/ops/events.h"
+#include "daemon/ops/feed_status.h"
 #include "daemon/work/pipeline.h"
 
 /* A transport's callback for when replies have been delivered, or paused clients may have room. */
@@ -29,6 +30,7 @@ struct server {
     /* Transports add themselves to these. */
     VEC(struct waker) wakers;
     subscribers subscribers;
+    feed_statuses feeds;
     uint64_t connections, requests, refusals[ERROR_CODES]; /* for the metrics */
 };
 

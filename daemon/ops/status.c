@@ -99,6 +99,7 @@ bool op_status(struct request *request, struct error *error)
         json_text(&json, NULL, server->detectors.items[i].config.name);
     }
     json_end_array(&json);
+    feed_statuses_to_json(&json, &server->feeds);
     json_text(&json, "version", BLPD_VERSION);
     reply_end(&json);
     return true;

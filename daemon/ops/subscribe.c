@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "daemon/ops/request.h"
 
-static const char *const TOPIC_NAMES[TOPIC_COUNT] = {"alarms", "audits", "structures", "verdicts",
-                                                     "service"};
+const char *const TOPIC_NAMES[TOPIC_COUNT] = {"alarms", "audits", "structures", "verdicts",
+                                              "service"};
 
 /* The singular will do, since that is what the events are called. */
 static bool read_topic(const cJSON *item, unsigned *topics, struct error *error)

@@ -11,6 +11,7 @@ void transports_init(struct transports *transports, struct server *server, const
     *transports =
         (struct transports){.socket = {.server = server, .grants = accounts}, .tokens = known};
     connections_start(&transports->socket);
+    mqtt_init(&transports->mqtt, server);
 }
 
 static bool add_http(struct transports *transports, int descriptor, struct error *error)
@@ -76,6 +77,7 @@ void transports_close(struct transports *transports)
         http_close(transports->http.items[i]);
     }
     connections_finish(&transports->socket);
+    mqtt_close(&transports->mqtt);
 }
 
 void transports_free(struct transports *transports)
@@ -84,4 +86,5 @@ void transports_free(struct transports *transports)
         free(transports->http.items[i]);
     }
     free(transports->http.items);
+    mqtt_free(&transports->mqtt);
 }

@@ -3,6 +3,7 @@
 #define DAEMON_TRANSPORT_TRANSPORTS_H
 
 #include "daemon/transport/http/http.h"
+#include "daemon/transport/mqtt/mqtt.h"
 #include "daemon/transport/socket/socket.h"
 
 /* It must outlast the loop. */
@@ -10,6 +11,7 @@ struct transports {
     struct socket_transport socket;
     const tokens *tokens;
     VEC(struct http *) http; /* one for each address */
+    struct mqtt mqtt;
 };
 
 /* Borrows all three. It opens nothing. */

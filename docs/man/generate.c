@@ -61,18 +61,26 @@ static void write_commands(void)
     }
 }
 
+static void write_key(const char *prefix, const struct key *key)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s\nTakes ", key->help);
+    key_describe_values(key, &text);
+    buffer_printf(&text, "%s%s.%s%s", key->fallback[0] != '\0' ? "; the default is " : "",
+                  key->fallback, key->needs_restart ? "\nA change needs a restart." : "",
+                  key_is_per_detector(key) ? "\nEach detector may have its own." : "");
+    printf(".TP\n.B %s%s\n", prefix, key->name);
+    put_roff(text.data);
+    buffer_free(&text);
+}
+
 static void write_keys(void)
 {
-    for (const struct key *key = CONFIG_KEYS; key < CONFIG_KEYS + CONFIG_KEY_COUNT; key++) {
-        struct buffer text = {0};
-        buffer_printf(&text, "%s\nTakes ", key->help);
-        key_describe_values(key, &text);
-        buffer_printf(&text, "%s%s.%s%s", key->fallback[0] != '\0' ? "; the default is " : "",
-                      key->fallback, key->needs_restart ? "\nA change needs a restart." : "",
-                      key_is_per_detector(key) ? "\nEach detector may have its own." : "");
-        printf(".TP\n.B %s\n", key->name);
-        put_roff(text.data);
-        buffer_free(&text);
+    for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
+        write_key("", &CONFIG_KEYS[i]);
+    }
+    for (size_t i = 0; i < FEED_KEY_COUNT; i++) {
+        write_key(FEEDS_PREFIX "NAME.", &FEED_KEYS[i]);
     }
 }
 

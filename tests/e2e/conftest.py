@@ -1,6 +1,7 @@
 import pytest
 
 from harness import Daemon
+from mosquitto import Broker
 
 
 def pytest_configure(config):
@@ -25,3 +26,14 @@ def make_daemon(tmp_path_factory):
 @pytest.fixture
 def daemon(make_daemon):
     return make_daemon()
+
+
+@pytest.fixture
+def broker(tmp_path_factory):
+    """Not yet started."""
+    made = Broker(tmp_path_factory.mktemp("broker"))
+    yield made
+    for peer in made.peers:
+        peer.close()
+    if made.process is not None:
+        made.stop()

@@ -27,6 +27,13 @@ static void require_round_trip(const struct setup *setup)
     for (size_t i = 0; i < copy.detectors.count; i++) {
         require_same_config(&setup->detectors.items[i], &copy.detectors.items[i]);
     }
+    REQUIRE(copy.feeds.count == setup->feeds.count, text.data);
+    for (size_t i = 0; i < copy.feeds.count * FEED_KEY_COUNT; i++) {
+        size_t feed = i / FEED_KEY_COUNT;
+        REQUIRE(!key_differs(&FEED_KEYS[i % FEED_KEY_COUNT], &setup->feeds.items[feed],
+                             &copy.feeds.items[feed]),
+                text.data);
+    }
     setup_free(&copy);
     buffer_free(&text);
 }
@@ -45,6 +52,7 @@ static void check_file(const uint8_t *bytes, size_t length)
         /* Settings that do not fit each other have no one line, so the message names them. */
         require_message(&error);
         REQUIRE(strstr(error.message, "detector") != NULL ||
+                    strstr(error.message, FEEDS_PREFIX) != NULL ||
                     strstr(error.message, "maintenance.") != NULL,
                 error.message);
     }

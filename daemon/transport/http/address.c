@@ -9,10 +9,7 @@
 #include "base/number.h"
 #include "config/config.h"
 
-enum { HOST_BYTES = 256 };
-
-/* `*port` is what follows the colon, or NULL. */
-static bool split(const char *text, char *host, const char **port)
+bool address_split(const char *text, char *host, const char **port)
 {
     bool bracketed = text[0] == '[';
     size_t length = strcspn(text + bracketed, bracketed ? "]" : ":");
@@ -45,8 +42,9 @@ bool address_parse(const char *text, struct sockaddr_storage *address, struct er
     char host[HOST_BYTES];
     const char *digits = NULL;
     uint64_t port = 0;
-    return (split(text, host, &digits) && digits != NULL && number_parse_whole(digits, &port) &&
-            port <= UINT16_MAX && parse_host(host, (uint16_t)port, address)) ||
+    return (address_split(text, host, &digits) && digits != NULL &&
+            number_parse_whole(digits, &port) && port <= UINT16_MAX &&
+            parse_host(host, (uint16_t)port, address)) ||
            FAIL(error, ERROR_BAD_SETTING,
                 "http.listen must be like 127.0.0.1:9470, localhost:9470 or [::1]:9470, not "
                 "\"%.80s\"",
@@ -68,6 +66,12 @@ static bool is_loopback(const struct sockaddr_storage *address)
 {
     struct in6_addr host = host_of(address);
     return IN6_IS_ADDR_LOOPBACK(&host) || (IN6_IS_ADDR_V4MAPPED(&host) && host.s6_addr[12] == 127);
+}
+
+bool address_names_loopback(const char *host)
+{
+    struct sockaddr_storage address;
+    return parse_host(host, 0, &address) && is_loopback(&address);
 }
 
 void address_print(struct buffer *out, const struct sockaddr_storage *address)
@@ -129,7 +133,7 @@ bool address_is_our_host(const char *header, const struct sockaddr_storage *loca
     char name[CONFIG_TEXT_BYTES];
     const char *port = NULL;
     struct sockaddr_storage named;
-    if (!split(header, host, &port)) {
+    if (!address_split(header, host, &port)) {
         return false;
     }
     while (config_list_next(&known, name)) {

@@ -7,6 +7,14 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+enum { HOST_BYTES = 256 };
+
+/* HOST or HOST:PORT, with an IPv6 address in brackets. `*port` is what follows the colon, or NULL.
+ */
+bool address_split(const char *text, char *host, const char **port);
+/* It looks up no name. */
+bool address_names_loopback(const char *host);
+
 /* HOST:PORT, where HOST is localhost, an IPv4 address, or an IPv6 address in brackets. */
 bool address_parse(const char *text, struct sockaddr_storage *address, struct error *error);
 void address_print(struct buffer *out, const struct sockaddr_storage *address);

@@ -54,6 +54,33 @@ static void sample_of(struct buffer *out, const char *name, const char *const *l
     buffer_put(out, '\n');
 }
 
+static void write_feeds(struct buffer *out, const feed_statuses *feeds)
+{
+    declare(out, "feed_state", "1 for each feed's present state.");
+    for (size_t i = 0; i < feeds->count; i++) {
+        for (enum feed_state state = 0; state < FEED_STATES; state++) {
+            sample_of(
+                out, "feed_state",
+                LABELS("feed", feeds->items[i]->config->name, "state", FEED_STATE_NAMES[state]),
+                feeds->items[i]->state == state);
+        }
+    }
+    declare(out, "feed_messages_total", "A feed's messages, by what became of them.");
+    for (size_t i = 0; i < feeds->count; i++) {
+        for (size_t outcome = 0; outcome < FEED_OUTCOMES; outcome++) {
+            sample_of(out, "feed_messages_total",
+                      LABELS("feed", feeds->items[i]->config->name, "outcome",
+                             FEED_OUTCOME_NAMES[outcome]),
+                      (double)feeds->items[i]->outcomes[outcome]);
+        }
+    }
+    declare(out, "feed_last_message_timestamp_seconds", "When its last message came.");
+    for (size_t i = 0; i < feeds->count; i++) {
+        sample_of(out, "feed_last_message_timestamp_seconds",
+                  LABELS("feed", feeds->items[i]->config->name), feeds->items[i]->last_message_s);
+    }
+}
+
 static void write_daemon(struct buffer *out, const struct server *server)
 {
     const struct pipeline *pipeline = server->pipeline;
@@ -78,6 +105,9 @@ static void write_daemon(struct buffer *out, const struct server *server)
     for (enum error_code code = 0; code < ERROR_CODES; code++) {
         sample_of(out, "rejected_requests_total", LABELS("code", error_code_name(code)),
                   (double)server->refusals[code]);
+    }
+    if (server->feeds.count > 0) {
+        write_feeds(out, &server->feeds);
     }
 }
 
