@@ -14,9 +14,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS changelog)
 
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "anomaly detection daemon that learns readable models")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-"blpd takes labelled situations on a Unix socket, keeps relearning a Bayesian
-Logic Program from them, and answers anomaly scores. At maintenance it tells
-the operator whether the model can be trusted.
+"blpd takes labelled situations on a Unix socket or from an MQTT broker, keeps
+relearning a Bayesian Logic Program from them, and answers anomaly scores. At
+maintenance it tells the operator whether the model can be trusted.
 
 This package has the daemon, its systemd units, and the client blpctl, which
 also runs the learner on files.")
@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS adduser)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, mosquitto")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 foreach(file conffiles postinst prerm postrm)
   list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/${file})

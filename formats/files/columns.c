@@ -246,6 +246,24 @@ struct links {
     VEC(struct blp_fact) facts;
 };
 
+static void add_link(struct links *links, const char *role, struct blp_term entity)
+{
+    struct blp_term args[] = {blp_symbol("this"), entity};
+    struct blp_atom atom = {blp_symbol(role), arena_copy(links->arena, args, 2, sizeof *args), 2};
+    VEC_PUSH(&links->facts, (struct blp_fact){atom, blp_boolean(true)});
+}
+
+static bool is_id(const struct columns *columns, const char *name)
+{
+    for (size_t i = 0; i < columns->named.count; i++) {
+        const struct named_column *named = &columns->named.items[i];
+        if (named->role == ROLE_ID && is_same_name(named->name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `path` is NULL for the data itself. The items of an array share its path. */
 static void find_links(struct links *links, const struct datum *parent, const char *path)
 {
@@ -253,10 +271,7 @@ static void find_links(struct links *links, const struct datum *parent, const ch
         const struct datum *item = &parent->items[i];
         const char *own = item->key != NULL ? entity_role(path, item->key, links->arena) : path;
         if (item->kind == DATUM_VALUE && is_same_name(own, links->column)) {
-            struct blp_term args[] = {blp_symbol("this"), item->value};
-            struct blp_atom atom = {blp_symbol(own),
-                                    arena_copy(links->arena, args, 2, sizeof *args), 2};
-            VEC_PUSH(&links->facts, (struct blp_fact){atom, blp_boolean(true)});
+            add_link(links, own, item->value);
         } else if (item->kind == DATUM_ARRAY ||
                    (item->kind == DATUM_OBJECT && is_within(links->column, own))) {
             find_links(links, item, own);
@@ -269,8 +284,13 @@ void columns_link_entities(const struct columns *columns, struct arena *arena,
 {
     struct links links = {.arena = arena};
     for (size_t i = 0; i < columns->named.count; i++) {
-        if (columns->named.items[i].role == ROLE_ENTITY) {
-            links.column = columns->named.items[i].name;
+        if (columns->named.items[i].role != ROLE_ENTITY) {
+            continue;
+        }
+        links.column = columns->named.items[i].name;
+        if (situation->id != NULL && is_id(columns, links.column)) { /* so it has left the data */
+            add_link(&links, links.column, blp_symbol(situation->id));
+        } else {
             find_links(&links, &situation->data, NULL);
         }
     }

@@ -1,9 +1,11 @@
 """Feeds over MQTT, with a real broker."""
+import contextlib
 import random
 import resource
 import select
 import signal
 import socket
+import sqlite3
 import subprocess
 
 import pytest
@@ -362,15 +364,19 @@ def test_tls_verifies_the_broker(broker, connect, keys, host, assignments, probl
 
 
 @pytest.mark.memory
-def test_a_flood_is_slowed_and_memory_stays_bounded(broker, connect):
+@pytest.mark.skipif(IS_SANITIZED, reason="`scripts/test memory` runs it without a sanitizer")
+def test_a_flood_waits_in_the_broker_while_the_database_is_busy(broker, connect):
     broker.start()
     daemon = await_state(connect())
-    daemon.stop()
-    broker.pour("yard/past", [{"ref": i, "result": {"bad": i % 2}, "text": "x" * 20000}
-                              for i in range(200 if IS_SANITIZED else 6000)])
-    daemon.start()
-    wait_until(lambda: counts(daemon, "past")[0] == (200 if IS_SANITIZED else 6000))
-    print(resident_mib(daemon, "VmHWM"))
+    before = resident_mib(daemon)
+    with contextlib.closing(sqlite3.connect(daemon.db, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        broker.pour("yard/past", [{"ref": i, "result": {"bad": i % 2}, "text": "x" * 100_000}
+                                  for i in range(600)], qos=0)
+        await_state(daemon, "paused")
+        assert daemon.call("score", data={})["ok"]
+        assert resident_mib(daemon) < before + 20  # of the 57 MiB that were sent
+    wait_until(lambda: counts(daemon, "past") == [600, 0, 0])
 
 
 @pytest.mark.parametrize("text, cause", [

@@ -34,7 +34,7 @@ def tree(package):
 def check_control(package, tree):
     depends = re.findall(r"(?:^|, )(\S+?)(?=[ ,\n])", output("dpkg-deb", "-f", package, "Depends"))
     for name in ("adduser", "libuv", "libsqlite", "libcjson", "libyaml", "libcsv", "libmicrohttpd",
-                 "libutf8proc", "zlib1g"):
+                 "libutf8proc", "zlib1g", "libmosquitto"):
         assert any(depend.startswith(name) for depend in depends), depends
     version = output("dpkg-deb", "-f", package, "Version").strip()
     changelog = gzip.decompress((tree / "usr/share/doc/blpd/changelog.gz").read_bytes())
@@ -52,7 +52,8 @@ def check_files(package, tree):
         assert (mode[1:], owner) == ("rwxr-xr-x" if runs else "rw-r--r--", "root/root"), line
     for path in ("lib/systemd/system/blpd-http.socket", "lib/sysusers.d/blpd.conf",
                  "lib/tmpfiles.d/blpd.conf", "share/blpd/blpd.yaml", "share/doc/blpd/copyright",
-                 "share/doc/blpd/protocol.md", "share/bash-completion/completions/blpctl"):
+                 "share/blpd/mqtt.conf", "share/doc/blpd/protocol.md",
+                 "share/bash-completion/completions/blpctl"):
         assert (tree / "usr" / path).stat().st_size > 0
     for page in "man1/blpctl.1", "man5/blpd.yaml.5", "man8/blpd.8":
         assert gzip.decompress((tree / f"usr/share/man/{page}.gz").read_bytes()).startswith(b".TH")

@@ -1,4 +1,5 @@
 """The units, and the daemon's side of systemd's protocols."""
+import json
 import os
 import shutil
 import socket
@@ -24,6 +25,22 @@ def test_the_units_verify_and_are_hardened(units):
                     *units.iterdir()], check=True)
     subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=20",
                     units / "blpd.service"], check=True)
+
+
+def test_only_the_drop_in_gives_the_service_a_network(units, tmp_path):
+    def protections():
+        report = subprocess.check_output(["systemd-analyze", "security", "--offline=true",
+                                          "--json=short", tmp_path / "blpd.service"])
+        return {check["name"]: check["description"] for check in json.loads(report)}
+
+    shutil.copytree(units, tmp_path, dirs_exist_ok=True)
+    before = protections()
+    (tmp_path / "blpd.service.d").mkdir()
+    shutil.copy(units.parents[2] / "share/blpd/mqtt.conf", tmp_path / "blpd.service.d")
+    changed = dict(protections().items() - before.items())
+    assert set(changed) == {"PrivateNetwork=", "RestrictAddressFamilies=~AF_(INET|INET6)",
+                            "IPAddressDeny="}
+    assert "only localhost" in changed["IPAddressDeny="]
 
 
 def test_the_first_settings_come_from_the_prefix(units):

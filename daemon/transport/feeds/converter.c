@@ -4,7 +4,8 @@
 #include "formats/files/json.h"
 #include "formats/situation.h"
 
-bool converter_init(struct converter *converter, const struct feed_config *config, struct error *error)
+bool converter_init(struct converter *converter, const struct feed_config *config,
+                    struct error *error)
 {
     const struct argument options[] = {
         {"id", config->id},
@@ -72,8 +73,8 @@ static void write_label(struct json *json, const cJSON *record, const struct sit
     }
 }
 
-static void write_request(struct converter *converter, const cJSON *record, struct situation *situation,
-                          struct buffer *request)
+static void write_request(struct converter *converter, const cJSON *record,
+                          struct situation *situation, struct buffer *request)
 {
     const struct feed_config *config = converter->config;
     struct json json = {.out = request};
@@ -94,7 +95,7 @@ static void write_request(struct converter *converter, const cJSON *record, stru
 }
 
 bool converter_apply(struct converter *converter, struct buffer *payload, struct buffer *request,
-                   const char **id, struct error *error)
+                     const char **id, struct error *error)
 {
     const struct feed_config *config = converter->config;
     /* A file's rows settle how its times are read. One stray message must not, for all that follow.

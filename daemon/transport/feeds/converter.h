@@ -15,12 +15,13 @@ struct converter {
 };
 
 /* Borrows `config`. Free it even on failure. */
-bool converter_init(struct converter *converter, const struct feed_config *config, struct error *error);
+bool converter_init(struct converter *converter, const struct feed_config *config,
+                    struct error *error);
 void converter_free(struct converter *converter);
 
 /* Appends the request, which has the feed's op whatever the payload says. May change `payload`.
  * `id` gets the record's id or NULL, also on failure, and is valid until the next call. */
 bool converter_apply(struct converter *converter, struct buffer *payload, struct buffer *request,
-                   const char **id, struct error *error);
+                     const char **id, struct error *error);
 
 #endif

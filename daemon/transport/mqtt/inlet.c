@@ -7,7 +7,7 @@
 #include "daemon/system/journal.h"
 
 enum {
-    MESSAGES_PER_TURN = 128,
+    MESSAGES_PER_TURN = 20,
     MOST_UNACKNOWLEDGED = 1024, /* then reading waits, so that acknowledgements get their turn */
     MOST_UNANSWERED = 2048,
     MOST_REPLY_BYTES = 1 << 20,
@@ -251,8 +251,7 @@ bool inlet_may_read(const struct inlet *inlet)
 bool inlet_may_write(const struct inlet *inlet)
 {
     return inlet->unacknowledged == 0 ||
-           (inlet_is_idle(inlet) && inlet->outlet->reply_bytes == 0 &&
-            !inlet->feeds->has_failed);
+           (inlet_is_idle(inlet) && inlet->outlet->reply_bytes == 0 && !inlet->feeds->has_failed);
 }
 
 void inlet_acknowledge(struct inlet *inlet)

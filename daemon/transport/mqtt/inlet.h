@@ -23,7 +23,7 @@ struct inlet {
 
     struct received *first, *last; /* read, and not yet handed to the feeds */
     uint64_t arrivals;
-    size_t unacknowledged;      /* messages from the first that needs an acknowledgement on */
+    size_t unacknowledged;       /* messages from the first that needs an acknowledgement on */
     struct delivery *deliveries; /* by the message's number, to know one that comes again */
     bool has_met_stray;
 };

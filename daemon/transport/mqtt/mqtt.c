@@ -78,7 +78,7 @@ static void dial(struct mqtt *mqtt)
 
 static const char *link_problem(const struct mqtt *mqtt)
 {
-    return mqtt->inlet.link->problem[0] != '\0'   ? mqtt->inlet.link->problem
+    return mqtt->inlet.link->problem[0] != '\0'    ? mqtt->inlet.link->problem
            : mqtt->outlet.link->problem[0] != '\0' ? mqtt->outlet.link->problem
                                                    : NULL;
 }

@@ -114,9 +114,9 @@ void outlet_clear(struct outlet *outlet)
 
 static void note_refusal(struct outlet *outlet, const char *topic, const char *why)
 {
-    bool is_first = outlet->refusal[0] == '\0';
-    snprintf(outlet->refusal, sizeof outlet->refusal, "cannot publish to %.80s: %s", topic, why);
-    if (is_first) {
+    if (outlet->refusal[0] == '\0') {
+        snprintf(outlet->refusal, sizeof outlet->refusal, "cannot publish to %.80s: %s", topic,
+                 why);
         journal(JOURNAL_WARNING, "MQTT: %s", outlet->refusal);
     }
 }

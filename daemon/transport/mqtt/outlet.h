@@ -25,7 +25,7 @@ struct outlet {
     size_t in_flight, confirmed;
     size_t reply_bytes, event_bytes;
     uint64_t dropped_events; /* that have not been reported */
-    char refusal[160];       /* why the broker last turned something down, or "" */
+    char refusal[160];       /* the first that the broker turned down on this link, or "" */
     struct listener listeners[TOPIC_COUNT];
     struct buffer topic; /* scratch */
 };
