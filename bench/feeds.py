@@ -91,6 +91,12 @@ def feed_status(path: Path) -> Any:
         return json.loads(client.makefile().readline())["feeds"][0]
 
 
+def traffic(rows: list[Any]) -> list[Any]:
+    """One in twenty is an anomaly, and so also earns an event."""
+    return [row for row in rows if row["label"]][:25] + [row for row in rows
+                                                         if not row["label"]][:475]
+
+
 def measure(port: int, path: Path, qos: int, situations: list[Any]) -> None:
     ours, theirs = [], []
     for turn in range(TURNS):
@@ -120,7 +126,7 @@ def main() -> None:
                            stdout=subprocess.DEVNULL)
             print_header("QoS", "Scores a second", "mosquitto_sub", "Ratio")
             for qos in 1, 0:
-                measure(port, path, qos, [json.loads(row) for row in rows.splitlines()])
+                measure(port, path, qos, traffic([json.loads(row) for row in rows.splitlines()]))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@
 #include "daemon/system/journal.h"
 
 enum {
-    MESSAGES_PER_TURN = 20,
+    MESSAGES_PER_TURN = 64,
     MOST_UNACKNOWLEDGED = 1024, /* then reading waits, so that acknowledgements get their turn */
     MOST_UNANSWERED = 2048,
     MOST_REPLY_BYTES = 1 << 20,

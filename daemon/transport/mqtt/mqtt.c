@@ -224,7 +224,7 @@ void mqtt_close(struct mqtt *mqtt)
     on_wake(mqtt);
     while (now_ms(mqtt) < deadline_ms &&
            (mqtt->phase == MQTT_CONNECTED
-                ? mqtt->outlet.first != NULL
+                ? mqtt->outlet.reply_bytes + mqtt->outlet.event_bytes > 0
                 : mqtt->phase == MQTT_CONNECTING && !links_are_open(mqtt))) {
         uv_run(mqtt->timer.loop, UV_RUN_ONCE);
     }

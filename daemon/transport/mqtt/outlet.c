@@ -35,19 +35,20 @@ static void add(struct outlet *outlet, const char *topic, const char *payload, s
     struct publication *item = mem_alloc_unzeroed(size);
     *item = (struct publication){.is_reply = is_reply, .qos = qos, .length = length, .size = size};
     item->payload = memcpy(stpcpy(item->topic, topic) + 1, payload, length);
-    *(outlet->first != NULL ? &outlet->last->next : &outlet->first) = item;
-    outlet->last = item;
-    outlet->unsent = outlet->unsent != NULL ? outlet->unsent : item;
+    struct publications *queue = &outlet->queues[qos];
+    *(queue->first != NULL ? &queue->last->next : &queue->first) = item;
+    queue->last = item;
+    queue->unsent = queue->unsent != NULL ? queue->unsent : item;
     *(is_reply ? &outlet->reply_bytes : &outlet->event_bytes) += size;
 }
 
 /* `before` is NULL for the first. */
-static void remove_after(struct outlet *outlet, struct publication *before)
+static void remove_after(struct outlet *outlet, struct publications *queue, struct publication *before)
 {
-    struct publication **place = before != NULL ? &before->next : &outlet->first;
+    struct publication **place = before != NULL ? &before->next : &queue->first;
     struct publication *item = *place;
     *place = item->next;
-    outlet->last = outlet->last == item ? before : outlet->last;
+    queue->last = queue->last == item ? before : queue->last;
     *(item->is_reply ? &outlet->reply_bytes : &outlet->event_bytes) -= item->size;
     free(item);
 }
@@ -105,10 +106,12 @@ void outlet_listen(struct outlet *outlet, bool wanted)
 
 void outlet_clear(struct outlet *outlet)
 {
-    while (outlet->first != NULL) {
-        remove_after(outlet, NULL);
+    for (size_t qos = 0; qos < COUNT_OF(outlet->queues); qos++) {
+        while (outlet->queues[qos].first != NULL) {
+            remove_after(outlet, &outlet->queues[qos], NULL);
+        }
+        outlet->queues[qos] = (struct publications){0};
     }
-    outlet->unsent = NULL;
     buffer_free(&outlet->topic);
 }
 
@@ -122,30 +125,35 @@ static void note_refusal(struct outlet *outlet, const char *topic, const char *w
 }
 
 /* What the broker turns down is not sent again, since that would hold up all the rest. */
-static void settle(struct outlet *outlet, int mid, const char *refusal)
+static bool settle(struct outlet *outlet, struct publications *queue, int mid, const char *refusal)
 {
     struct publication *before = NULL;
-    struct publication *item = outlet->first;
-    for (; item != outlet->unsent && item->mid != mid; item = item->next) {
+    struct publication *item = queue->first;
+    for (; item != queue->unsent && item->mid != mid; item = item->next) {
         before = item;
     }
-    bool is_status = item == outlet->unsent;
+    if (item == queue->unsent) {
+        return false;
+    }
     if (refusal != NULL) {
-        note_refusal(outlet, is_status ? topic_of(outlet, "status", "") : item->topic, refusal);
+        note_refusal(outlet, item->topic, refusal);
     }
-    if (!is_status) {
-        remove_after(outlet, before);
-        outlet->in_flight--;
-    }
-    outlet->confirmed++;
+    remove_after(outlet, queue, before);
+    queue->in_flight--;
+    return true;
 }
 
 static void on_publish(struct mosquitto *client, void *link, int mid, int reason,
                        const mosquitto_property *properties)
 {
     (void)client, (void)properties;
-    settle(((struct link *)link)->owner, mid,
-           reason >= MQTT_RC_UNSPECIFIED ? mosquitto_reason_string(reason) : NULL);
+    struct outlet *outlet = ((struct link *)link)->owner;
+    const char *refusal = reason >= MQTT_RC_UNSPECIFIED ? mosquitto_reason_string(reason) : NULL;
+    outlet->confirmed++;
+    if (!settle(outlet, &outlet->queues[0], mid, refusal) &&
+        !settle(outlet, &outlet->queues[1], mid, refusal) && refusal != NULL) {
+        note_refusal(outlet, topic_of(outlet, "status", ""), refusal);
+    }
 }
 
 void outlet_connect(struct outlet *outlet)
@@ -164,8 +172,10 @@ void outlet_disconnect(struct outlet *outlet)
     link_close(outlet->link);
     outlet->link = NULL;
     outlet->is_online = false;
-    outlet->unsent = outlet->first;
-    outlet->in_flight = 0;
+    for (size_t qos = 0; qos < COUNT_OF(outlet->queues); qos++) {
+        outlet->queues[qos].unsent = outlet->queues[qos].first;
+        outlet->queues[qos].in_flight = 0;
+    }
 }
 
 void outlet_say_online(struct outlet *outlet)
@@ -178,16 +188,20 @@ void outlet_say_online(struct outlet *outlet)
     }
 }
 
-static void send_next(struct outlet *outlet)
+static void send_queue(struct outlet *outlet, struct publications *queue)
 {
-    struct publication *item = outlet->unsent;
-    outlet->unsent = item->next;
-    outlet->in_flight++;
-    int status = mosquitto_publish(outlet->link->client, &item->mid, item->topic, (int)item->length,
-                                   item->payload, item->qos, false);
-    if (status != MOSQ_ERR_SUCCESS) {
-        item->mid = -1;
-        settle(outlet, item->mid, mosquitto_strerror(status));
+    struct link *link = outlet->link;
+    while (link->is_accepted && link->problem[0] == '\0' && queue->unsent != NULL &&
+           queue->in_flight < MOST_IN_FLIGHT) {
+        struct publication *item = queue->unsent;
+        queue->unsent = item->next;
+        queue->in_flight++;
+        int status = mosquitto_publish(link->client, &item->mid, item->topic, (int)item->length,
+                                       item->payload, item->qos, false);
+        if (status != MOSQ_ERR_SUCCESS) {
+            item->mid = -1;
+            settle(outlet, queue, item->mid, mosquitto_strerror(status));
+        }
     }
 }
 
@@ -203,12 +217,10 @@ void outlet_run(struct outlet *outlet)
     do { /* at QoS 0, writing is what confirms */
         confirmed = outlet->confirmed;
         report_dropped_events(outlet);
-        while (link->is_accepted && link->problem[0] == '\0' && outlet->unsent != NULL &&
-               outlet->in_flight < MOST_IN_FLIGHT) {
-            send_next(outlet);
-        }
+        send_queue(outlet, &outlet->queues[0]);
+        send_queue(outlet, &outlet->queues[1]);
         link_write(link);
-    } while (outlet->unsent != NULL && outlet->confirmed > confirmed);
+    } while (outlet->queues[0].unsent != NULL && outlet->confirmed > confirmed);
 }
 
 bool outlet_owns_topic(const struct outlet *outlet, const char *topic)

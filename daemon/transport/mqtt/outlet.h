@@ -13,6 +13,12 @@ struct listener {
     enum topic topic;
 };
 
+/* Those before `unsent` are with the library. */
+struct publications {
+    struct publication *first, *last, *unsent;
+    size_t in_flight;
+};
+
 /* It must not move. */
 struct outlet {
     struct server *server;
@@ -21,8 +27,8 @@ struct outlet {
     struct link *link; /* NULL while there is none */
     bool is_online;    /* as this link has said */
 
-    struct publication *first, *last, *unsent;
-    size_t in_flight, confirmed;
+    struct publications queues[2]; /* by QoS, as each is confirmed at its own pace */
+    size_t confirmed;
     size_t reply_bytes, event_bytes;
     uint64_t dropped_events; /* that have not been reported */
     char refusal[160];       /* the first that the broker turned down on this link, or "" */
