@@ -138,6 +138,10 @@ bool columns_check_options(const struct arguments *arguments, struct error *erro
 
 static bool is_same_name(const char *left, const char *right)
 {
+    /* A feed asks for every field of every message, and most names differ at once. */
+    if (((left[0] | right[0]) & 0x80) == 0 && (left[0] | 0x20) != (right[0] | 0x20)) {
+        return false;
+    }
     return strcasecmp(left, right) == 0 || unicode_equal(left, right);
 }
 

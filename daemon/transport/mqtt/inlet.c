@@ -7,7 +7,8 @@
 #include "daemon/system/journal.h"
 
 enum {
-    MESSAGES_PER_TURN = 64,
+    MESSAGES_PER_TURN = 256,
+    CONFIRMED_PER_TURN = 16,    /* at QoS 1, so that the broker takes replies while we make more */
     MOST_UNACKNOWLEDGED = 1024, /* then reading waits, so that acknowledgements get their turn */
     MOST_UNANSWERED = 2048,
     MOST_REPLY_BYTES = 1 << 20,
@@ -219,7 +220,9 @@ void inlet_read(struct inlet *inlet)
 {
     struct link *link = inlet->link;
     subscribe(inlet);
-    for (int turn = 0; turn < MESSAGES_PER_TURN && link->is_readable && inlet_may_read(inlet);
+    size_t last = inlet->unacknowledged + CONFIRMED_PER_TURN;
+    for (int turn = 0; turn < MESSAGES_PER_TURN && inlet->unacknowledged < last &&
+                       link->is_readable && inlet_may_read(inlet);
          turn++) {
         uint64_t arrivals = inlet->arrivals;
         link_read(link);

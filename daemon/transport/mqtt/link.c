@@ -51,8 +51,10 @@ static void on_log(struct mosquitto *client, void *context, int level, const cha
 static void on_connect(struct mosquitto *client, void *context, int reason, int flags,
                        const mosquitto_property *properties)
 {
-    (void)client, (void)properties;
+    (void)client;
     struct link *link = context;
+    link->window = UINT16_MAX;
+    mosquitto_property_read_int16(properties, MQTT_PROP_RECEIVE_MAXIMUM, &link->window, false);
     link->is_accepted = reason == MQTT_RC_SUCCESS;
     link->has_session = (flags & 1) != 0;
     if (!link->is_accepted) {
@@ -238,6 +240,9 @@ void link_write(struct link *link)
     int status = mosquitto_loop_write(link->client, 1);
     fail(link, status, errno);
     cork(link, false);
+    /* A broker with Nagle's algorithm, as Mosquitto's default is, would otherwise hold its next
+     * packets for the 40 ms that TCP waits to acknowledge the first. */
+    setsockopt(link->descriptor, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
 }
 
 void link_keep_alive(struct link *link)

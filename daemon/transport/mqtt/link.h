@@ -20,6 +20,7 @@ struct link {
     struct mosquitto *client; /* its callbacks get the link */
     void *owner;
     bool is_accepted, has_session; /* as the broker answered */
+    uint16_t window;               /* how many unconfirmed messages it takes, at QoS 1 */
     bool is_readable;              /* until the owner finds that a read brings nothing */
     char problem[512];             /* why it has failed, or "" */
 

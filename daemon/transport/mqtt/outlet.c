@@ -43,7 +43,8 @@ static void add(struct outlet *outlet, const char *topic, const char *payload, s
 }
 
 /* `before` is NULL for the first. */
-static void remove_after(struct outlet *outlet, struct publications *queue, struct publication *before)
+static void remove_after(struct outlet *outlet, struct publications *queue,
+                         struct publication *before)
 {
     struct publication **place = before != NULL ? &before->next : &queue->first;
     struct publication *item = *place;
@@ -188,11 +189,16 @@ void outlet_say_online(struct outlet *outlet)
     }
 }
 
-static void send_queue(struct outlet *outlet, struct publications *queue)
+static void send_queue(struct outlet *outlet, struct publications *queue, size_t window)
 {
     struct link *link = outlet->link;
+    /* Filling each place as it comes free would cost a write, and a wake of the broker, for each.
+     */
+    if (queue->in_flight > window / 2) {
+        return;
+    }
     while (link->is_accepted && link->problem[0] == '\0' && queue->unsent != NULL &&
-           queue->in_flight < MOST_IN_FLIGHT) {
+           queue->in_flight < window) {
         struct publication *item = queue->unsent;
         queue->unsent = item->next;
         queue->in_flight++;
@@ -217,8 +223,9 @@ void outlet_run(struct outlet *outlet)
     do { /* at QoS 0, writing is what confirms */
         confirmed = outlet->confirmed;
         report_dropped_events(outlet);
-        send_queue(outlet, &outlet->queues[0]);
-        send_queue(outlet, &outlet->queues[1]);
+        send_queue(outlet, &outlet->queues[0], MOST_IN_FLIGHT);
+        send_queue(outlet, &outlet->queues[1],
+                   link->window < MOST_IN_FLIGHT ? link->window : MOST_IN_FLIGHT);
         link_write(link);
     } while (outlet->queues[0].unsent != NULL && outlet->confirmed > confirmed);
 }
