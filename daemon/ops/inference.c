@@ -2,7 +2,6 @@
 
 #include "daemon/ops/ops.h"
 #include "daemon/system/clock.h"
-#include "formats/situation.h"
 
 /* About a fifth of a millisecond. */
 static const struct blp_limits QUICK = {.steps = 4000, .cells = 8000};
@@ -26,7 +25,7 @@ bool inference_begin(struct request *request, bool latest, bool is_score,
 {
     struct snapshot *snapshot = request->detector->snapshot;
     struct situation situation;
-    if (!situation_from_json(request->json, request->arena, &situation, error)) {
+    if (!request_read_situation(request, &situation, error)) {
         return false;
     }
     bool observed = is_score && (situation.id != NULL || situation.has_time);

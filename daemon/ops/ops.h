@@ -11,6 +11,8 @@ struct client {
     struct caller caller;
     struct subscriber *subscriber; /* NULL if it cannot take events */
     enum backlog added_to;         /* by its last request */
+    /* For a score whose situation the transport has read already, and left out of the line. */
+    const struct situation *situation;
 };
 
 /* Handles one request, whose `line` is terminated. Either the reply is appended to `out`, or the

@@ -1,5 +1,17 @@
 #include "daemon/ops/request.h"
 
+#include "formats/situation.h"
+
+bool request_read_situation(const struct request *request, struct situation *situation,
+                            struct error *error)
+{
+    if (request->client->situation == NULL) {
+        return situation_from_json(request->json, request->arena, situation, error);
+    }
+    *situation = *request->client->situation;
+    return true;
+}
+
 struct job *request_defer(struct request *request, enum job_kind kind)
 {
     request->job = job_new(kind);

@@ -24,6 +24,9 @@ op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_histor
     op_assert, op_retract, op_query, op_report, op_approve, op_rollback, op_subscribe, op_backup,
     op_forget;
 
+bool request_read_situation(const struct request *request, struct situation *situation,
+                            struct error *error);
+
 /* A job that carries the request's tag, for the handler to fill. */
 struct job *request_defer(struct request *request, enum job_kind kind);
 

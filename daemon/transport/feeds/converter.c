@@ -87,40 +87,41 @@ static void write_request(struct converter *converter, const cJSON *record,
     if (config->op == FEED_LABEL || (config->op == FEED_LEARN && is_bare)) {
         write_label(&json, record, situation);
     } else {
-        situation->label = config->op == FEED_LEARN ? situation->label : LABEL_NONE;
         columns_link_entities(&converter->columns, &converter->arena, situation);
-        situation_to_json(&json, situation);
+        if (config->op == FEED_LEARN) {
+            situation_to_json(&json, situation);
+        } else {
+            situation->label = LABEL_NONE;
+        }
     }
     json_end_object(&json);
 }
 
 bool converter_apply(struct converter *converter, struct buffer *payload, struct buffer *request,
-                     const char **id, struct error *error)
+                     struct situation *situation, struct error *error)
 {
     const struct feed_config *config = converter->config;
-    /* A file's rows settle how its times are read. One stray message must not, for all that follow.
-     */
+    /* A file's rows settle how its times are read, but one stray message must not. */
     converter->columns.date_order = converter->given_order;
     converter->columns.has_timed = converter->columns.times_are_counts = false;
     arena_reset(&converter->arena);
 
-    struct situation situation = situation_empty();
+    *situation = situation_empty();
     cJSON *record = parse(converter, payload, error);
     /* Only the protocol's own spelling withdraws a label. A null elsewhere is a result to come. */
     bool withdraws = config->op == FEED_LABEL && config->label[0] == '\0' &&
                      cJSON_IsObject(record) &&
                      cJSON_IsNull(cJSON_GetObjectItemCaseSensitive(record, "label"));
     bool good = record != NULL &&
-                record_read(&converter->records, record, &converter->arena, &situation, error) &&
-                check_id(config, &situation, error);
-    *id = situation.id;
-    if (good && config->op != FEED_SCORE && situation.label == LABEL_NONE && !withdraws) {
+                record_read(&converter->records, record, &converter->arena, situation, error) &&
+                check_id(config, situation, error);
+    if (good && config->op != FEED_SCORE && situation->label == LABEL_NONE && !withdraws) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "the record has no label in \"%.200s\" (" FEEDS_PREFIX "%s.label)",
                     config->label[0] != '\0' ? config->label : "label", config->name);
     }
     if (good) {
-        write_request(converter, record, &situation, request);
+        write_request(converter, record, situation, request);
     }
     return good;
 }

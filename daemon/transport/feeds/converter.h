@@ -20,8 +20,9 @@ bool converter_init(struct converter *converter, const struct feed_config *confi
 void converter_free(struct converter *converter);
 
 /* Appends the request, which has the feed's op whatever the payload says. May change `payload`.
- * `id` gets the record's id or NULL, also on failure, and is valid until the next call. */
+ * `situation` is valid until the next call, and on failure still has the id if that could be read.
+ * A score's request leaves it out, since reading it twice would cost more than the score. */
 bool converter_apply(struct converter *converter, struct buffer *payload, struct buffer *request,
-                     const char **id, struct error *error);
+                     struct situation *situation, struct error *error);
 
 #endif

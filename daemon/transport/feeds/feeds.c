@@ -89,7 +89,7 @@ static void complete(struct awaiter *awaiter, struct buffer *reply)
 }
 
 static bool make_request(struct feeds *feeds, struct feed *feed, const struct message *message,
-                         const char **id, struct error *error)
+                         struct situation *situation, struct error *error)
 {
     uint64_t limit = feeds->server->config.limits.line_bytes;
     if (message->payload == NULL || message->length > limit) {
@@ -100,7 +100,8 @@ static bool make_request(struct feeds *feeds, struct feed *feed, const struct me
     buffer_truncate(&feeds->payload, 0);
     buffer_append(&feeds->payload, message->payload, message->length);
     buffer_truncate(&feeds->request, 0);
-    bool good = converter_apply(&feed->converter, &feeds->payload, &feeds->request, id, error);
+    bool good =
+        converter_apply(&feed->converter, &feeds->payload, &feeds->request, situation, error);
     const struct warnings *warnings = &feed->converter.columns.warnings;
     while (feed->warnings_logged < warnings->count && feed->warnings_logged < WARNINGS_SHOWN) {
         journal(JOURNAL_WARNING, "feed %s: %s", feed->config.name,
@@ -141,12 +142,13 @@ void feed_count_repeat(struct feed *feed)
 void feed_take(struct feeds *feeds, struct feed *feed, const struct message *message)
 {
     struct server *server = feeds->server;
-    struct client client = {.caller.roles =
-                                role_grants(feed->config.op == FEED_SCORE ? MAY_SCORE : MAY_LABEL)};
-    const char *id = NULL;
+    struct situation situation = situation_empty();
+    bool scores = feed->config.op == FEED_SCORE;
+    struct client client = {.caller.roles = role_grants(scores ? MAY_SCORE : MAY_LABEL),
+                            .situation = scores ? &situation : NULL};
     struct error error;
-    bool good = make_request(feeds, feed, message, &id, &error);
-    struct answer *answer = begin_answer(feeds, feed, message, id);
+    bool good = make_request(feeds, feed, message, &situation, &error);
+    struct answer *answer = begin_answer(feeds, feed, message, situation.id);
     struct job *job = NULL;
     buffer_truncate(&feeds->reply, 0);
     if (good) {
