@@ -112,7 +112,6 @@ void inlet_connect(struct inlet *inlet)
     inlet->link = link_new(inlet->outlet->broker, "", true, inlet);
     mosquitto_message_v5_callback_set(inlet->link->client, on_message);
     mosquitto_subscribe_callback_set(inlet->link->client, on_subscribe);
-    link_dial(inlet->link);
 }
 
 void inlet_disconnect(struct inlet *inlet)

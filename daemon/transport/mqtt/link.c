@@ -156,8 +156,9 @@ static void *dial(void *context)
     return NULL;
 }
 
-void link_dial(struct link *link)
+static void start_dialling(struct link *link)
 {
+    link->is_dialled = true;
     pthread_t thread;
     int cause = pthread_create(&thread, NULL, dial, link);
     if (cause == 0) {
@@ -170,6 +171,9 @@ void link_dial(struct link *link)
 
 bool link_is_open(struct link *link, uv_loop_t *loop, void (*wake)(void *), void *context)
 {
+    if (!link->is_dialled) {
+        start_dialling(link);
+    }
     if (!link->has_parted) {
         return false;
     }
@@ -273,7 +277,7 @@ static void on_closed(uv_handle_t *handle)
 
 void link_close(struct link *link)
 {
-    if (link == NULL || !atomic_exchange(&link->has_parted, true)) {
+    if (link == NULL || (link->is_dialled && !atomic_exchange(&link->has_parted, true))) {
         return;
     }
     if (link->descriptor < 0) {

@@ -25,7 +25,7 @@ struct link {
     char problem[512];             /* why it has failed, or "" */
 
     struct broker broker;
-    bool keeps_session;
+    bool keeps_session, is_dialled;
     char detail[256];       /* the library's first complaint */
     atomic_bool has_parted; /* set by whichever of the dialling thread and link_close is first */
     int descriptor;         /* our own copy, or -1 while it is being dialled */
@@ -39,11 +39,9 @@ struct link {
  * its messages while it is away. `suffix` is added to the client id. */
 struct link *link_new(const struct broker *broker, const char *suffix, bool keeps_session,
                       void *owner);
-/* Connects on a thread of its own, since the library blocks for that. Leave the client alone until
- * link_is_open. */
-void link_dial(struct link *link);
-/* Call it now and then after link_dial. From when it is true, `wake` is called for the events that
- * link_watch asks for. */
+/* The first call starts to connect, on a thread, since the library blocks for that. Leave the link
+ * alone until a later call gives true. It may then have a problem. If not, `wake` is called for the
+ * events that link_watch asks for. */
 bool link_is_open(struct link *link, uv_loop_t *loop, void (*wake)(void *), void *context);
 void link_watch(struct link *link, bool reading, bool writing);
 

@@ -20,11 +20,13 @@ static uint64_t now_ms(const struct mqtt *mqtt)
     return uv_now(mqtt->timer.loop);
 }
 
+/* One after the other, since the library's first use of TLS is not safe on two threads at once. */
 static bool links_are_open(struct mqtt *mqtt)
 {
     return mqtt->phase >= MQTT_CONNECTING &&
            link_is_open(mqtt->inlet.link, mqtt->timer.loop, run, mqtt) &&
-           link_is_open(mqtt->outlet.link, mqtt->timer.loop, run, mqtt);
+           (mqtt->inlet.link->problem[0] != '\0' ||
+            link_is_open(mqtt->outlet.link, mqtt->timer.loop, run, mqtt));
 }
 
 static void on_tick(uv_timer_t *timer)

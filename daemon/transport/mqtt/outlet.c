@@ -165,7 +165,6 @@ void outlet_connect(struct outlet *outlet)
     mosquitto_will_set(outlet->link->client, topic_of(outlet, "status", ""), (int)strlen(will),
                        will, 1, true);
     mosquitto_publish_v5_callback_set(outlet->link->client, on_publish);
-    link_dial(outlet->link);
 }
 
 void outlet_disconnect(struct outlet *outlet)
