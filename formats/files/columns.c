@@ -268,12 +268,14 @@ static bool is_id(const struct columns *columns, const char *name)
     return false;
 }
 
-/* `path` is NULL for the data itself. The items of an array share its path. */
+/* `path` is "" for the data itself. The items of an array share its path. */
 static void find_links(struct links *links, const struct datum *parent, const char *path)
 {
     for (size_t i = 0; i < parent->count; i++) {
         const struct datum *item = &parent->items[i];
-        const char *own = item->key != NULL ? entity_role(path, item->key, links->arena) : path;
+        const char *own = item->key != NULL
+                              ? entity_role(path[0] != '\0' ? path : NULL, item->key, links->arena)
+                              : path;
         if (item->kind == DATUM_VALUE && is_same_name(own, links->column)) {
             add_link(links, own, item->value);
         } else if (item->kind == DATUM_ARRAY ||
@@ -295,7 +297,7 @@ void columns_link_entities(const struct columns *columns, struct arena *arena,
         if (situation->id != NULL && is_id(columns, links.column)) { /* so it has left the data */
             add_link(&links, links.column, blp_symbol(situation->id));
         } else {
-            find_links(&links, &situation->data, NULL);
+            find_links(&links, &situation->data, "");
         }
     }
     if (links.facts.count == 0) {

@@ -27,7 +27,7 @@ class Broker:
     def configure(self, guarded="allow_anonymous true"):
         (self.folder / "broker.conf").write_text(
             f"per_listener_settings true\nuser {getpass.getuser()}\npersistence true\n"
-            f"persistence_location {self.folder}/\nmax_queued_messages 100000\nset_tcp_nodelay true\n"
+            f"persistence_location {self.folder}/\nmax_queued_messages 100000\n"
             f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
             f"listener {self.guarded_port} 127.0.0.1\n{guarded}\n")
 

@@ -10,7 +10,8 @@ import subprocess
 
 import pytest
 
-from harness import IS_SANITIZED, ctl_json, resident_mib, run, settings, sql, wait_until, write_jsonl
+from harness import (IS_SANITIZED, ctl_json, resident_mib, run, settings, sql, wait_until,
+                     write_jsonl)
 from mosquitto import await_state, feeds_of
 
 FEEDS = """feeds:
@@ -54,7 +55,8 @@ def test_feeds_learn_score_and_label(broker, connect):
     broker.pour("yard/past", records(300))
     assert [(reply["id"], reply["ok"]) for reply in peer.replies("past", 300)] == [
         (f"r{i}", True) for i in range(300)]
-    assert examples(daemon) == 300 and "load.kg" in peer.messages("events/structures", 1)[0]["fields"]
+    assert examples(daemon) == 300
+    assert "load.kg" in peer.messages("events/structures", 1)[0]["fields"]
 
     heavy = peer.ask("gate", "yard/north/events", {"ref": 7, "truck": 1, "load": {"kg": 95}})
     light = peer.ask("gate", "yard/south/events", {"ref": "b", "load": {"kg": 5}}, qos=0)
@@ -107,7 +109,7 @@ def test_a_bad_message_is_answered_counted_and_skipped(broker, connect):
         ({"ref": "a", "raw": "x" * 2000}, None, "limit", "limits.line_bytes"),
         ({"result": {"bad": 1}, "kg": 1}, None, "bad_request", 'no id in "ref"'),
         ({"ref": "a", "kg": 1}, "a", "bad_request", 'no label in "result.bad"'),
-        ({"ref": "a", "result": {"bad": "?!"}}, "a", "bad_request", 'field "result.bad": the label'),
+        ({"ref": "a", "result": {"bad": "?!"}}, "a", "bad_request", '"result.bad": the label'),
         ({"ref": "a", "result": {"bad": 1}}, "a", "unknown_id", "was scored or learned"),
     ]
     for payload, name, code, cause in cases:
@@ -254,7 +256,8 @@ def test_a_broker_that_is_down_at_the_start_is_awaited(broker, connect):
     assert daemon.call("learn", label=True)["ok"]
     broker.start()
     await_state(daemon)
-    assert daemon.log.count("Connection refused") == 1 and feeds_of(daemon)["gate"]["problem"] is None
+    assert daemon.log.count("Connection refused") == 1
+    assert feeds_of(daemon)["gate"]["problem"] is None
 
 
 def test_events_wait_for_the_broker(broker, connect):
@@ -349,8 +352,9 @@ CLIENT = ["cert_file={}/client.pem", "key_file={}/client.key"]
     ("localhost", [], "TLS is off"),
 ], ids=["good", "any-name", "name", "authority", "system", "no-certificate", "plain"])
 def test_tls_verifies_the_broker(broker, connect, keys, host, assignments, problem):
-    broker.configure(f"allow_anonymous true\ncertfile {keys}/broker.pem\nkeyfile {keys}/broker.key\n"
-                     f"cafile {keys}/client.pem\nrequire_certificate true")
+    broker.configure(f"allow_anonymous true\ncertfile {keys}/broker.pem\n"
+                     f"keyfile {keys}/broker.key\ncafile {keys}/client.pem\n"
+                     "require_certificate true")
     broker.start()
     daemon = connect(f"mqtt.broker={host}:{broker.guarded_port}",
                      *(f"mqtt.{text.format(keys)}" for text in assignments))
@@ -382,7 +386,8 @@ def test_a_flood_waits_in_the_broker_while_the_database_is_busy(broker, connect)
 @pytest.mark.parametrize("text, cause", [
     ("feeds: {a: {topic: x}}", "the feed a needs mqtt.broker"),
     ("feeds:\n  a:\n    topic: #\n", "feeds.a.topic must be set"),
-    ("feeds:\n  a:\n    topik: x", 'a.yaml:3: unknown setting of a feed "topik"; the nearest is topic'),
+    ("feeds:\n  a:\n    topik: x",
+     'a.yaml:3: unknown setting of a feed "topik"; the nearest is topic'),
     ("feeds: {a: {topic: x, op: approve}}", "feeds.a.op must be score, learn or label"),
     ("feeds: {a: {topic: x, detector: b}}", 'feeds.a.detector: unknown detector "b"'),
     ("feeds: {a/b: {topic: x}}", "a feed's name has"),

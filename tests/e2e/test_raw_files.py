@@ -52,8 +52,8 @@ CSV = HEADER + lines()
 FLAT = records(lambda *row: dict(zip(NAMES, row)))
 PACKED = gzip.compress(CSV.encode())
 FORMS = {
-    "comments": HEADER + '# new gauge, checked, by "Ops\n' + lines(ROWS[:9]) + "#moved,up,today\n"
-                + '# a, "b\n' + lines(ROWS[9:]),
+    "comments": (HEADER + '# new gauge, checked, by "Ops\n' + lines(ROWS[:9]) + "#moved,up,today\n"
+                 + '# a, "b\n' + lines(ROWS[9:])),
     "comments-above": "# made by, the logger, today\n" * 60 + "# valve, bar, state\n" + CSV,
     "marked-header": "# " + CSV,
     "marked-header-close": "# a title\n#" + CSV + "#" + HEADER,

@@ -70,11 +70,13 @@ def test_an_ais_file(tmp_path):
     for i in range(COUNT):
         ship, knots = chance.randrange(40), chance.randrange(200) / 10
         text += (f"{clock('%d/%m/%Y %T', START + 9 * i)},Class A,{219000000 + ship},"
-                 f"{chance.uniform(55, 56):.6f},{chance.uniform(10, 11):.6f},Under way using engine,"
-                 f"0.0,{knots},{chance.randrange(3600) / 10},,Unknown,OX{ship},SHIP {ship},Cargo,,"
+                 f"{chance.uniform(55, 56):.6f},{chance.uniform(10, 11):.6f},"
+                 f"Under way using engine,0.0,{knots},{chance.randrange(3600) / 10},,Unknown,"
+                 f"OX{ship},SHIP {ship},Cargo,,"
                  f"12,80,GPS,4.5,AARHUS,,AIS,60,20,6,6,{int(knots < 4 and i % 19 > 0)}\n")
     (tmp_path / "aisdk.csv.gz").write_bytes(gzip.compress(text.encode()))
-    result = json.loads(shell(blocks("recipes.md", "Ships")[0].strip() + " --json", tmp_path).stdout)
+    command = blocks("recipes.md", "Ships")[0].strip()
+    result = json.loads(shell(f"{command} --json", tmp_path).stdout)
     assert (result["rows"], result["warnings"]) == (COUNT, []) and "SOG" in result["fields"]
 
 
@@ -97,7 +99,8 @@ def test_live_ais(follow, broker, tmp_path):
     settle(daemon, ships=3)
     *_, labelled, last = daemon.call("history", id="219000007")["decisions"]
     assert (labelled["label"], labelled["situation"]["time"]) == (True, START + 10)
-    assert labelled["situation"]["data"]["status"] == "0" and "nmea" not in last["situation"]["data"]
+    assert labelled["situation"]["data"]["status"] == "0"
+    assert "nmea" not in last["situation"]["data"]
     assert any(re.match(r"recent_anomalies\(.*\) = 1", fact) for fact in last["situation"]["facts"])
 
 

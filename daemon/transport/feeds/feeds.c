@@ -165,7 +165,8 @@ void feed_take(struct feeds *feeds, struct feed *feed, const struct message *mes
         complete(&answer->awaiter, &feeds->reply);
         return;
     }
-    feeds->is_blocked = answer->blocks = !job_is(job, JOB_TEACHES);
+    answer->blocks = !job_is(job, JOB_TEACHES);
+    feeds->blocking += answer->blocks;
     server_submit(server, job, &answer->awaiter);
 }
 
@@ -214,7 +215,7 @@ struct answer *feed_next_answer(struct feeds *feeds, struct feed *feed)
     }
     feed->first = answer->next;
     feeds->unanswered--;
-    feeds->is_blocked = feeds->is_blocked && !answer->blocks;
+    feeds->blocking -= answer->blocks;
     count(feeds, feed, answer);
     return answer;
 }

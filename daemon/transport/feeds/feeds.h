@@ -43,7 +43,7 @@ struct feeds {
     struct server *server;
     VEC(struct feed *) all;
     size_t unanswered;
-    bool is_blocked; /* the next message may depend on one that is on the thread pool */
+    size_t blocking; /* messages on the thread pool, on which the next may depend */
     bool has_failed; /* examples and labels are refused until the owner clears this */
     uint32_t failures_seen;
     enum backlog added_to;

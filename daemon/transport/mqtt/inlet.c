@@ -184,7 +184,7 @@ static void collect_answers(struct inlet *inlet)
 static bool may_hand_over(const struct inlet *inlet)
 {
     struct feeds *feeds = inlet->feeds;
-    return feeds->server->is_serving && !feeds->is_blocked && !feeds_must_pause(feeds);
+    return feeds->server->is_serving && feeds->blocking == 0 && !feeds_must_pause(feeds);
 }
 
 static void hand_over_arrivals(struct inlet *inlet)

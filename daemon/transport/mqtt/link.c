@@ -12,30 +12,46 @@
 
 enum { KEEP_ALIVE_S = 30, GOODBYE_MS = 500 };
 
+static const char *describe(int status, int cause)
+{
+    switch (status) {
+    case MOSQ_ERR_ERRNO:
+        return strerror(cause);
+    case MOSQ_ERR_EAI:
+        return "the host name cannot be looked up";
+    case MOSQ_ERR_CONN_LOST:
+        return "the connection was lost";
+    case MOSQ_ERR_KEEPALIVE:
+        return "the broker has stopped answering";
+    default:
+        return (status >= MQTT_RC_UNSPECIFIED ? mosquitto_reason_string
+                                              : mosquitto_strerror)(status);
+    }
+}
+
+static const char *advise(const struct link *link, int status, int cause)
+{
+    if (status == MOSQ_ERR_EAI || (status == MOSQ_ERR_ERRNO && cause == EAFNOSUPPORT)) {
+        return "; under systemd, the service needs the drop-in mqtt.conf to have a network";
+    }
+    bool was_reached = link->descriptor >= 0 || status == MOSQ_ERR_TLS || cause == EPROTO;
+    if (!was_reached || link->is_accepted) {
+        return "";
+    }
+    return link->broker.uses_tls
+               ? "; TLS is on, so check mqtt.ca_file, the name in mqtt.broker, and mqtt.tls"
+               : "; TLS is off (mqtt.tls), and the broker must speak MQTT 5";
+}
+
+/* `cause` is errno. The first problem stays. */
 static void fail(struct link *link, int status, int cause)
 {
-    if (status == MOSQ_ERR_SUCCESS || link->problem[0] != '\0') {
-        return;
+    if (status != MOSQ_ERR_SUCCESS && link->problem[0] == '\0') {
+        snprintf(link->problem, sizeof link->problem, "%s%s",
+                 link->detail[0] != '\0' ? link->detail : describe(status, cause),
+                 advise(link, status, cause));
+        text_make_printable(link->problem);
     }
-    const char *what = status == MOSQ_ERR_ERRNO        ? strerror(cause)
-                       : status == MOSQ_ERR_EAI        ? "the host name cannot be looked up"
-                       : status == MOSQ_ERR_CONN_LOST  ? "the connection was lost"
-                       : status == MOSQ_ERR_KEEPALIVE  ? "the broker has stopped answering"
-                       : status >= MQTT_RC_UNSPECIFIED ? mosquitto_reason_string(status)
-                                                       : mosquitto_strerror(status);
-    const char *advice = "";
-    if (status == MOSQ_ERR_EAI || (status == MOSQ_ERR_ERRNO && cause == EAFNOSUPPORT)) {
-        advice = "; under systemd, the service needs the drop-in mqtt.conf to have a network";
-    } else if (link->descriptor >= 0 || status == MOSQ_ERR_TLS || cause == EPROTO) {
-        advice = link->is_accepted ? ""
-                 : link->broker.uses_tls
-                     ? "; TLS is on, so check mqtt.ca_file, the name in "
-                       "mqtt.broker, and mqtt.tls"
-                     : "; TLS is off (mqtt.tls), and the broker must speak MQTT 5";
-    }
-    snprintf(link->problem, sizeof link->problem, "%s%s",
-             link->detail[0] != '\0' ? link->detail : what, advice);
-    text_make_printable(link->problem);
 }
 
 /* Only the log says what was wrong with a certificate. */
