@@ -155,6 +155,19 @@ def test_a_retained_message_counts_once_and_a_session_waits(broker, connect):
     assert examples(daemon) == 2
 
 
+def test_a_label_does_not_overtake_a_score_that_takes_long(broker, connect, tmp_path):
+    (tmp_path / "a.blp").write_text("""target t/1. combine t/1 log_odds. pinned t(S) { 0.1 }.
+        pinned t(S) | count { A, B, C : box(S, A), box(S, B), box(S, C) } { > 1 : 0.3 }.""")
+    peer = broker.start().peer()
+    daemon = await_state(connect(f"learner.start={tmp_path}/a.blp"))
+    daemon.stop()
+    peer.publish("yard/x/events", {"ref": "a", "box": list(range(30))})
+    peer.publish("yard/found", {"id": "a", "label": True})
+    daemon.start()
+    assert peer.replies("gate", 1)[0]["p"] == pytest.approx(0.3)
+    assert peer.replies("found", 1)[0]["ok"]
+
+
 @pytest.mark.parametrize("blow", ["kill", "stop", "broker"])
 def test_nothing_is_lost_or_counted_twice_in_a_restart(broker, connect, blow):
     """The sender never repeats a message: what was not stored must not have been acknowledged."""
@@ -167,6 +180,7 @@ def test_nothing_is_lost_or_counted_twice_in_a_restart(broker, connect, blow):
     broker.pour("yard/found", [{"id": f"s{i}", "label": i % 2} for i in range(500)])
     daemon.start()
     peer.replies("past", 1)
+    assert len(peer.replies("found")) < 500, "the blow would come too late"
     if blow == "broker":
         daemon.process.send_signal(signal.SIGSTOP)
         broker.stop()
@@ -176,8 +190,6 @@ def test_nothing_is_lost_or_counted_twice_in_a_restart(broker, connect, blow):
         broker.start()
     else:
         getattr(daemon, blow)()
-    assert len(peer.replies("found")) < 500, "the blow came too late"
-    if blow != "broker":
         answered = len(peer.replies("past"))
         assert sql(daemon, "SELECT count(*) FROM examples")[0][0] >= answered
         daemon.start()
