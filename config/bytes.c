@@ -6,6 +6,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/text.h"
+
 enum { GZIP_ONLY = 16 + MAX_WBITS };
 
 struct byte_reader {
@@ -37,6 +39,11 @@ void byte_reader_free(struct byte_reader *reader)
     free(reader);
 }
 
+static bool is_text(const void *bytes, size_t length)
+{
+    return memchr(bytes, '\0', length) == NULL && text_valid_bytes(bytes, length) == length;
+}
+
 /* Naming these is kinder than a complaint about their encoding. */
 static bool check_kind(const unsigned char *start, size_t length, struct error *error)
 {
@@ -51,7 +58,8 @@ static bool check_kind(const unsigned char *start, size_t length, struct error *
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         size_t bytes = strlen(kinds[i].mark);
-        if (length >= bytes && memcmp(start, kinds[i].mark, bytes) == 0) {
+        if (length >= bytes && memcmp(start, kinds[i].mark, bytes) == 0 &&
+            !is_text(start, length)) {
             return FAIL(error, ERROR_BAD_REQUEST, "the file is %s; %s", kinds[i].kind,
                         kinds[i].advice);
         }
@@ -84,7 +92,7 @@ static bool unpack(struct byte_reader *reader, struct error *error)
 {
     z_stream *stream = &reader->stream;
     if (reader->ended) {
-        return !reader->in_member || FAIL(error, ERROR_IO, "the gzip file is cut short");
+        return !reader->in_member || FAIL(error, ERROR_BAD_REQUEST, "the gzip file is cut short");
     }
     int status = inflate(stream, Z_NO_FLUSH);
     reader->in_member = status != Z_STREAM_END;
@@ -93,7 +101,7 @@ static bool unpack(struct byte_reader *reader, struct error *error)
         status = inflateReset(stream);
     }
     return status == Z_OK || status == Z_BUF_ERROR ||
-           FAIL(error, ERROR_IO, "the gzip file is damaged: %s",
+           FAIL(error, ERROR_BAD_REQUEST, "the gzip file is damaged: %s",
                 stream->msg != NULL ? stream->msg : zError(status));
 }
 

@@ -66,7 +66,7 @@ bool input_open(struct input *input, const char *path, size_t longest_item, stru
     /* The first character that is not space tells the format. */
     do {
         if (!input_fill(input, error)) {
-            return FAIL_AT(error, "%s", input->name);
+            return FAIL_AT(error, "%s%s", input->name, error->code != ERROR_IO ? ":1" : "");
         }
     } while (!input->ended && input->decoder.fault[0] == '\0' &&
              strspn(input->bytes.data, " \t\r\n") == input->bytes.length);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/text.h"
 #include "formats/csv/header.h"
 #include "formats/csv/layout.h"
 #include "formats/files/roles.h"
@@ -233,7 +234,9 @@ static bool read_given_header(struct csv_reader *reader, struct error *error)
     struct row row;
     row_init(&row, ',');
     error_set(error, ERROR_BAD_REQUEST, "it names no column");
-    bool good = row_read(&row, &input, error) == INPUT_ITEM;
+    bool good = (text_valid_bytes(text.data, text.length) == text.length ||
+                 FAIL(error, ERROR_BAD_REQUEST, "it is not valid UTF-8")) &&
+                row_read(&row, &input, error) == INPUT_ITEM;
     row.is_marked = false;
     good = good && header_take(&reader->header, &row, reader->columns, error);
     row_free(&row);
