@@ -70,6 +70,11 @@ add_layer(config detector PkgConfig::yaml PkgConfig::zlib)
 add_layer(storage detector PkgConfig::sqlite)
 add_layer(formats config PkgConfig::cjson ${CSV_LIBRARY})
 add_layer(report formats storage)
+file(GLOB page_files CONFIGURE_DEPENDS report/page/files/*)
+add_custom_command(OUTPUT page_files.c DEPENDS ${page_files} report/page/embed.cmake
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/report/page/files
+                           -DOUTPUT=page_files.c -P ${PROJECT_SOURCE_DIR}/report/page/embed.cmake)
+target_sources(report PRIVATE page_files.c)
 add_layer(daemon report PkgConfig::uv PkgConfig::systemd PkgConfig::httpd PkgConfig::mosquitto
           Threads::Threads)
 add_layer(cli report)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pwd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -170,6 +171,13 @@ bool remote_pass_whole(struct json *request, const struct arguments *arguments, 
         json_whole(request, name, value);
     }
     return true;
+}
+
+void remote_pass_person(struct json *request, const struct arguments *arguments)
+{
+    const char *by = arguments_get(arguments, "by");
+    const struct passwd *user = by == NULL ? getpwuid(getuid()) : NULL;
+    json_text(request, "by", user != NULL ? user->pw_name : by);
 }
 
 void remote_pass_text(struct json *request, const struct arguments *arguments, const char *name)

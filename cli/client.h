@@ -46,6 +46,8 @@ enum exit_status remote_run(const struct command *command, const struct argument
 bool remote_pass_whole(struct json *request, const struct arguments *arguments, const char *name,
                        struct error *error);
 void remote_pass_text(struct json *request, const struct arguments *arguments, const char *name);
+/* `by`, which is the user's name unless --by gives another. */
+void remote_pass_person(struct json *request, const struct arguments *arguments);
 
 /* --explain and --graphviz */
 extern const struct option_spec EXPLAIN_OPTIONS[];

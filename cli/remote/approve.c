@@ -1,15 +1,10 @@
 /* blpctl approve and rollback. */
-#include <pwd.h>
-#include <unistd.h>
-
 #include "cli/client.h"
 #include "cli/reply.h"
 
 static bool build(struct json *request, const struct arguments *arguments, struct error *error)
 {
-    const char *by = arguments_get(arguments, "by");
-    const struct passwd *user = by == NULL ? getpwuid(getuid()) : NULL;
-    json_text(request, "by", user != NULL ? user->pw_name : by);
+    remote_pass_person(request, arguments);
     remote_pass_text(request, arguments, "note");
     if (arguments_get(arguments, "force") != NULL) {
         json_bool(request, "force", true);

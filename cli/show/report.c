@@ -201,7 +201,7 @@ void report_show(const cJSON *report, const char *prefix)
 bool report_save_page(const cJSON *report, const char *path, struct error *error)
 {
     struct buffer page = {0};
-    page_write(&page, report);
+    page_draw(&page, "report", report, NULL);
     bool saved = command_save(path, &page, error);
     buffer_free(&page);
     return saved;

@@ -27,6 +27,7 @@ static const struct op {
     {"retract", op_retract, LABELLING, KEYS("facts")},
     {"sync", op_sync, ANY_ROLE, NULL},
     {"status", op_status, ANY_ROLE, NULL},
+    {"console", op_console, ANY_ROLE, KEYS("by", "seconds")},
     {"query", op_query, READING, KEYS(SITUATION_KEY_NAMES, "atom", "explain")},
     {"report", op_report, READING, KEYS("at", "approval")},
     {"model", op_model, READING, KEYS("model")},

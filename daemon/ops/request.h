@@ -21,8 +21,8 @@ struct request {
 typedef bool op_handler(struct request *request, struct error *error);
 
 op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_history, op_queue,
-    op_assert, op_retract, op_query, op_report, op_approve, op_rollback, op_subscribe, op_backup,
-    op_forget;
+    op_console, op_assert, op_retract, op_query, op_report, op_approve, op_rollback, op_subscribe,
+    op_backup, op_forget;
 
 bool request_read_situation(const struct request *request, struct situation *situation,
                             struct error *error);

@@ -90,6 +90,10 @@ bool server_open(struct server *server, const struct setup *setup, struct store 
 
 void server_configure(struct server *server, const struct setup *setup, struct texts *texts)
 {
+    /* A sign-in has no socket whose credentials could be read again. */
+    if (memcmp(&server->config.roles, &setup->common.roles, sizeof server->config.roles) != 0) {
+        signins_end_accounts(&server->signins);
+    }
     server->config = setup->common;
     for (size_t i = 0; i < setup->detectors.count; i++) {
         const struct config *config = &setup->detectors.items[i];
@@ -121,6 +125,7 @@ void server_free(struct server *server)
     arena_free(&server->request_arena);
     buffer_free(&server->spooled);
     jobs_free(&server->for_writer);
+    free(server->signins.items);
     free(server->wakers.items);
     free(server->subscribers.items);
     free(server->feeds.items);

@@ -3,6 +3,7 @@
 #ifndef DAEMON_OPS_SERVER_H
 #define DAEMON_OPS_SERVER_H
 
+#include "daemon/access/signins.h"
 #include "daemon/ops/events.h"
 #include "daemon/ops/feed_status.h"
 #include "daemon/work/pipeline.h"
@@ -31,6 +32,8 @@ struct server {
     VEC(struct waker) wakers;
     subscribers subscribers;
     feed_statuses feeds;
+    signins signins;
+    char http_address[64]; /* HOST:PORT for links to the console; empty without HTTP */
     uint64_t connections, requests, refusals[ERROR_CODES]; /* for the metrics */
 };
 

@@ -94,6 +94,6 @@ void chart_limit(const struct chart *chart, double y, const char *name)
     }
     double level = chart_y(chart, y);
     html(chart->out,
-         "<path class=limit d=\"M{c} {c}H{c}\"/><text class=tag x={c} y={c}>{t}</text>\n", LEFT,
+         "<path class=limit d=\"M{c} {c}H{c}\"/><text class=level x={c} y={c}>{t}</text>\n", LEFT,
          level, chart->width - RIGHT, LEFT + 5, level < TOP + 14 ? level + 13 : level - 4, name);
 }

@@ -1,5 +1,6 @@
 #include "report/page/html.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -67,4 +68,15 @@ void html(struct buffer *out, const char *markup, ...)
     }
     buffer_puts(out, markup);
     va_end(arguments);
+}
+
+void html_query_value(struct buffer *out, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if (isalnum((unsigned char)*text) || strchr("-._~", *text) != NULL) {
+            buffer_put(out, *text);
+        } else {
+            buffer_printf(out, "%%%02X", (unsigned char)*text);
+        }
+    }
 }

@@ -11,4 +11,7 @@
  * A double that is NaN shows as a dash. */
 void html(struct buffer *out, const char *markup, ...);
 
+/* Appends text as a value in a URL's query, which is then also safe in an attribute or a header. */
+void html_query_value(struct buffer *out, const char *text);
+
 #endif

@@ -1,287 +1,289 @@
+/* Fills in the templates of files/ from JSON. A value is always written as text.
+ *
+ *   {{VALUE}}, {{VALUE|FORM}}    forms.h lists the forms
+ *   {{#if TEST}} {{elif TEST}} {{else}} {{/if}}
+ *   {{#with VALUE}} {{/with}}    if it is there, with it as the current value
+ *   {{#each VALUE}} {{else}} {{/each}}   also #known, without nulls, and #latest, the last few
+ * first
+ *   {{> FILE}}, {{> page}}       another file; the page that the frame is for
+ *   {{>> structures}}, {{>> errors}}     plots
+ *   {{! a comment}}
+ *
+ * A VALUE is 'text', a number, false, `A / B`, or a path such as load.budget or rows.0.p. A path
+ * starts at the current value, which is `.`, or after `../` at the one around it, after `/` at the
+ * reply, and after
+ * `$` at the site. In a loop, the key `@` is the item at the same position, and there are @key,
+ * @number, @first and @last. A TEST is a VALUE that is there and not false or empty, `A is B` or
+ * `A over B`, each perhaps after `not`, and joined by `and` or by `or`. */
 #include "report/page/page.h"
 
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 
-#include "base/text.h"
-#include "report/page/sections.h"
-#include "report/service.h"
+#include "base/number.h"
+#include "formats/json/read.h"
+#include "report/page/files.h"
+#include "report/page/forms.h"
+#include "report/page/plots.h"
 
-enum { APPROVALS_SHOWN = 30 };
+enum { TAG_BYTES = 160, LATEST_SHOWN = 30 };
 
-/* Backticks mark commands and settings. */
-static void write_sentence(struct buffer *out, const char *sentence)
+struct drawing {
+    struct buffer *out;
+    const char *page;
+    const cJSON *reply, *site;
+};
+
+struct scope {
+    const cJSON *value;
+    const struct scope *outer;
+    int position, drawn; /* in the innermost loop */
+    bool is_last;
+};
+
+/* A path's value is borrowed, and any other is made here. */
+struct operand {
+    cJSON made;
+    const cJSON *value; /* NULL for none */
+};
+
+static const char *find_file(const char *name)
 {
-    char *copy = mem_text(sentence);
-    bool code = false;
-    for (char *rest = copy, *part; (part = strsep(&rest, "`")) != NULL; code = !code) {
-        html(out, code ? "<code>{t}</code>" : "{t}", part);
+    const struct page_file *file = PAGE_FILES;
+    while (file->name != NULL && strcmp(file->name, name) != 0) {
+        file++;
     }
-    free(copy);
+    assert(file->name != NULL);
+    return file->text;
 }
 
-static void write_advice(struct buffer *out, const cJSON *report)
+static const cJSON *follow(const struct drawing *drawing, const struct scope *scope, char *path)
 {
-    html(out, has_items(json_member(report, "advice")) ? "<h2>What to do</h2><ol>\n" : "<ol>");
-    const cJSON *sentence = NULL;
-    cJSON_ArrayForEach(sentence, json_member(report, "advice")) {
-        html(out, "<li>");
-        write_sentence(out, cJSON_IsString(sentence) ? sentence->valuestring : "");
+    int position = scope->position;
+    for (; strncmp(path, "../", 3) == 0 && scope->outer != NULL; path += 3) {
+        scope = scope->outer;
     }
-    html(out, "</ol>");
-}
-
-static bool needs_attention(const cJSON *report)
-{
-    return strcmp(reply_text(report, "service"), "attention") == 0;
-}
-
-static bool leads_with_service(const cJSON *report)
-{
-    return needs_attention(report) || strcmp(reply_text(report, "service"), "ok") == 0;
-}
-
-static void section_service(struct buffer *out, const cJSON *report)
-{
-    const cJSON *approved = json_member(report, "approved");
-    html(out, "<div id=service class=\"banner {t}\"><h1>{t}</h1><p>", reply_text(report, "service"),
-         needs_attention(report) ? "⚠ The model in service needs attention"
-                                 : "✓ The model in service shows no fault");
-    html(out,
-         cJSON_IsTrue(json_member(approved, "serves"))
-             ? "Scores come from model {i}, which is approved."
-             : "Scores come from the live tables.",
-         figure(approved, "model"));
-    html(out, "</p><ul>\n");
-    const cJSON *reason = NULL;
-    cJSON_ArrayForEach(reason, json_member(report, "service_reasons")) {
-        html(out, "<li>{t}\n", cJSON_IsString(reason) ? reason->valuestring : "");
-    }
-    html(out, "</ul>");
-    write_advice(out, report);
-    html(out, "</div>\n");
-}
-
-/* Below the model in service it is drawn plainly, so that it cannot be taken for an all-clear. */
-static void section_verdict(struct buffer *out, const cJSON *report)
-{
-    bool aside = leads_with_service(report);
-    bool ready = strcmp(reply_text(report, "verdict"), "ready") == 0;
-    html(out, "<div id=verdict class=\"banner {t}\"><h1>{t}{t}</h1><p>",
-         aside   ? "aside"
-         : ready ? "ready"
-                 : "not_ready",
-         aside ? "The candidate: " : "", ready ? "✓ Ready" : "✕ Not ready");
-    if (ready) {
-        html(out,
-             needs_attention(report) ? "Model {i} passes every check on the labelled examples."
-                                     : "Model {i} can run unattended for the next {n} examples.",
-             figure(report, "candidate"), figure(report, "interval"));
-    } else {
-        html(out, "Do not leave {t} unattended until every check passes.",
-             json_member(report, "approved") != NULL ? "a newer model" : "the model");
-    }
-    html(out, "</p>\n");
-    if (!aside) {
-        write_advice(out, report);
-    }
-    html(out, "</div>\n");
-}
-
-static void section_checks(struct buffer *out, const cJSON *report)
-{
-    static const char *const questions[] = {
-        "The clauses have settled",    "The last changes were small", "Changes have grown rarer",
-        "No field is there by chance", "Few enough false alarms",     "Few enough missed anomalies",
-        "It agrees with the experts"};
-    html(out, "<h2>The seven checks</h2><div class=wide><table id=checks>\n");
-    const cJSON *checks = json_member(report, "checks");
-    const cJSON *check = checks != NULL ? checks->child : NULL;
-    for (size_t i = 0; check != NULL && i < COUNT_OF(questions); i++, check = check->next) {
-        const char *result = reply_text(check, "result");
-        html(out, "<tr><td class=\"{t}\">{t} {t}<th title=\"{t}\">{t}<td>{t}\n", result,
-             strcmp(result, "pass") == 0   ? "✓"
-             : strcmp(result, "fail") == 0 ? "✕"
-                                           : "?",
-             result, reply_text(check, "name"), questions[i], reply_text(check, "detail"));
-    }
-    html(out, "</table></div>\n");
-}
-
-static void write_days(struct buffer *out, const cJSON *load)
-{
-    html(out, "<table><thead><tr><th>Day (UTC)<th class=n>Scored<th class=n>Alarms<th "
-              "class=n>Share<th class=n>Audits<td><tbody>\n");
-    const cJSON *day = NULL;
-    cJSON_ArrayForEach(day, json_member(load, "days")) {
-        double share = figure(day, "alarms") / figure(day, "scored");
-        html(out,
-             "<tr><td>{t}<td class=n>{n}<td class=n>{n}<td class=n>{p}<td class=n>{n}<td "
-             "class=fail>{t}\n",
-             reply_text(day, "day"), figure(day, "scored"), figure(day, "alarms"), share,
-             figure(day, "audits"), share > figure(load, "budget") ? "⚠ over budget" : "");
-    }
-    html(out, "</table>\n");
-}
-
-static void section_load(struct buffer *out, const cJSON *report)
-{
-    const cJSON *load = json_member(report, "load");
-    html(out, "<section><h2>Alarm load</h2><p>");
-    if (!isnan(figure(load, "candidate_share"))) {
-        html(out, "The candidate raises an alarm on {p} of situations. ",
-             figure(load, "candidate_share"));
-    }
-    if (!isnan(figure(load, "candidate_precision"))) {
-        html(out, "Of its alarms, {p} were anomalies. ", figure(load, "candidate_precision"));
-    }
-    html(out, figure(load, "budget") < 1 ? "The budget is {p}. " : "There is no alarm budget. ",
-         figure(load, "budget"));
-    html(out,
-         figure(load, "audit_share") > 0 ? "Of the quiet situations, {p} are marked for audit. "
-                                         : "",
-         figure(load, "audit_share"));
-    const cJSON *days = json_member(load, "days");
-    html(out, days != NULL && !has_items(days) ? "Nothing has been scored yet.</p>\n" : "</p>\n");
-    if (has_items(days)) {
-        write_days(out, load);
-    }
-    html(out, "</section>\n");
-}
-
-static void section_fields(struct buffer *out, const cJSON *report)
-{
-    const cJSON *faults = json_member(report, "faults");
-    html(out, "<section><h2>Fields</h2>");
-    html(out, has_items(faults)
-                  ? "<ul class=bare>\n"
-                  : "<p>None has frozen, vanished, changed type or left its range.</p><ul>");
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach(item, faults) {
-        int kind = text_find(FIELD_FAULT_NAMES, reply_text(item, "fault"));
-        html(out, "<li>⚠ <b>{t}</b> {t} for {n} {t}. {t}\n", reply_text(item, "field"),
-             fault_words(kind > 0 ? (enum field_fault)kind : FIELD_FROZEN),
-             figure(item, "examples"),
-             cJSON_IsTrue(json_member(item, "scored")) ? "scored situations" : "examples",
-             cJSON_IsTrue(json_member(item, "used")) ? "The model uses it." : "No model uses it.");
-    }
-    html(out, "</ul>\n");
-    if (has_items(json_member(report, "unproven"))) {
-        html(out, "<p>These look useful, but may be chance, so no clause uses them yet.</p>"
-                  "<table id=unproven><thead><tr><th>Field<th class=n>Proof so far<th>It waits "
-                  "for<tbody>\n");
-        cJSON_ArrayForEach(item, json_member(report, "unproven")) {
-            html(out, "<tr><td>{t}<td class=n>{p}<td>{t}\n", reply_text(item, "field"),
-                 figure(item, "progress"), reply_text(item, "waits_for"));
+    const cJSON *value = *path == '/'   ? drawing->reply
+                         : *path == '$' ? drawing->site
+                                        : scope->value;
+    path += *path == '/' || *path == '$';
+    for (const char *key; value != NULL && (key = strsep(&path, ".")) != NULL;) {
+        if (strcmp(key, "@") == 0 || isdigit((unsigned char)*key)) {
+            value = cJSON_GetArrayItem(value, *key == '@' ? position : *key - '0');
+        } else if (*key != '\0') {
+            value = cJSON_IsObject(value) ? json_member(value, key) : NULL;
         }
-        html(out, "</table>");
     }
-    html(out, "</section>\n");
+    return cJSON_IsNull(value) ? NULL : value;
 }
 
-static void write_time(struct buffer *out, const char *iso)
+static void read_operand(const struct drawing *drawing, const struct scope *scope, char **words,
+                         struct operand *operand)
 {
-    char day[16];
-    char minute[8];
-    if (sscanf(iso, "%10sT%5s", day, minute) == 2) {
-        html(out, "{t} {t} UTC", day, minute);
+    char *word = strsep(words, " ");
+    cJSON *made = &operand->made;
+    *operand = (struct operand){.made.type = cJSON_Number, .value = made};
+    assert(word != NULL);
+    if (*word == '\'') {
+        word[strlen(word) - 1] = '\0';
+        *made = (cJSON){.type = cJSON_String, .valuestring = word + 1};
+    } else if (strcmp(word, "@key") == 0) {
+        *made = (cJSON){.type = cJSON_String,
+                        .valuestring = scope->value != NULL ? scope->value->string : NULL};
+    } else if (strcmp(word, "@number") == 0) {
+        made->valuedouble = scope->drawn + 1;
+    } else if (strcmp(word, "@first") == 0 || strcmp(word, "@last") == 0) {
+        made->type =
+            (word[1] == 'f' ? scope->drawn == 0 : scope->is_last) ? cJSON_True : cJSON_False;
+    } else if (strcmp(word, "false") == 0) {
+        made->type = cJSON_False;
+    } else if (*word == '.' || !number_parse(word, &made->valuedouble)) {
+        operand->value = follow(drawing, scope, word);
+    }
+    if (*words != NULL && strncmp(*words, "/ ", 2) == 0) {
+        struct operand divisor;
+        *words += 2;
+        read_operand(drawing, scope, words, &divisor);
+        double quotient =
+            cJSON_GetNumberValue(operand->value) / cJSON_GetNumberValue(divisor.value);
+        *made = (cJSON){.type = cJSON_Number, .valuedouble = quotient};
+        operand->value = made;
     }
 }
 
-static void section_approvals(struct buffer *out, const cJSON *report)
+static bool take_word(char **words, const char *word)
 {
-    const cJSON *approvals = json_member(report, "approvals");
-    if (!has_items(approvals)) {
-        html(out, approvals != NULL ? "<h2>Approvals</h2><p>There has been none.</p>\n" : "");
-        return;
-    }
-    html(out, "<h2>Approvals</h2><div class=wide><table "
-              "id=approvals><thead><tr><th>Entry<th>When<th>Who<th>What<th>Its verdict "
-              "then<th>Why<tbody>\n");
-    const cJSON *row = approvals->child;
-    for (int left = cJSON_GetArraySize(approvals), shown = 0; left > 0 && shown < APPROVALS_SHOWN;
-         left--, shown++) {
-        row = row->prev; /* the first item's is the last */
-        bool rollback = strcmp(reply_text(row, "action"), "rollback") == 0;
-        html(out, "<tr><td>{i}<td>", figure(row, "seq"));
-        write_time(out, reply_text(row, "at"));
-        html(out, "<td>{t} <span class=fine>({t})</span><td>{t} ", reply_text(row, "by"),
-             reply_text(row, "account"),
-             rollback                                   ? "rolled back to"
-             : cJSON_IsTrue(json_member(row, "forced")) ? "forced"
-                                                        : "approved");
-        html(out, isnan(figure(row, "model")) ? "the live tables" : "model {i}",
-             figure(row, "model"));
-        html(out, "<td>{t}<td>{t}\n",
-             strcmp(reply_text(row, "verdict"), "ready") == 0 ? "ready" : "not ready",
-             reply_text(row, "note"));
-    }
-    html(out,
-         "</table></div><p class=fine><code>blpctl report{t} --approval ENTRY</code> shows the "
-         "report as it stood then, and <code>blpctl history{t}</code> lists them all.</p>\n",
-         reply_text(report, "detector_option"), reply_text(report, "detector_option"));
+    size_t length = strlen(word);
+    bool is_there = *words != NULL && strncmp(*words, word, length) == 0 && (*words)[length] == ' ';
+    *words = is_there ? *words + length + 1 : *words;
+    return is_there;
 }
 
-static void section_notes(struct buffer *out, const cJSON *report)
+static bool is_something(const cJSON *value)
 {
-    const cJSON *regret = json_member(report, "regret");
-    const cJSON *bound = json_member(report, "bound");
-    const cJSON *rates[] = {json_member(report, "false_rate"), json_member(report, "missed_rate")};
-    html(
-        out,
-        "<section><h2>Notes</h2><ul class=fine>\n<li>The live tables broke the limit on false "
-        "alarms in {n} of {n} maintenance intervals, and that on missed anomalies in {n} of {n}.\n",
-        figure(rates[0], "intervals_breached"), figure(rates[0], "intervals"),
-        figure(rates[1], "intervals_breached"), figure(rates[1], "intervals"));
-    if (json_member(regret, "best_model") != NULL) {
-        html(out,
-             "<li>Regret against model {i}, the best in hindsight, is {g} ± {g} nats an example.\n",
-             figure(regret, "best_model"), figure(regret, "per_example"),
-             figure(regret, "standard_error"));
-    }
-    html(out,
-         cJSON_IsTrue(json_member(bound, "vacuous"))
-             ? "<li>With {n} entities the generalisation bound is vacuous, so the verdict does not "
-               "rest on it.\n"
-             : "<li>With {n} entities the generalisation bound gives an error over {g} a chance of "
-               "{g}.\n",
-         figure(bound, "n"), figure(bound, "epsilon"), figure(bound, "tail"));
-    const cJSON *note = NULL;
-    cJSON_ArrayForEach(note, json_member(report, "notes")) {
-        html(out, "<li>{t}\n", cJSON_GetStringValue(note));
-    }
-    html(out, "</ul></section>\n");
+    return value != NULL && !cJSON_IsFalse(value) &&
+           !(cJSON_IsArray(value) && value->child == NULL) &&
+           !(cJSON_IsString(value) &&
+             (value->valuestring == NULL || value->valuestring[0] == '\0'));
 }
 
-void page_write(struct buffer *out, const cJSON *report)
+static bool holds(const struct drawing *drawing, const struct scope *scope, char *words)
 {
-    html(out,
-         "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
-         "content=\"width=device-width,initial-scale=1\">\n"
-         "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-         "'unsafe-inline'\">\n<title>{t}: {t} – blpd</title>\n",
-         reply_text(report, "detector"),
-         needs_attention(report)                               ? "needs attention"
-         : strcmp(reply_text(report, "verdict"), "ready") == 0 ? "ready"
-                                                               : "not ready");
-    buffer_printf(out, "<style>%s</style>\n", PAGE_STYLE);
-    html(out, "<header>{t} for <b>{t}</b> · {n} examples, {n} anomalies{t}",
-         cJSON_IsTrue(json_member(report, "stored")) ? "A stored blpd report" : "blpd report",
-         reply_text(report, "detector"), figure(report, "examples"), figure(report, "anomalies"),
-         json_member(report, "time") != NULL ? " · " : "");
-    write_time(out, reply_text(report, "time"));
-    html(out, "</header><main>\n");
-    if (leads_with_service(report)) {
-        section_service(out, report);
+    struct operand left;
+    struct operand right;
+    bool negated = take_word(&words, "not");
+    read_operand(drawing, scope, &words, &left);
+    bool truth = is_something(left.value);
+    if (take_word(&words, "is")) {
+        read_operand(drawing, scope, &words, &right);
+        truth = left.value != NULL &&
+                (left.value == right.value ||
+                 (left.value->child == NULL && cJSON_Compare(left.value, right.value, true)));
+    } else if (take_word(&words, "over")) {
+        read_operand(drawing, scope, &words, &right);
+        truth = cJSON_GetNumberValue(left.value) > cJSON_GetNumberValue(right.value);
     }
-    section_approved_clauses(out, report);
-    section_verdict(out, report);
-    section_checks(out, report);
-    section_clauses(out, report);
-    section_changes(out, report);
-    section_plots(out, report);
-    section_load(out, report);
-    section_fields(out, report);
-    section_approvals(out, report);
-    section_notes(out, report);
-    html(out, "</main></html>\n");
+    truth = truth != negated;
+    return take_word(&words, "and")  ? truth && holds(drawing, scope, words)
+           : take_word(&words, "or") ? truth || holds(drawing, scope, words)
+                                     : truth;
+}
+
+/* A template's line breaks and indents leave one space, or one break before a tag. */
+static void put_markup(struct buffer *out, const char *markup, const char *end)
+{
+    while (markup < end) {
+        size_t length = strcspn(markup, "\n");
+        length = length < (size_t)(end - markup) ? length : (size_t)(end - markup);
+        buffer_append(out, markup, length);
+        markup += length;
+        if (markup < end) {
+            markup += strspn(markup, "\n ");
+            while (out->length > 0 && strchr("\n ", out->data[out->length - 1]) != NULL) {
+                buffer_truncate(out, out->length - 1);
+            }
+            buffer_puts(out, out->length == 0 ? "" : *markup == '<' ? "\n" : " ");
+        }
+    }
+}
+
+/* Moves past the next tag, and copies it. At the end there is an empty one. */
+static void next_tag(struct buffer *out, const char **at, char *tag)
+{
+    const char *start = strstr(*at, "{{");
+    const char *end = start != NULL ? strstr(start, "}}") : NULL;
+    if (out != NULL) {
+        put_markup(out, *at, end != NULL ? start : *at + strlen(*at));
+    }
+    assert(end == NULL || start[2] == '!' || end - start < TAG_BYTES);
+    snprintf(tag, TAG_BYTES, "%.*s", end != NULL ? (int)(end - start - 2) : 0,
+             end != NULL ? start + 2 : "");
+    *at = end != NULL ? end + 2 : "";
+}
+
+static bool ends_part(const char *tag)
+{
+    return tag[0] == '\0' || strcmp(tag, "else") == 0 || strncmp(tag, "elif ", 5) == 0 ||
+           strcmp(tag, "/if") == 0 || strcmp(tag, "/with") == 0 || strcmp(tag, "/each") == 0;
+}
+
+static void draw_part(const struct drawing *drawing, const struct scope *scope, const char **at,
+                      char *tag);
+
+/* Returns whether it drew any item. */
+static bool draw_loop(const struct drawing *drawing, const struct scope *scope, const char *body,
+                      const char *kind, const cJSON *list)
+{
+    bool backwards = strcmp(kind, "#latest") == 0;
+    const cJSON *first = list != NULL ? list->child : NULL;
+    struct scope inner = {first != NULL && backwards ? first->prev : first, .outer = scope};
+    for (; inner.value != NULL; inner.position++) {
+        inner.is_last = backwards ? inner.value == first || inner.position + 1 == LATEST_SHOWN
+                                  : inner.value->next == NULL;
+        if (strcmp(kind, "#known") != 0 || !cJSON_IsNull(inner.value)) {
+            char tag[TAG_BYTES];
+            draw_part(drawing, &inner, &(const char *){body}, tag);
+            inner.drawn++;
+        }
+        inner.value = inner.is_last ? NULL : backwards ? inner.value->prev : inner.value->next;
+    }
+    return inner.drawn > 0;
+}
+
+/* With no scope, this and the next only move past. */
+static void draw_block(const struct drawing *drawing, const struct scope *scope, const char **at,
+                       char *tag)
+{
+    for (bool is_done = scope == NULL; tag[0] != '/' && tag[0] != '\0';) {
+        char *words = tag;
+        const char *kind = strsep(&words, " ");
+        const struct scope *chosen = NULL;
+        struct scope inner;
+        if (is_done) {
+            draw_part(drawing, NULL, at, tag);
+            continue;
+        }
+        if (words == NULL || strcmp(kind, "#if") == 0 || strcmp(kind, "elif") == 0) {
+            chosen = words == NULL || holds(drawing, scope, words) ? scope : NULL;
+        } else if (strcmp(kind, "#with") == 0) {
+            inner = (struct scope){follow(drawing, scope, words), scope, scope->position,
+                                   scope->drawn, scope->is_last};
+            chosen = is_something(inner.value) ? &inner : NULL;
+        } else {
+            is_done = draw_loop(drawing, scope, *at, kind, follow(drawing, scope, words));
+        }
+        is_done = is_done || chosen != NULL;
+        draw_part(drawing, chosen, at, tag);
+    }
+}
+
+static void draw_file(const struct drawing *drawing, const struct scope *scope, const char *name)
+{
+    char tag[TAG_BYTES];
+    bool is_page = strcmp(name, "page") == 0;
+    snprintf(tag, sizeof tag, "%s%s", is_page ? drawing->page : name,
+             strchr(name, '.') != NULL ? "" : ".html");
+    const char *text = find_file(tag);
+    draw_part(drawing, scope, &text, tag);
+    /* A file may be put in the middle of a sentence. */
+    if (drawing->out->length > 0 && drawing->out->data[drawing->out->length - 1] == ' ') {
+        buffer_truncate(drawing->out, drawing->out->length - 1);
+    }
+}
+
+static void draw_tag(const struct drawing *drawing, const struct scope *scope, char *tag)
+{
+    if (take_word(&tag, ">>")) {
+        (strcmp(tag, "errors") == 0 ? plots_of_errors : plots_of_structures)(drawing->out,
+                                                                             drawing->reply);
+    } else if (take_word(&tag, ">")) {
+        draw_file(drawing, scope, tag);
+    } else if (tag[0] != '!') {
+        struct operand operand;
+        char *words = strsep(&tag, "|");
+        read_operand(drawing, scope, &words, &operand);
+        form_write(drawing->out, tag != NULL ? tag : "", operand.value);
+    }
+}
+
+/* Up to the tag that ends this part of a block, which is left in `tag`. */
+static void draw_part(const struct drawing *drawing, const struct scope *scope, const char **at,
+                      char *tag)
+{
+    struct buffer *out = scope != NULL ? drawing->out : NULL;
+    for (next_tag(out, at, tag); !ends_part(tag); next_tag(out, at, tag)) {
+        if (tag[0] == '#') {
+            draw_block(drawing, scope, at, tag);
+        } else if (scope != NULL) {
+            draw_tag(drawing, scope, tag);
+        }
+    }
+}
+
+void page_draw(struct buffer *out, const char *name, const cJSON *reply, const cJSON *site)
+{
+    draw_file(&(struct drawing){out, name, reply, site}, &(struct scope){.value = reply}, "frame");
+    buffer_put(out, '\n');
 }

@@ -1,8 +1,18 @@
-/* The page's plots: the structures, the error rates and calibration. */
+#include "report/page/plots.h"
+
+#include <math.h>
+
+#include "formats/json/read.h"
 #include "report/page/chart.h"
-#include "report/page/sections.h"
+#include "report/page/html.h"
 
 static const double THIRD = 300;
+
+/* NaN if the member is missing or null. */
+static double figure(const cJSON *object, const char *key)
+{
+    return cJSON_GetNumberValue(json_member(object, key));
+}
 
 static double largest(const cJSON *list, const char *key, double at_least)
 {
@@ -57,8 +67,9 @@ static void plot_dots(const struct chart *chart, const cJSON *list, const char *
     html(chart->out, "\"/>");
 }
 
-static void plot_structures(struct buffer *out, const cJSON *report, const cJSON *structures)
+void plots_of_structures(struct buffer *out, const cJSON *report)
 {
+    const cJSON *structures = json_member(report, "structures");
     double stable_age = check_threshold(report, 0);
     plot_size(out, report, structures);
 
@@ -155,19 +166,9 @@ static void plot_calibration(struct buffer *out, const cJSON *bins)
                       "the dashed line.");
 }
 
-void section_plots(struct buffer *out, const cJSON *report)
+void plots_of_errors(struct buffer *out, const cJSON *report)
 {
-    const cJSON *structures = json_member(report, "structures");
-    if (has_items(structures)) {
-        html(out, "<section><h2>Have the clauses settled?</h2><div class=plots>\n");
-        plot_structures(out, report, structures);
-        html(out, "</div></section>\n");
-    }
-    if (has_items(json_member(report, "trend"))) {
-        html(out, "<section><h2>How often is it wrong?</h2><div class=plots>\n");
-        plot_rate(out, report, "false_rate", "False alarms");
-        plot_rate(out, report, "missed_rate", "Missed anomalies");
-        plot_calibration(out, json_member(report, "calibration"));
-        html(out, "</div></section>\n");
-    }
+    plot_rate(out, report, "false_rate", "False alarms");
+    plot_rate(out, report, "missed_rate", "Missed anomalies");
+    plot_calibration(out, json_member(report, "calibration"));
 }

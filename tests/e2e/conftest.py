@@ -1,5 +1,6 @@
 import pytest
 
+from browser import Browser
 from harness import Daemon
 from mosquitto import Broker
 
@@ -37,3 +38,16 @@ def broker(tmp_path_factory):
         peer.close()
     if made.process is not None:
         made.stop()
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    chromium.reset()
+    return chromium

@@ -241,6 +241,9 @@ def answer(daemon, question):
     reply = daemon.call(**question)
     if question["op"] == "history" and "structures" in keys:
         del reply["structures"][-1]["lifetime"]  # another learner may end it in the log's tail
+    for decision in reply.get("decisions", []):
+        decision.pop("summary", None)  # its wording may change
+    reply.pop("summary", None)
     return {"request": question, "reply": {key: reply[key] for key in keys or reply}}
 
 

@@ -1,14 +1,12 @@
 """The report's page, opened in a browser."""
 import json
-import os
 import random
 import re
-import subprocess
 from html.parser import HTMLParser
 
 import pytest
 
-from harness import LOOSE, PATIENCE_S, ctl, toy, write_jsonl
+from harness import LOOSE, ctl, toy, write_jsonl
 
 MARKUP = "<img src=x onerror=\"document.body.remove()\"></style>&amp;\x1b[2J\u202e'"
 SHOWN = MARKUP.replace("\x1b", "?").replace("\u202e", "???")
@@ -29,19 +27,14 @@ class Page(HTMLParser):
 
 
 @pytest.fixture
-def browse(tmp_path):
-    def open_page(url, *options):
-        command = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                   "--disable-background-networking", "--disable-component-update",
-                   "--disable-sync",
-                   f"--user-data-dir={tmp_path}/profile", *["--no-sandbox"] * (os.geteuid() == 0)]
-        return Page(subprocess.run([*command, *options, "--dump-dom", url], capture_output=True,
-                                   text=True,
-                                   check=True, timeout=2 * PATIENCE_S).stdout)
+def browse(browser):
+    def open_page(url):
+        browser.open(url)
+        return Page(browser.value("document.documentElement.outerHTML"))
     return open_page
 
 
-def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, tmp_path):
+def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, browser, tmp_path):
     daemon = make_daemon(*LOOSE, "--http", "127.0.0.1:0")
     url = f"http://127.0.0.1:{daemon.port}/report"
     page = browse(url)
@@ -52,11 +45,11 @@ def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, 
             for s in toy(2600)]
     daemon.teach(rows[:2000])
     daemon.call("score", data=rows[0]["data"])
-    page = browse(url, f"--print-to-pdf={tmp_path}/page.pdf")
+    page = browse(url)
     candidate = daemon.call("report")["candidate"]
     assert re.search(f"✓ Ready.*blpctl approve --model {candidate} .*seven checks", page.text, re.S)
     assert page.tags.count("svg") == 6 and "beat chance by example" in page.text
-    assert (tmp_path / "page.pdf").read_bytes().startswith(b"%PDF")
+    assert browser.pdf().startswith(b"%PDF")
 
     daemon.call("approve", by=MARKUP, note=MARKUP)
     daemon.teach([{"label": s["data"]["x1"], "data": {"x1": s["data"]["x1"]}} for s in rows[2000:]])
@@ -67,8 +60,13 @@ def test_a_live_daemon_s_page_from_empty_to_ready_to_stale(make_daemon, browse, 
     # x1 may get a clause of its own, or join the one on the field that went missing.
     assert re.search(r"\+ New: the clause on ('<img .*' and )?x1\.$", page.text, re.M)
     assert page.text.count(SHOWN) >= 3
-    assert not {"img", "script", "link"} & set(page.tags) and not {"src", "href",
-                                                                   "onerror"} & page.attributes
+    assert not {"img", "script", "link"} & set(page.tags)
+    assert not {"src", "onerror"} & page.attributes
+    daemon.ctl("report", "--html", tmp_path / "page.html")
+    file = browse((tmp_path / "page.html").as_uri())
+    assert file.text.count(SHOWN) == page.text.count(SHOWN) and "What raises an alarm" in file.text
+    assert not {"img", "script", "link", "form"} & set(file.tags)
+    assert not {"src", "href", "onerror"} & file.attributes
     for command in "report", "history", "model", "status":
         assert not re.search("[\x1b\u202e]", daemon.ctl(command).stdout)
     assert not re.search("[\x1b\u202e]", daemon.log)

@@ -193,7 +193,7 @@ static void check_success(const char *op, const cJSON *reply, const char *text)
         REQUIRE(fabs(sum - 1) < 1e-9, text);
     } else if (strcmp(op, "report") == 0) {
         struct buffer page = {0};
-        page_write(&page, reply);
+        page_draw(&page, "report", reply, NULL);
         REQUIRE(strcasestr(page.data, "<script") == NULL, page.data);
         buffer_free(&page);
     } else if (strcmp(op, "backup") == 0) {

@@ -85,6 +85,16 @@ void address_print(struct buffer *out, const struct sockaddr_storage *address)
                             : ((const struct sockaddr_in *)address)->sin_port));
 }
 
+void address_print_for_link(struct buffer *out, const struct sockaddr_storage *address)
+{
+    struct buffer text = {0};
+    address_print(&text, address);
+    bool is_any = strncmp(text.data, "0.0.0.0:", 8) == 0 || strncmp(text.data, "[::]:", 5) == 0;
+    buffer_printf(out, "%s%s", is_any ? "localhost" : "",
+                  is_any ? strrchr(text.data, ':') : text.data);
+    buffer_free(&text);
+}
+
 static void complain(const struct sockaddr_storage *address, enum error_code code, const char *why,
                      struct error *error)
 {

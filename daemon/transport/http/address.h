@@ -18,6 +18,8 @@ bool address_names_loopback(const char *host);
 /* HOST:PORT, where HOST is localhost, an IPv4 address, or an IPv6 address in brackets. */
 bool address_parse(const char *text, struct sockaddr_storage *address, struct error *error);
 void address_print(struct buffer *out, const struct sockaddr_storage *address);
+/* The same, but localhost for an address that stands for all of the host's. */
+void address_print_for_link(struct buffer *out, const struct sockaddr_storage *address);
 /* Refuses an address beyond loopback unless there are tokens. */
 bool address_check_exposure(const struct sockaddr_storage *address, bool has_tokens,
                             struct error *error);

@@ -1,5 +1,6 @@
 #include "daemon/transport/http/http.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "daemon/system/journal.h"
@@ -12,6 +13,9 @@ static void exchange_free(struct exchange *exchange)
 {
     buffer_free(&exchange->request);
     buffer_free(&exchange->response);
+    buffer_free(&exchange->location);
+    buffer_free(&exchange->cookie);
+    cJSON_Delete(exchange->form);
     free(exchange);
 }
 
@@ -107,10 +111,13 @@ static enum MHD_Result respond(struct exchange *exchange)
         {MHD_HTTP_HEADER_CONTENT_TYPE, exchange->type},
         {MHD_HTTP_HEADER_ALLOW, exchange->allow},
         {MHD_HTTP_HEADER_WWW_AUTHENTICATE, exchange->challenge},
+        {MHD_HTTP_HEADER_LOCATION, exchange->location.data},
+        {MHD_HTTP_HEADER_SET_COOKIE, exchange->cookie.data},
+        {"Referrer-Policy", "same-origin"},
         {MHD_HTTP_HEADER_CACHE_CONTROL, "no-store"},
         {"X-Content-Type-Options", "nosniff"},
-        {"Content-Security-Policy",
-         "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"},
+        {"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action "
+                                    "'self'; base-uri 'none'; frame-ancestors 'none'"},
     };
     size_t length = exchange->response.length;
     struct MHD_Response *response = MHD_create_response_from_buffer(
@@ -138,10 +145,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     struct exchange *exchange = *state;
     if (exchange == NULL) {
         exchange = *state = mem_alloc(1, sizeof *exchange);
-        *exchange = (struct exchange){.awaiter.deliver = deliver,
-                                      .http = http,
-
-                                      .connection = connection};
+        *exchange =
+            (struct exchange){.awaiter.deliver = deliver, .http = http, .connection = connection};
         route_admit(exchange, method, path, version);
         return exchange->status != 0 ? respond(exchange) : MHD_YES;
     }
@@ -209,6 +214,11 @@ bool http_open(struct http *http, int descriptor, struct error *error)
     address_print(&address, &http->address);
     journal(JOURNAL_NOTICE, "the report is at http://%s/report", address.data);
     buffer_free(&address);
+    if (http->server->http_address[0] == '\0') {
+        address_print_for_link(&address, &http->address);
+        snprintf(http->server->http_address, sizeof http->server->http_address, "%s", address.data);
+        buffer_free(&address);
+    }
     return true;
 }
 

@@ -1,14 +1,11 @@
 /* Who may ask for what over HTTP, and the answers. */
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/number.h"
 #include "daemon/ops/ops.h"
 #include "daemon/transport/http/address.h"
 #include "daemon/transport/http/exchange.h"
 #include "formats/json/read.h"
-#include "formats/json/write.h"
-#include "report/page/page.h"
 
 static const char PLAIN[] = "text/plain; charset=utf-8";
 
@@ -28,22 +25,38 @@ static unsigned status_of(const char *code)
     return 400;
 }
 
-static void refuse(struct exchange *exchange, unsigned status, const struct error *error)
+/* Programs have always had JSON from the report's routes, and from one that does not exist. */
+static bool wants_page(const struct exchange *exchange)
 {
-    exchange->status = status;
-    exchange->type = "application/json";
-    buffer_truncate(&exchange->response, 0);
-    ops_refuse(exchange->http->server, &exchange->response, NULL, error);
+    const struct route *route = exchange->route;
+    return exchange_is_from_browser(exchange) ||
+           (route != NULL && route->page != NULL && strcmp(route->path, "/report") != 0 &&
+            strcmp(route->path, "/") != 0);
 }
 
-#define REFUSE(exchange, status, ...)     \
-    do {                                  \
-        struct error error;               \
-        error_set(&error, __VA_ARGS__);   \
-        refuse(exchange, status, &error); \
-    } while (0)
+static void respond_with_refusal(struct exchange *exchange, const struct buffer *reply)
+{
+    exchange->type = "application/json";
+    buffer_truncate(&exchange->response, 0);
+    buffer_append(&exchange->response, reply->data, reply->length);
+    if (wants_page(exchange) &&
+        (exchange->route == NULL || exchange->route->guard != TOKEN_ALWAYS)) {
+        cJSON *json = cJSON_Parse(reply->data);
+        site_draw_refusal(exchange, json);
+        cJSON_Delete(json);
+    }
+}
 
-static void pass_reply(struct exchange *exchange, struct buffer *reply)
+void route_refuse(struct exchange *exchange, unsigned status, const struct error *error)
+{
+    struct buffer reply = {0};
+    ops_refuse(exchange->http->server, &reply, NULL, error);
+    exchange->status = status;
+    respond_with_refusal(exchange, &reply);
+    buffer_free(&reply);
+}
+
+void route_pass_reply(struct exchange *exchange, struct buffer *reply)
 {
     static const char REFUSAL[] = "{\"ok\":false";
     cJSON *json = strncmp(buffer_text(reply), REFUSAL, strlen(REFUSAL)) == 0
@@ -51,25 +64,16 @@ static void pass_reply(struct exchange *exchange, struct buffer *reply)
                       : NULL;
     exchange->status =
         json != NULL ? status_of(reply_text(json_member(json, "error"), "code")) : 200;
-    exchange->type = "application/json";
-    buffer_append(&exchange->response, reply->data, reply->length);
+    if (json != NULL) {
+        respond_with_refusal(exchange, reply);
+    } else {
+        exchange->type = "application/json";
+        buffer_append(&exchange->response, reply->data, reply->length);
+    }
     cJSON_Delete(json);
 }
 
-static void render_page(struct exchange *exchange, struct buffer *reply)
-{
-    cJSON *report = cJSON_Parse(buffer_text(reply));
-    if (cJSON_IsTrue(json_member(report, "ok"))) {
-        exchange->status = 200;
-        exchange->type = "text/html; charset=utf-8";
-        page_write(&exchange->response, report);
-    } else {
-        pass_reply(exchange, reply);
-    }
-    cJSON_Delete(report);
-}
-
-static struct job *serve_request(struct exchange *exchange)
+struct job *route_serve_request(struct exchange *exchange)
 {
     struct buffer reply = {0};
     struct job *job = ops_handle(exchange->http->server, &exchange->client,
@@ -79,27 +83,6 @@ static struct job *serve_request(struct exchange *exchange)
     }
     buffer_free(&reply);
     return job;
-}
-
-static struct job *serve_page(struct exchange *exchange)
-{
-    struct json json = {.out = &exchange->request};
-    buffer_truncate(json.out, 0);
-    json_begin_object(&json, NULL);
-    json_text(&json, "op", "report");
-    for (const char *const *key = (const char *const[]){"detector", "at", "approval", NULL};
-         *key != NULL; key++) {
-        const char *value =
-            MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, *key);
-        uint64_t number = 0;
-        if (value != NULL && strcmp(*key, "detector") != 0 && number_parse_whole(value, &number)) {
-            json_whole(&json, *key, number);
-        } else if (value != NULL) {
-            json_text(&json, *key, value);
-        }
-    }
-    json_end_object(&json);
-    return serve_request(exchange);
 }
 
 static struct job *serve_metrics(struct exchange *exchange)
@@ -121,61 +104,14 @@ static struct job *serve_health(struct exchange *exchange)
 }
 
 static const struct route ROUTES[] = {
-    {"/report", "GET, HEAD", TOKEN_IF_THERE_ARE_ANY, serve_page, render_page},
-    {"/", "GET, HEAD", TOKEN_IF_THERE_ARE_ANY, serve_page, render_page},
-    {"/metrics", "GET, HEAD", TOKEN_IF_THERE_ARE_ANY, serve_metrics, NULL},
-    {"/healthz", "GET, HEAD", OPEN, serve_health, NULL},
-    {"/v1/rpc", "POST", TOKEN_ALWAYS, serve_request, pass_reply},
+    {"/metrics", "GET, HEAD", TOKEN_IF_THERE_ARE_ANY, serve_metrics, NULL, NULL},
+    {"/healthz", "GET, HEAD", OPEN, serve_health, NULL, NULL},
+    {"/v1/rpc", "POST", TOKEN_ALWAYS, route_serve_request, route_pass_reply, NULL},
 };
-
-static const char *header(const struct exchange *exchange, const char *name)
-{
-    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
-}
-
-/* A browser gives the token as a password. It then adds that to any page's requests, so requests
- * that change something need the bearer form. */
-static const struct caller *find_caller(const struct exchange *exchange)
-{
-    static const char BEARER[] = "Bearer ";
-    const tokens *known = exchange->http->tokens;
-    const char *given = header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (given != NULL && strncasecmp(given, BEARER, strlen(BEARER)) == 0) {
-        return tokens_find(known, given + strlen(BEARER));
-    }
-    char *password = NULL;
-    char *user = exchange->route->guard != TOKEN_ALWAYS
-                     ? MHD_basic_auth_get_username_password(exchange->connection, &password)
-                     : NULL;
-    const struct caller *caller = password != NULL ? tokens_find(known, password) : NULL;
-    MHD_free(user);
-    MHD_free(password);
-    return caller;
-}
-
-static void identify(struct exchange *exchange)
-{
-    bool has_tokens = exchange->http->tokens->count > 0;
-    bool always = exchange->route->guard == TOKEN_ALWAYS;
-    if (exchange->route->guard == OPEN || (!always && !has_tokens)) {
-        exchange->client.caller = (struct caller){.roles = role_grants(MAY_READ)};
-        return;
-    }
-    const struct caller *caller = find_caller(exchange);
-    if (caller != NULL) {
-        exchange->client.caller = *caller;
-        return;
-    }
-    exchange->challenge = always ? "Bearer realm=\"blpd\"" : "Basic realm=\"blpd\"";
-    REFUSE(exchange, 401, ERROR_UNAUTHORIZED,
-           "this needs the header \"Authorization: Bearer TOKEN\", with a token from the file of "
-           "http.tokens%s",
-           has_tokens ? "" : ", which is not set");
-}
 
 static bool has_our_host(const struct exchange *exchange, const char *version)
 {
-    const char *host = header(exchange, MHD_HTTP_HEADER_HOST);
+    const char *host = exchange_header(exchange, MHD_HTTP_HEADER_HOST);
     if (host == NULL) { /* HTTP/1.0 needs none, and a browser always sends one */
         return strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
     }
@@ -208,24 +144,28 @@ void route_refuse_length(struct exchange *exchange)
 void route_admit(struct exchange *exchange, const char *method, const char *path,
                  const char *version)
 {
+    exchange->route = console_route(path);
+    exchange->is_head = strcmp(method, MHD_HTTP_METHOD_HEAD) == 0;
+    exchange->is_post = strcmp(method, MHD_HTTP_METHOD_POST) == 0;
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++) {
         exchange->route = strcmp(ROUTES[i].path, path) == 0 ? &ROUTES[i] : exchange->route;
     }
-    const char *length = header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    const char *length = exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t bytes = 0;
     if (!has_our_host(exchange, version)) {
         REFUSE(exchange, 403, ERROR_FORBIDDEN,
                "the Host header must be localhost, this host's address, or a name in the setting "
                "http.hosts");
     } else if (exchange->route == NULL) {
+        identity_find(exchange);
         REFUSE(exchange, 404, ERROR_BAD_REQUEST,
-               "there is no such page; there are /report, /metrics, /healthz and /v1/rpc");
+               "there is no such page; there are /, /report, /metrics, /healthz and /v1/rpc");
     } else if (!allows(exchange->route, method)) {
         exchange->allow = exchange->route->methods;
         REFUSE(exchange, 405, ERROR_BAD_REQUEST, "%s takes %s", exchange->route->path,
                exchange->allow);
     } else {
-        identify(exchange);
+        identity_find(exchange);
     }
     if (length != NULL && number_parse_whole(length, &bytes) &&
         bytes > exchange->http->server->config.limits.line_bytes) {
@@ -242,7 +182,14 @@ struct job *route_serve(struct exchange *exchange)
     struct error behind;
     if (exchange->route->guard == TOKEN_ALWAYS &&
         !backpressure_may_request(exchange->http->server->pipeline, &behind)) {
-        refuse(exchange, 503, &behind);
+        route_refuse(exchange, 503, &behind);
+        return NULL;
+    }
+    struct error error;
+    if (exchange->route->page != NULL &&
+        !(form_read(exchange, &error) &&
+          (!exchange->is_post || identity_check_form(exchange, &error)))) {
+        route_refuse(exchange, status_of(error_code_name(error.code)), &error);
         return NULL;
     }
     return exchange->route->serve(exchange);
