@@ -2,6 +2,7 @@
 
 #include "formats/json/write.h"
 #include "report/cover.h"
+#include "report/statement.h"
 #include "report/words.h"
 
 /* The test, with the other bound that the cause puts on the same column. False if an earlier test
@@ -30,11 +31,11 @@ static void write_cause(struct json *json, const struct cause *cause)
         if (merge_bounds(cause, i, &pattern)) {
             json_begin_object(json, NULL);
             buffer_truncate(&words, 0);
-            words_for_column(&words, test->clause, test->literal);
+            statement_subject(&words, test->clause, test->literal);
             json_text(json, "field", words.data);
             buffer_printf(&sentence, "%s %s is ", i == 0 ? "When" : ", and", words.data);
             buffer_truncate(&words, 0);
-            words_for_test(&words, test->literal, &pattern, test->negated);
+            statement_test(&words, test->literal, &pattern, test->negated);
             json_text(json, "is", words.data);
             buffer_puts(&sentence, words.data);
             json_end_object(json);
@@ -98,15 +99,15 @@ static void write_causes(struct json *json, struct trial *trial, struct buffer *
     }
 }
 
-void causes_summarise(struct buffer *out, const struct frozen *model, uint64_t frozen_at,
-                      const struct recent *recent)
+size_t causes_summarise(struct buffer *out, const struct frozen *model, uint64_t frozen_at,
+                        size_t most_examples, const struct recent *recent)
 {
     struct json json = {.out = out};
     struct buffer remark = {0};
     struct trial trial;
     json_begin_object(&json, NULL);
     json_whole(&json, "model", model->number);
-    if (trial_run(&trial, model, frozen_at, recent)) {
+    if (trial_run(&trial, model, frozen_at, most_examples, recent)) {
         write_causes(&json, &trial, &remark);
     } else {
         json_raw(&json, "causes", "[]");
@@ -121,4 +122,5 @@ void causes_summarise(struct buffer *out, const struct frozen *model, uint64_t f
     json_end_object(&json);
     trial_free(&trial);
     buffer_free(&remark);
+    return trial.examples;
 }

@@ -4,8 +4,8 @@
 enum { BEAM = 6 };
 /* A cause must raise an alarm more often than not, and be worth a sentence. */
 static const double LEAST_CERTAINTY = 0.5, LEAST_SHARE = 0.02;
-/* What a further test must gain, and what "other than" must gain over naming the values. */
-static const double LONGER_FACTOR = 0.95, NEGATED_FACTOR = 0.97;
+/* What a further test must gain, and what a "not" must gain over naming the values. */
+static const double LONGER_FACTOR = 0.92, NEGATED_FACTOR = 0.92;
 
 struct attempt {
     struct cause cause;

@@ -6,7 +6,8 @@
 #include "blp/lexer.h"
 #include "blp/text/parse.h"
 #include "detector/reasons.h"
-#include "report/words.h"
+#include "features/measure.h"
+#include "report/statement.h"
 
 enum { MOST_RAISING = 4, MOST_LOWERING = 2, MOST_CAUSES = 512 };
 /* What is named moves the log-odds by this much, and by this share of what the largest does. */
@@ -157,13 +158,13 @@ static void describe(struct buffer *out, const struct cause *cause, struct arena
     struct blp_clause clause;
     struct blp_program *program = read_clause(cause, arena, &clause);
     if (clause.body.count > 0) {
-        words_for_column(out, &clause, clause.body.literals);
+        statement_subject(out, &clause, clause.body.literals);
     } else {
         buffer_puts(out, cause->subject);
     }
     if (cause->value != NULL) {
         buffer_puts(out, " is ");
-        words_for_value(out, clause.body.literals, read_value(cause->value, arena),
+        statement_value(out, clause.body.literals, read_value(cause->value, arena),
                         cause->has_range ? &cause->range : NULL);
     } else {
         buffer_puts(out, " plays a part");
@@ -198,8 +199,36 @@ static bool name_largest(struct buffer *out, struct causes *causes, double sign,
     return count > 0;
 }
 
+/* A pair of fields states the values of both, so it takes over what each does alone. */
+static void fold_into_pairs(struct causes *causes)
+{
+    struct error unused;
+    for (size_t i = 0; i < causes->list.count; i++) {
+        struct cause *pair = &causes->list.items[i];
+        struct blp_literal literal = {.subject = BLP_OF_ATOM};
+        if (pair->subject[0] != '@' ||
+            !blp_parse_atom(pair->subject, &causes->arena, &literal.atom, &unused) ||
+            measure_of(&literal).kind != MEASURE_PAIR) {
+            continue;
+        }
+        for (size_t j = 0; j < causes->list.count; j++) {
+            struct cause *other = &causes->list.items[j];
+            struct blp_atom field;
+            if (other->effect * pair->effect > 0 &&
+                blp_parse_atom(other->subject, &causes->arena, &field, &unused) &&
+                field.arity == 1 &&
+                (blp_term_equal(field.name, literal.atom.args[0]) ||
+                 blp_term_equal(field.name, literal.atom.args[1]))) {
+                pair->effect += other->effect;
+                other->effect = 0;
+            }
+        }
+    }
+}
+
 static void conclude(struct buffer *out, struct causes *causes)
 {
+    fold_into_pairs(causes);
     double highest = 0;
     double lowest = 0;
     for (size_t i = 0; i < causes->list.count; i++) {

@@ -262,27 +262,32 @@ static void write_findings(struct json *json, const struct report_input *input, 
     json_end_array(json);
 }
 
+/* The candidate is tried on no older examples than the model in service, so that the two compare.
+ */
 static void write_alarm_summaries(struct json *json, const struct report_input *input)
 {
     const struct reported_model *candidate = &input->report->candidate;
-    struct reported_model live = {.began = UINT64_MAX};
-    const struct reported_model *approved =
-        input->condition->is_approved ? &input->report->approved : &live;
-    const struct frozen *serving = approved->model != NULL ? approved->model : input->live;
-    bool is_candidate = candidate->model != NULL && approved->model != NULL &&
-                        approved->model->number == candidate->model->number;
+    const struct reported_model *approved = &input->report->approved;
+    bool is_approved = input->condition->is_approved;
+    const struct frozen *serving = is_approved ? approved->model : input->live;
+    bool is_candidate =
+        is_approved && candidate->model != NULL && candidate->model->number == serving->number;
+    uint64_t frozen_at = is_candidate  ? candidate->began
+                         : is_approved ? approved->began
+                                       : UINT64_MAX;
     struct buffer summary = {0};
-    if (candidate->model != NULL) {
-        causes_summarise(&summary, candidate->model, candidate->began, input->recent);
-    }
-    json_raw(json, "candidate_alarm_summary", summary.length > 0 ? summary.data : "null");
+    size_t examples = serving->program->clauses.count > 1
+                          ? causes_summarise(&summary, serving, frozen_at, SIZE_MAX, input->recent)
+                          : 0;
+    json_raw(json, "alarm_summary", summary.length > 0 ? summary.data : "null");
     if (!is_candidate) {
         buffer_truncate(&summary, 0);
     }
-    if (!is_candidate && serving->program->clauses.count > 1) {
-        causes_summarise(&summary, serving, approved->began, input->recent);
+    if (!is_candidate && candidate->model != NULL) {
+        causes_summarise(&summary, candidate->model, candidate->began,
+                         examples > 0 ? examples : SIZE_MAX, input->recent);
     }
-    json_raw(json, "alarm_summary", summary.length > 0 ? summary.data : "null");
+    json_raw(json, "candidate_alarm_summary", summary.length > 0 ? summary.data : "null");
     buffer_free(&summary);
 }
 

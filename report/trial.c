@@ -42,7 +42,8 @@ static void include(uint64_t *set, size_t bit, bool is_member)
 }
 
 /* From the latest example back. */
-static void score_rows(struct work *work, double threshold, uint64_t frozen_at)
+static void score_rows(struct work *work, double threshold, uint64_t frozen_at,
+                       size_t most_examples)
 {
     const struct evaluator *evaluator = work->evaluator;
     struct arena *arena = &work->trial->arena;
@@ -54,7 +55,7 @@ static void score_rows(struct work *work, double threshold, uint64_t frozen_at)
     }
     size_t alarms = 0;
     work->trial->is_unseen = true;
-    for (size_t row = work->recent->rows.count; row-- > 0;) {
+    for (size_t row = work->recent->rows.count; row-- > 0 && work->rows.count < most_examples;) {
         const struct recent_row *example = &work->recent->rows.items[row];
         bool is_seen = example->example < frozen_at;
         if ((is_seen && work->trial->is_unseen && alarms >= ENOUGH_ALARMS) ||
@@ -261,7 +262,7 @@ static void find_tests(struct work *work)
 }
 
 bool trial_run(struct trial *trial, const struct frozen *model, uint64_t frozen_at,
-               const struct recent *recent)
+               size_t most_examples, const struct recent *recent)
 {
     *trial = (struct trial){0};
     const feature_list *features = &model->evaluator.features;
@@ -273,7 +274,7 @@ bool trial_run(struct trial *trial, const struct frozen *model, uint64_t frozen_
         can = work.columns[i] != NULL;
     }
     if (can) {
-        score_rows(&work, model->program->threshold, frozen_at);
+        score_rows(&work, model->program->threshold, frozen_at, most_examples);
         lay_out(&work);
         find_tests(&work);
     }

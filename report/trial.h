@@ -27,7 +27,7 @@ struct trial {
 /* The model has learned from no example after `frozen_at`. False if it reads what the examples do
  * not hold. The trial borrows the model. Free it even on failure. */
 bool trial_run(struct trial *trial, const struct frozen *model, uint64_t frozen_at,
-               const struct recent *recent);
+               size_t most_examples, const struct recent *recent);
 void trial_free(struct trial *trial);
 
 /* An empty one. */

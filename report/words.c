@@ -9,8 +9,9 @@
 #include "situation/names.h"
 
 /* Of a set's values. */
-enum { MOST_NAMED = 5, FEW_NAMED = 2 };
-enum { VALUE_DIGITS = 4 };
+enum { MOST_NAMED = 5 };
+
+enum { NO_HISTORY = -1 };
 
 static bool is_plain_atom(const struct blp_literal *literal)
 {
@@ -59,16 +60,27 @@ static void describe_count(struct buffer *out, const struct blp_body *body)
     }
 }
 
-static void describe_value(struct buffer *out, const struct blp_aggregate *aggregate)
+static int history_of(const struct blp_literal *literal)
 {
-    static const char *const histories[] = {"number of earlier situations with this ",
-                                            "anomalies in the last eight situations with this ",
-                                            "share of earlier anomalies with this "};
+    if (literal->subject != BLP_OF_AGGREGATE || literal->aggregate.body.count < 2) {
+        return NO_HISTORY;
+    }
+    const struct blp_literal *last =
+        &literal->aggregate.body.literals[literal->aggregate.body.count - 1];
+    return is_plain_atom(last) && names_is_history(&last->atom)
+               ? text_find(HISTORY_PREDICATES, last->atom.name.text)
+               : NO_HISTORY;
+}
+
+static void describe_value(struct buffer *out, const struct blp_literal *literal)
+{
+    const struct blp_aggregate *aggregate = &literal->aggregate;
+    static const char *const histories[] = {
+        "number of earlier situations with this ",
+        "number of anomalies in the last eight situations with this ",
+        "share of earlier anomalies with this "};
     const struct blp_body *body = &aggregate->body;
-    int history =
-        body->count > 1 && names_is_history(&body->literals[body->count - 1].atom)
-            ? text_find(HISTORY_PREDICATES, body->literals[body->count - 1].atom.name.text)
-            : -1;
+    int history = history_of(literal);
     buffer_puts(out, aggregate->kind == BLP_MIN      ? "lowest "
                      : aggregate->kind == BLP_MAX_OF ? "highest "
                                                      : "");
@@ -79,34 +91,74 @@ static void describe_value(struct buffer *out, const struct blp_aggregate *aggre
 static void describe_measure(struct buffer *out, const struct measure *measure)
 {
     if (measure->kind == MEASURE_LABEL_AGE) {
-        buffer_puts(out, "situations since the latest one with a label");
+        buffer_puts(out, "number of situations since the latest one with a label");
     } else if (measure->kind == MEASURE_LATEST_ANOMALIES) {
         buffer_printf(out,
-                      measure->number == 1 ? "anomalies in the latest %g label"
-                                           : "anomalies in the latest %g labels",
+                      measure->number == 1 ? "number of anomalies in the latest %g label"
+                                           : "number of anomalies in the latest %g labels",
                       measure->number);
     } else {
         measure_name(out, measure);
     }
 }
 
+static bool is_simple(const struct blp_clause *clause, const struct blp_literal *literal)
+{
+    return literal->comparison == BLP_BARE && !literal->negated && clause->head.arity == 1;
+}
+
+static bool follows_links(const struct blp_clause *clause, const struct blp_literal *literal)
+{
+    return is_simple(clause, literal) && literal->subject == BLP_OF_AGGREGATE &&
+           is_a_chain(&literal->aggregate.body, clause->head.args[0]);
+}
+
+bool words_is_field(const struct blp_clause *clause, const struct blp_literal *literal)
+{
+    return is_simple(clause, literal) && literal->subject == BLP_OF_ATOM &&
+           literal->atom.arity == 1 && measure_of(literal).kind == MEASURE_NONE &&
+           blp_term_equal(literal->atom.args[0], clause->head.args[0]);
+}
+
+bool words_lack_article(const struct blp_clause *clause, const struct blp_literal *literal)
+{
+    enum measure_kind kind = is_simple(clause, literal) ? measure_of(literal).kind : MEASURE_NONE;
+    return kind == MEASURE_LABEL_AGE || kind == MEASURE_LATEST_ANOMALIES ||
+           (follows_links(clause, literal) &&
+            (literal->aggregate.kind != BLP_THE || history_of(literal) != NO_HISTORY));
+}
+
 void words_for_column(struct buffer *out, const struct blp_clause *clause,
                       const struct blp_literal *literal)
 {
-    bool simple = literal->comparison == BLP_BARE && !literal->negated && clause->head.arity == 1;
     struct measure measure = measure_of(literal);
-    if (simple && measure.kind != MEASURE_NONE) {
+    if (is_simple(clause, literal) && measure.kind != MEASURE_NONE) {
         describe_measure(out, &measure);
-    } else if (simple && literal->subject == BLP_OF_ATOM && literal->atom.arity == 1 &&
-               blp_term_equal(literal->atom.args[0], clause->head.args[0])) {
+    } else if (words_is_field(clause, literal)) {
         blp_print_term(out, literal->atom.name, NULL);
-    } else if (!simple || literal->subject != BLP_OF_AGGREGATE ||
-               !is_a_chain(&literal->aggregate.body, clause->head.args[0])) {
+    } else if (!follows_links(clause, literal)) {
         blp_print_literal(out, literal, clause->variables, NULL);
     } else if (literal->aggregate.kind == BLP_COUNT) {
         describe_count(out, &literal->aggregate.body);
     } else {
-        describe_value(out, &literal->aggregate);
+        describe_value(out, literal);
+    }
+}
+
+static bool is_count(const struct blp_literal *literal)
+{
+    return (literal->subject == BLP_OF_AGGREGATE && literal->aggregate.kind == BLP_COUNT) ||
+           measure_of(literal).kind == MEASURE_LATEST_ANOMALIES ||
+           history_of(literal) == TIMES_SEEN || history_of(literal) == RECENT_ANOMALIES;
+}
+
+void words_for_quantity(struct buffer *out, const struct blp_literal *literal, double number)
+{
+    if (history_of(literal) == ANOMALY_RATE && fabs(number) <= 1) {
+        number_print(out, number_round(100 * number, 2));
+        buffer_put(out, '%');
+    } else {
+        number_print(out, number);
     }
 }
 
@@ -123,11 +175,9 @@ static void describe_whole_range(struct buffer *out, const struct blp_range *ran
     }
 }
 
-static void describe_values(struct buffer *out, const struct blp_pattern *pattern,
-                            const char *unknown)
+void words_for_values(struct buffer *out, const struct blp_term *values, size_t count,
+                      const char *unknown)
 {
-    const struct blp_term *values = NULL;
-    size_t count = blp_pattern_values(pattern, &values);
     size_t named = count > MOST_NAMED + 1 ? MOST_NAMED : count;
     for (size_t i = 0; i < named; i++) {
         buffer_puts(out, i == 0 ? "" : i + 1 < count ? ", " : " or ");
@@ -147,77 +197,24 @@ void words_for_pattern(struct buffer *out, const struct blp_literal *literal,
 {
     const struct blp_range *range = &pattern->range;
     if (pattern->kind != BLP_MATCH_RANGE) {
-        describe_values(out, pattern, "?");
+        const struct blp_term *values = NULL;
+        size_t count = blp_pattern_values(pattern, &values);
+        words_for_values(out, values, count, "?");
         return;
     }
-    if (((literal->subject == BLP_OF_AGGREGATE && literal->aggregate.kind == BLP_COUNT) ||
-         measure_of(literal).kind == MEASURE_LATEST_ANOMALIES) &&
-        range->high >= 0) {
+    if (is_count(literal) && range->high >= 0) {
         describe_whole_range(out, range);
         return;
     }
     if (!isinf(range->low)) {
         buffer_puts(out, range->includes_low ? "at least " : "over ");
-        number_print(out, range->low);
+        words_for_quantity(out, literal, range->low);
     }
     if (!isinf(range->high)) {
         buffer_printf(out, "%s%s", isinf(range->low) ? "" : " and ",
                       range->includes_high ? "at most " : "under ");
-        number_print(out, range->high);
+        words_for_quantity(out, literal, range->high);
     }
-}
-
-void words_for_test(struct buffer *out, const struct blp_literal *literal,
-                    const struct blp_pattern *pattern, bool negated)
-{
-    const struct blp_term *values = NULL;
-    size_t count = blp_pattern_values(pattern, &values);
-    if (count > MOST_NAMED + 1) {
-        struct blp_set few = {values, .count = FEW_NAMED};
-        buffer_printf(out, "%s of %zu values such as ", negated ? "none" : "one", count);
-        describe_values(out, &(struct blp_pattern){BLP_MATCH_SET, .set = &few}, "unknown");
-        return;
-    }
-    buffer_puts(out, negated ? "not " : "");
-    if (pattern->kind == BLP_MATCH_RANGE) {
-        words_for_pattern(out, literal, pattern);
-    } else {
-        describe_values(out, pattern, "unknown");
-    }
-}
-
-/* To a few digits, and more if it would otherwise seem to be outside its range. */
-static double shorten(double value, const struct blp_pattern *range)
-{
-    for (int digits = VALUE_DIGITS; value != 0 && digits < 15; digits++) {
-        int places = digits - 1 - (int)floor(log10(fabs(value)));
-        double shorter = number_round(value, places > 0 ? places : 0);
-        if (isfinite(shorter) && blp_pattern_matches(range, blp_number(shorter))) {
-            return shorter;
-        }
-    }
-    return value;
-}
-
-void words_for_value(struct buffer *out, const struct blp_literal *literal, struct blp_term value,
-                     const struct blp_range *range)
-{
-    if (value.kind != BLP_NUMBER) {
-        describe_values(out, &(struct blp_pattern){BLP_MATCH_VALUE, .value = value}, "unknown");
-        return;
-    }
-    struct blp_pattern pattern = {.kind = BLP_MATCH_ANY};
-    struct buffer bounds = {0};
-    if (range != NULL) {
-        pattern = (struct blp_pattern){BLP_MATCH_RANGE, .range = *range};
-        words_for_pattern(&bounds, literal, &pattern);
-    }
-    size_t start = out->length;
-    number_print(out, shorten(value.number, &pattern));
-    if (bounds.length > 0 && strcmp(bounds.data, out->data + start) != 0) {
-        buffer_printf(out, " (%s)", bounds.data);
-    }
-    buffer_free(&bounds);
 }
 
 void words_for_share(struct buffer *out, double share)

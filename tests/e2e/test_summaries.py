@@ -9,13 +9,16 @@ from harness import LOOSE, ctl_json, write_jsonl
 PROGRAM = """target anomalous/1.
 threshold 0.5.
 combine anomalous/1 log_odds.
-input kg/1, seal/1, flag/1.
+input kg/1, seal/1, flag/1, port/1.
 dynamic crew/2, cleared/1.
 anomalous(S) { 0.1 }.
 anomalous(S) | kg(S) { <= 100 : 0.05  > 100 : 0.4 }.
 anomalous(S) | kg(S), seal(S), flag(S) { > 150, broken, _ : 0.9  _, _, _ : 0.1 }.
 anomalous(S) | flag(S) { se : 0.001  _ : 0.1 }.
 anomalous(S) | count { C : crew(S, C), cleared(C) = false } { <= 0 : 0.1  > 0 : 0.8 }.
+anomalous(S) | port(S) { br : 0.3  _ : 0.1 }.
+anomalous(S) | @pair(port, flag) { 'br & pa' : 0.3  _ : 0.1 }.
+anomalous(S) | @same(port, flag) { true : 0.9  _ : 0.1 }.
 """
 
 
@@ -91,8 +94,10 @@ def expert(make_daemon, tmp_path):
     ({"kg": 150.00004, "seal": "broken", "flag": "se"},
      "Raised because kg is 150.00004 (over 150), and seal is broken. Lowered because flag is se."),
     ({"kg": 120, "crew": [{"cleared": False}, {"cleared": False}]},
-     "Raised because number of crew with cleared = false is 2 (1 or more), and kg is 120 "
+     "Raised because the number of crew with cleared = false is 2 (1 or more), and kg is 120 "
      "(over 100)."),
+    ({"port": "br", "flag": "pa"}, "Raised because port & flag is 'br & pa'."),
+    ({"port": "pa", "flag": "pa"}, "Raised because port is the same as flag."),
     ({"kg": 5}, "Nothing raises the chance above the usual. Lowered because kg is 5.")])
 def test_a_score_its_history_and_its_event_name_each_cause_once(expert, data, expected):
     with expert.client() as listener:
