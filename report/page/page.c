@@ -13,8 +13,8 @@
  * starts at the current value, which is `.`, or after `../` at the one around it, after `/` at the
  * reply, and after
  * `$` at the site. In a loop, the key `@` is the item at the same position, and there are @key,
- * @number, @first and @last. A TEST is a VALUE that is there and not false or empty, `A is B` or
- * `A over B`, each perhaps after `not`, and joined by `and` or by `or`. */
+ * @number, @first, @last and @nested. A TEST is a VALUE that is there and not false or empty, `A is
+ * B` or `A over B`, each perhaps after `not`, and joined by `and` or by `or`. */
 #include "report/page/page.h"
 
 #include <assert.h>
@@ -97,6 +97,8 @@ static void read_operand(const struct drawing *drawing, const struct scope *scop
     } else if (strcmp(word, "@first") == 0 || strcmp(word, "@last") == 0) {
         made->type =
             (word[1] == 'f' ? scope->drawn == 0 : scope->is_last) ? cJSON_True : cJSON_False;
+    } else if (strcmp(word, "@nested") == 0) {
+        made->type = scope->value != NULL && scope->value->child != NULL ? cJSON_True : cJSON_False;
     } else if (strcmp(word, "false") == 0) {
         made->type = cJSON_False;
     } else if (*word == '.' || !number_parse(word, &made->valuedouble)) {
@@ -124,7 +126,7 @@ static bool take_word(char **words, const char *word)
 static bool is_something(const cJSON *value)
 {
     return value != NULL && !cJSON_IsFalse(value) &&
-           !(cJSON_IsArray(value) && value->child == NULL) &&
+           !((cJSON_IsArray(value) || cJSON_IsObject(value)) && value->child == NULL) &&
            !(cJSON_IsString(value) &&
              (value->valuestring == NULL || value->valuestring[0] == '\0'));
 }

@@ -85,7 +85,8 @@ def test_an_inspector_works_through_the_queue(make_gate, browser):
     ship(daemon, "quiet", 5)
     for number in range(30):
         ship(daemon, f"c{number}", 150, vessel=f"w{number}")
-    daemon.call("score", id=MARKUP, data={"kg": 250, "vessel": {"id": "v1"}, MARKUP: [MARKUP]})
+    daemon.call("score", id=MARKUP, data={"kg": 250, "vessel": {"id": "v1"}, MARKUP: [MARKUP],
+                                          "crew": [{"cleared": False, "role": "cook"}]})
     sign_in(browser, daemon, "--by", "night shift")
     browser.click("alarms wait")
     assert browser.texts(".queue a")[:2] == [MARKUP, "c0"]
@@ -101,6 +102,7 @@ def test_an_inspector_works_through_the_queue(make_gate, browser):
     browser.click("Find")
     assert browser.text("#summary") == "Raised because kg is 250 (over 200)."
     assert browser.text("#input").count(MARKUP) == 2 and not browser.texts("img")
+    assert re.search(r"cleared\s+false\s+role\s+cook", browser.text("#input"))
     assert browser.texts("#related a") == ["quiet"] and "vessel v1" in browser.text("#related")
 
     browser.type(MARKUP + "\nsecond line", "#note")
