@@ -44,16 +44,21 @@ static bool may_join(const struct cause *cause, const struct trial_test *test)
     return may;
 }
 
-/* The beam is best first. It keeps one attempt for each column, so that it does not fill with
+/* Whether they end in tests of the same column, after the same test. */
+static bool are_alike(const struct cause *left, const struct cause *right)
+{
+    size_t count = left->test_count;
+    return count > 0 && count == right->test_count &&
+           left->tests[count - 1]->subject == right->tests[count - 1]->subject &&
+           (count == 1 || left->tests[count - 2] == right->tests[count - 2]);
+}
+
+/* The beam is best first. It keeps one of those that are alike, so that it does not fill with
  * neighbouring cut-offs. */
 static void keep(struct attempt *beam, struct attempt attempt)
 {
-    size_t last = attempt.cause.test_count - 1;
     size_t at = 0;
-    while (at + 1 < BEAM &&
-           !(beam[at].merit > 0 &&
-             beam[at].cause.tests[last]->subject == attempt.cause.tests[last]->subject &&
-             (last == 0 || beam[at].cause.tests[last - 1] == attempt.cause.tests[last - 1]))) {
+    while (at + 1 < BEAM && !are_alike(&beam[at].cause, &attempt.cause)) {
         at++;
     }
     if (attempt.merit > beam[at].merit) {

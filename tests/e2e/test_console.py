@@ -45,7 +45,8 @@ def labelled(daemon, id):
 @pytest.fixture
 def tokens(tmp_path):
     path = tmp_path / "tokens"
-    path.write_text(f"reader read {READER}\ninspector read,label {INSPECTOR}\ngate score {SCORER}\n")
+    path.write_text(f"reader read {READER}\ninspector read,label {INSPECTOR}\n"
+                    f"gate score {SCORER}\n")
     path.chmod(0o600)
     return path
 
@@ -199,7 +200,8 @@ def test_each_page_and_action_needs_its_role(make_gate, browser, tokens):
     daemon = make_gate(f"http.tokens={tokens}")
     ship(daemon, "c1", 250)
     for token, reads, refused in [(None, 401, ACTIONS), (SCORER, 403, ACTIONS),
-                                  (READER, 200, ACTIONS), (INSPECTOR, 200, ["approve", "rollback"])]:
+                                  (READER, 200, ACTIONS),
+                                  (INSPECTOR, 200, ["approve", "rollback"])]:
         if token:
             browser.open(address(daemon, "signin"))
             browser.type(token, "#token")

@@ -34,7 +34,7 @@ def ids(daemon, **members):
 def test_alarms_come_by_their_chance_and_then_audits_by_their_age(make_gate):
     daemon = make_gate("alarms.audit_share=0.5", "detectors=default,other")
     risks = {f"c{number}": 1 + number % 4 for number in range(40)}
-    scores = {id: score(daemon, id, risk, time="2026-03-01T08:00:00Z") for id, risk in risks.items()}
+    scores = {id: score(daemon, id, risk, time="2026-03-01T08:00Z") for id, risk in risks.items()}
     alarms = sorted((id for id in risks if scores[id]["alarm"]), key=lambda id: -risks[id])
     audits = [id for id in risks if scores[id]["audit"]]
     queue = daemon.call("queue")
