@@ -34,7 +34,7 @@ struct cut {
     uint32_t detector;
     bool awaited;
     uint64_t most, below; /* rows, and their numbers */
-    uint64_t deleted, last;
+    uint64_t deleted, first, last;
     VEC(uint64_t) examples;
 };
 
@@ -42,7 +42,7 @@ static bool unlist(sqlite3_stmt *row, void *context, struct error *error)
 {
     (void)error;
     struct cut *cut = context;
-    cut->deleted++;
+    cut->first = cut->deleted++ == 0 ? column_whole(row, 0) : cut->first;
     cut->last = column_whole(row, 0);
     ids_remove(cut->store, (struct id_key){IDS_OF_DECISIONS, cut->detector, column_text(row, 1), 0},
                cut->last);
@@ -68,7 +68,7 @@ static bool cut_oldest(struct cut *cut, struct error *error)
             unlist, cut, error) &&
         sql_run(store, "DELETE FROM decisions WHERE detector = ? AND awaited = ? AND number <= ?",
                 VALUES(WHOLE(cut->detector), WHOLE(cut->awaited), WHOLE(cut->last)), error) &&
-        (cut->deleted == 0 || !cut->awaited || queue_drop_orphans(store, cut->last, error));
+        (cut->deleted == 0 || queue_drop_orphans(store, cut->first, cut->last, error));
     store->decision_counts.of[cut->detector][cut->awaited] -= cut->deleted;
     for (size_t i = 0; good && i < cut->examples.count; i++) {
         good = examples_release(store, cut->examples.items[i], cut->examples.items[i], error);

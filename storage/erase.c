@@ -148,7 +148,7 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
            sql_query(store, "SELECT seq, id FROM examples", NULL, sweep_example, &entries, error) &&
            sql_query(store, "SELECT number, id, body, reasons, features FROM decisions", NULL,
                      sweep_decision, &decisions, error) &&
-           queue_drop_orphans(store, INT64_MAX, error) &&
+           queue_drop_orphans(store, 0, INT64_MAX, error) &&
            sweep_texts(entries, scrub_report, erased, error) &&
            sql_run(store, "DELETE FROM checkpoints", NULL, error) &&
            note_remnants(store, REMNANTS_ANYWHERE, error);

@@ -52,11 +52,12 @@ static bool delete_row(struct store *store, uint64_t latest, struct error *error
     return sql_run(store, "DELETE FROM queue WHERE latest = ?", VALUES(WHOLE(latest)), error);
 }
 
+/* OR REPLACE is never needed, and would triple the cost. */
 static bool add_row(struct store *store, uint64_t detector, uint64_t latest, struct place place,
                     struct error *error)
 {
     return place.why == WHY_KINDS ||
-           sql_run(store, "INSERT OR REPLACE INTO queue VALUES (?, ?, ?, ?, ?)",
+           sql_run(store, "INSERT INTO queue VALUES (?, ?, ?, ?, ?)",
                    VALUES(WHOLE(latest), WHOLE(detector), WHOLE(place.why), REAL(place.rank),
                           WHOLE(place.shown)),
                    error);
@@ -113,12 +114,12 @@ bool queue_review(struct store *store, uint64_t latest, struct error *error)
            add_row(store, choice.detector, latest, choice.place, error);
 }
 
-bool queue_drop_orphans(struct store *store, uint64_t last, struct error *error)
+bool queue_drop_orphans(struct store *store, uint64_t first, uint64_t last, struct error *error)
 {
     return sql_run(store,
-                   "DELETE FROM queue WHERE latest <= ?"
+                   "DELETE FROM queue WHERE latest BETWEEN ? AND ?"
                    " AND NOT EXISTS (SELECT 1 FROM decisions WHERE number = latest)",
-                   VALUES(WHOLE(last)), error);
+                   VALUES(WHOLE(first), WHOLE(last)), error);
 }
 
 static bool find_start(struct store *store, const struct queue_range *range, struct place *start,

@@ -13,7 +13,7 @@ bool queue_note_score(struct store *store, const struct decision *decision, uint
                       uint64_t previous, bool has_label, struct error *error);
 /* Works out the row for an id's latest decision afresh, after a change of its label. */
 bool queue_review(struct store *store, uint64_t latest, struct error *error);
-/* Drops the rows, up to `last`, whose decisions have been deleted. */
-bool queue_drop_orphans(struct store *store, uint64_t last, struct error *error);
+/* Drops the rows in this range whose decisions have been deleted. */
+bool queue_drop_orphans(struct store *store, uint64_t first, uint64_t last, struct error *error);
 
 #endif

@@ -86,6 +86,9 @@ def test_an_id_is_listed_once_until_it_has_a_label(make_gate):
 
 def test_items_go_with_their_decisions(make_gate):
     daemon = make_gate("storage.keep_decisions=1000")
+    score(daemon, "withdrawn", 4)
+    for label in True, None:
+        daemon.call("label", id="withdrawn", label=label)
     with daemon.client() as client:
         client.pipeline([{"op": "score", "id": f"c{n}", "data": {"risk": 4}} for n in range(1500)])
     daemon.reload("settings reloaded")
