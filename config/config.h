@@ -32,6 +32,10 @@ struct config {
         char raises[CONFIG_TEXT_BYTES], lowers[CONFIG_TEXT_BYTES];
     } knowledge;
     struct {
+        char zone[CONFIG_TEXT_BYTES];
+        uint64_t megabytes, candidates;
+    } time;
+    struct {
         double max_false_rate, max_missed_rate, budget, audit_share;
         uint64_t audit_seed;
     } alarms;

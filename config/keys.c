@@ -65,6 +65,15 @@ const struct key CONFIG_KEYS[] = {
     {KEY(knowledge.lowers, KEY_LIST, ""),
      .help = "Fields, or field=value, that must not turn out to raise it."},
 
+    {KEY(time.zone, KEY_TEXT, ""), .needs_restart = true,
+     .help =
+         "For hours and weekdays, as in Europe/Oslo. With none, a time's own offset, or else UTC."},
+    {KEY(time.megabytes, KEY_WHOLE, "800"), .least = 1, .most = 1e6,
+     .help = "Memory for the entities' timelines. Beyond it, those that matter least are dropped."},
+    {KEY(time.candidates, KEY_WHOLE, "512"), .least = 0, .most = 2048,
+     .help = "Most measures of behaviour for the learner to choose from. Each takes 6 bytes a "
+             "decision."},
+
     {KEY(alarms.max_false_rate, KEY_REAL, "0.1"), .least = 0, .above_least = true, .most = 1,
      .help = "The share of normal situations that may raise an alarm."},
     {KEY(alarms.max_missed_rate, KEY_REAL, "0.1"), .least = 0, .above_least = true, .most = 1,
@@ -223,6 +232,8 @@ bool key_is_per_detector(const struct key *key)
                                            "knowledge.",
                                            "alarms.",
                                            "maintenance.",
+                                           "time.megabytes",
+                                           "time.candidates",
                                            "limits.grounding_steps",
                                            "limits.inference_cells"};
     bool found = false;

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "config/draft.h"
+#include "config/time.h"
 
 const char *draft_own_name(const char *name)
 {
@@ -153,7 +154,8 @@ static bool check_feeds(const struct setup *setup, struct error *error)
 static bool finish(struct setup *setup, const struct draft *draft, struct error *error)
 {
     setup->common = draft->common;
-    bool good = list_detectors(setup, error) && check_feeds(setup, error);
+    bool good = zone_check(&setup->common, error) && list_detectors(setup, error) &&
+                check_feeds(setup, error);
     for (size_t i = 0; good && i < draft->exceptions.count; i++) {
         const struct exception *exception = &draft->exceptions.items[i];
         struct config *detector = find_detector(setup, exception->detector, error);

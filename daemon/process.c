@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <systemd/sd-daemon.h>
 
+#include "config/time.h"
 #include "daemon/daemon.h"
 #include "daemon/extender.h"
 #include "daemon/system/journal.h"
@@ -200,6 +201,7 @@ bool process_run(const struct arguments *arguments, struct error *error)
     if (good) {
         journal_set_level((enum journal_level)settings.setup.common.log_level);
         store_set_up_library(settings.setup.common.database);
+        zone_adopt(&settings.setup.common);
         catch_signals(&process);
         good = daemon_open(&process.daemon, &settings, error) && serve(&process, error);
     }

@@ -22,11 +22,11 @@ void decision_keep(struct decision *decision, const struct observation *observat
 void decision_join(const struct decision *decision, struct entry *entry)
 {
     entry->selection = decision->selection;
-    buffer_truncate(&entry->features, 0);
     if (entry->body.length == 0 ||
         (decision->body.length > 0 &&
          occurrence_digest(&entry->body) == occurrence_digest(&decision->body))) {
         buffer_truncate(&entry->body, 0);
+        buffer_truncate(&entry->features, 0);
         buffer_append(&entry->body, decision->body.data, decision->body.length);
         buffer_append(&entry->features, decision->features.data, decision->features.length);
         entry->served = decision->p;

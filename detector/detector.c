@@ -44,7 +44,7 @@ struct observation detector_observe(const struct detector *detector,
     return world_observe(&detector->world, situation, arrival, arena);
 }
 
-double detector_score(struct detector *detector, const struct observation *observation,
+double detector_score(struct detector *detector, struct observation *observation,
                       struct error *error)
 {
     return learner_score(detector->learner, observation, error);
@@ -187,11 +187,15 @@ static void archive_latest(struct archive *archive, void *detector)
     latest_archive(archive, &world->latest);
 }
 
+static void archive_shares(struct archive *archive, void *detector)
+{
+    shares_archive(archive, &((struct detector *)detector)->world.shares);
+}
+
 static const struct section SECTIONS[] = {
-    {"texts", 1, true, archive_texts},
-    {"facts", 1, true, archive_facts},
-    {"entities", 2, true, archive_entities},
-    {"latest", 1, true, archive_latest},
+    {"texts", 1, true, archive_texts},       {"facts", 1, true, archive_facts},
+    {"entities", 2, true, archive_entities}, {"latest", 1, true, archive_latest},
+    {"shares", 1, true, archive_shares},
 };
 
 void detector_save(struct detector *detector, struct buffer *out)

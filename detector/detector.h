@@ -28,7 +28,7 @@ struct observation detector_observe(const struct detector *detector,
                                     struct arena *arena);
 
 /* By the live program, or NaN with the error set. Other threads score from a snapshot. */
-double detector_score(struct detector *detector, const struct observation *observation,
+double detector_score(struct detector *detector, struct observation *observation,
                       struct error *error);
 
 /* A first label, and a change from the label `was`. */

@@ -83,19 +83,22 @@ static bool apply_approval(const struct entry *entry, struct detector *detector,
 static bool observe_entry(const struct entry *entry, const struct detector *detector,
                           struct arena *scratch, struct observation *observation)
 {
-    const char *id = entry->id != NULL ? unicode_compose(entry->id, scratch) : NULL;
-    if (entry->features.length > 0) {
-        bool sound = observation_decode(&entry->body, &entry->features, scratch, observation);
-        observation->situation.id = id;
-        return sound;
-    }
-    struct situation situation;
-    if (!situation_decode(entry->body.data, entry->body.length, scratch, &situation)) {
+    if (!observation_decode(&entry->body, &entry->features, scratch, observation)) {
         return false;
     }
-    situation.id = id;
-    *observation = detector_observe(detector, &situation,
-                                    (struct arrival){entry->at_s, &(uint64_t){0}}, scratch);
+    observation->situation.id = entry->id != NULL ? unicode_compose(entry->id, scratch) : NULL;
+    if (entry->features.length > 0 && observation->knowledge_version != OBSERVED_IN_PART) {
+        return true;
+    }
+    struct observation part = *observation;
+    *observation = detector_observe(detector, &part.situation,
+                                    (struct arrival){part.time_s, &(uint64_t){0}}, scratch);
+    observation->statistics = part.statistics;
+    if (!isnan(observation->time_s)) {
+        statistic_list wanted = learner_statistics(detector->learner);
+        world_read_shares(&detector->world, &wanted, true, observation, scratch);
+        free(wanted.items);
+    }
     return true;
 }
 

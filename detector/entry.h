@@ -30,7 +30,8 @@ struct entry {
     /* An encoded situation, which may be only facts; settings; a text; or a model. */
     struct buffer body;
     /* The rest of an example's observation, and the score that it got, if it is from a decision.
-     * Otherwise `features` is empty, and it is observed as it is learned. */
+     * Otherwise `features` has at most what its timelines gave, and it is observed as it is
+     * learned. */
     struct buffer features;
     double served;
 };

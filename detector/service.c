@@ -14,6 +14,24 @@ struct service service_of(const struct snapshot *snapshot, bool latest)
     return (struct service){snapshot, approved, "approved", snapshot->approved_profile, false};
 }
 
+/* `evaluation` is the serving model's. */
+static struct forecast forecast(const struct service *service, struct reader *reader,
+                                struct evaluation evaluation, struct blp_limits limits,
+                                struct arena *arena)
+{
+    const struct frozen *live = service->snapshot->live;
+    double slope = service->snapshot->status.slope;
+    if (slope > 0 && live != service->model) {
+        frozen_evaluate(live, reader, (struct blp_query){.limits = limits}, arena, &evaluation,
+                        &(struct error){0});
+        blp_answer_free(&evaluation.answer);
+    }
+    return slope > 0 && evaluation.values != NULL && !isnan(evaluation.p)
+               ? forecast_of(evaluator_steady(&live->evaluator, evaluation.rows),
+                             live->evaluator.base_log_odds, slope)
+               : (struct forecast){0};
+}
+
 /* Asking why never changes a score: the evaluator's figure is kept beside the engine's reasons. */
 static bool score(const struct service *service, struct reader *reader, struct blp_query query,
                   bool for_decision, struct arena *arena, struct assessment *assessment,
@@ -45,6 +63,9 @@ static bool score(const struct service *service, struct reader *reader, struct b
     if (good) {
         assessment->readings =
             traffic_watch_read(service->profile, model, evaluation.values, reader, arena);
+    }
+    if (good && for_decision) {
+        assessment->forecast = forecast(service, reader, evaluation, query.limits, arena);
     }
     return good;
 }
@@ -82,6 +103,7 @@ bool service_assess(const struct service *service, struct observation *observati
                             is_score ? service->model->program : NULL, error) &&
                 (is_score ? score(service, &reader, query, for_decision, arena, assessment, error)
                           : frozen_ask(service->model, &reader, query, &assessment->answer, error));
+    observation->forecast = assessment->forecast;
     if (good && for_decision && snapshot->changeable.count > 0) {
         assessment->cut_short =
             !fix_values(&snapshot->changeable, &reader, query.limits.steps, arena, observation);

@@ -22,6 +22,7 @@ struct assessment {
     double p;
     struct blp_answer answer;      /* with the reasons, if the query wants them */
     struct buffer reasons;         /* for a decision; see detector/reasons.h */
+    struct forecast forecast;      /* for a decision */
     struct type_warnings warnings; /* for a score */
     struct blp_term *readings;     /* likewise; see detector/traffic_watch.h */
     bool cut_short;                /* the limits left some of a decision's values unknown */

@@ -22,6 +22,7 @@ struct snapshot *snapshot_take(const struct detector *detector, uint64_t seq)
     VEC_SORT(&snapshot->changeable, compare_keys);
     snapshot->structure = learner_structure(learner);
     snapshot->report = learner_report(learner);
+    snapshot->statistics = learner_statistics(learner);
     return snapshot_hold(snapshot);
 }
 
@@ -40,6 +41,7 @@ void snapshot_release(struct snapshot *snapshot)
         recent_release(&snapshot->recent);
         world_release(&snapshot->world);
         features_release(&snapshot->changeable);
+        free(snapshot->statistics.items);
         fields_free(&snapshot->structure.fields);
         report_free(&snapshot->report);
         free(snapshot);

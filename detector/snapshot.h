@@ -14,7 +14,8 @@ struct snapshot {
     struct profile *live_profile, *approved_profile; /* the latter is NULL for no model */
     struct recent *recent;
     struct world world;
-    feature_list changeable; /* whose values a decision fixes */
+    feature_list changeable;   /* whose values a decision fixes */
+    statistic_list statistics; /* that its models read */
     struct learner_status status;
     struct structure_record structure;
     struct report report;

@@ -101,3 +101,16 @@ double evaluator_score(const struct evaluator *evaluator, const struct blp_term 
     }
     return blp_sigmoid(log_odds);
 }
+
+double evaluator_steady(const struct evaluator *evaluator, const size_t *rows)
+{
+    double log_odds = evaluator->base_log_odds;
+    for (size_t i = 0; i < evaluator->clauses.count; i++) {
+        const struct evaluated_clause *own = &evaluator->clauses.items[i];
+        bool counts = rows[i] != BLP_NO_ROW &&
+                      (own->clause->body.count == 0 ||
+                       !feature_is_latest(evaluator->features.items[own->features[0]]));
+        log_odds += counts ? own->shifts[rows[i]] : 0;
+    }
+    return log_odds;
+}

@@ -38,4 +38,7 @@ bool evaluator_expects(const struct evaluator *evaluator, const struct blp_term 
 double evaluator_score(const struct evaluator *evaluator, const struct blp_term *values,
                        size_t *rows);
 
+/* For the rows that a score matched: its log-odds, less what the latest labels add. */
+double evaluator_steady(const struct evaluator *evaluator, const size_t *rows);
+
 #endif

@@ -63,6 +63,15 @@ static struct feature *make(struct feature_text text, const struct blp_clause *c
                     : visit_atoms(feature, is_history, NULL) ? FEATURE_HISTORY
                                                              : FEATURE_LINK;
     feature->measure = literal != NULL ? measure_of(literal) : feature->measure;
+    const struct measure *measure = &feature->measure;
+    const char *names[] = {measure->field_count == 0 ? feature->text.field : NULL,
+                           measure->fields[0], measure->fields[1], measure->statistic.role,
+                           measure->statistic.field};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (names[i] != NULL) {
+            feature->names[feature->name_count++] = names[i];
+        }
+    }
     const char *identity = literal != NULL ? text.literal : text.field;
     feature->key = hash_bytes(identity, strlen(identity));
     return feature_hold(feature);

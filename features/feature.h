@@ -36,7 +36,9 @@ struct feature {
     /* Its clause's first variables are the target's arguments. A plain field has neither. */
     const struct blp_clause *clause;
     const struct blp_literal *literal;
-    struct measure measure;      /* MEASURE_NONE for the other kinds */
+    struct measure measure; /* MEASURE_NONE for the other kinds */
+    const char *names[3];
+    size_t name_count;           /* for feature_fields */
     struct blp_program *program; /* that has the clause; NULL if that is borrowed */
 };
 
@@ -93,11 +95,23 @@ static inline bool feature_is_latest(const struct feature *feature)
            feature->measure.kind == MEASURE_LATEST_ANOMALIES;
 }
 
+static inline bool feature_is_statistic(const struct feature *feature)
+{
+    return feature->measure.kind == MEASURE_STATISTIC;
+}
+
+/* Whether a fit may put it in any clause. The others have uses of their own. */
+static inline bool feature_is_ordinary(const struct feature *feature)
+{
+    return feature != NULL && !feature_is_latest(feature) &&
+           feature->measure.statistic.is.kind != STAT_ENTITY;
+}
+
 /* The fields that it reads, by the names that users know. Returns how many. */
 static inline size_t feature_fields(const struct feature *feature, const char *const **fields)
 {
-    *fields = feature->measure.field_count > 0 ? feature->measure.fields : &feature->text.field;
-    return feature->measure.field_count > 0 ? feature->measure.field_count : 1;
+    *fields = feature->names;
+    return feature->name_count;
 }
 
 #endif

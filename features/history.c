@@ -22,7 +22,8 @@ struct history_entry {
     uint64_t last_seen;
     uint32_t role;
     uint32_t seen, anomalies;
-    uint32_t recent; /* one bit for each of its latest labels, the newest lowest */
+    uint32_t recent;         /* one bit for each of its latest labels, the newest lowest */
+    struct timeline *labels; /* with their times, or NULL */
 };
 
 struct history_page {
@@ -113,6 +114,9 @@ struct blp_term history_subject(const struct blp_atom *atom, struct entities ent
 static void release(struct history_page *page)
 {
     if (page != NULL && --page->holders == 0) {
+        for (size_t i = 0; i < page->count; i++) {
+            timeline_release(page->entries[i].labels);
+        }
         free(page);
     }
 }
@@ -129,6 +133,9 @@ static struct history_page *own_page(struct entity_history *history, size_t at)
         if (shared != NULL) {
             page->count = shared->count;
             memcpy(page->entries, shared->entries, sizeof page->entries);
+        }
+        for (size_t i = 0; i < page->count; i++) {
+            timeline_hold(page->entries[i].labels);
         }
         release(shared);
     }
@@ -171,7 +178,9 @@ static struct history_entry *reach(struct entity_history *history, struct blp_te
         struct history_entry first = recall(history, id, role);
         first.key = key;
         first.role = role;
+        first.labels = NULL;
         entry = page->count < PAGE_ENTITIES ? &page->entries[page->count++] : choose_leaver(page);
+        timeline_release(entry->labels);
         *entry = first;
     }
     return entry;
@@ -217,12 +226,31 @@ void history_record(struct entity_history *history, const struct situation *situ
     arena_free(&arena);
 }
 
+const struct timeline *history_labels(const struct entity_history *history,
+                                      const struct entity *entity)
+{
+    return recall(history, entity->id, role_of(entity)).labels;
+}
+
+struct timeline **history_reach_labels(struct entity_history *history, const struct entity *entity)
+{
+    return &reach(history, entity->id, role_of(entity))->labels;
+}
+
+void history_archive_labels(struct archive *archive, struct timeline **labels)
+{
+    timeline_archive(archive, labels);
+    archive_require(archive, *labels == NULL || (*labels)->marks.count == 0 ||
+                                 (*labels)->marks.numbers == 1);
+}
+
 static void forget_key(struct entity_history *history, uint64_t key)
 {
     struct history_page *page = history->pages != NULL ? history->pages[key % PAGES] : NULL;
     for (size_t i = page != NULL ? page->count : 0; i-- > 0;) {
         if (page->entries[i].key == key) {
             page = own_page(history, key % PAGES);
+            timeline_release(page->entries[i].labels);
             page->entries[i] = page->entries[--page->count];
             page->entries[page->count] = (struct history_entry){0};
         }
@@ -284,6 +312,7 @@ void history_archive(struct archive *archive, struct entity_history *history)
             archive_array(archive, &entry.key, 1, sizeof entry.key);
             if (archive->version > 1) {
                 archive_array(archive, &entry.role, 1, sizeof entry.role);
+                history_archive_labels(archive, &entry.labels);
             }
             archive_u64(archive, &entry.last_seen);
             archive_u32(archive, &entry.seen);

@@ -8,6 +8,7 @@
 
 #include "base/archive.h"
 #include "situation/entities.h"
+#include "timeline/timeline.h"
 
 /* Zero-initialise. */
 struct entity_history {
@@ -28,6 +29,13 @@ struct blp_term history_subject(const struct blp_atom *atom, struct entities ent
  * each role goes on from what they left. */
 void history_record(struct entity_history *history, const struct situation *situation,
                     enum label was, uint64_t now, bool by_role);
+
+/* The times of an entity's labels, which may be NULL; and where they are kept, once its history has
+ * been recorded. */
+const struct timeline *history_labels(const struct entity_history *history,
+                                      const struct entity *entity);
+struct timeline **history_reach_labels(struct entity_history *history, const struct entity *entity);
+void history_archive_labels(struct archive *archive, struct timeline **labels);
 
 /* In all its roles. */
 void history_forget(struct entity_history *history, struct blp_term entity);

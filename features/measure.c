@@ -40,18 +40,66 @@ static bool take_arguments(struct measure *measure, const struct blp_atom *atom)
     return fits;
 }
 
+struct measure measure_of_statistic(struct named_statistic statistic)
+{
+    return (struct measure){MEASURE_STATISTIC, .statistic = statistic,
+                            .key = statistic_key(&statistic.is)};
+}
+
 struct measure measure_of(const struct blp_literal *literal)
 {
     const struct blp_atom *atom = &literal->atom;
-    for (enum measure_kind kind = MEASURE_NONE + 1;
-         literal->subject == BLP_OF_ATOM && blp_is_measure(atom->name) && kind < MEASURE_KINDS;
-         kind++) {
+    if (literal->subject != BLP_OF_ATOM || !blp_is_measure(atom->name)) {
+        return (struct measure){0};
+    }
+    for (enum measure_kind kind = MEASURE_NONE + 1; kind < MEASURE_KINDS; kind++) {
         struct measure measure = {.kind = kind};
-        if (strcmp(atom->name.text + 1, FORMS[kind].name) == 0 && take_arguments(&measure, atom)) {
+        if (FORMS[kind].name != NULL && strcmp(atom->name.text + 1, FORMS[kind].name) == 0 &&
+            take_arguments(&measure, atom)) {
             return measure;
         }
     }
+    for (enum statistic_kind kind = STAT_NONE + 1; kind < STAT_KINDS; kind++) {
+        struct named_statistic statistic;
+        if (strcmp(atom->name.text + 1, STATISTIC_FORMS[kind].name) == 0 &&
+            statistic_read(kind, atom, &statistic)) {
+            return measure_of_statistic(statistic);
+        }
+    }
     return (struct measure){0};
+}
+
+static bool refuse(const struct blp_literal *literal, struct error *error)
+{
+    struct nearest_name nearest = {.wanted = literal->atom.name.text + 1};
+    const char *arguments = NULL;
+    for (size_t i = 0; i < MEASURE_KINDS + STAT_KINDS; i++) {
+        const char *name =
+            i < MEASURE_KINDS ? FORMS[i].name : STATISTIC_FORMS[i - MEASURE_KINDS].name;
+        if (name != NULL) {
+            nearest_offer(&nearest, name);
+        }
+        if (name != NULL && strcmp(name, nearest.wanted) == 0) {
+            arguments = i < MEASURE_KINDS ? FORMS[i].arguments
+                                          : STATISTIC_FORMS[i - MEASURE_KINDS].arguments;
+        }
+    }
+    if (arguments == NULL) {
+        return BLP_FAIL_AT(error, literal->place, "there is no measure @%.80s; the nearest is @%s",
+                           nearest.wanted, nearest.best);
+    }
+    static const char LETTERS[] = "Rrfnw";
+    static const char *const NOUNS[] = {"a role unless it is about the stream", "a role", "a field",
+                                        "a number", "a window such as '10min'"};
+    struct buffer wanted = {0};
+    for (const char *letter = arguments; *letter != '\0'; letter++) {
+        buffer_printf(&wanted, "%s%s", letter > arguments ? ", then " : "",
+                      NOUNS[strchr(LETTERS, *letter) - LETTERS]);
+    }
+    (void)BLP_FAIL_AT(error, literal->place, "@%s cannot take these arguments; it takes %s",
+                      nearest.best, wanted.length > 0 ? wanted.data : "none");
+    buffer_free(&wanted);
+    return false;
 }
 
 static bool check_body(const struct blp_body *body, struct error *error)
@@ -63,16 +111,7 @@ static bool check_body(const struct blp_body *body, struct error *error)
         }
         if (literal->subject == BLP_OF_ATOM && blp_is_measure(literal->atom.name) &&
             measure_of(literal).kind == MEASURE_NONE) {
-            struct nearest_name nearest = {.wanted = literal->atom.name.text + 1};
-            for (enum measure_kind kind = MEASURE_NONE + 1; kind < MEASURE_KINDS; kind++) {
-                nearest_offer(&nearest, FORMS[kind].name);
-            }
-            return nearest.distance == 0
-                       ? BLP_FAIL_AT(error, literal->place, "@%s cannot take these arguments",
-                                     nearest.best)
-                       : BLP_FAIL_AT(error, literal->place,
-                                     "there is no measure @%.80s; the nearest is @%s",
-                                     nearest.wanted, nearest.best);
+            return refuse(literal, error);
         }
     }
     return true;
@@ -87,8 +126,43 @@ bool measures_check(const struct blp_program *program, struct error *error)
     return good;
 }
 
+void statistics_add(statistic_list *list, const struct statistic *statistic)
+{
+    uint64_t key = statistic_key(statistic);
+    for (size_t i = 0; i < list->count; i++) {
+        if (statistic_key(&list->items[i]) == key) {
+            return;
+        }
+    }
+    VEC_PUSH(list, *statistic);
+}
+
+static void list_statistics(const struct blp_body *body, statistic_list *list)
+{
+    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
+         literal++) {
+        struct measure measure = measure_of(literal);
+        if (measure.kind == MEASURE_STATISTIC) {
+            statistics_add(list, &measure.statistic.is);
+        } else if (literal->subject == BLP_OF_AGGREGATE) {
+            list_statistics(&literal->aggregate.body, list);
+        }
+    }
+}
+
+void measures_list_statistics(const struct blp_program *program, statistic_list *list)
+{
+    for (size_t i = 0; program != NULL && i < program->clauses.count; i++) {
+        list_statistics(&program->clauses.items[i].body, list);
+    }
+}
+
 void measure_print(struct buffer *out, const struct measure *measure)
 {
+    if (measure->kind == MEASURE_STATISTIC) {
+        statistic_print(out, &measure->statistic, true);
+        return;
+    }
     const char *wanted = FORMS[measure->kind].arguments;
     buffer_printf(out, "@%s", FORMS[measure->kind].name);
     for (size_t i = 0, field = 0; wanted[i] != '\0'; i++) {
@@ -103,7 +177,9 @@ void measure_print(struct buffer *out, const struct measure *measure)
 
 void measure_name(struct buffer *out, const struct measure *measure)
 {
-    if (measure->field_count == 2) {
+    if (measure->kind == MEASURE_STATISTIC) {
+        statistic_print(out, &measure->statistic, false);
+    } else if (measure->field_count == 2) {
         buffer_printf(out, "%s%s%s", measure->fields[0], FORMS[measure->kind].joint,
                       measure->fields[1]);
     } else {
@@ -145,10 +221,15 @@ struct blp_term measure_combine(enum measure_kind kind, struct blp_term left, st
 struct blp_term measure_value(const struct measure *measure, const struct observation *observation,
                               struct arena *arena)
 {
-    const struct latest_state *latest = &observation->latest;
+    static const struct latest_state NONE;
+    const struct latest_state *latest = observation->hides_labels ? &NONE : &observation->latest;
     switch (measure->kind) {
     case MEASURE_NONE:
         return (struct blp_term){0};
+    case MEASURE_STATISTIC:
+        return observation->hides_labels && measure->statistic.is.kind == STAT_ANOMALY_SHARE
+                   ? (struct blp_term){0}
+                   : values_get(&observation->statistics, measure->key);
     case MEASURE_LABEL_AGE:
         return latest->age > 0 ? blp_number((double)latest->age) : (struct blp_term){0};
     case MEASURE_LATEST_ANOMALIES:

@@ -13,7 +13,8 @@ enum measure_kind {
     MEASURE_NONE,
     MEASURE_LABEL_AGE,
     MEASURE_LATEST_ANOMALIES,
-    /* Of two top-level fields. */
+    MEASURE_STATISTIC, /* of time; see timeline/statistic.h */
+                       /* Of two top-level fields. */
     MEASURE_DIFFERENCE,
     MEASURE_RATIO,
     MEASURE_PRODUCT,
@@ -28,6 +29,8 @@ struct measure {
     const char *fields[2];
     size_t field_count;
     double number;
+    struct named_statistic statistic;
+    uint64_t key; /* the statistic's */
 };
 
 /* MEASURE_NONE unless the literal is about a measure, with arguments that it can take. */
@@ -55,5 +58,11 @@ static inline double measure_arithmetic(enum measure_kind kind, double left, dou
            : kind == MEASURE_RATIO    ? left / right
                                       : left * right;
 }
+
+struct measure measure_of_statistic(struct named_statistic statistic);
+
+/* Adds those that the program reads and the list lacks. */
+void measures_list_statistics(const struct blp_program *program, statistic_list *list);
+void statistics_add(statistic_list *list, const struct statistic *statistic);
 
 #endif

@@ -8,14 +8,16 @@
 
 struct world world_share(const struct world *world)
 {
+    timeline_hold(world->shares.stream);
     return (struct world){knowledge_hold(world->knowledge), history_share(&world->history),
-                          world->latest, world->last_position};
+                          world->latest, world->shares, world->last_position};
 }
 
 void world_release(struct world *world)
 {
     knowledge_release(world->knowledge);
     history_release(&world->history);
+    timeline_release(world->shares.stream);
 }
 
 static int compare_with_fact(const void *atom, const void *fact)
@@ -69,11 +71,20 @@ struct observation world_observe(const struct world *world, const struct situati
     return observation;
 }
 
+void world_read_shares(const struct world *world, const statistic_list *wanted, bool candidates,
+                       struct observation *observation, struct arena *arena)
+{
+    shares_read(&world->shares, &world->history, &observation->situation, observation->time_s,
+                wanted, candidates, &observation->statistics, arena);
+}
+
 void world_record(struct world *world, const struct observation *observation, enum label was,
                   uint64_t now)
 {
     history_record(&world->history, &observation->situation, was, now,
                    observation_has_roles(observation));
+    shares_record(&world->shares, &world->history, &observation->situation, observation->time_s,
+                  was);
     latest_record(&world->latest, observation->position, observation->situation.label, was);
     world->last_position =
         observation->position > world->last_position ? observation->position : world->last_position;
@@ -147,6 +158,13 @@ static void archive_observation(struct archive *archive, struct observation *obs
     archive_array(archive, &observation->time_s, 1, sizeof observation->time_s);
     archive_u64(archive, &observation->position);
     latest_state_archive(archive, &observation->latest);
+    values_archive(archive, &observation->statistics, arena);
+    archive_bool(archive, &observation->forecast.is_known);
+    float *const figures[] = {&observation->forecast.log_odds, &observation->forecast.effect};
+    for (size_t i = 0; observation->forecast.is_known && i < COUNT_OF(figures); i++) {
+        archive_array(archive, figures[i], 1, sizeof(float));
+        archive_require(archive, isfinite(*figures[i]));
+    }
     archive_u64(archive, &observation->knowledge_version);
     blp_archive_facts(archive, &observation->history, &observation->history_count, arena);
     observation->value_count = archive_count(archive, observation->value_count);
@@ -199,8 +217,15 @@ bool observation_scrub(struct buffer *bytes, const struct erasure *erasure)
         kept.value_count +=
             !erasure_is_in_fact(erasure, &(struct blp_fact){.value = old.values[i].value});
     }
-    bool changed =
-        !sound || kept.history_count + kept.value_count < old.history_count + old.value_count;
+    kept.statistics = (struct statistic_values){0};
+    for (size_t i = 0; sound && i < old.statistics.count; i++) {
+        const char *text = old.statistics.items[i].text;
+        if (text == NULL || !erasure_is_in(erasure, text)) {
+            values_put(&kept.statistics, old.statistics.items[i], &arena);
+        }
+    }
+    bool changed = !sound || kept.statistics.count < old.statistics.count ||
+                   kept.history_count + kept.value_count < old.history_count + old.value_count;
     if (changed) {
         struct buffer scrubbed = {0};
         observation_encode(&kept, &scrubbed);

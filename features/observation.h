@@ -5,6 +5,7 @@
 
 #include "features/history.h"
 #include "features/latest.h"
+#include "features/shares.h"
 #include "situation/erasure.h"
 #include "situation/knowledge.h"
 
@@ -13,6 +14,7 @@ struct world {
     struct knowledge *knowledge;
     struct entity_history history;
     struct latest_labels latest;
+    struct shares shares;
     uint64_t last_position; /* of any example */
 };
 
@@ -25,12 +27,30 @@ struct fixed_value {
     struct blp_term value;
 };
 
+/* What the live tables made of an observation when it was scored, without the latest labels. Labels
+ * come late, so only this shows how far the tables can be trusted ahead. */
+struct forecast {
+    bool is_known;
+    float log_odds;
+    float effect; /* how far that is from the base rate, before calibration */
+};
+
+static inline struct forecast forecast_of(double log_odds, double base, double slope)
+{
+    return slope > 0 && fabs(log_odds) < 1e3
+               ? (struct forecast){true, (float)log_odds, (float)((log_odds - base) / slope)}
+               : (struct forecast){0};
+}
+
 /* It borrows all that it points to. */
 struct observation {
     struct situation situation;
     double time_s;     /* the situation's, or else when it arrived; NaN if neither is known */
     uint64_t position; /* in the stream, from 1; 0 for a what-if */
     struct latest_state latest;
+    struct statistic_values statistics;
+    struct forecast forecast;
+    bool hides_labels;        /* it is read as if none had come lately. That is not stored */
     struct blp_fact *history; /* of its entities */
     size_t history_count;
     /* The lasting facts are too many to keep, so features that read them have their values fixed.
@@ -42,6 +62,10 @@ struct observation {
 
 /* The knowledge version of an observation from format 1, which had neither versions nor roles. */
 #define OBSERVED_IN_FORMAT_1 UINT64_MAX
+
+/* That of a `learn` that has only its time and its timelines' statistics. The rest is read when it
+ * is learned. */
+#define OBSERVED_IN_PART (UINT64_MAX - 1)
 
 static inline bool observation_has_roles(const struct observation *observation)
 {
@@ -58,6 +82,11 @@ struct arrival {
 /* With no value fixed yet. */
 struct observation world_observe(const struct world *world, const struct situation *situation,
                                  struct arrival arrival, struct arena *arena);
+
+/* Adds the shares of anomalies that are among `wanted`, which may be NULL, and perhaps the
+ * candidates. */
+void world_read_shares(const struct world *world, const statistic_list *wanted, bool candidates,
+                       struct observation *observation, struct arena *arena);
 
 /* Takes in its situation's label, in place of `was`. `now` counts the examples learned. */
 void world_record(struct world *world, const struct observation *observation, enum label was,

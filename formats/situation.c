@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/timestamp.h"
 #include "blp/print.h"
 #include "blp/text/parse.h"
-#include "formats/timestamp.h"
 #include "situation/entities.h"
 
 const char *const SITUATION_KEYS[] = {SITUATION_KEY_NAMES, NULL};
@@ -128,6 +128,7 @@ bool time_from_term(struct blp_term term, struct situation *situation, struct er
         situation->time_s = term.number;
         return true;
     }
+    situation->zone = term.kind == BLP_SYMBOL ? timestamp_zone(term.text) : situation->zone;
     return (term.kind == BLP_SYMBOL && timestamp_parse(term.text, &situation->time_s)) ||
            FAIL(error, ERROR_BAD_REQUEST,
                 "the time \"%.40s\" is neither like 2026-03-01T08:15:00Z nor seconds since 1970",
@@ -208,13 +209,30 @@ void label_to_json(struct json *json, const char *key, enum label label)
     json_raw(json, key, label == LABEL_NONE ? "null" : label == LABEL_ANOMALY ? "true" : "false");
 }
 
+/* With its zone, unless milliseconds would change it. */
+static void write_time(struct json *json, const struct situation *situation)
+{
+    struct buffer text = {0};
+    double again = NAN;
+    if (situation->zone.kind != ZONE_NONE) {
+        timestamp_print_in(&text, situation->time_s, situation->zone);
+        timestamp_parse(text.data, &again);
+    }
+    if (again == situation->time_s) {
+        json_text(json, "time", text.data);
+    } else {
+        json_number(json, "time", situation->time_s);
+    }
+    buffer_free(&text);
+}
+
 void situation_to_json(struct json *json, const struct situation *situation)
 {
     if (situation->id != NULL) {
         json_text(json, "id", situation->id);
     }
     if (situation->has_time) {
-        json_number(json, "time", situation->time_s);
+        write_time(json, situation);
     }
     if (situation->label != LABEL_NONE) {
         label_to_json(json, "label", situation->label);

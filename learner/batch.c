@@ -118,7 +118,7 @@ static void fit_window(struct learner *learner, const double *kept)
     }
     fit_settle(&fit);
     print_tables(&fit, 1);
-    choose_threshold(&fit);
+    choose_threshold(&fit, NULL);
     fit_close(&fit);
 }
 

@@ -73,7 +73,7 @@ static void archive_regret(struct archive *archive, void *owner)
 static const struct section SECTIONS[] = {
     {"settings", 1, true, archive_settings},   {"columns", 1, true, archive_columns},
     {"rows", 1, false, archive_rows},          {"program", 1, true, archive_program},
-    {"guard", 1, true, archive_guard},         {"search", 1, false, archive_search},
+    {"guard", 2, true, archive_guard},         {"search", 1, false, archive_search},
     {"stability", 2, true, archive_stability}, {"candidate", 2, true, archive_candidate},
     {"approval", 2, true, archive_approval},   {"regret", 1, false, archive_regret},
 };

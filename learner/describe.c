@@ -20,6 +20,24 @@ feature_list learner_changeable_features(const struct learner *learner)
     return features;
 }
 
+statistic_list learner_statistics(const struct learner *learner)
+{
+    statistic_list list = {0};
+    const struct frozen *approved = learner->monitor.approved.watch.model;
+    for (size_t i = 0; i < learner->model.clauses.count; i++) {
+        const struct body *body = &learner->model.clauses.items[i].body;
+        for (size_t j = 0; j < body->count; j++) {
+            const struct feature *feature = learner->window.columns.items[body->columns[j]].feature;
+            if (feature_is_statistic(feature)) {
+                statistics_add(&list, &feature->measure.statistic.is);
+            }
+        }
+    }
+    measures_list_statistics(learner->start.background.program, &list);
+    measures_list_statistics(approved != NULL ? approved->program : NULL, &list);
+    return list;
+}
+
 const struct learner_settings *learner_settings(const struct learner *learner)
 {
     return &learner->settings;
@@ -75,6 +93,7 @@ struct learner_status learner_status(const struct learner *learner)
 
         .values_dropped = learner->window.values_dropped,
 
+        .slope = learner_slope(learner),
         .alpha_spent = learner->guard.spent,
         .exhausted = learner->paper.exhausted,
         .has_rates = publish_clause_count(&learner->live) > 0 &&
@@ -85,7 +104,7 @@ struct learner_status learner_status(const struct learner *learner)
     };
     for (uint32_t column = 0; column < learner->window.columns.count; column++) {
         const struct feature *feature = learner->window.columns.items[column].feature;
-        bool counts = feature != NULL && !feature_is_latest(feature);
+        bool counts = feature_is_ordinary(feature);
         status.fields_seen += counts;
         status.fields_cleared += counts && guard_has_cleared(&learner->guard, column);
         status.trials += counts && column < learner->guard.standings.count &&

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "features/naming.h"
 
 /* Early examples are all explored, and later ones now and then. */
 enum { ALWAYS_EXPLORED = 64, EXPLORED_EVERY = 16 };
@@ -98,6 +99,62 @@ static bool read_features(struct intake *intake, struct reader *reader, enum int
 /* How many of the latest labels a clause may count. None stands for their age. */
 static const double LATEST[] = {0, 1, 4, 16, 128};
 
+static void adopt_statistic(void *context, struct named_statistic statistic)
+{
+    enum { MOST_MEASURES = 4096 };
+    struct intake *intake = context;
+    struct measure measure = measure_of_statistic(statistic);
+    struct feature *feature = intake->window->measures < MOST_MEASURES &&
+                                      (statistic.field == NULL ||
+                                       background_allows_field(intake->background, statistic.field))
+                                  ? feature_of_measure(&measure, intake->background)
+                                  : NULL;
+    if (feature != NULL) {
+        window_add_column(intake->window, feature);
+    }
+}
+
+/* Gives a column to each that the observation has and the window lacks. */
+static void discover_statistics(struct intake *intake, const struct observation *observation)
+{
+    const struct statistic_values *values = &observation->statistics;
+    uint64_t *keys = mem_alloc(values->count, sizeof *keys);
+    bool *has_column = mem_alloc(values->count, sizeof *has_column);
+    for (size_t at = 0; at < intake->window->columns.count; at++) {
+        const struct feature *feature = intake->window->columns.items[at].feature;
+        const struct statistic_value *value = feature != NULL && feature_is_statistic(feature)
+                                                  ? values_find(values, feature->measure.key)
+                                                  : NULL;
+        if (value != NULL) {
+            has_column[value - values->items] = true;
+        }
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < values->count; i++) {
+        keys[count] = values->items[i].key;
+        count += !has_column[i];
+    }
+    if (count > 0) {
+        name_statistics(&observation->situation, keys, count, adopt_statistic, intake);
+    }
+    free(has_column);
+    free(keys);
+}
+
+static bool is_exploring(const struct window *window, enum intake_purpose purpose)
+{
+    return purpose == INTAKE_TO_LEARN &&
+           (window->seen < ALWAYS_EXPLORED || window->seen % EXPLORED_EVERY == 0);
+}
+
+static void read_measure(struct column *column, struct reader *reader)
+{
+    if (column->feature != NULL && column->feature->kind == FEATURE_MEASURE) {
+        column->reading =
+            measure_value(&column->feature->measure, reader->observation, &reader->scratch);
+    }
+}
+
 static void read_measures(struct intake *intake, struct reader *reader, enum intake_purpose purpose)
 {
     struct window *window = intake->window;
@@ -107,11 +164,16 @@ static void read_measures(struct intake *intake, struct reader *reader, enum int
                                   .number = LATEST[i]};
         window_add_column(window, feature_of_measure(&measure, intake->background));
     }
-    for (struct column *column = window->columns.items;
-         column < window->columns.items + window->columns.count; column++) {
-        if (column->feature != NULL && column->feature->kind == FEATURE_MEASURE) {
-            column->reading =
-                measure_value(&column->feature->measure, reader->observation, &reader->scratch);
+    if (reader->observation->statistics.count > 0 && is_exploring(window, purpose)) {
+        discover_statistics(intake, reader->observation);
+    }
+    for (size_t at = 0; purpose != INTAKE_TO_SCORE && at < window->columns.count; at++) {
+        read_measure(&window->columns.items[at], reader);
+    }
+    for (size_t i = 0; purpose == INTAKE_TO_SCORE && i < intake->model->clauses.count; i++) {
+        const struct body *body = &intake->model->clauses.items[i].body;
+        for (size_t j = 0; j < body->count; j++) {
+            read_measure(&window->columns.items[body->columns[j]], reader);
         }
     }
 }
@@ -154,8 +216,7 @@ bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpo
     bool relational = window->linked > 0 || intake->background->program != NULL ||
                       blp_facts_count(&reader->knowledge->facts) > 0 ||
                       !situation_is_flat(situation);
-    if (relational && purpose == INTAKE_TO_LEARN &&
-        (window->seen < ALWAYS_EXPLORED || window->seen % EXPLORED_EVERY == 0)) {
+    if (relational && is_exploring(window, purpose)) {
         intake_discover(intake, reader);
     }
     struct situation nothing = situation_empty();

@@ -135,12 +135,13 @@ static bool take_example(struct learner *learner, const struct example *example)
     struct model_score score = model_score(model, &learner->window);
     row->offset = (float)log_odds_within(expert_offset(learner, &reader, sound, score.log_odds),
                                          FURTHEST_PRINTED);
-    row->first_probability =
-        (float)blp_sigmoid(log_odds_within(score.steady + row->offset, FURTHEST_LEARNED));
-    row->first_effect = model->clauses.count > 0
-                            ? (float)log_odds_within(model->intercept + score.effect - model->base,
-                                                     FURTHEST_PRINTED)
-                            : 0;
+    struct forecast first = example->observation.forecast.is_known
+                                ? example->observation.forecast
+                                : forecast_of(score.steady, model->base,
+                                              model->clauses.count > 0 ? learner->search.slope : 0);
+    row->first_probability = (float)blp_sigmoid(log_odds_within(
+        (first.is_known ? first.log_odds : score.steady) + row->offset, FURTHEST_LEARNED));
+    row->first_effect = (float)log_odds_within(first.effect, FURTHEST_PRINTED);
     double p = blp_sigmoid(score.log_odds + row->offset);
     monitor_observe(&learner->monitor, example, row, p);
     learner->search.is_audited = monitor_is_audited(&learner->monitor);
@@ -152,7 +153,7 @@ static bool take_example(struct learner *learner, const struct example *example)
         consistent_learn(&learner->paper);
     }
     reader_close(&reader);
-    return search_observe(&learner->search, row, p);
+    return search_observe(&learner->search, row, p, example->observation.latest.age);
 }
 
 struct learner_news learner_learn(struct learner *learner, const struct example *example)
@@ -186,14 +187,15 @@ struct learner_news learner_correct(struct learner *learner, const struct exampl
     return learner_take_stock(learner, false);
 }
 
-double learner_score(struct learner *learner, const struct observation *observation,
-                     struct error *error)
+double learner_score(struct learner *learner, struct observation *observation, struct error *error)
 {
     struct reader reader;
     double p = NAN;
     if (read_columns(learner, &reader, observation, INTAKE_TO_SCORE, error)) {
-        p = add_expert(learner, &reader, model_score(&learner->model, &learner->window).log_odds,
-                       error);
+        struct model_score score = model_score(&learner->model, &learner->window);
+        observation->forecast =
+            forecast_of(score.steady, learner->model.base, learner_slope(learner));
+        p = add_expert(learner, &reader, score.log_odds, error);
     }
     reader_close(&reader);
     return p;

@@ -31,8 +31,7 @@ struct learner_news learner_correct(struct learner *learner, const struct exampl
 
 /* What learner_program would score, or NaN with the error set. It changes nothing that is learned.
  */
-double learner_score(struct learner *learner, const struct observation *observation,
-                     struct error *error);
+double learner_score(struct learner *learner, struct observation *observation, struct error *error);
 
 /* Clauses that the new settings would not have allowed are dropped. */
 struct learner_news learner_configure(struct learner *learner,
@@ -109,6 +108,7 @@ struct learner_status {
     uint64_t facts;
     uint64_t unread, features_abandoned; /* over the limits on grounding */
     uint64_t trials;
+    double slope; /* for forecasts */
     double alpha_spent;
     bool exhausted; /* greedy with binary tables: no structure fits every example */
     bool has_rates;
@@ -121,5 +121,8 @@ struct learner_status learner_status(const struct learner *learner);
 void learner_save(struct learner *learner, struct buffer *out);
 struct learner *learner_load(const struct world *world, struct guidance guidance, const void *bytes,
                              size_t length, struct error *error);
+
+/* Those that the live, the starting and the approved program read. Free `items`. */
+statistic_list learner_statistics(const struct learner *learner);
 
 #endif

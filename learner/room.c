@@ -44,7 +44,8 @@ void make_room(struct learner *learner)
     struct window *window = &learner->window;
     for (uint32_t at = 0; at < window->columns.count; at++) {
         if (window_has_lost(window, at) && !model_uses(&learner->model, at) &&
-            window->columns.items[at].feature->kind != FEATURE_MEASURE) {
+            (window->columns.items[at].feature->kind != FEATURE_MEASURE ||
+             feature_is_statistic(window->columns.items[at].feature))) {
             learner_retire(learner, at);
         }
     }

@@ -45,4 +45,14 @@ void learner_retire(struct learner *learner, uint32_t column);
 /* After any change: notes a new structure, and numbers a new model if one is due or `renewed`. */
 struct learner_news learner_take_stock(struct learner *learner, bool renewed);
 
+/* The calibration that a forecast is made with, or 0 for none. Only statistics of time overfit
+ * enough to need one, and without one the program does not depend on when a score was given. */
+static inline double learner_slope(const struct learner *learner)
+{
+    return learner->window.statistics > 0 && learner->model.clauses.count > 0 &&
+                   learner->start.kept == NULL
+               ? learner->search.slope
+               : 0;
+}
+
 #endif

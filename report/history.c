@@ -2,11 +2,11 @@
 
 #include <math.h>
 
+#include "base/timestamp.h"
 #include "blp/print.h"
 #include "detector/reasons.h"
 #include "formats/answer.h"
 #include "formats/situation.h"
-#include "formats/timestamp.h"
 #include "report/explanation.h"
 
 static void write_label(struct json *json, enum label label, const struct remark *remark)

@@ -1,6 +1,6 @@
 #include "report/json.h"
 
-#include "formats/timestamp.h"
+#include "base/timestamp.h"
 #include "report/causes.h"
 #include "report/history.h"
 #include "report/sections.h"

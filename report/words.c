@@ -90,7 +90,9 @@ static void describe_value(struct buffer *out, const struct blp_literal *literal
 
 static void describe_measure(struct buffer *out, const struct measure *measure)
 {
-    if (measure->kind == MEASURE_LABEL_AGE) {
+    if (measure->kind == MEASURE_STATISTIC) {
+        statistic_describe(out, &measure->statistic);
+    } else if (measure->kind == MEASURE_LABEL_AGE) {
         buffer_puts(out, "number of situations since the latest one with a label");
     } else if (measure->kind == MEASURE_LATEST_ANOMALIES) {
         buffer_printf(out,

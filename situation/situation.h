@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/timestamp.h"
 #include "blp/term.h"
 
 enum { SITUATION_MAX_DEPTH = 32 };
@@ -34,7 +35,8 @@ struct situation {
     enum label label;
 
     bool has_time;
-    double time_s; /* since 1970, UTC */
+    double time_s;            /* since 1970, UTC */
+    struct written_zone zone; /* of that time. It is not stored */
     struct datum data;
     struct blp_fact *facts; /* sorted and distinct */
     size_t fact_count;

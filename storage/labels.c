@@ -30,6 +30,7 @@ static bool take_body(const struct entry *example, void *entry, struct error *er
 {
     (void)error;
     struct entry *correction = entry;
+    buffer_truncate(&correction->features, 0);
     buffer_append(&correction->body, example->body.data, example->body.length);
     buffer_append(&correction->features, example->features.data, example->features.length);
     correction->served = example->served;

@@ -74,6 +74,10 @@ static const struct migration {
      "ALTER TABLE examples ADD person TEXT NOT NULL DEFAULT '';"
      "ALTER TABLE examples ADD note TEXT NOT NULL DEFAULT '';"
      "ALTER TABLE housekeeping ADD spooled INTEGER NOT NULL DEFAULT 0;"
+     "CREATE TABLE timelines (detector INTEGER NOT NULL, part INTEGER NOT NULL,"
+     " state BLOB NOT NULL, UNIQUE (detector, part));"
+     "CREATE TABLE events (detector INTEGER NOT NULL, first INTEGER NOT NULL,"
+     " records BLOB NOT NULL);"
      "ALTER TABLE checkpoints RENAME TO old_checkpoints;"
      "CREATE TABLE checkpoints (seq INTEGER NOT NULL, part INTEGER NOT NULL,"
      " at_ms INTEGER NOT NULL, state BLOB NOT NULL, UNIQUE (seq, part));",

@@ -12,7 +12,7 @@
 struct spool;
 
 /* The values are stored. To change a record's layout, add a kind. */
-enum spool_kind { SPOOL_DECISION = 1 };
+enum spool_kind { SPOOL_DECISION = 1, SPOOL_EVENT = 2 };
 
 /* Borrows the archive, and may not call the spool. */
 typedef void spool_reader(void *context, uint64_t serial, enum spool_kind kind,

@@ -17,8 +17,8 @@ void foresight_score(struct foresight *foresight, const struct detector *detecto
         foresight->waiting_rate = ((double)status.anomalies + 0.5) / ((double)status.examples + 1);
         foresight->next += foresight->next / 2 + 1;
     }
-    observation.latest = (struct latest_state){0};
     arena_reset(&foresight->scratch);
+    observation.hides_labels = true;
     double p = foresight->scoring != NULL
                    ? frozen_score(foresight->scoring, &observation, &detector->world,
                                   learner_settings(detector->learner)->limits, &foresight->scratch)

@@ -7,6 +7,7 @@
 #include "cli/offline/replay.h"
 #include "cli/show/progress.h"
 #include "config/learner.h"
+#include "config/time.h"
 
 static void note_structure(struct replay *replay)
 {
@@ -25,6 +26,10 @@ static void note_news(struct replay *replay, struct learner_news news)
     if (news.structure) {
         note_structure(replay);
     }
+    if (news.model) {
+        free(replay->statistics.items);
+        replay->statistics = learner_statistics(replay->detector->learner);
+    }
 }
 
 /* Leaves the entry empty, but its buffers keep their room. */
@@ -41,16 +46,13 @@ static void release(struct replay *replay, struct entry *entry)
     buffer_truncate(&entry->features, 0);
 }
 
-/* Swaps the entry at hand for the one whose turn has come. */
-static void hold_back(struct replay *replay)
+static void release_the_due(struct replay *replay, bool has_ended)
 {
-    if (replay->delayed.count < replay->delay) {
-        VEC_PUSH(&replay->delayed, (struct entry){0});
+    struct entry entry;
+    while (delay_take(&replay->delay, has_ended, &entry)) {
+        release(replay, &entry);
+        entry_free(&entry);
     }
-    struct entry *held = &replay->delayed.items[(replay->source.rows - 1) % replay->delay];
-    struct entry due = *held;
-    *held = replay->entry;
-    replay->entry = due;
 }
 
 static bool bear_refusal(struct replay *replay, const char *id, struct error *error)
@@ -66,6 +68,18 @@ static bool bear_refusal(struct replay *replay, const char *id, struct error *er
                 id);
 }
 
+/* A bare row has only a label, and its entry the observation that it is for. */
+static struct observation as_scored(struct replay *replay, const struct observation *own)
+{
+    struct observation observation = *own;
+    if (source_is_bare(&replay->source, &own->situation)) {
+        observation_decode(&replay->entry.body, &replay->entry.features, &replay->source.arena,
+                           &observation);
+        observation.situation.id = own->situation.id;
+    }
+    return observation;
+}
+
 /* As `learn` does in the daemon, or `label` for a bare row. */
 static bool take_label(struct replay *replay, const struct observation *observation, double score,
                        struct error *error)
@@ -78,14 +92,16 @@ static bool take_label(struct replay *replay, const struct observation *observat
     if (!source_is_bare(&replay->source, situation)) {
         situation_encode(situation, &entry->body);
     }
-    if (replay->delay > 0) { /* it must not be observed again when it is learned */
+    /* It must not be observed again when it is learned, unless that would come to the same. */
+    bool is_fixed = replay->delay.length > 0 || observation->statistics.count > 0;
+    if (is_fixed) {
         decision_keep(&replay->row, observation);
     }
     bool positive = situation->label == LABEL_ANOMALY;
-    switch (ledger_label(&replay->ledger, entry,
-                         replay->delay > 0 ? &replay->row : &(struct decision){0}, error)) {
+    switch (ledger_label(&replay->ledger, entry, is_fixed ? &replay->row : &(struct decision){0},
+                         error)) {
     case RULING_EXAMPLE:
-        foresight_score(&replay->foresight, replay->detector, *observation);
+        foresight_score(&replay->foresight, replay->detector, as_scored(replay, observation));
         VEC_PUSH(&replay->outcomes,
                  (struct outcome){entry->features.length > 0 ? entry->served : score, positive});
         return true;
@@ -102,11 +118,16 @@ static bool take_label(struct replay *replay, const struct observation *observat
 
 static bool take_row(struct replay *replay, const struct situation *situation, struct error *error)
 {
-    struct observation observation = detector_observe(
-        replay->detector, situation,
-        (struct arrival){NAN, source_is_bare(&replay->source, situation) && situation->id != NULL
-                                  ? NULL
-                                  : &replay->position},
+    if (!delay_advance(&replay->delay, situation, error)) {
+        source_blame(&replay->source, error);
+        return false;
+    }
+    release_the_due(replay, false);
+    struct observation observation = observer_observe(
+        &replay->observer, &replay->detector->world, situation,
+        (struct observing){
+            source_is_bare(&replay->source, situation) ? OBSERVE_WHAT_IF : OBSERVE_TO_DECIDE, NAN,
+            zone_offset_s(replay->config, situation, NAN), .wanted = &replay->statistics},
         &replay->source.arena);
     double score = replay->row.p = detector_score(replay->detector, &observation, error);
     bool good = !isnan(score);
@@ -123,8 +144,8 @@ static bool take_row(struct replay *replay, const struct situation *situation, s
     if (replay->scores != NULL) {
         fprintf(replay->scores, "%.17g\n", score);
     }
-    if (replay->delay > 0) {
-        hold_back(replay);
+    if (replay->delay.length > 0 && replay->entry.kind != 0) {
+        delay_hold(&replay->delay, &replay->entry);
     }
     release(replay, &replay->entry);
     return true;
@@ -143,10 +164,7 @@ static bool take_rows(struct replay *replay, struct error *error)
     if (result != INPUT_END) {
         return false;
     }
-    size_t held = replay->delayed.count;
-    for (size_t i = 0; i < held; i++) {
-        release(replay, &replay->delayed.items[(replay->source.rows + i) % held]);
-    }
+    release_the_due(replay, true);
     return replay->ledger.examples > 0 ||
            FAIL(error, ERROR_BAD_REQUEST, "%s has no row with a label%s", replay->source.input.name,
                 replay->source.unknown_ids.count > 0 ? " for a known situation" : "");
@@ -174,11 +192,10 @@ static void replay_free(struct replay *replay)
 {
     source_close(&replay->source);
     detector_free(replay->detector);
-    for (size_t i = 0; i < replay->delayed.count; i++) {
-        entry_free(&replay->delayed.items[i]);
-    }
+    delay_free(&replay->delay);
+    observer_free(&replay->observer);
     history_free(&replay->history);
-    free(replay->delayed.items);
+    free(replay->statistics.items);
     decision_free(&replay->row);
     arena_free(&replay->scratch);
     entry_free(&replay->entry);
@@ -191,7 +208,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
 {
     struct replay replay = {0};
     struct config config;
-    if (!arguments_whole(arguments, "delay", UINT32_MAX, &replay.delay, error) ||
+    if (!delay_read(&replay.delay, arguments_get(arguments, "delay"), error) ||
         !columns_check_options(arguments, error) || !command_settings(arguments, &config, error)) {
         return EXIT_WRONG_CALL;
     }
@@ -203,6 +220,10 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
         note_structure(&replay);
     }
     replay.name = config.name;
+    replay.config = &config;
+    replay.observer = (struct observer){timelines_new(), .limits = limits_for_timelines(&config)};
+    replay.statistics = learner_statistics(replay.detector->learner);
+    zone_adopt(&config);
     const char *scores = arguments_get(arguments, "scores");
     bool good = source_open(&replay.source, arguments->operands.items[0], arguments,
                             config.limits.line_bytes, true, error) &&
@@ -225,7 +246,7 @@ static const struct option_spec REPLAY_OPTIONS[] = {
     {"scores", "OUT", "write one probability a row to this file", false},
     {"html", "OUT", "write the report as a page to this file", false},
     {"detector", "NAME", "whose settings to use (default: the first)", false},
-    {"delay", "N", "hold each label back N rows", false},
+    {"delay", "N", "hold each label back N rows, or a time such as 90s, 6h or 7d", false},
     {0},
 };
 

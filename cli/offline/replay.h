@@ -2,10 +2,13 @@
 #ifndef CLI_OFFLINE_REPLAY_H
 #define CLI_OFFLINE_REPLAY_H
 
+#include "cli/offline/delay.h"
 #include "cli/offline/foresight.h"
 #include "cli/offline/ledger.h"
 #include "cli/offline/metrics.h"
 #include "cli/source.h"
+#include "config/config.h"
+#include "detector/observer.h"
 #include "learner/learner.h"
 #include "report/input.h"
 
@@ -13,15 +16,16 @@ struct replay {
     struct source source;
     struct detector *detector;
     FILE *scores;
-    uint64_t delay;
-    VEC(struct entry) delayed; /* row n's is at n % delay, and has no kind if it teaches nothing */
-    struct decision row;       /* the one at hand */
-    struct entry entry;        /* likewise */
+    struct delay delay;
+    struct decision row; /* the one at hand */
+    struct entry entry;  /* likewise */
     struct arena scratch;
     struct ledger ledger;
     uint64_t repeats;
     struct foresight foresight;
-    uint64_t position;
+    const struct config *config;
+    struct observer observer;
+    statistic_list statistics;    /* that the models read */
     VEC(struct outcome) outcomes; /* one for each example */
     const char *name;             /* of the detector */
     struct history history;       /* only its structures */

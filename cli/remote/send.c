@@ -73,6 +73,10 @@ static void write_request(struct sender *sender, struct situation *situation, bo
     } else {
         situation_to_json(&request, situation);
     }
+    if (!is_bare && !situation->has_time &&
+        situation->label != LABEL_NONE) { /* when it is sent says nothing of when it happened */
+        json_bool(&request, "clock", false);
+    }
     client_end(&request);
     struct sent_row *row = &sender->rows[sender->sent++ % IN_FLIGHT];
     free(row->id);

@@ -1,6 +1,6 @@
 #include "daemon/ops/feed_status.h"
 
-#include "formats/timestamp.h"
+#include "base/timestamp.h"
 
 const char *const FEED_STATE_NAMES[FEED_STATES] = {"down", "refused", "paused", "live"};
 const char *const FEED_OUTCOME_NAMES[FEED_OUTCOMES] = {"accepted", "duplicates", "refused"};

@@ -1,6 +1,7 @@
 /* The forget op, as far as the loop takes it. work/forgetting.h has the rest. */
 #include "base/text.h"
 #include "base/unicode.h"
+#include "daemon/ops/observing.h"
 #include "daemon/ops/request.h"
 #include "formats/situation.h"
 #include "situation/names.h"
@@ -50,6 +51,7 @@ bool op_forget(struct request *request, struct error *error)
     if (!check_files(request->server, name, error)) {
         return false;
     }
+    observing_forget(request->server, name);
     const struct config *config = &request->server->config;
     request_defer(request, JOB_FORGET)->forget =
         (struct forget_request){.name = mem_text(name),

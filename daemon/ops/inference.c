@@ -1,5 +1,6 @@
 #include "daemon/ops/inference.h"
 
+#include "daemon/ops/observing.h"
 #include "daemon/ops/ops.h"
 #include "daemon/system/clock.h"
 
@@ -20,19 +21,29 @@ struct pooled_inference {
     struct error error;
 };
 
-bool inference_begin(struct request *request, bool latest, bool is_score,
-                     struct inference *inference, struct error *error)
+bool inference_begin(struct request *request, bool latest, struct inference *inference,
+                     struct error *error)
 {
     struct snapshot *snapshot = request->detector->snapshot;
-    struct situation situation;
-    if (!request_read_situation(request, &situation, error)) {
-        return false;
+    *inference = (struct inference){snapshot, .service = service_of(snapshot, latest)};
+    return request_read_situation(request, &inference->observation.situation, error);
+}
+
+bool inference_observe(struct request *request, struct inference *inference,
+                       enum observing_purpose purpose, struct error *error)
+{
+    const cJSON *observe = json_member(request->json, "observe");
+    const cJSON *clock = json_member(request->json, "clock");
+    if ((observe != NULL && !cJSON_IsBool(observe)) || (clock != NULL && !cJSON_IsBool(clock))) {
+        return JSON_WRONG_TYPE(observe != NULL && !cJSON_IsBool(observe) ? observe : clock,
+                               "true or false", error);
     }
-    bool observed = is_score && (situation.id != NULL || situation.has_time);
-    struct arrival arrival = {wall_clock_s(), observed ? &request->detector->position : NULL};
-    *inference = (struct inference){
-        snapshot, service_of(snapshot, latest),
-        .observation = world_observe(&snapshot->world, &situation, arrival, request->arena)};
+    purpose = cJSON_IsFalse(observe) ? OBSERVE_WHAT_IF : purpose;
+    struct situation situation = inference->observation.situation;
+    inference->observation = observing_observe(request->server, request->detector, &situation,
+                                               purpose, cJSON_IsFalse(clock), request->arena);
+    inference->for_decision = purpose == OBSERVE_TO_DECIDE;
+    inference->is_unwatched = cJSON_IsFalse(observe);
     return true;
 }
 
@@ -107,9 +118,9 @@ static void send_to_pool(struct request *request, const struct inference *infere
     pooled->job = request_defer(request, JOB_INFERENCE);
     pooled->detector = request->detector;
     pooled->conclude = conclude;
-    pooled->inference =
-        (struct inference){snapshot_hold(inference->snapshot), inference->service,
-                           .query = inference->query, .for_decision = inference->for_decision};
+    pooled->inference = (struct inference){
+        snapshot_hold(inference->snapshot), inference->service, .query = inference->query,
+        .for_decision = inference->for_decision, .is_unwatched = inference->is_unwatched};
     pooled->inference.query.limits = inference->snapshot->report.settings.limits;
 
     struct observation *copy = &pooled->inference.observation;

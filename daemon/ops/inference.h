@@ -4,6 +4,7 @@
 #define DAEMON_OPS_INFERENCE_H
 
 #include "daemon/ops/request.h"
+#include "detector/observer.h"
 #include "detector/service.h"
 
 struct inference {
@@ -12,6 +13,7 @@ struct inference {
     struct observation observation;
     struct blp_query query;
     bool for_decision;
+    bool is_unwatched; /* its sender has said that it is no traffic */
     struct assessment assessment;
 };
 
@@ -20,8 +22,12 @@ typedef void inference_callback(struct request *request, struct inference *infer
 
 /* Reads the request's situation, to be judged by the approved model unless there is none or the
  * `latest` is wanted. */
-bool inference_begin(struct request *request, bool latest, bool is_score,
-                     struct inference *inference, struct error *error);
+bool inference_begin(struct request *request, bool latest, struct inference *inference,
+                     struct error *error);
+
+/* Once the request is known to be sound. `"observe": false` makes it a what-if. */
+bool inference_observe(struct request *request, struct inference *inference,
+                       enum observing_purpose purpose, struct error *error);
 
 /* Reads `explain`, which shows the program and so takes the role that may read it. */
 bool inference_read_explain(const struct request *request, struct inference *inference,

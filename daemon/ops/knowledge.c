@@ -81,8 +81,8 @@ bool op_query(struct request *request, struct error *error)
     const char *text = NULL;
     struct inference inference;
     if (!json_read_text(request->json, "atom", &text, error) ||
-        !inference_begin(request, request->detector->config.serve_latest, false, &inference,
-                         error) ||
+        !inference_begin(request, request->detector->config.serve_latest, &inference, error) ||
+        !inference_observe(request, &inference, OBSERVE_WHAT_IF, error) ||
         !inference_read_explain(request, &inference, error)) {
         return false;
     }

@@ -20,8 +20,8 @@ static const struct op {
     unsigned roles; /* any one will do */
     const char *const *keys;
 } OPS[] = {
-    {"score", op_score, SCORING, KEYS(SITUATION_KEY_NAMES, "explain")},
-    {"learn", op_learn, LABELLING, SITUATION_KEYS},
+    {"score", op_score, SCORING, KEYS(SITUATION_KEY_NAMES, "explain", "observe", "clock")},
+    {"learn", op_learn, LABELLING, KEYS(SITUATION_KEY_NAMES, "clock")},
     {"label", op_label, LABELLING, KEYS("id", "label", "by", "note")},
     {"assert", op_assert, LABELLING, KEYS("facts")},
     {"retract", op_retract, LABELLING, KEYS("facts")},

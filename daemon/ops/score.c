@@ -30,7 +30,7 @@ static bool log_decision(struct server *server, struct inference *inference,
 static void watch_traffic(struct request *request, const struct inference *inference, bool alarm)
 {
     struct served_detector *detector = request->detector;
-    if (inference->service.profile == detector->watch.profile &&
+    if (!inference->is_unwatched && inference->service.profile == detector->watch.profile &&
         traffic_watch_observe(&detector->watch, inference->assessment.readings, alarm)) {
         announce_service(&request->server->subscribers, detector);
     }
@@ -39,13 +39,14 @@ static void watch_traffic(struct request *request, const struct inference *infer
 static void reply_with_score(struct request *request, struct inference *inference)
 {
     double p = inference->assessment.p;
-    struct decision decision = {.at_s = wall_clock_s(),
-                                .detector = request->detector->number,
-                                .id = (char *)inference->observation.situation.id,
-                                .learned = inference->snapshot->status.learned,
-                                .model = inference->service.model->number,
-                                .p = p,
-                                .threshold = inference->service.model->program->threshold};
+    struct decision decision = {
+        .at_s = wall_clock_s(),
+        .detector = request->detector->number,
+        .id = inference->for_decision ? (char *)inference->observation.situation.id : NULL,
+        .learned = inference->snapshot->status.learned,
+        .model = inference->service.model->number,
+        .p = p,
+        .threshold = inference->service.model->program->threshold};
     bool alarm = p >= decision.threshold;
     decision.selection =
         served_select(request->detector, decision.id, alarm, request->server->secret);
@@ -82,13 +83,18 @@ static void reply_with_score(struct request *request, struct inference *inferenc
 bool op_score(struct request *request, struct error *error)
 {
     struct inference inference;
-    if (!inference_begin(request, request->detector->config.serve_latest, true, &inference,
-                         error) ||
+    if (!inference_begin(request, request->detector->config.serve_latest, &inference, error) ||
         !inference_read_explain(request, &inference, error)) {
         return false;
     }
     inference.service.explains_alarms =
         events_are_heard(&request->server->subscribers, TOPIC_ALARMS, request->detector->number);
-    inference.for_decision = inference.observation.situation.id != NULL;
-    return inference_run(request, &inference, reply_with_score, error);
+
+    const struct situation *situation = &inference.observation.situation;
+    return inference_observe(request, &inference,
+                             situation->id != NULL ? OBSERVE_TO_DECIDE
+                             : situation->has_time ? OBSERVE_TO_SCORE
+                                                   : OBSERVE_WHAT_IF,
+                             error) &&
+           inference_run(request, &inference, reply_with_score, error);
 }

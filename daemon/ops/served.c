@@ -15,9 +15,9 @@ static bool take_up_the_count(struct served_detector *detector, struct store *st
     bool read = decision_find_last(store, &last, error);
     detector->logged = last.selection;
     selection_advance(&detector->logged);
-    detector->position = observation_decode(&last.body, &last.features, &arena, &observation)
-                             ? observation.position
-                             : 0;
+    detector->observer.position =
+        observation_decode(&last.body, &last.features, &arena, &observation) ? observation.position
+                                                                             : 0;
     arena_free(&arena);
     decision_free(&last);
     return read;
@@ -184,6 +184,7 @@ void served_free(served_detectors *list)
         texts_free(&list->items[i].texts);
         traffic_watch_free(&list->items[i].watch);
         snapshot_release(list->items[i].snapshot);
+        observer_free(&list->items[i].observer);
     }
     free(list->items);
 }

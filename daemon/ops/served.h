@@ -6,6 +6,7 @@
 #include "config/setup.h"
 #include "daemon/work/job.h"
 #include "detector/condition.h"
+#include "detector/observer.h"
 #include "detector/snapshot.h"
 
 struct served_detector {
@@ -17,10 +18,11 @@ struct served_detector {
     struct texts texts;
 
     struct snapshot *snapshot;
-    uint64_t position;       /* of the latest observation */
-    struct selection logged; /* only its counts of decisions */
-    struct traffic traffic;  /* since the start */
-    struct traffic recorded; /* the part of it that has gone to the writer */
+    struct observer observer;
+    uint64_t unsaved_bytes, saved_at_ns; /* of its events, and its timelines */
+    struct selection logged;             /* only its counts of decisions */
+    struct traffic traffic;              /* since the start */
+    struct traffic recorded;             /* the part of it that has gone to the writer */
     struct traffic_watch watch;
     uint64_t announced; /* the digest of the condition that subscribers last heard of */
 };

@@ -3,6 +3,7 @@
 #include "daemon/ops/backup.h"
 #include "daemon/ops/spooling.h"
 
+#include "daemon/ops/observing.h"
 #include "storage/catalog.h"
 
 void server_submit(struct server *server, struct job *job, struct awaiter *awaiter)
@@ -16,6 +17,7 @@ void server_submit(struct server *server, struct job *job, struct awaiter *await
 
 void server_post(struct server *server)
 {
+    server->open_run = NULL;
     if (server->for_writer.first != NULL) {
         mailbox_post(&server->pipeline->writer, &server->for_writer);
     }
@@ -37,6 +39,9 @@ static void take_job(struct server *server, struct job *job)
     }
     if (job->kind == JOB_SNAPSHOT) {
         server->learned_seq = job->snapshot->seq;
+    }
+    if (job->kind == JOB_FORGET && job->forget.name != NULL) {
+        observing_forgotten(server, job->forget.name);
     }
     if (job->awaiter != NULL) {
         job->awaiter->deliver(job->awaiter, &job->reply);
@@ -83,9 +88,12 @@ bool server_open(struct server *server, const struct setup *setup, struct store 
 {
     server->config = setup->common;
     server->learned_seq = seq;
-    return catalog_secret(store, &server->secret, error) &&
-           served_open(&server->detectors, setup, store, roster, seq, error) &&
-           spooling_recover(server, store, error);
+    bool good = catalog_secret(store, &server->secret, error) &&
+                served_open(&server->detectors, setup, store, roster, seq, error);
+    for (size_t i = 0; good && i < server->detectors.count; i++) {
+        good = observing_open(&server->detectors.items[i], store, error);
+    }
+    return good && spooling_recover(server, store, error);
 }
 
 void server_configure(struct server *server, const struct setup *setup, struct texts *texts)
@@ -111,6 +119,7 @@ void server_configure(struct server *server, const struct setup *setup, struct t
 void server_request_upkeep(struct server *server)
 {
     const struct config *config = &server->config;
+    observing_upkeep(server);
     struct job *job = job_new(JOB_UPKEEP);
     job->retention = (struct retention){
         config->storage.keep_entries, config->storage.keep_decisions, config->storage.keep_history,
@@ -124,8 +133,13 @@ void server_free(struct server *server)
     served_free(&server->detectors);
     arena_free(&server->request_arena);
     buffer_free(&server->spooled);
+    buffer_free(&server->event_record);
     jobs_free(&server->for_writer);
     free(server->signins.items);
+    for (size_t i = 0; i < server->being_forgotten.count; i++) {
+        free(server->being_forgotten.items[i]);
+    }
+    free(server->being_forgotten.items);
     free(server->wakers.items);
     free(server->subscribers.items);
     free(server->feeds.items);

@@ -22,11 +22,14 @@ struct server {
 
     struct config config; /* what the detectors have in common */
     served_detectors detectors;
-    uint64_t secret;      /* decides which ids are audited */
-    uint64_t learned_seq; /* of the last entry that the snapshots reflect */
+    uint64_t secret;             /* decides which ids are audited */
+    uint64_t learned_seq;        /* of the last entry that the snapshots reflect */
+    VEC(char *) being_forgotten; /* the names of the requests to forget that await their replies */
     struct arena request_arena;
-    struct buffer spooled;  /* scratch */
+    struct buffer spooled, event_record; /* scratch */
     struct jobs for_writer; /* gathered during a turn, so that the writer is woken once */
+    struct job *open_run;   /* among those, the one that more events may join; or NULL */
+    uint64_t run_end;       /* the count of events that the next of them would make */
 
     /* Transports add themselves to these. */
     VEC(struct waker) wakers;

@@ -10,4 +10,8 @@ bool spooling_submit(struct server *server, struct job *job);
 /* Opens the spool, and submits again what the last run left there. */
 bool spooling_recover(struct server *server, struct store *store, struct error *error);
 
+/* The same for the record of an event, which made that count of them. */
+void spooling_submit_event(struct server *server, uint32_t detector, uint64_t number,
+                           const struct buffer *record);
+
 #endif

@@ -18,7 +18,7 @@ static void lack_of_examples(struct json *json, const char *kind, uint64_t count
 }
 
 static void write_lacks(struct json *json, const struct server *server,
-                        const struct snapshot *snapshot)
+                        const struct snapshot *snapshot, struct timelines_status timelines)
 {
     const struct learner_status *status = &snapshot->status;
     const struct learner_settings *limits = &snapshot->report.settings;
@@ -46,6 +46,16 @@ static void write_lacks(struct json *json, const struct server *server,
     if (status->values_dropped > 0) {
         json_say(json, "room for fields: %" PRIu64 " values were over learner.max_fields",
                  status->values_dropped);
+    }
+    if (timelines.dropped > 0) {
+        json_say(json,
+                 "room for entities: the timelines of %" PRIu64
+                 " were dropped to stay within time.megabytes",
+                 timelines.dropped);
+    }
+    if (timelines.untracked > 0) {
+        json_say(json, "room in the timelines: %" PRIu64 " values were over their limit of fields",
+                 timelines.untracked);
     }
     if (status->unread + status->features_abandoned > 0) {
         json_say(json,
@@ -87,7 +97,15 @@ bool op_status(struct request *request, struct error *error)
     json_whole(&json, "facts", status->facts);
     json_whole(&json, "trials", status->trials);
     json_number(&json, "alpha_spent", status->alpha_spent);
-    write_lacks(&json, server, snapshot);
+    struct timelines_status timelines = timelines_status(request->detector->observer.timelines);
+    json_begin_object(&json, "timelines");
+    json_whole(&json, "events", timelines.events);
+    json_whole(&json, "entities", timelines.entities);
+    json_whole(&json, "bytes", timelines.bytes);
+    json_whole(&json, "dropped", timelines.dropped);
+    json_whole(&json, "candidates", timelines.candidates);
+    json_end_object(&json);
+    write_lacks(&json, server, snapshot, timelines);
     json_text(&json, "verdict", snapshot->report.ready ? "ready" : "not_ready");
     struct condition condition = served_condition(request->detector);
     service_to_json(&json, &condition);

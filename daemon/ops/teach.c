@@ -6,14 +6,17 @@ enum { MOST_BY_BYTES = 255, MOST_NOTE_BYTES = 4096 };
 
 static void teach_checked(struct request *request, struct inference *inference)
 {
-    request_teach(request, JOB_LEARN, &inference->observation.situation);
+    struct entry *entry = request_teach(request, JOB_LEARN, &inference->observation.situation);
+    observation_encode_part(&inference->observation, &entry->features);
+    request->job->charge += entry->features.capacity;
+    request->server->pipeline->learning_backlog += entry->features.capacity;
 }
 
 bool op_learn(struct request *request, struct error *error)
 {
     struct inference inference;
     if (!backpressure_may_teach(request->server->pipeline, error) ||
-        !inference_begin(request, true, false, &inference, error)) {
+        !inference_begin(request, true, &inference, error)) {
         return false;
     }
     if (inference.observation.situation.label == LABEL_NONE) {
@@ -25,7 +28,8 @@ bool op_learn(struct request *request, struct error *error)
         return true;
     }
     /* What could not be scored is refused now, rather than learned in part. */
-    return inference_run(request, &inference, teach_checked, error);
+    return inference_observe(request, &inference, OBSERVE_TO_LEARN, error) &&
+           inference_run(request, &inference, teach_checked, error);
 }
 
 static bool read_short_text(const cJSON *json, const char *key, size_t most_bytes,

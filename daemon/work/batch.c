@@ -44,6 +44,8 @@ static enum log_result write_job(struct writer *writer, struct job *job, struct 
         return job->decision.id == NULL                       ? LOG_REPEATED
                : decision_write(store, &job->decision, error) ? LOG_ADDED
                                                               : LOG_FAILED;
+    case JOB_EVENTS:
+        return events_write(store, job->detector, &job->events, error) ? LOG_ADDED : LOG_FAILED;
     case JOB_TRAFFIC:
         return traffic_write(store, job->detector, job->traffic, error) ? LOG_ADDED : LOG_FAILED;
     case JOB_RECORD: /* an erasure has written its own version of what was made before it */
@@ -101,7 +103,7 @@ static bool try_batch(struct writer *writer, const struct jobs *batch, struct at
         if (!is_to_be_written(writer, job)) {
             continue;
         }
-        attempt->serial = job->serial != 0 ? job->serial : attempt->serial;
+        attempt->serial = job->serial > attempt->serial ? job->serial : attempt->serial;
         attempt->taught = attempt->taught || job_is(job, JOB_TEACHES);
         good = good && (begun || store_begin(writer->store, wall_clock_s(), error));
         begun = true;

@@ -22,6 +22,7 @@ struct forgetting {
     struct entry marker;
     struct forgotten forgotten;
     struct erased erased;
+    uint64_t timelines;
 };
 
 static void on_replayed(void *context, const struct roster *roster, const struct entry *entry,
@@ -52,6 +53,7 @@ static bool rewrite(struct forgetting *work, const char *name, struct error *err
     struct record checkpoint =
         good ? record_checkpoint(roster, work->marker.seq) : (struct record){0};
     good = good && erase_rows(work->store, &erasure, report_scrub, &work->erased, error) &&
+           timelines_erase(work->store, &erasure, &work->timelines, error) &&
            record_write(work->store, &checkpoint, error);
     record_free(&checkpoint);
     return good;
@@ -65,6 +67,7 @@ static void begin_reply(struct job *job, const struct forgetting *work)
     json_whole(&json, "entries", work->erased.entries);
     json_whole(&json, "decisions", work->erased.decisions);
     json_whole(&json, "facts", work->forgotten.facts);
+    json_whole(&json, "timelines", work->timelines);
     json_whole(&json, "table_rows", work->forgotten.rows);
     json_whole(&json, "fields", work->forgotten.fields);
     json_whole(&json, "models", work->erased.models);

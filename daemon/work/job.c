@@ -26,6 +26,12 @@ void job_free(struct job *job)
     case JOB_READ_QUEUE:
         free(job->queue.after_id);
         break;
+    case JOB_EVENTS:
+        buffer_free(&job->events.records);
+        break;
+    case JOB_TIMELINES:
+        timelines_free(job->timelines);
+        break;
     case JOB_DECISION:
         decision_free(&job->decision);
         break;

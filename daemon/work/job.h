@@ -12,6 +12,7 @@
 #include "storage/queue.h"
 #include "storage/record.h"
 #include "storage/retention.h"
+#include "storage/timelines.h"
 #include "storage/traffic.h"
 
 enum job_kind {
@@ -33,6 +34,8 @@ enum job_kind {
 
     /* loop -> writer */
     JOB_DECISION,
+    JOB_EVENTS,
+    JOB_TIMELINES,
     JOB_TRAFFIC,
     JOB_SETTINGS,
     JOB_UPKEEP, /* with the retention; also writer -> trainer, to ask for a checkpoint */
@@ -112,6 +115,8 @@ struct job {
         struct entry entry;
         struct decision decision;
         struct record record;
+        struct event_run events;
+        struct timelines *timelines;
         struct history_request history;
         struct queue_range queue;
         struct report_request report;
@@ -136,6 +141,8 @@ static inline bool job_is(const struct job *job, enum job_trait trait)
         [JOB_LABEL] = JOB_IS_WRITTEN | JOB_TEACHES,
         [JOB_FACTS] = JOB_IS_WRITTEN | JOB_TEACHES,
         [JOB_DECISION] = JOB_IS_WRITTEN | JOB_CAN_WAIT,
+        [JOB_EVENTS] = JOB_IS_WRITTEN | JOB_CAN_WAIT,
+        [JOB_TIMELINES] = JOB_IS_SLOW,
         [JOB_APPROVAL] = JOB_IS_WRITTEN,
         [JOB_TRAFFIC] = JOB_IS_WRITTEN,
         [JOB_SETTINGS] = JOB_IS_WRITTEN,

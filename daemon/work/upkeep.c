@@ -38,6 +38,15 @@ bool upkeep_write_checkpoint(struct writer *writer, const struct record *checkpo
     return end_transaction(writer, written, "no checkpoint was written", &error);
 }
 
+void upkeep_write_timelines(struct writer *writer, const struct job *job)
+{
+    struct error error;
+    bool written = store_begin(writer->store, wall_clock_s(), &error) &&
+                   timelines_write(writer->store, job->detector, job->timelines, &error);
+    end_transaction(writer, written, "the timelines were not saved, so their events are kept",
+                    &error);
+}
+
 void upkeep_probe(struct writer *writer)
 {
     struct error error;

@@ -10,6 +10,7 @@ void upkeep_note_health(struct pipeline *pipeline, const struct error *failure);
 void upkeep_probe(struct writer *writer);
 /* In a transaction of its own, so that its failure refuses no request. */
 bool upkeep_write_checkpoint(struct writer *writer, const struct record *checkpoint);
+void upkeep_write_timelines(struct writer *writer, const struct job *job);
 /* Makes up for earlier failures, if it can now, and calls for a trim. */
 void upkeep_run(struct writer *writer);
 /* Deletes some rows that are past retention, if that is due. `must_trim` says that more remain. */

@@ -95,6 +95,7 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
         acknowledge(writer, job, failure);
         break;
     case JOB_DECISION:
+    case JOB_EVENTS:
     case JOB_TRAFFIC:
     case JOB_SETTINGS:
     case JOB_RECORD:
@@ -112,6 +113,12 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
         break;
     case JOB_CHECKPOINT:
         keep_checkpoint(writer, job, failure);
+        break;
+    case JOB_TIMELINES:
+        if (failure == NULL) {
+            upkeep_write_timelines(writer, job);
+        }
+        job_free(job);
         break;
     case JOB_UPKEEP:
         writer->retention = job->retention;

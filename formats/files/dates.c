@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "formats/timestamp.h"
+#include "base/timestamp.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -123,6 +123,7 @@ static bool read_time(struct columns *columns, struct blp_term value, struct sit
         snprintf(digits, sizeof digits, "%.17g", number);
         const char *text = value.kind == BLP_SYMBOL ? value.text : digits;
         situation->has_time = !word_is_missing(text) && !word_is_no_number(text);
+        situation->zone = timestamp_zone(text);
         return !situation->has_time ||
                (format != NULL ? date_read_as(text, format, &situation->time_s, error)
                                : date_read(text, &columns->date_order, &situation->time_s, error));

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 /* Writes one character that is not plain ASCII, and returns what follows it. */
 static const char *put_special(struct buffer *out, const char *text)
@@ -136,4 +137,12 @@ void json_copy(struct json *json, const char *key, const cJSON *value)
         }
         (array ? json_end_array : json_end_object)(json);
     }
+}
+
+void json_time(struct json *json, const char *key, double seconds)
+{
+    struct buffer text = {0};
+    timestamp_print(&text, seconds);
+    json_text(json, key, text.data);
+    buffer_free(&text);
 }

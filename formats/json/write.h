@@ -32,4 +32,6 @@ void json_texts(struct json *json, const char *key, char *const *texts, size_t c
 void json_raw(struct json *json, const char *key, const char *text);
 void json_copy(struct json *json, const char *key, const cJSON *value);
 
+void json_time(struct json *json, const char *key, double seconds);
+
 #endif

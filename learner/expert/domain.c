@@ -61,7 +61,8 @@ static bool covers(const char *field, size_t length, const char *name)
         name = buffer_text(&plain);
     }
     bool covered =
-        strncmp(field, name, length) == 0 && (name[length] == '\0' || name[length] == '.');
+        strncmp(field, name, length) == 0 &&
+        (name[length] == '\0' || name[length] == '.' || (name[0] == '@' && name[length] == '('));
     buffer_free(&plain);
     return covered;
 }

@@ -2,66 +2,14 @@
 
 #include <stdlib.h>
 
-enum { BLOCKS = 40, SHORTEST_BLOCK = 8, MASK_ROWS = 63 };
-
-/* Of the measured inflation. The guard and the calibration answer for the rest. */
-static const double INFLATION_SHARE = 0.3;
-
-/*
- * The variance of sums over blocks of time, over what independent rows would give. Differences
- * between neighbouring blocks leave out a mean, which is signal.
- */
-static double measure_inflation(const struct fitter *fitter, const struct column *column)
-{
-    const struct point *points = fitter->points->items;
-    size_t length = fitter->points->count / BLOCKS > SHORTEST_BLOCK ? fitter->points->count / BLOCKS
-                                                                    : SHORTEST_BLOCK;
-    size_t blocks = fitter->points->count / length;
-    points += fitter->points->count - blocks * length;
-    double mean = 0;
-    for (size_t i = 0; i < blocks * length; i++) {
-        mean += cell_signal(column->cells[points[i].slot]);
-    }
-    mean /= (double)(blocks * length + (blocks == 0));
-    double squares[2] = {1e-9, 1e-9};
-    double steps[2] = {0};
-    double before[2] = {0};
-    for (size_t block = 0; block < blocks; block++) {
-        double sums[2] = {0};
-        for (const struct point *point = points + block * length;
-             point < points + (block + 1) * length; point++) {
-            double own = cell_signal(column->cells[point->slot]) - mean;
-            const struct window_row *row = &fitter->window->rows[point->slot];
-            double score =
-                own * point->weight * (1 - row->taint) * (point->label - row->first_probability);
-            sums[0] += own;
-            sums[1] += score;
-            squares[0] += own * own;
-            squares[1] += score * score;
-        }
-        for (size_t k = 0; k < 2; k++) {
-            steps[k] += block > 0 ? (sums[k] - before[k]) * (sums[k] - before[k]) / 2 : 0;
-            before[k] = sums[k];
-        }
-    }
-    return fmax(1, fmin(steps[0] / squares[0], steps[1] / squares[1]) * INFLATION_SHARE);
-}
-
-double fitter_inflation(struct fitter *fitter, uint32_t column)
-{
-    while (fitter->inflations.count <= column) {
-        VEC_PUSH(&fitter->inflations, 0);
-    }
-    double *inflation = &fitter->inflations.items[column];
-    *inflation = *inflation > 0 ? *inflation
-                                : measure_inflation(fitter, &fitter->window->columns.items[column]);
-    return *inflation;
-}
+enum { MASK_ROWS = 63 };
+static const double STRONG_EFFECT = 2;
 
 void fitter_free(struct fitter *fitter)
 {
     free(fitter->inflations.items);
     free(fitter->cells.items);
+    free(fitter->errors);
 }
 
 static bool is_ever_blank(const struct fitter *fitter, const struct body *body)
@@ -80,24 +28,38 @@ static bool is_ever_blank(const struct fitter *fitter, const struct body *body)
     return false;
 }
 
-void draft_add_default(struct draft *draft, const struct fitter *fitter, double effect)
+/* A row that says nothing where all of these columns are unknown, unless that has been met. */
+static void add_blank_row(struct clause *clause, const struct fitter *fitter,
+                          const struct body *blank)
 {
-    struct clause *clause = &draft->clause;
     struct blp_pattern patterns[BLP_MAX_COLUMNS];
     bool may_be_blank = true;
     for (size_t i = 0; i < clause->body.count; i++) {
-        patterns[i] = (struct blp_pattern){.kind = BLP_MATCH_VALUE};
+        bool is_blank = body_has(blank, clause->body.columns[i]);
+        patterns[i] = (struct blp_pattern){.kind = is_blank ? BLP_MATCH_VALUE : BLP_MATCH_ANY};
         may_be_blank =
             may_be_blank &&
-            !feature_is_count(fitter->window->columns.items[clause->body.columns[i]].feature);
+            !(is_blank &&
+              feature_is_count(fitter->window->columns.items[clause->body.columns[i]].feature));
     }
-    if (may_be_blank &&
-        blp_table_match(&clause->table, (struct blp_term[BLP_MAX_COLUMNS]){0}) == BLP_NO_ROW &&
-        !is_ever_blank(fitter, &clause->body)) {
+    if (may_be_blank && !is_ever_blank(fitter, blank)) {
         clause_add_row(clause, patterns, NAN);
     }
+}
+
+/* One missing value must not land in a last row that makes a strong claim. */
+void draft_add_default(struct draft *draft, const struct fitter *fitter, double effect)
+{
+    struct clause *clause = &draft->clause;
+    for (size_t i = 0; fabs(effect) > STRONG_EFFECT && i < clause->body.count; i++) {
+        add_blank_row(clause, fitter, &(struct body){1, {clause->body.columns[i]}});
+    }
+    if (blp_table_match(&clause->table, (struct blp_term[BLP_MAX_COLUMNS]){0}) == BLP_NO_ROW) {
+        add_blank_row(clause, fitter, &clause->body);
+    }
+    struct blp_pattern patterns[BLP_MAX_COLUMNS];
     for (size_t i = 0; i < clause->body.count; i++) {
-        patterns[i].kind = BLP_MATCH_ANY;
+        patterns[i] = (struct blp_pattern){.kind = BLP_MATCH_ANY};
     }
     clause_add_row(clause, patterns, effect);
 }

@@ -12,6 +12,7 @@ struct fitter {
     double row_price;       /* nats that a row must save to be worth reading */
     double caution;         /* the share of the statistical costs that is charged */
     VEC(double) inflations; /* by column; 0 until it is asked for */
+    float *errors;          /* by point, of its first score; NULL until an inflation is asked for */
     histogram cells;
 };
 

@@ -325,6 +325,20 @@ static void tally_around(const struct tree *tree, size_t at, const struct column
     }
 }
 
+/* "Any number" and then "unknown" read better the other way round. */
+static void simplify_presence(struct clause *clause)
+{
+    struct blp_pattern *patterns = clause->table.patterns;
+    if (clause->table.rows == 2 && patterns[0].kind == BLP_MATCH_RANGE &&
+        patterns[1].kind == BLP_MATCH_VALUE && patterns[1].value.kind == BLP_UNKNOWN) {
+        struct clause_row known = clause->rows.items[0];
+        clause->rows.items[0] = clause->rows.items[1];
+        clause->rows.items[1] = known;
+        patterns[0] = patterns[1];
+        patterns[1] = (struct blp_pattern){.kind = BLP_MATCH_ANY};
+    }
+}
+
 struct draft smooth_draft(struct fitter *fitter, const struct tree *tree, uint32_t at,
                           const struct point *points, size_t count)
 {
@@ -341,6 +355,7 @@ struct draft smooth_draft(struct fitter *fitter, const struct tree *tree, uint32
     double price = (fitter->row_price + LEAST_ROW_PRICE) / inflation;
     add_steps(&draft, &smoother, &column->cuts, price, factors);
     add_bands(&draft, &smoother, fitter, price, factors);
+    simplify_presence(&draft.clause);
 
     struct point *scored = mem_copy(points, count, sizeof *points);
     float level = odds_factor(tree->level);

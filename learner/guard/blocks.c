@@ -20,6 +20,9 @@ static const double RESERVES[] = {0, 0, 0.15, 0.4};
 /* The telling blocks that a run should have. */
 static const double TELLING_PER_RUN = 12;
 
+/* A play seldom wins more nats than the square of its promise, over this. */
+static const double HOPE = 0.5;
+
 static float dot(const float *left, const float *right, size_t parts)
 {
     float sum = 0;
@@ -30,39 +33,76 @@ static float dot(const float *left, const float *right, size_t parts)
 }
 
 /* Like exp(lead), and never 0. */
-static double payoff(double lead)
+static inline float payoff(float lead)
 {
-    double root = fmax(0, 1 + lead / 4);
-    return 0.02 + root * root * root * root;
+    float root = 1 + lead / 4;
+    root = root > 0 ? root * root : 0;
+    return 0.02F + root * root;
+}
+
+enum { LANES = 8 };
+
+static double sum_payoffs(const float *fits, size_t count, float mean, float scale)
+{
+    float sums[LANES] = {0};
+    size_t k = 0;
+    for (; k + LANES <= count; k += LANES) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            sums[lane] += payoff(scale * (fits[k + lane] - mean));
+        }
+    }
+    double sum = 0;
+    for (; k < count; k++) {
+        sum += payoff(scale * (fits[k] - mean));
+    }
+    for (size_t lane = 0; lane < LANES; lane++) {
+        sum += sums[lane];
+    }
+    return sum;
 }
 
 /* Bets on which of the `left` blocks is the first one's own. */
 static void bet_on_block(const float *errors, const float *values, const uint16_t *left,
                          size_t count, size_t parts, double stake, double *log_factors)
 {
-    double fits[LONGEST_RUN];
+    float fits[LONGEST_RUN];
     double mean = 0;
     double squares = 0;
     for (size_t k = 0; k < count; k++) {
         fits[k] = dot(errors + left[0] * parts, values + left[k] * parts, parts);
-        mean += fits[k] / (double)count;
-        squares += fits[k] * fits[k] / (double)count;
+        mean += fits[k];
+        squares += (double)fits[k] * fits[k];
     }
-    double variance = squares - mean * mean;
-    for (size_t i = 0; variance > 1e-9 * squares && i < COUNT_OF(BOLDNESS); i++) {
-        double scale = BOLDNESS[i] * stake / sqrt(variance);
-        double sum = 0;
-        for (size_t k = 0; k < count; k++) {
-            sum += payoff(scale * (fits[k] - mean));
-        }
-        log_factors[i] += log(RESERVES[i] + (1 - RESERVES[i]) * payoff(scale * (fits[0] - mean)) *
-                                                (double)count / sum);
+    mean /= (double)count;
+    double variance = squares / (double)count - mean * mean;
+    for (size_t i = 0;
+         variance * (double)count > 1e-9 * squares && variance > 1e-60 && i < COUNT_OF(BOLDNESS);
+         i++) {
+        float scale = (float)(BOLDNESS[i] * stake / sqrt(variance));
+        log_factors[i] +=
+            log(RESERVES[i] + (1 - RESERVES[i]) * payoff(scale * (fits[0] - (float)mean)) *
+                                  (double)count / sum_payoffs(fits, count, (float)mean, scale));
     }
+}
+
+static double mean_factor(const double *log_factors)
+{
+    size_t count = COUNT_OF(BOLDNESS);
+    double most = -INFINITY;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        most = fmax(most, log_factors[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        sum += exp(log_factors[i] - most);
+    }
+    return most + log(sum / (double)count);
 }
 
 /* Blocks whose errors vary most come first: they have most to say, and most others to be compared
  * with. */
-double block_bet_on(const float *errors, const float *values, size_t blocks, size_t parts)
+double block_bet_on(const float *errors, const float *values, size_t blocks, size_t parts,
+                    double bar)
 {
     float *sizes = mem_alloc(blocks, sizeof *sizes);
     double squares = 1e-30;
@@ -80,8 +120,8 @@ double block_bet_on(const float *errors, const float *values, size_t blocks, siz
     }
     size_t longest = (size_t)fmax(
         SHORTEST_RUN, fmin(LONGEST_RUN, TELLING_PER_RUN * (double)blocks / (double)telling));
-    for (size_t first = 0, count = 0, runs = (blocks + longest - 1) / longest; runs > 0;
-         first += count, runs--) {
+    for (size_t first = 0, count = 0, runs = (blocks + longest - 1) / longest;
+         runs > 0 && mean_factor(log_factors) < bar; first += count, runs--) {
         count = (blocks - first) / runs;
         uint64_t keys[LONGEST_RUN];
         uint16_t left[LONGEST_RUN];
@@ -98,16 +138,7 @@ double block_bet_on(const float *errors, const float *values, size_t blocks, siz
         }
     }
     free(sizes);
-    double most = -INFINITY;
-    double sum = 0;
-    for (size_t i = 0; i < COUNT_OF(BOLDNESS); i++) {
-        most = fmax(most, log_factors[i]);
-    }
-    for (size_t i = 0; i < COUNT_OF(BOLDNESS); i++) {
-        sum += exp(log_factors[i] - most);
-    }
-    size_t count = COUNT_OF(BOLDNESS);
-    return most + log(sum / (double)count);
+    return mean_factor(log_factors);
 }
 
 /* Running sums, from which a block's parts are differences. */
@@ -221,7 +252,7 @@ static void consider(struct play *plays, struct play play, const float *errors, 
     }
 }
 
-double block_bet(const struct series *series)
+double block_bet(const struct series *series, double bar)
 {
     struct division division = series_divide(series);
     struct sums sums = sum_up(series, division);
@@ -239,12 +270,18 @@ double block_bet(const struct series *series)
         }
     }
     double best = -INFINITY;
-    for (const struct play *play = plays; play < plays + PLAYED && play->promise > 1.2; play++) {
+    for (const struct play *play = plays;
+         play < plays + PLAYED && play->promise > 1.2 && best < bar; play++) {
+        if (play->promise * play->promise < HOPE * bar && best > -INFINITY) {
+            break;
+        }
         size_t blocks = cut_blocks(series, sums.errors, play->length, 1, errors);
         cut_blocks(series, sums.shapes[play->shape], play->length, play->sign, values);
         double choice = log(2.0 * SHAPES * (double)lengths) +
                         (play->shape == SHAPE_DIVISION ? division.choice : 0);
-        best = fmax(best, block_bet_on(errors, values, blocks, parts_of(play->length)) - choice);
+        best = fmax(best, block_bet_on(errors, values, blocks, parts_of(play->length),
+                                       bar + choice + 1e-9) -
+                              choice);
     }
     free(errors);
     free(values);

@@ -9,11 +9,13 @@
 #include "learner/guard/series.h"
 
 /* The logarithm of a factor whose mean is at most 1 if blocks less their levels are exchangeable.
+ * It stops once that reaches the bar, which a martingale may.
  */
-double block_bet(const struct series *series);
+double block_bet(const struct series *series, double bar);
 
 /* For blocks of one length, each as `parts` sums. The factor's mean is exactly 1 over all ways to
  * deal the blocks of `values` within each run of neighbours. */
-double block_bet_on(const float *errors, const float *values, size_t blocks, size_t parts);
+double block_bet_on(const float *errors, const float *values, size_t blocks, size_t parts,
+                    double bar);
 
 #endif

@@ -50,7 +50,8 @@ static uint64_t looks_due(uint64_t rows)
 /* The latest labels are no field. A measure of two fields is cleared when they are. */
 static bool has_a_share(const struct feature *feature)
 {
-    return feature->kind != FEATURE_MEASURE;
+    return feature->kind != FEATURE_MEASURE ||
+           (feature_is_statistic(feature) && feature_is_ordinary(feature));
 }
 
 void guard_make_room(struct guard *guard)
@@ -101,9 +102,31 @@ static void rest_probes(struct guard *guard)
     }
 }
 
+/* The level or the change of a cause that wanders is not independent of it, and so is not
+ * redundant. */
+static void clear_by_descent(struct guard *guard)
+{
+    const struct window *window = guard->window;
+    for (uint32_t at = 0; at < window->columns.count; at++) {
+        const struct feature *feature = window->columns.items[at].feature;
+        struct standing *standing = &guard->standings.items[at];
+        enum statistic_kind kind = feature != NULL ? feature->measure.statistic.is.kind : STAT_NONE;
+        if (standing->cleared || kind < STAT_MEAN || kind > STAT_CHANGE) {
+            continue;
+        }
+        uint32_t source = window_find_field(window, feature->measure.statistic.field);
+        if (source != NO_COLUMN && guard->standings.items[source].wanders &&
+            window->columns.items[source].numbers != NULL) {
+            *standing = (struct standing){standing->share, standing->enrolled_at, .cleared = true,
+                                          .cleared_at = window->seen};
+        }
+    }
+}
+
 void guard_begin(struct guard *guard)
 {
     enrol(guard);
+    clear_by_descent(guard);
     rest_probes(guard);
     for (struct standing *standing = guard->standings.items;
          standing < guard->standings.items + guard->standings.count; standing++) {
@@ -126,9 +149,10 @@ bool guard_has_cleared(const struct guard *guard, uint32_t column)
 {
     const struct feature *feature =
         column < guard->window->columns.count ? guard->window->columns.items[column].feature : NULL;
-    if (feature != NULL && feature->kind == FEATURE_MEASURE) {
-        return feature_is_latest(feature) || (guard_has_cleared(guard, operand(guard, column, 0)) &&
-                                              guard_has_cleared(guard, operand(guard, column, 1)));
+    if (feature != NULL && !has_a_share(feature)) {
+        return !feature_is_ordinary(feature) ||
+               (guard_has_cleared(guard, operand(guard, column, 0)) &&
+                guard_has_cleared(guard, operand(guard, column, 1)));
     }
     return column < guard->standings.count && guard->standings.items[column].cleared;
 }
@@ -171,7 +195,11 @@ static bool settle(struct guard *guard, uint32_t column, struct evidence evidenc
     standing->cleared = proof.need == NEED_NOTHING;
     standing->cleared_at = standing->cleared ? guard->window->seen : 0;
     standing->need = proof.need;
+    standing->wanders = standing->cleared && proof.wanders;
     standing->progress = fmax(0, fmin(1, proof.log_factor / -log(stake)));
+    if (standing->wanders) {
+        clear_by_descent(guard);
+    }
     return standing->cleared;
 }
 
@@ -262,6 +290,9 @@ void guard_archive(struct archive *archive, struct guard *guard,
         archive_u64(archive, &standing->rests_until);
         archive_bool(archive, &standing->cleared);
         archive_bool(archive, &standing->unverified);
+        if (archive->version > 1) {
+            archive_bool(archive, &standing->wanders);
+        }
         archive_u64(archive, &standing->cleared_at);
         standing->need = archive_small(archive, standing->need, NEED_ENTITIES);
         archive_within(archive, &standing->progress, 0, 1);

@@ -20,6 +20,7 @@ struct standing {
     uint64_t rests_until; /* after a look within a part has failed */
     bool is_due;          /* in this fit */
     bool cleared;
+    bool wanders;        /* as it was cleared, its rows were found not to be independent */
     bool unverified;     /* it was cleared by a guard that took all rows for independent */
     uint64_t cleared_at; /* examples */
     enum need need;      /* if it has looked useful and is not cleared */

@@ -32,10 +32,14 @@ static struct look look_open(struct evidence evidence, uint32_t at)
     const struct column *column = &window->columns.items[at];
     struct look look = {window, at, .series = series_new(slots->count, column_span(column))};
     VEC_RESERVE(&look.slots, slots->count);
+    /* That a field has no statistic yet tells only of the count of events. */
+    enum statistic_kind kind = column->feature->measure.statistic.is.kind;
+    bool needs_value = kind >= STAT_SUM && kind <= STAT_CHANGE;
     for (size_t i = 0; i < slots->count; i++) {
         uint32_t slot = slots->items[i];
         const struct window_row *row = &window->rows[slot];
-        if (slot < WINDOW_ROWS && row->example >= evidence.since) {
+        if (slot < WINDOW_ROWS && row->example >= evidence.since &&
+            !(needs_value && column->cells[slot] == CELL_UNKNOWN)) {
 
             look.series.cells[look.slots.count] = column->cells[slot];
             look.series.numbers[look.slots.count] =
@@ -85,9 +89,11 @@ static bool find_threads(struct look *look)
     double most = BELONGING;
     for (uint32_t at = 0; at < look->window->columns.count; at++) {
         const struct column *other = &look->window->columns.items[at];
-        bool named = other->numbers == NULL;
+        bool is_entity =
+            other->feature != NULL && other->feature->measure.statistic.is.kind == STAT_ENTITY;
+        bool named = other->numbers == NULL || is_entity;
         size_t count = at != look->column && other->feature != NULL &&
-                               other->feature->kind != FEATURE_MEASURE &&
+                               (other->feature->kind != FEATURE_MEASURE || is_entity) &&
                                other->feature->kind != FEATURE_HISTORY
                            ? number_values(look, other, trial)
                            : 0;
@@ -140,17 +146,13 @@ static void set_errors(struct look *look, const float *scores)
     }
 }
 
+/* A history is made of its entity's labels, so that it belongs to the entity is its point. */
 static struct proof prove(struct look *look, double bar)
 {
-    struct proof proof = {0, NEED_EXAMPLES};
-    if (look->window->columns.items[look->column].feature->kind ==
-        FEATURE_HISTORY) { /* made of labels, and so outside the claim */
-        proof.log_factor = shuffle_bet(&look->series);
-        proof.need = proof.log_factor >= bar ? NEED_NOTHING : NEED_EXAMPLES;
-        return proof;
-    }
-    proof = prove_in_time(&look->series, bar);
-    return proof.need == NEED_NOTHING && find_threads(look)
+    struct proof proof = prove_in_time(&look->series, bar);
+    return proof.need == NEED_NOTHING &&
+                   look->window->columns.items[look->column].feature->kind != FEATURE_HISTORY &&
+                   find_threads(look)
                ? prove_in_threads(&look->series, look->threads, look->thread_count, bar)
                : proof;
 }
@@ -169,9 +171,13 @@ struct proof look_at_column(struct evidence evidence, const probes *list, uint32
     if (evidence.part != NULL) {
         keep_part(&look, evidence.part);
     }
-    struct proof best = {-INFINITY, NEED_EXAMPLES};
-    double choice = evidence.scores != NULL ? M_LN2 : 0;
-    for (int scored = 0;
+    struct proof best = {-INFINITY, .need = NEED_EXAMPLES};
+    /* A statistic must add to what its field says. */
+    bool only_scored =
+        evidence.scores != NULL &&
+        evidence.window->columns.items[column].feature->measure.statistic.field != NULL;
+    double choice = evidence.scores != NULL && !only_scored ? M_LN2 : 0;
+    for (int scored = only_scored;
          look.slots.count > 0 && scored <= (evidence.scores != NULL) && best.need != NEED_NOTHING;
          scored++) {
         set_errors(&look, scored ? evidence.scores : NULL);

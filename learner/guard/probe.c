@@ -173,7 +173,7 @@ struct proof probe_prove(const struct probe *whole, uint64_t since, double bar)
     }
     size_t count = probe->sightings.count;
     if (count == 0) {
-        return (struct proof){0, NEED_EXAMPLES};
+        return (struct proof){0, .need = NEED_EXAMPLES};
     }
     uint64_t *keys = mem_alloc(count, sizeof *keys);
     uint32_t *numbers = mem_alloc(count, sizeof *numbers);

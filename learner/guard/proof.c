@@ -17,11 +17,10 @@ bool looks_independent(const struct series *series)
 struct proof prove_in_time(const struct series *series, double bar)
 {
     /* The harder bet comes first, since it is the one that fails. */
-    struct proof proof = looks_independent(series)
-                             ? (struct proof){INFINITY, NEED_EXAMPLES}
-                             : (struct proof){block_bet(series), NEED_CHANGES};
+    bool wanders = !looks_independent(series);
+    struct proof proof = {wanders ? block_bet(series, bar) : INFINITY, NEED_CHANGES, wanders};
     if (proof.log_factor >= bar) {
-        proof = (struct proof){fmin(proof.log_factor, shuffle_bet(series)), NEED_EXAMPLES};
+        proof = (struct proof){fmin(proof.log_factor, shuffle_bet(series)), NEED_EXAMPLES, wanders};
     }
     proof.need = proof.log_factor >= bar ? NEED_NOTHING : proof.need;
     return proof;
@@ -32,13 +31,13 @@ struct proof prove_in_threads(const struct series *series, const uint32_t *threa
                               double bar)
 {
     struct series within = series_by_thread(series, threads, count);
-    double log_factor =
-        (looks_independent(&within) ? shuffle_bet(&within) : block_bet(&within)) - M_LN2;
+    bool wanders = !looks_independent(&within);
+    double log_factor = (wanders ? block_bet(&within, bar + M_LN2) : shuffle_bet(&within)) - M_LN2;
     if (log_factor < bar) {
         struct series among = series_of_threads(&within);
         log_factor = fmax(log_factor, prove_in_time(&among, bar + M_LN2).log_factor - M_LN2);
         series_free(&among);
     }
     series_free(&within);
-    return (struct proof){log_factor, log_factor >= bar ? NEED_NOTHING : NEED_ENTITIES};
+    return (struct proof){log_factor, log_factor >= bar ? NEED_NOTHING : NEED_ENTITIES, wanders};
 }

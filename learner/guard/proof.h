@@ -16,6 +16,7 @@ enum need {
 struct proof {
     double log_factor; /* of the bet that it did worst in */
     enum need need;    /* NEED_NOTHING once that reaches the bar */
+    bool wanders;      /* in time, or within its entities */
 };
 
 /* The bet for rows that may be independent, and then the one for a field that wanders. */

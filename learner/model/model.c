@@ -36,17 +36,14 @@ void model_set_base(struct model *model, double log_odds, double reference)
 
 struct model_score model_score(struct model *model, const struct window *window)
 {
-    struct model_score score = {model->base, model->base, 0};
+    struct model_score score = {model->base, model->base};
     for (struct clause *clause = model->clauses.items;
          clause < model->clauses.items + model->clauses.count; clause++) {
         size_t matched = clause->matched = clause_match(clause, window);
         const struct clause_row *row =
             matched != BLP_NO_ROW ? &clause->rows.items[matched] : &(struct clause_row){0};
         score.log_odds += row->shift;
-        if (!clause_is_latest(clause, window)) {
-            score.steady += row->shift;
-            score.effect += isnan(row->effect) ? 0 : row->effect;
-        }
+        score.steady += clause_is_latest(clause, window) ? 0 : row->shift;
     }
     return score;
 }

@@ -27,7 +27,6 @@ double rounded_probability(double log_odds);
 struct model_score {
     double log_odds; /* as the evaluator gives them, bit for bit */
     double steady;   /* those without the latest labels */
-    double effect;   /* of the same clauses, before calibration */
 };
 
 /* For the window's readings. */

@@ -1,5 +1,8 @@
 #include "learner/monitor/source.h"
 
+/* A field with more codes is likely an id, and new ones are no fault. */
+enum { FEW_CODES = 100 };
+
 static size_t name_length(const struct feature *feature)
 {
     const char *field = feature->text.field;
@@ -75,6 +78,31 @@ static bool enlist_field(column_list *columns, const struct window *window, cons
                          window_find_column(window, (struct feature_text){.field = field}));
 }
 
+/* The fields that it reads, at any depth, and its entity by way of that one's history. */
+static void enlist_statistic(column_list *columns, const struct window *window,
+                             const struct named_statistic *statistic)
+{
+    bool reads_position = statistic->is.kind >= STAT_DISTANCE && statistic->is.kind <= STAT_NEAREST;
+    bool has_role = statistic->role == NULL;
+    for (uint32_t at = 0; at < window->columns.count; at++) {
+        const struct feature *feature = window->columns.items[at].feature;
+        if (feature == NULL || feature->kind == FEATURE_MEASURE) {
+            continue;
+        }
+        const char *name = feature->text.field;
+        bool is_role = !has_role && feature->kind == FEATURE_HISTORY &&
+                       name_length(feature) == strlen(statistic->role) &&
+                       strncmp(name, statistic->role, name_length(feature)) == 0;
+        bool is_field = statistic->field != NULL && feature->kind != FEATURE_HISTORY &&
+                        !feature_is_count(feature) && strcmp(name, statistic->field) == 0 &&
+                        window->columns.items[at].dictionary.entries.count < FEW_CODES;
+        if (is_role || is_field || (reads_position && slot_traits_of_name(name) != 0)) {
+            source_enlist(columns, at);
+        }
+        has_role = has_role || is_role;
+    }
+}
+
 column_list source_columns(const struct window *window, const struct frozen *model)
 {
     const struct evaluator *evaluator = &model->evaluator;
@@ -85,7 +113,9 @@ column_list source_columns(const struct window *window, const struct frozen *mod
         for (size_t j = 0; j < feature->measure.field_count; j++) {
             gives_way = enlist_field(&columns, window, feature->measure.fields[j]) && gives_way;
         }
-        if (!gives_way) {
+        if (feature_is_statistic(feature)) {
+            enlist_statistic(&columns, window, &feature->measure.statistic);
+        } else if (!gives_way) {
             source_enlist(&columns, source_column(window, feature));
         }
     }

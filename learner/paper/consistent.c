@@ -95,8 +95,7 @@ static bool find_candidates(struct cover *cover, const struct consistent *paper)
     for (uint32_t index = 0; index < cover->window->columns.count; index++) {
         const struct column *column = &cover->window->columns.items[index];
         struct test test = middle_test(cover->window, index);
-        if (column->feature != NULL && !feature_is_latest(column->feature) &&
-            !model_uses(model, index) &&
+        if (feature_is_ordinary(column->feature) && !model_uses(model, index) &&
             domain_allows(paper->domain, model, cover->window, &(struct body){1, {index}})) {
             VEC_PUSH(&cover->candidates, test);
         }

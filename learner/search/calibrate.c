@@ -154,11 +154,8 @@ void print_tables(struct fit *fit, double slope)
     free(lifts);
 }
 
-void choose_threshold(struct fit *fit)
+void count_scores(const struct fit *fit, struct alarm_scores *scores)
 {
-    struct search *search = fit->search;
-    const struct blp_program *written = search->start->background.program;
-    struct alarm_scores *scores = mem_alloc(1, sizeof *scores);
     for (const struct point *point = fit->points.items;
          point < fit->points.items + fit->points.count; point++) {
         const struct window_row *row = &fit->window->rows[point->slot];
@@ -166,8 +163,16 @@ void choose_threshold(struct fit *fit)
         alarm_count(scores, logf(point->odds), point->label > 0,
                     row->biased ? 0 : point->weight * row->weight);
     }
+}
+
+void choose_threshold(struct fit *fit, const struct alarm_scores *more)
+{
+    struct search *search = fit->search;
+    struct alarm_scores *scores =
+        more != NULL ? mem_copy(more, 1, sizeof *more) : mem_alloc(1, sizeof *scores);
+    count_scores(fit, scores);
     if (!alarm_choose(search->alarm, scores, search->settings) && !search->alarm->has_rates) {
-        alarm_guess(search->alarm, written, fit->model->base);
+        alarm_guess(search->alarm, search->start->background.program, fit->model->base);
     }
     free(scores);
 }

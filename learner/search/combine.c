@@ -181,6 +181,7 @@ static bool is_operand(const struct fit *fit, uint32_t at)
 {
     const struct feature *feature = fit->window->columns.items[at].feature;
     return feature != NULL && feature->kind == FEATURE_FIELD &&
+           !fit->window->columns.items[at].is_set_aside &&
            (fit_may_use(fit, at) || guard_may_look_within(fit->search->guard, at));
 }
 

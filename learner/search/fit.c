@@ -2,6 +2,7 @@
 
 #include "learner/settings/log_odds.h"
 #include <stdlib.h>
+#include <string.h>
 
 /* Of the program's loss, what a row must save to be worth an operator's reading. */
 static const double ROW_SHARE = 0.00022;
@@ -12,6 +13,9 @@ static const double GREEDY_CAUTION = 0.3;
 static const double LITERAL_COST = 1;
 static const double NAMING_COST = 0.5;
 static const double SOFT_PENALTY = 2;
+
+/* One part in so many of the rows may be left out for that. */
+enum { SPARED_PARTS = 8 };
 
 static void scale_points(sample *points, const struct clause *clause, const uint32_t *rows,
                          double times)
@@ -52,16 +56,21 @@ static void assign(struct fit *fit, size_t at)
 }
 
 /* Once every row of the first ring knows a column, those from before it would only keep alive the
- * tables of an earlier time. */
+ * tables of an earlier time. And a statistic begins a little after the stream, which is not worth a
+ * row of its table. */
 static void leave_out_the_ignorant(struct fit *fit)
 {
     const struct window *window = fit->window;
     uint64_t since = 0;
+    uint64_t early = fit->order.count > 0
+                         ? window->rows[fit->order.items[fit->order.count / SPARED_PARTS]].example
+                         : 0;
     for (uint32_t at = 0; at < window->columns.count; at++) {
-        uint64_t born = window->columns.items[at].born;
-        since = born > since && born + WINDOW_ROWS <= window->seen && model_uses(fit->model, at)
-                    ? born
-                    : since;
+        const struct column *column = &window->columns.items[at];
+        bool is_known = column->born + WINDOW_ROWS <= window->seen && model_uses(fit->model, at);
+        bool is_nearly_known = column->feature != NULL && feature_is_statistic(column->feature) &&
+                               column->born <= early && guard_has_cleared(fit->search->guard, at);
+        since = column->born > since && (is_known || is_nearly_known) ? column->born : since;
     }
     size_t count = 0;
     for (size_t i = 0; i < fit->order.count; i++) {
@@ -69,6 +78,36 @@ static void leave_out_the_ignorant(struct fit *fit)
         count += window->rows[fit->order.items[i]].example >= since;
     }
     fit->order.count = count;
+}
+
+/* An entity's risk comes and goes, so a list of the ids that had anomalies fits the window far
+ * better than it predicts. Their shares of anomalies say the same as of each score, and can be
+ * trusted. */
+static void set_aside_ids(struct fit *fit)
+{
+    enum { MANY_ENTITIES = 100 };
+    const struct window *window = fit->window;
+    VEC(const char *) roles = {0};
+    for (const struct column *column = window->columns.items;
+         column < window->columns.items + window->columns.count; column++) {
+        const struct named_statistic *statistic =
+            column->feature != NULL ? &column->feature->measure.statistic : NULL;
+        if (statistic != NULL && statistic->is.kind == STAT_ANOMALY_SHARE &&
+            statistic->role != NULL) {
+            VEC_PUSH(&roles, statistic->role);
+        }
+    }
+    for (struct column *column = window->columns.items;
+         column < window->columns.items + window->columns.count; column++) {
+        column->is_set_aside = false;
+        for (size_t i = 0; i < roles.count && column->dictionary.entries.count > MANY_ENTITIES &&
+                           !column->from_expert;
+             i++) {
+            column->is_set_aside =
+                column->is_set_aside || strcmp(column->feature->text.field, roles.items[i]) == 0;
+        }
+    }
+    free(roles.items);
 }
 
 void fit_open(struct fit *fit, struct search *search)
@@ -81,6 +120,7 @@ void fit_open(struct fit *fit, struct search *search)
                                                   : GUARDED_CAUTION}};
     window_order(fit->window, &fit->order);
     leave_out_the_ignorant(fit);
+    set_aside_ids(fit);
     sample_draw(&fit->points, fit->window, &fit->order);
     float level = odds_factor(model->intercept);
     for (struct point *point = fit->points.items; point < fit->points.items + fit->points.count;
@@ -201,7 +241,7 @@ struct evidence fit_evidence(struct fit *fit)
 bool fit_may_use(const struct fit *fit, uint32_t at)
 {
     const struct column *column = &fit->window->columns.items[at];
-    return column->feature != NULL && !feature_is_latest(column->feature) &&
+    return feature_is_ordinary(column->feature) && !column->is_set_aside &&
            (!column->abandoned || model_uses(fit->model, at)) &&
            (fit->search->settings->admission == ADMISSION_GREEDY || column->from_expert ||
             guard_has_cleared(fit->search->guard, at));

@@ -18,6 +18,7 @@ struct fit {
     bool is_thorough;     /* it also searches for clauses of several columns */
     size_t steps;         /* literals added and removed so far, where that is limited */
     double loss;
+    size_t looks_within; /* that the guard has taken at parts */
     float *
         scores; /* by slot, from the program as the fit found it; NULL until the guard needs them */
     VEC(uint32_t) usable; /* columns that clauses may have */
@@ -73,14 +74,19 @@ void trim_clauses(struct fit *fit);
 void merge_clauses(struct fit *fit);
 void scout_since(struct fit *fit,
                  uint64_t since); /* for a field that has only now begun to matter */
-void add_single_columns(struct fit *fit);
+void look_at_the_due(struct fit *fit);
+void add_single_columns(struct fit *fit, size_t most);
 void widen_clauses(struct fit *fit);
 void add_interactions(struct fit *fit);
+void add_tree(struct fit *fit); /* on any of the columns */
+void start_afresh(struct fit *fit);
 double forward_slope(const struct fit *fit);
 void print_tables(struct fit *fit,
                   double slope);               /* the points then have the odds that are printed */
 void print_clause(struct fit *fit, size_t at); /* given its rows' lifts */
 void follow_the_latest(struct fit *fit);
-void choose_threshold(struct fit *fit);
+void count_scores(const struct fit *fit, struct alarm_scores *scores);
+void choose_threshold(struct fit *fit,
+                      const struct alarm_scores *more); /* for the points' scores, and any more */
 
 #endif

@@ -42,6 +42,8 @@ struct blocks {
     double starts[BLOCKS + 1];              /* as shares of all the rows */
     double kept[COUNT_OF(FADINGS)][BLOCKS]; /* of the past's weight, over each block */
     double rows;
+    size_t known[JUDGED]; /* from the last block back: the newest block whose labels had come by
+                             then */
     double gains[MEMORIES][JUDGED];
 };
 
@@ -84,17 +86,38 @@ static void cut_into_blocks(const struct fit *fit, struct blocks *blocks)
     }
 }
 
+static void allow_for_delay(const struct fit *fit, struct blocks *blocks)
+{
+    const struct window *window = fit->window;
+    uint64_t ends[BLOCKS] = {0};
+    for (size_t i = 0; i < fit->points.count; i++) {
+        ends[blocks->of_point[i]] = window->rows[fit->points.items[i].slot].position;
+    }
+    for (size_t back = 0; back < JUDGED; back++) {
+        size_t later = BLOCKS - 1 - back;
+        size_t known = later - GAP - 1;
+        while (known > 0 &&
+               (double)ends[known] + fit->search->label_age > (double)ends[later - 1]) {
+            known--;
+        }
+        blocks->known[back] =
+            back > 0 && blocks->known[back - 1] < known ? blocks->known[back - 1] : known;
+    }
+}
+
 /* Each memory's gain in each block that is judged, by a step from the present tables. */
 static void judge_row(struct blocks *blocks, const struct tally *tallies, size_t stride)
 {
     for (size_t number = 0; number < MEMORIES; number++) {
         struct memory memory = memory_of(number);
         struct tally past = {0};
-        for (size_t block = 0, later = GAP + 1; later < BLOCKS; block++, later++) {
+        size_t judged = JUDGED;
+        for (size_t block = 0; judged > 0; block++) {
             double kept = block == memory.change ? OUTDATED : blocks->kept[memory.fading][block];
             past = (struct tally){kept * past.gradient + tallies[block * stride].gradient,
                                   kept * past.curvature + tallies[block * stride].curvature};
-            if (later >= BLOCKS - JUDGED) {
+            for (; judged > 0 && blocks->known[judged - 1] == block; judged--) {
+                size_t later = BLOCKS - judged;
                 double step = log_odds_within(past.gradient / (past.curvature + 2), 2);
                 blocks->gains[number][BLOCKS - 1 - later] +=
                     step * (tallies[later * stride].gradient -
@@ -171,6 +194,7 @@ void forget_the_outdated(struct fit *fit)
     }
     struct blocks blocks = {.of_point = mem_alloc(fit->points.count, 1)};
     cut_into_blocks(fit, &blocks);
+    allow_for_delay(fit, &blocks);
     for (size_t clause = 0; clause < fit->model->clauses.count; clause++) {
         judge_clause(fit, clause, &blocks);
     }

@@ -4,21 +4,28 @@
 
 #include "learner/fit/smooth.h"
 
-enum { MOST_ADDED = 4, MOST_TRIED = 8 };
+enum { MOST_TRIED = 8 };
 
 /* Nats by which a field must promise to help within a part before the guard is asked. Many parts
  * are tried. */
 static const double PROMISE_WITHIN = 6;
 /* Visits to one value of one point that the splitting of columns in half may take in each fit. */
 static const double HALVING_WORK = 60000;
+enum { SCOUTED_VALUES = 1500000 };
 
 /* Until then every field gets its looks, wanted or not: they are cheap. */
 enum { EAGER_ROWS = 600 };
+static const double WORTH_A_LOOK = 2;
+static const double LEAD_OVER_PARTS = 3;
+
+/* In one fit: the looks that are always allowed, and the rows that all of them may take beyond
+ * that. */
+enum { FEWEST_LOOKS = 8, LOOKED_AT_ROWS = 100000 };
 
 static bool is_candidate(const struct fit *fit, uint32_t at)
 {
     const struct column *column = &fit->window->columns.items[at];
-    return column->feature != NULL && !column->abandoned && !feature_is_latest(column->feature) &&
+    return feature_is_ordinary(column->feature) && !column->is_set_aside && !column->abandoned &&
            domain_allows(fit->search->domain, &(struct model){0}, fit->window,
                          &(struct body){1, {at}});
 }
@@ -47,9 +54,54 @@ static double promise_of(struct fit *fit, uint32_t column, const struct point *p
     return promise;
 }
 
+/* The column that counts the events in the same window, or NO_COLUMN. */
+static uint32_t find_count(const struct window *window, const struct statistic *statistic)
+{
+    uint64_t key = statistic_key(
+        &(struct statistic){STAT_COUNT, statistic->role, .window_s = statistic->window_s});
+    for (uint32_t at = 0; statistic->window_s > 0 && at < window->columns.count; at++) {
+        if (window->columns.items[at].feature != NULL &&
+            window->columns.items[at].feature->measure.key == key) {
+            return at;
+        }
+    }
+    return NO_COLUMN;
+}
+
+/* A statistic of a field has the field's present value in it, and the count of events, and so would
+ * win their bets. It is put to the guard only where it promises clearly more than either. */
+static bool outdoes_its_parts(struct fit *fit, uint32_t column, double promise,
+                              const struct point *points, size_t count)
+{
+    const struct named_statistic *statistic =
+        &fit->window->columns.items[column].feature->measure.statistic;
+    if (statistic->field == NULL) {
+        return true;
+    }
+    const uint32_t parts[] = {window_find_field(fit->window, statistic->field),
+                              find_count(fit->window, &statistic->is)};
+    bool outdoes = true;
+    for (size_t i = 0; outdoes && i < COUNT_OF(parts); i++) {
+        outdoes =
+            parts[i] == NO_COLUMN || !is_candidate(fit, parts[i]) ||
+            promise > LEAD_OVER_PARTS + 1.1 * promise_of(fit, parts[i], points, count, true, 0);
+    }
+    return outdoes;
+}
+
+/* For a column that the guard has not cleared. */
+static double promise_for_guard(struct fit *fit, uint32_t column, const struct point *points,
+                                size_t count, bool alone, double least)
+{
+    double promise = promise_of(fit, column, points, count, alone, least);
+    return promise <= least || outdoes_its_parts(fit, column, promise, points, count) ? promise
+                                                                                      : -INFINITY;
+}
+
 static void look_within(struct fit *fit, uint32_t column, const struct tree *tree, size_t node,
                         double parts)
 {
+    fit->looks_within++;
     struct evidence evidence = fit_evidence(fit);
     bool cleared = guard_look(fit->search->guard, column, evidence);
     bool *part = mem_alloc(WINDOW_SLOTS, sizeof *part);
@@ -63,9 +115,19 @@ static void look_within(struct fit *fit, uint32_t column, const struct tree *tre
     free(part);
 }
 
+/* Statistics of time are many, so in a large window each fit scouts only some of them. */
+static bool has_its_turn(const struct fit *fit, uint32_t column)
+{
+    uint64_t turns = 1 + fit->window->statistics * fit->points.count / SCOUTED_VALUES;
+    return turns == 1 || !feature_is_statistic(fit->window->columns.items[column].feature) ||
+           hash_mix(fit->search->fits << 32 | column) % turns == 0;
+}
+
 static bool awaits_the_guard(const struct fit *fit, uint32_t column)
 {
-    return is_candidate(fit, column) && !fit_may_use(fit, column) &&
+    return (fit->looks_within < FEWEST_LOOKS / 2 ||
+            fit->looks_within * window_size(fit->window) < LOOKED_AT_ROWS) &&
+           is_candidate(fit, column) && !fit_may_use(fit, column) && has_its_turn(fit, column) &&
            guard_may_look_within(fit->search->guard, column) &&
            fit->window->columns.items[column].feature->text.probe == NULL;
 }
@@ -78,8 +140,9 @@ void scout_leaves(struct fit *fit, const struct tree *tree)
                                   column < fit->window->columns.count;
              column++) {
             if (awaits_the_guard(fit, column) &&
-                promise_of(fit, column, tree->points.items + node->first, node->end - node->first,
-                           false, PROMISE_WITHIN) > PROMISE_WITHIN) {
+                promise_for_guard(fit, column, tree->points.items + node->first,
+                                  node->end - node->first, false,
+                                  PROMISE_WITHIN) > PROMISE_WITHIN) {
                 look_within(fit, column, tree, at,
                             2 * (double)tree->nodes.count * (double)fit->model->clauses.count);
             }
@@ -110,7 +173,9 @@ static void scout_halves(struct fit *fit, uint32_t halved, struct tree *tree)
             const struct node *node = &tree->nodes.items[at];
             double promise = promise_of(fit, column, tree->points.items + node->first,
                                         node->end - node->first, false, 1);
-            if (promise > PROMISE_WITHIN && awaits_the_guard(fit, column)) {
+            if (promise > PROMISE_WITHIN && awaits_the_guard(fit, column) &&
+                outdoes_its_parts(fit, column, promise, tree->points.items + node->first,
+                                  node->end - node->first)) {
                 look_within(fit, column, tree, at, 4 * (double)fit->window->columns.count);
             }
             sum += fmax(0, promise);
@@ -137,7 +202,7 @@ void scout_since(struct fit *fit, uint64_t since)
     for (uint32_t column = 0; column < fit->window->columns.count; column++) {
         if (is_candidate(fit, column) && !fit_may_use(fit, column) &&
             guard_may_look_within(fit->search->guard, column) &&
-            promise_of(fit, column, points, count, false, 2 * PROMISE_WITHIN) >
+            promise_for_guard(fit, column, points, count, false, 2 * PROMISE_WITHIN) >
                 2 * PROMISE_WITHIN) {
             struct evidence evidence = fit_evidence(fit);
             evidence.since = since;
@@ -162,32 +227,55 @@ static int compare_prospects(const void *left, const void *right)
                                              : 1;
 }
 
-void add_single_columns(struct fit *fit)
+/* Not looking is always safe. So where many fields are due, those go first that promise most and
+ * have not lately failed by far. */
+void look_at_the_due(struct fit *fit)
 {
     struct guard *guard = fit->search->guard;
     VEC(struct prospect) prospects = {0};
     for (uint32_t column = 0; column < fit->window->columns.count; column++) {
-        bool usable = fit_may_use(fit, column);
-        if (!is_candidate(fit, column) || (!usable && !guard->standings.items[column].is_due)) {
+        struct standing *standing = &guard->standings.items[column];
+        if (!standing->is_due || !is_candidate(fit, column) || fit_may_use(fit, column)) {
             continue;
         }
-        double promise =
-            promise_of(fit, column, fit->points.items, fit->points.count, true, usable ? 0 : 2);
-        if (!usable && promise <= 2) {
-            guard->standings.items[column].need = NEED_NOTHING;
+        double promise = promise_for_guard(fit, column, fit->points.items, fit->points.count, true,
+                                           WORTH_A_LOOK);
+        double luck = (double)(hash_mix(fit->search->fits << 32 | column) >> 56) / 256;
+        standing->need = promise > WORTH_A_LOOK ? standing->need : NEED_NOTHING;
+        if (promise > WORTH_A_LOOK ||
+            (fit->order.count < EAGER_ROWS &&
+             !feature_is_statistic(fit->window->columns.items[column].feature))) {
+            VEC_PUSH(&prospects,
+                     (struct prospect){promise * (standing->need == NEED_NOTHING
+                                                      ? 1
+                                                      : luck * (0.2 + standing->progress)),
+                                       column});
         }
-        if (!usable && (promise > 2 || fit->order.count < EAGER_ROWS) &&
-            guard_look(guard, column, fit_evidence(fit))) {
-            fit_list_usable(fit);
-        }
-        if (fit_may_use(fit, column) &&
-            promise + fit->search->settings->temperature > fit_literal_price(fit) / 2) {
+    }
+    VEC_SORT(&prospects, compare_prospects);
+    for (size_t i = 0;
+         i < prospects.count && (i < FEWEST_LOOKS || i * window_size(fit->window) < LOOKED_AT_ROWS);
+         i++) {
+        guard_look(guard, prospects.items[i].column, fit_evidence(fit));
+    }
+    free(prospects.items);
+    fit_list_usable(fit);
+}
+
+void add_single_columns(struct fit *fit, size_t most)
+{
+    VEC(struct prospect) prospects = {0};
+    for (size_t i = 0; i < fit->usable.count; i++) {
+        uint32_t column = fit->usable.items[i];
+        double promise = is_candidate(fit, column) ? promise_of(fit, column, fit->points.items,
+                                                                fit->points.count, true, 0)
+                                                   : -INFINITY;
+        if (promise + fit->search->settings->temperature > fit_literal_price(fit) / 2) {
             VEC_PUSH(&prospects, (struct prospect){promise, column});
         }
     }
     VEC_SORT(&prospects, compare_prospects);
-    for (size_t i = 0, added = 0; i < prospects.count && i < MOST_TRIED && added < MOST_ADDED;
-         i++) {
+    for (size_t i = 0, added = 0; i < prospects.count && i < MOST_TRIED && added < most; i++) {
         struct growth growth = growth_on(fit, &prospects.items[i].column, 1);
         added += offer_clause(fit, &growth);
     }
@@ -210,7 +298,12 @@ void add_interactions(struct fit *fit)
         }
     }
     tree_free(&tree);
-    if (fit->usable.count > 1) {
+    add_tree(fit);
+}
+
+void add_tree(struct fit *fit)
+{
+    if (fit->usable.count > 1 && fit->search->settings->max_body > 1) {
         struct growth growth = growth_on(fit, fit->usable.items, fit->usable.count);
         growth.patience += 2;
         offer_clause(fit, &growth);

@@ -8,7 +8,7 @@
 static const double PARTS = 10;
 static const double YOUNG_PARTS = 16;
 static const double AUDITED_PARTS = 32; /* few labels come, and each fit may change little */
-enum { YOUNG_ROWS = 2000, SHORTEST_WAIT = 8, CHECKED_EVERY = 32 };
+enum { YOUNG_ROWS = 2000, SHORTEST_WAIT = 8, CHECKED_EVERY = 32, AGED_EXAMPLES = 256 };
 
 /* It comes sooner if the loss has been so many times the usual, by so many nats in all. */
 static const double SURPRISE_FACTOR = 1.5;
@@ -24,7 +24,7 @@ enum { TAINTING_PARTS = 20 };
 /* Beyond so many rows, only one fit in THOROUGH_EVERY is thorough. */
 enum { THOROUGH_ROWS = 3000 };
 
-enum { THOROUGH_EVERY = 2 };
+enum { THOROUGH_EVERY = 2, MOST_ADDED = 4, AFRESH_EVERY = 4 };
 
 static bool is_surprised(const struct search *search)
 {
@@ -33,9 +33,11 @@ static bool is_surprised(const struct search *search)
                               SURPRISE_NATS;
 }
 
-bool search_observe(struct search *search, const struct window_row *row, double p)
+bool search_observe(struct search *search, const struct window_row *row, double p,
+                    uint64_t label_age)
 {
     const struct window *window = search->window;
+    search->label_age += ((double)label_age - search->label_age) / AGED_EXAMPLES;
     double size = (double)window_size(window);
     double since = (double)(window->seen - search->fitted_at);
     search->loss -= log(fmax(1e-6, row->label == LABEL_ANOMALY ? p : 1 - p));
@@ -116,7 +118,8 @@ void search_fit(struct search *search, bool may_revise)
     if (is_surprised(search)) {
         scout_since(&fit, search->fitted_at);
     }
-    add_single_columns(&fit);
+    look_at_the_due(&fit);
+    add_single_columns(&fit, MOST_ADDED);
     if (fit.is_thorough && may_revise) {
         widen_clauses(&fit);
         merge_clauses(&fit);
@@ -124,12 +127,21 @@ void search_fit(struct search *search, bool may_revise)
     if (fit.is_thorough) {
         add_interactions(&fit);
     }
+    if (may_revise && search->fits % AFRESH_EVERY == 1) {
+        start_afresh(&fit);
+    }
     if (cost != 1) {
         fit_weigh(&fit, fmax(1, cost), fmax(1, cost) / cost);
     }
-    print_tables(&fit, forward_slope(&fit));
+    search->slope = forward_slope(&fit);
+    print_tables(&fit, search->slope);
+    /* The threshold must also serve once the labels have stopped. */
+    struct alarm_scores *scores = mem_alloc(1, sizeof *scores);
+    count_scores(&fit, scores);
+    size_t steady = search->model->clauses.count;
     follow_the_latest(&fit);
-    choose_threshold(&fit);
+    choose_threshold(&fit, search->model->clauses.count > steady ? scores : NULL);
+    free(scores);
     combine_retire(&fit);
     fit_close(&fit);
     uint64_t since = search->window->seen - search->fitted_at;
@@ -152,7 +164,7 @@ void search_choose_threshold(struct search *search)
             fminf(1 - 1e-6F, fmaxf(1e-6F, fit.window->rows[point->slot].first_probability));
         point->odds = first / (1 - first);
     }
-    choose_threshold(&fit);
+    choose_threshold(&fit, NULL);
     fit_close(&fit);
     search->fitted_at = search->window->seen;
 }
@@ -161,6 +173,8 @@ void search_archive(struct archive *archive, struct search *search)
 {
     archive_u64(archive, &search->fitted_at);
     archive_u64(archive, &search->fits);
+    archive_within(archive, &search->slope, 0, 1);
+    archive_double(archive, &search->label_age);
     archive_u64(archive, &search->scouted);
     archive_u64(archive, &search->paired);
     archive_double(archive, &search->loss);

@@ -27,7 +27,11 @@ struct search {
     bool is_audited; /* labels come for alarms and audits alone; its owner sets it */
 
     uint64_t fitted_at; /* examples */
-    uint64_t fits;      /* by which clauses and columns take turns */
+    double label_age;   /* a running mean, over the examples, of the observations since the newest
+                           label */
+    double slope;  /* the share of their effects that the tables were printed with; 0 before the
+                          first fit */
+    uint64_t fits; /* by which clauses and columns take turns */
     uint64_t scouted,
         paired; /* columns that have been split in half, and pairs that have been compared */
     double loss, usual_loss;  /* nats since the last fit, and for each example before it */
@@ -36,7 +40,8 @@ struct search {
 };
 
 /* Each returns whether a fit is due. `p` is what the example scored before it was learned. */
-bool search_observe(struct search *search, const struct window_row *row, double p);
+bool search_observe(struct search *search, const struct window_row *row, double p,
+                    uint64_t label_age);
 bool search_correct(struct search *search, const struct window_row *row);
 
 /* Unless `may_revise`, clauses are only added. */

@@ -21,6 +21,7 @@ struct column {
     struct feature *feature; /* NULL when the column is vacant */
     uint64_t steps;          /* spent on computing it as a candidate */
     bool abandoned;          /* that proved too costly */
+    bool is_set_aside;       /* in this fit */
     bool from_expert;        /* a starting program put it in a clause */
     struct blp_term reading; /* in the situation at hand, whose text it borrows */
     struct health health;

@@ -36,6 +36,20 @@ uint32_t window_find_column(const struct window *window, struct feature_text tex
     return NO_COLUMN;
 }
 
+uint32_t window_find_field(const struct window *window, const char *field)
+{
+    uint32_t found = window_find_column(window, (struct feature_text){.field = field});
+    for (uint32_t at = 0; found == NO_COLUMN && window->linked > 0 && at < window->columns.count;
+         at++) {
+        const struct feature *feature = window->columns.items[at].feature;
+        found = feature != NULL && feature->kind == FEATURE_LINK && !feature_is_count(feature) &&
+                        strcmp(feature->text.field, field) == 0
+                    ? at
+                    : NO_COLUMN;
+    }
+    return found;
+}
+
 static void enter(struct window *window, uint32_t column)
 {
     const struct feature *feature = window->columns.items[column].feature;
@@ -43,6 +57,7 @@ static void enter(struct window *window, uint32_t column)
     window->linked += feature->kind == FEATURE_LINK || feature->kind == FEATURE_HISTORY;
     window->measures += feature->kind == FEATURE_MEASURE;
     window->latest += feature_is_latest(feature);
+    window->statistics += feature_is_statistic(feature);
 }
 
 uint32_t window_add_column(struct window *window, struct feature *feature)
@@ -72,6 +87,7 @@ void window_retire(struct window *window, size_t column)
     window->linked -= feature->kind == FEATURE_LINK || feature->kind == FEATURE_HISTORY;
     window->measures -= feature->kind == FEATURE_MEASURE;
     window->latest -= feature_is_latest(feature);
+    window->statistics -= feature_is_statistic(feature);
     column_free(&window->columns.items[column]);
 }
 

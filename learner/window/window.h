@@ -33,9 +33,9 @@ struct window {
     struct window_row *rows;      /* by slot */
     VEC(struct column) columns;
     struct index features;
-    size_t linked, measures,
-        latest; /* columns that follow links, are measures, and are of the latest labels */
-    VEC(uint32_t) last_order; /* by position in the latest situation: that field's column */
+    size_t linked, measures;   /* columns that follow links, and that are measures */
+    size_t latest, statistics; /* of the latter, those of the latest labels and those of time */
+    VEC(uint32_t) last_order;  /* by position in the latest situation: that field's column */
     struct waiting waiting;
     uint64_t values_dropped; /* for want of a free column */
 };
@@ -89,6 +89,9 @@ void window_order(const struct window *window, slot_list *order);
 #define NO_COLUMN UINT32_MAX
 
 uint32_t window_find_column(const struct window *window, struct feature_text text);
+
+/* The column with the value of a field, which may be nested. */
+uint32_t window_find_field(const struct window *window, const char *field);
 
 /* Finds or adds its column, and takes over the feature. Pointers to columns last until then. */
 uint32_t window_add_column(struct window *window, struct feature *feature);

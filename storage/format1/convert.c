@@ -31,6 +31,7 @@ enum part {
     FACTS,
     ENTITIES,
     LATEST,
+    SHARES,
     SETTINGS,
     COLUMNS,
     WINDOW,
@@ -42,9 +43,9 @@ enum part {
     REGRET,
     PARTS
 };
-static const char *const TAGS[PARTS] = {"texts",     "facts",    "entities", "latest", "settings",
-                                        "columns",   "rows",     "program",  "guard",  "stability",
-                                        "candidate", "approval", "regret"};
+static const char *const TAGS[PARTS] = {"texts",     "facts",     "entities", "latest",  "shares",
+                                        "settings",  "columns",   "rows",     "program", "guard",
+                                        "stability", "candidate", "approval", "regret"};
 
 static void copy(struct archive *in, const char *layout, struct buffer *out)
 {
@@ -280,6 +281,8 @@ static void convert_window(struct archive *in, struct slice labels, struct slice
     struct slice dropped = layout_take(in, "u");
     put_whole(&parts[LATEST], seen);
     put_whole(&parts[LATEST], 0);
+    buffer_append(&parts[SHARES], (char[1 + 8 + 16 * 24]){0},
+                  1 + 8 + 16 * 24); /* no label has a time yet */
     struct slice later = {in->in, in->remaining};
     struct buffer fields = {0};
     struct arena arena = {0};

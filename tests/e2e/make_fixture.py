@@ -232,7 +232,7 @@ def trimmed(daemon, folder):
     decisions += add_tail(daemon, folder, cargo, expert)
     approved = daemon.call("model", model=daemon.call("score")["model"])
     assert "vessel.flag" in approved["fields"], approved["program"]
-    assert "anomaly_rate" in approved["program"] or "recent_anomalies" in approved["program"]
+    assert any(field.startswith("sender") for field in approved["fields"]), approved["program"]
     return trimmed_questions(daemon, cargo, expert, decisions)
 
 

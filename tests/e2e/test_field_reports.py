@@ -80,7 +80,8 @@ def test_names_of_entities_and_the_order_of_keys_and_facts_do_not_matter(make_da
 @pytest.mark.memory
 @pytest.mark.skipif(IS_SANITIZED, reason="`scripts/test memory` runs it without a sanitizer")
 def test_memory_levels_off_over_a_million_fresh_ids(make_daemon):
-    daemon = make_daemon(*settings("storage.keep_entries=20000", "storage.checkpoint_every=20000"))
+    daemon = make_daemon(*settings("storage.keep_entries=20000", "storage.checkpoint_every=20000",
+                                   "time.megabytes=20"))
     line = b'{"op":"learn","id":"c%d","label":%s,"data":{"sender":{"id":"s%d"},"ticket":"t%d"}}\n'
     sizes = []
     for start in range(0, 1_000_000, 100_000):
@@ -90,8 +91,9 @@ def test_memory_levels_off_over_a_million_fresh_ids(make_daemon):
             assert client.call("sync")["examples"] == start + 100_000
         sizes.append(resident_mib(daemon))
     print(sizes)
-    # The least of three leaves out a checkpoint on its way. 8 MiB is 17 bytes for each id between.
-    assert min(sizes[-3:]) < min(sizes[2:5]) + 8
+    # The least of three leaves out a checkpoint on its way. 8 MiB is 17 bytes for each id between,
+    # and the digests of observations grow by as much again before they reach their limit.
+    assert min(sizes[-3:]) < min(sizes[2:5]) + 16
 
 
 def test_5000_facts_in_one_situation_are_accepted_and_scored(daemon):

@@ -4,12 +4,12 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "daemon/access/tokens.h"
 #include "daemon/system/journal.h"
 #include "daemon/transport/http/address.h"
 #include "daemon/transport/socket/lines.h"
 #include "formats/situation.h"
-#include "formats/timestamp.h"
 #include "report/history.h"
 #include "report/scrub.h"
 #include "tests/fuzz/support.h"

@@ -7,8 +7,8 @@
 #include "base/number.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "cli/offline/metrics.h"
-#include "formats/timestamp.h"
 
 static double any_finite_double(struct random *random)
 {

@@ -84,7 +84,7 @@ TEST(the_block_bet_is_exactly_fair)
             for (size_t i = 0; i < COUNT_OF(dealt); i++) {
                 dealt[i] = values[order[i / PARTS] * PARTS + i % PARTS];
             }
-            double factor = exp(block_bet_on(errors, dealt, BET_ROWS, PARTS));
+            double factor = exp(block_bet_on(errors, dealt, BET_ROWS, PARTS, INFINITY));
             mean += factor / DEALS;
             most = fmax(most, factor);
         }

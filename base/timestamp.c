@@ -1,4 +1,4 @@
-#include "formats/timestamp.h"
+#include "base/timestamp.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -94,10 +94,26 @@ void timestamp_print(struct buffer *out, double seconds)
                   (int)((seconds - floor(seconds)) * 1000));
 }
 
-void json_time(struct json *json, const char *key, double seconds)
+struct written_zone timestamp_zone(const char *text)
 {
-    struct buffer text = {0};
-    timestamp_print(&text, seconds);
-    json_text(json, key, text.data);
-    buffer_free(&text);
+    const char *clock = strpbrk(text, ":T");
+    const char *sign = clock != NULL ? strpbrk(clock, "+-") : NULL;
+    struct tm parts = {0};
+    const char *end = sign != NULL ? strptime(sign, "%z", &parts) : NULL;
+    size_t length = strlen(text);
+    bool is_universal = (length > 0 && toupper((unsigned char)text[length - 1]) == 'Z') ||
+                        strstr(text, "UTC") != NULL || strstr(text, "GMT") != NULL;
+    return end != NULL && *end == '\0'
+               ? (struct written_zone){ZONE_OFFSET, (int)parts.tm_gmtoff}
+               : (struct written_zone){is_universal ? ZONE_OFFSET : ZONE_LOCAL, 0};
+}
+
+void timestamp_print_in(struct buffer *out, double seconds, struct written_zone zone)
+{
+    timestamp_print(out, seconds + zone.offset_s + 0.0005);
+    buffer_truncate(out, out->length - 1);
+    if (zone.kind == ZONE_OFFSET) {
+        buffer_printf(out, "%c%02d:%02d", zone.offset_s < 0 ? '-' : '+', abs(zone.offset_s) / 3600,
+                      abs(zone.offset_s) / 60 % 60);
+    }
 }

@@ -1,12 +1,11 @@
 /* ISO 8601 times, as seconds since 1970 in UTC. */
-#ifndef FORMATS_TIMESTAMP_H
-#define FORMATS_TIMESTAMP_H
+#ifndef BASE_TIMESTAMP_H
+#define BASE_TIMESTAMP_H
 
 #include <stdbool.h>
 #include <time.h>
 
 #include "base/buffer.h"
-#include "formats/json/write.h"
 
 /* 2026-03-01, perhaps with T or a space, 08:15[:00][.5] and Z or an offset; or the same without
  * dashes and colons. No zone means UTC. */
@@ -18,6 +17,20 @@ bool timestamp_from_parts(struct tm parts, double fraction_s, double *seconds);
 /* To the millisecond. */
 void timestamp_print(struct buffer *out, double seconds);
 
-void json_time(struct json *json, const char *key, double seconds);
+/* What a time says of its zone. */
+struct written_zone {
+    enum {
+        ZONE_NONE,
+        ZONE_LOCAL,
+        ZONE_OFFSET
+    } kind; /* a number; a clock's time alone; or with Z or an offset */
+    int offset_s;
+};
+
+/* For a time in any form, by how it ends. */
+struct written_zone timestamp_zone(const char *text);
+
+/* As timestamp_print, but in that zone. */
+void timestamp_print_in(struct buffer *out, double seconds, struct written_zone zone);
 
 #endif
