@@ -3,12 +3,13 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "detector/occurrence.h"
 #include "situation/view.h"
 
 static uint64_t digest_of(const struct situation *situation, const struct buffer *body)
 {
     return situation->id != NULL ? hash_mix(hash_bytes(situation->id, strlen(situation->id))) ^
-                                       hash_bytes(body->data, body->length)
+                                       occurrence_digest(body)
                                  : 0;
 }
 

@@ -29,6 +29,7 @@ enum subject {
     ABOUT_SETTING = 1 << 6, /* one that often stays the same */
     ABOUT_CODE = 1 << 7,
     ABOUT_STATE = 1 << 8, /* one of a few codes */
+    ABOUT_MET = 1 << 11,  /* any code */
     ABOUT_NAME =
         1 << 10, /* one of many, or an entity. Meetings with the others soon tell only the time */
     ABOUT_CROWD = 1 << 9, /* a role with so many entities that their ages are not just the clock */
@@ -61,7 +62,7 @@ static const struct offer {
     {STAT_MEAN_SPEED, ABOUT_PLACE, {1, 1}, 0},
     {STAT_NEAREST, ABOUT_PLACE, {1, 1}, NEEDS_ENTITY | IS_BRIEF},
     {STAT_MEETINGS, ABOUT_NAME, {0}, NEEDS_ENTITY},
-    {STAT_SINCE_MET, ABOUT_CODE, {1}, NEEDS_CLOCK},
+    {STAT_SINCE_MET, ABOUT_MET, {1}, NEEDS_CLOCK},
     {STAT_DISTINCT, ABOUT_CODE, {1, 2}, SEES_BURSTS},
     {STAT_REPEATS, ABOUT_CODE, {3, 3}, SEES_BURSTS | IS_BRIEF},
     {STAT_PREVIOUS, ABOUT_STATE, {1}, 0},
@@ -185,7 +186,7 @@ static unsigned subjects_of_code(const struct name_slot *slot)
     bool recurs = (slot->traits & TRAIT_ENTITY) || 16 * slot->repeats > slot->sightings;
     return !recurs || !(slot->traits & TRAIT_VARIES)
                ? 0
-               : ABOUT_CODE | (slot->traits & TRAIT_MANY ? 0 : ABOUT_STATE) |
+               : ABOUT_CODE | ABOUT_MET | (slot->traits & TRAIT_MANY ? 0 : ABOUT_STATE) |
                      (slot->traits & (TRAIT_MANY | TRAIT_ENTITY) ? ABOUT_NAME : 0);
 }
 
@@ -202,7 +203,12 @@ static void offer_for_role(struct review *review)
     for (size_t at = 0; at < slots->counts[SLOT_CODE]; at++) {
         const struct name_slot *slot = &slots->of[SLOT_CODE][at];
         if (slot->name != slots->of[SLOT_ROLE][review->role].name) {
-            offer_about(review, subjects_of_code(slot), slot->name);
+            /* For the stream, the time since it met an entity is that entity's time since its last
+             * event. */
+            offer_about(review,
+                        subjects_of_code(slot) &
+                            ~(is_stream && (slot->traits & TRAIT_ENTITY) ? (unsigned)ABOUT_MET : 0),
+                        slot->name);
         }
     }
     bool moves = (traits & TRAIT_LATITUDE) && (traits & TRAIT_LONGITUDE) &&

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include <assert.h>
 
 static const double YEAR_S = 366 * 86400.0;
 
@@ -37,13 +38,12 @@ struct timeline *timeline_own(struct timeline **timeline)
     if (shared != NULL && shared->holders == 1) {
         return shared;
     }
-    struct timeline *own = *timeline = timeline_hold(mem_alloc(1, sizeof *own));
+    struct timeline *own = *timeline = mem_alloc(1, sizeof *own);
+    own->holders = 1;
     if (shared != NULL) {
         copy_members(own, shared);
         own->marks.bytes = mem_copy(own->marks.bytes, own->marks.room, marks_stride(&own->marks));
-        own->meetings = own->meeting_room > 0
-                            ? mem_copy(own->meetings, own->meeting_room, sizeof *own->meetings)
-                            : NULL;
+        own->meetings = mem_copy(own->meetings, own->meeting_room, sizeof *own->meetings);
         timeline_release(shared);
     }
     return own;
@@ -163,7 +163,8 @@ static bool has_codes(const struct timeline *timeline, size_t slot, uint32_t cod
 
 void timeline_clear_codes(struct timeline **timeline, size_t slot, uint32_t code)
 {
-    if (!has_codes(*timeline, slot,
+    if (*timeline == NULL ||
+        !has_codes(*timeline, slot,
                    code)) { /* a code that is in a mark apart is among the latest met */
         return;
     }
@@ -188,6 +189,7 @@ void timeline_archive(struct archive *archive, struct timeline **timeline)
     if (!archive_small(archive, *timeline != NULL, 1)) {
         return;
     }
+    assert(archive_loading(archive) || *timeline != NULL);
     struct timeline copy = {0};
     struct timeline *own = archive_loading(archive) ? timeline_own(timeline) : &copy;
     if (!archive_loading(archive)) {

@@ -100,8 +100,8 @@ static void set_aside_ids(struct fit *fit)
     for (struct column *column = window->columns.items;
          column < window->columns.items + window->columns.count; column++) {
         column->is_set_aside = false;
-        for (size_t i = 0; i < roles.count && column->dictionary.entries.count > MANY_ENTITIES &&
-                           !column->from_expert;
+        for (size_t i = 0; i < roles.count && column->feature != NULL &&
+                           column->dictionary.entries.count > MANY_ENTITIES && !column->from_expert;
              i++) {
             column->is_set_aside =
                 column->is_set_aside || strcmp(column->feature->text.field, roles.items[i]) == 0;

@@ -226,8 +226,9 @@ def test_the_base_rate_is_the_share_of_anomalies(tmp_path):
             for d in rows]
     result = ctl_json("replay", write_jsonl(tmp_path / "a.jsonl", rows))
     assert result["fields"] == ["dark", "speed"]
-    assert result["report"]["program"]["base_rate"] == pytest.approx(
-        result["positives"] / len(rows), rel=0.3)
+    program = result["report"]["program"]
+    learned = [row["label"] for row in rows[:program["frozen_at"]]]
+    assert program["base_rate"] == pytest.approx(sum(learned) / len(learned), rel=0.2)
 
 
 def test_a_slow_field_is_listed_as_unproven_while_the_scores_only_follow_the_labels(daemon):

@@ -97,7 +97,7 @@ def test_a_file_that_is_sent_gives_the_program_of_its_replay(daemon, tmp_path):
 
 def test_a_learned_program_loads_back_and_can_be_named_in_knowledge(tmp_path):
     situations = timed.draw(timed.count, 2500, 1, noise=0)[1]
-    result, _ = replay(tmp_path, situations, *settings('knowledge.required=["@count(card)"]'))
+    result, _ = replay(tmp_path, situations, *settings("knowledge.required=@count(card)"))
     assert "knowledge" not in [check["name"] for check in result["report"]["checks"]
                                if check["result"] != "pass"]
     assert result["fields"] == ["@count(card)", "card"]
@@ -106,7 +106,7 @@ def test_a_learned_program_loads_back_and_can_be_named_in_knowledge(tmp_path):
                        *settings(f"learner.start={tmp_path / 'learned.blp'}"))
     assert worlds.auc(scores, situations) > 0.85
     for forbidden in "@count", "card":
-        result, _ = replay(tmp_path, situations, *settings(f'knowledge.forbidden=["{forbidden}"]'))
+        result, _ = replay(tmp_path, situations, *settings(f"knowledge.forbidden={forbidden}"))
         assert "@count" not in result["program"]
 
 
