@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/duration.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "blp/print.h"
@@ -147,20 +148,37 @@ void words_for_column(struct buffer *out, const struct blp_clause *clause,
     }
 }
 
+static enum statistic_kind statistic_of(const struct blp_literal *literal)
+{
+    struct measure measure = measure_of(literal);
+    return measure.kind == MEASURE_STATISTIC ? measure.statistic.is.kind : STAT_NONE;
+}
+
 static bool is_count(const struct blp_literal *literal)
 {
+    enum statistic_kind statistic = statistic_of(literal);
     return (literal->subject == BLP_OF_AGGREGATE && literal->aggregate.kind == BLP_COUNT) ||
            measure_of(literal).kind == MEASURE_LATEST_ANOMALIES ||
-           history_of(literal) == TIMES_SEEN || history_of(literal) == RECENT_ANOMALIES;
+           history_of(literal) == TIMES_SEEN || history_of(literal) == RECENT_ANOMALIES ||
+           statistic == STAT_DISTINCT || statistic == STAT_MEETINGS;
 }
 
 void words_for_quantity(struct buffer *out, const struct blp_literal *literal, double number)
 {
-    if (history_of(literal) == ANOMALY_RATE && fabs(number) <= 1) {
+    enum statistic_unit unit = history_of(literal) == ANOMALY_RATE
+                                   ? UNIT_SHARE
+                                   : STATISTIC_FORMS[statistic_of(literal)].unit;
+    if (unit == UNIT_SECONDS) {
+        duration_describe(out, number);
+    } else if (unit == UNIT_SHARE && fabs(number) <= 1) {
         number_print(out, number_round(100 * number, 2));
         buffer_put(out, '%');
+    } else if (unit == UNIT_METRES && fabs(number) >= 1000) {
+        number_print(out, number_round(number / 1000, 2));
+        buffer_puts(out, " km");
     } else {
         number_print(out, number);
+        buffer_puts(out, unit == UNIT_METRES ? " m" : unit == UNIT_METRES_A_SECOND ? " m/s" : "");
     }
 }
 

@@ -123,3 +123,22 @@ def test_a_learned_model_s_brief_reasons_give_the_same_summary_until_a_name_is_e
     daemon.call("forget", entity="toys")
     erased = daemon.call("history", id="p1")["decisions"][0]["summary"]
     assert "toys" not in erased + str(daemon.call("report")) and "kg is 45 (over" in erased
+
+
+def test_times_and_distances_have_their_units(make_daemon, tmp_path):
+    (tmp_path / "start.blp").write_text("""target anomalous/1.
+        combine anomalous/1 log_odds.
+        anomalous(S) { 0.1 }.
+        anomalous(S) | @since_last(ship) { > 7200 : 0.9  _ : 0.1 }.
+        anomalous(S) | @distance(ship) { > 50000 : 0.5  _ : 0.1 }.""")
+    daemon = make_daemon("--set", f"learner.start={tmp_path}/start.blp")
+    daemon.call("approve", by="a", force=True)
+    for hour, latitude in (1, 57.0), (6, 58.0):
+        daemon.call("score", id=hour, time=f"2026-03-01T0{hour}:00Z",
+                    data={"ship": {"id": "s1"}, "lat": latitude, "lon": 11.0})
+    assert re.fullmatch(
+        r"Raised because the time since the last event of the ship is 5 h \(over 2 h\), and the "
+        r"distance that the ship has moved is 111\.\d km \(over 50 km\)\.",
+        daemon.call("queue")["items"][0]["summary"])
+    clause = daemon.call("report")["approved_program"]["clauses"][0]
+    assert clause["rows"][0]["when"] == ["over 2 h"]
