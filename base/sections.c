@@ -23,7 +23,8 @@ void section_end(struct buffer *out, size_t start)
 
 void sections_save(const struct section *table, size_t count, void *owner, struct buffer *out)
 {
-    for (const struct section *section = table; section < table + count; section++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct section *section = &table[i];
         struct archive archive = {.out = out, .version = section->version};
         size_t start = section_begin(out, section->tag, section->version);
         section->archive(&archive, owner);
@@ -53,7 +54,8 @@ static struct archive find(struct archive all, const char *tag)
 bool sections_load(const struct section *table, size_t count, void *owner, const void *bytes,
                    size_t length, struct error *error)
 {
-    for (const struct section *section = table; section < table + count; section++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct section *section = &table[i];
         struct archive archive = find(archive_loader(bytes, length), section->tag);
         if (section->durable && archive.version > section->version) {
             return FAIL(

@@ -58,8 +58,8 @@ struct blp_predicate *blp_program_declare(struct blp_program *program, struct bl
 /* A measure needs no declaration. */
 static void declare_measures(struct blp_program *program, const struct blp_body *body)
 {
-    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
-         literal++) {
+    for (size_t i = 0; i < body->count; i++) {
+        const struct blp_literal *literal = &body->literals[i];
         if (literal->subject == BLP_OF_AGGREGATE) {
             declare_measures(program, &literal->aggregate.body);
         } else if (literal->subject == BLP_OF_ATOM && blp_is_measure(literal->atom.name)) {

@@ -203,7 +203,8 @@ size_t blp_table_match(const struct blp_table *table, const struct blp_term *val
 
     if (index != NULL) {
         size_t first = BLP_NO_ROW;
-        for (const struct key *key = index->keys; key < index->keys + index->key_count; key++) {
+        for (size_t i = 0; i < index->key_count; i++) {
+            const struct key *key = &index->keys[i];
             size_t chain = key->buckets[values[key->column].hash & key->mask];
             first = match_chain(table, chain, first, values);
         }

@@ -104,8 +104,8 @@ static bool refuse(const struct blp_literal *literal, struct error *error)
 
 static bool check_body(const struct blp_body *body, struct error *error)
 {
-    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
-         literal++) {
+    for (size_t i = 0; i < body->count; i++) {
+        const struct blp_literal *literal = &body->literals[i];
         if (literal->subject == BLP_OF_AGGREGATE && !check_body(&literal->aggregate.body, error)) {
             return false;
         }
@@ -139,8 +139,8 @@ void statistics_add(statistic_list *list, const struct statistic *statistic)
 
 static void list_statistics(const struct blp_body *body, statistic_list *list)
 {
-    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
-         literal++) {
+    for (size_t i = 0; i < body->count; i++) {
+        const struct blp_literal *literal = &body->literals[i];
         struct measure measure = measure_of(literal);
         if (measure.kind == MEASURE_STATISTIC) {
             statistics_add(list, &measure.statistic.is);

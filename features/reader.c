@@ -4,8 +4,8 @@
 /* The engine finds a measure as it would a fact. */
 static void add_measures(struct reader *reader, const struct blp_body *body)
 {
-    for (const struct blp_literal *literal = body->literals; literal < body->literals + body->count;
-         literal++) {
+    for (size_t i = 0; i < body->count; i++) {
+        const struct blp_literal *literal = &body->literals[i];
         struct measure measure = measure_of(literal);
         struct blp_fact fact = {literal->atom,
                                 measure_value(&measure, reader->observation, &reader->scratch)};

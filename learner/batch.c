@@ -112,8 +112,8 @@ static void fit_window(struct learner *learner, const double *kept)
     while (learner->model.clauses.count < settings_clause_limit(&learner->settings) &&
            add_clause(&fit)) {
     }
-    for (struct point *point = fit.points.items; point < fit.points.items + fit.points.count;
-         point++) {
+    for (size_t i = 0; i < fit.points.count; i++) {
+        struct point *point = &fit.points.items[i];
         point->weight /= (float)kept[point->label > 0];
     }
     fit_settle(&fit);

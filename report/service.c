@@ -57,8 +57,8 @@ void service_to_json(struct json *json, const struct condition *condition)
 void faults_to_json(struct json *json, const fault_list *faults)
 {
     json_begin_array(json, "faults");
-    for (const struct reported_fault *fault = faults->items; fault < faults->items + faults->count;
-         fault++) {
+    for (size_t i = 0; i < faults->count; i++) {
+        const struct reported_fault *fault = &faults->items[i];
         json_begin_object(json, NULL);
         json_text(json, "field", fault->field);
         json_text(json, "fault", FIELD_FAULT_NAMES[fault->fault]);

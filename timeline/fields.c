@@ -14,7 +14,8 @@ struct walk {
 
 static void walk_object(struct walk *walk, const struct datum *object, size_t length)
 {
-    for (const struct datum *item = object->items; item < object->items + object->count; item++) {
+    for (size_t i = 0; i < object->count; i++) {
+        const struct datum *item = &object->items[i];
         size_t own = strlen(item->key);
         if (item->kind == DATUM_ARRAY || length + own > LONGEST_NAME ||
             (length > 0 && strcmp(item->key, "id") == 0)) {

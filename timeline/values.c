@@ -82,8 +82,8 @@ enum { HAS_NAMES = 1 << 9 };
 static void save_values(struct archive *archive, const struct statistic_values *values)
 {
     uint32_t names = 0;
-    for (const struct statistic_value *value = values->items; value < values->items + values->count;
-         value++) {
+    for (size_t i = 0; i < values->count; i++) {
+        const struct statistic_value *value = &values->items[i];
         unsigned char bytes[10];
         bool is_new = value->key >> 16 != names;
         uint16_t low = (uint16_t)(value->key | (is_new ? HAS_NAMES : 0));

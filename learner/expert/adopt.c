@@ -95,8 +95,8 @@ void adopt_open_clauses(const struct start *start, struct model *model, struct w
         }
     }
     model_set_base(model, model->intercept, start->kept != NULL ? start->reference : NAN);
-    for (struct clause *clause = model->clauses.items;
-         clause < model->clauses.items + model->clauses.count; clause++) {
+    for (size_t j = 0; j < model->clauses.count; j++) {
+        struct clause *clause = &model->clauses.items[j];
         for (size_t row = 0; row < clause->rows.count; row++) {
             clause_print_row(clause, row,
                              rounded_probability(model->reference + clause->rows.items[row].effect),

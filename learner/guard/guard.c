@@ -128,8 +128,8 @@ void guard_begin(struct guard *guard)
     enrol(guard);
     clear_by_descent(guard);
     rest_probes(guard);
-    for (struct standing *standing = guard->standings.items;
-         standing < guard->standings.items + guard->standings.count; standing++) {
+    for (size_t i = 0; i < guard->standings.count; i++) {
+        struct standing *standing = &guard->standings.items[i];
         uint64_t due = looks_due(guard->window->seen - standing->enrolled_at);
         standing->is_due = standing->share > 0 && !standing->cleared && due > standing->looks;
         standing->looks = due > standing->looks ? due : standing->looks;

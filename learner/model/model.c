@@ -37,8 +37,8 @@ void model_set_base(struct model *model, double log_odds, double reference)
 struct model_score model_score(struct model *model, const struct window *window)
 {
     struct model_score score = {model->base, model->base};
-    for (struct clause *clause = model->clauses.items;
-         clause < model->clauses.items + model->clauses.count; clause++) {
+    for (size_t i = 0; i < model->clauses.count; i++) {
+        struct clause *clause = &model->clauses.items[i];
         size_t matched = clause->matched = clause_match(clause, window);
         const struct clause_row *row =
             matched != BLP_NO_ROW ? &clause->rows.items[matched] : &(struct clause_row){0};
@@ -53,8 +53,8 @@ struct model_score model_score(struct model *model, const struct window *window)
 static void nudge_rows(struct model *model, size_t first, size_t end, bool anomaly, double log_odds)
 {
     double variance = 0;
-    for (const struct clause *clause = model->clauses.items + first;
-         clause < model->clauses.items + end; clause++) {
+    for (size_t i = first; i < end; i++) {
+        const struct clause *clause = &model->clauses.items[i];
         variance +=
             clause->matched != BLP_NO_ROW ? clause->rows.items[clause->matched].variance : 0;
     }
@@ -63,8 +63,8 @@ static void nudge_rows(struct model *model, size_t first, size_t end, bool anoma
     /* A surprise has next to no curvature, so it is lent some, or its step would overshoot. */
     double curvature = p * (1 - p) + error * error * 0.25;
     double damping = 1 / (1 + variance * curvature);
-    for (struct clause *clause = model->clauses.items + first; clause < model->clauses.items + end;
-         clause++) {
+    for (size_t i = first; i < end; i++) {
+        struct clause *clause = &model->clauses.items[i];
         struct clause_row *row = clause->matched != BLP_NO_ROW
                                      ? &clause->rows.items[clause->matched]
                                      : &(struct clause_row){0};

@@ -29,7 +29,8 @@ static double usual_peak(const showings *list, struct norm norm, double situatio
     struct peak second = {0};
     struct peak own = {0};
     struct peak now = {0};
-    for (const struct showing *at = list->items; at < list->items + list->count; at++) {
+    for (size_t i = 0; i < list->count; i++) {
+        const struct showing *at = &list->items[i];
         now.level += at->situations * (at->shows ? norm.up : -norm.down);
         now.situations += at->situations;
         own = now.level > own.level ? now : own;
@@ -49,7 +50,8 @@ struct norm norm_learn(const showings *list, bool unbroken)
 {
     double situations[2] = {0};
     double without = 0;
-    for (const struct showing *at = list->items; at < list->items + list->count; at++) {
+    for (size_t i = 0; i < list->count; i++) {
+        const struct showing *at = &list->items[i];
         situations[at->shows] += at->situations;
         without += !at->shows;
     }

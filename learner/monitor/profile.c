@@ -106,7 +106,8 @@ static uint32_t resting_value(const struct blp_term *values, size_t count)
     uint32_t rest = 0;
     uint32_t last = 0;
     size_t lead = 0;
-    for (const struct blp_term *value = values; value < values + count; value++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct blp_term *value = &values[i];
         if (value->kind != BLP_UNKNOWN && value->hash == last) {
             rest = lead == 0 ? last : rest;
             lead = last == rest ? lead + 1 : lead - 1;
@@ -119,7 +120,8 @@ static uint32_t resting_value(const struct blp_term *values, size_t count)
 static void learn_categories(struct field_profile *field, const struct blp_term *values,
                              size_t count)
 {
-    for (const struct blp_term *value = values; value < values + count; value++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct blp_term *value = &values[i];
         field->categories[value->hash % CATEGORY_BITS / 64] |= (uint64_t)(value->kind == BLP_SYMBOL)
                                                                << value->hash % 64;
     }

@@ -52,7 +52,8 @@ static void measure(const struct regret *regret, const struct world *world,
         const struct remembered *kept = &regret->sample.items[i];
         struct observation observation;
         bool decoded = recall(kept, &arena, &observation);
-        for (struct contender *one = contenders; decoded && one < contenders + count; one++) {
+        for (size_t j = 0; decoded && j < count; j++) {
+            struct contender *one = &contenders[j];
             double p = frozen_score(one->model, &observation, world, limits, &arena);
             double excess = isnan(p) ? 0 : kept->loss - log_loss(p, kept->anomaly);
             one->sum += excess;

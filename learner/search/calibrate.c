@@ -87,8 +87,8 @@ static double lift_of(const struct fit *fit, size_t at, double slope)
 static double base_rate(const struct fit *fit)
 {
     double sums[2] = {0};
-    for (const struct point *point = fit->points.items;
-         point < fit->points.items + fit->points.count; point++) {
+    for (size_t j = 0; j < fit->points.count; j++) {
+        const struct point *point = &fit->points.items[j];
         sums[point->label > 0] += point->weight * fit->window->rows[point->slot].weight;
     }
     double anomalies = 0;
@@ -156,8 +156,8 @@ void print_tables(struct fit *fit, double slope)
 
 void count_scores(const struct fit *fit, struct alarm_scores *scores)
 {
-    for (const struct point *point = fit->points.items;
-         point < fit->points.items + fit->points.count; point++) {
+    for (size_t i = 0; i < fit->points.count; i++) {
+        const struct point *point = &fit->points.items[i];
         const struct window_row *row = &fit->window->rows[point->slot];
         /* Labels on alarms alone would push the threshold ever higher. */
         alarm_count(scores, logf(point->odds), point->label > 0,

@@ -64,8 +64,8 @@ static double sampling_inflation(const struct combiner *combiner)
 {
     double squares = 1e-9;
     double curvature = 1e-9;
-    for (const struct point *point = combiner->points.items;
-         point < combiner->points.items + combiner->points.count; point++) {
+    for (size_t i = 0; i < combiner->points.count; i++) {
+        const struct point *point = &combiner->points.items[i];
         squares += point->gradient * point->gradient;
         curvature += point->curvature;
     }
@@ -140,8 +140,8 @@ static double try_pair(struct fit *fit, const struct column *left, const struct 
     }
     VEC_RESIZE(cells, CELL_FIRST_CATEGORY + span);
     memset(cells->items, 0, cells->count * sizeof *cells->items);
-    for (const struct point *point = fit->points.items;
-         point < fit->points.items + fit->points.count; point++) {
+    for (size_t i = 0; i < fit->points.count; i++) {
+        const struct point *point = &fit->points.items[i];
         uint64_t key =
             hash_mix((uint64_t)left->cells[point->slot] << 16 | right->cells[point->slot]);
         tally_add(&cells->items[CELL_FIRST_CATEGORY + (key & (span - 1))],

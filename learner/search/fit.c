@@ -88,8 +88,8 @@ static void set_aside_ids(struct fit *fit)
     enum { MANY_ENTITIES = 100 };
     const struct window *window = fit->window;
     VEC(const char *) roles = {0};
-    for (const struct column *column = window->columns.items;
-         column < window->columns.items + window->columns.count; column++) {
+    for (size_t j = 0; j < window->columns.count; j++) {
+        const struct column *column = &window->columns.items[j];
         const struct named_statistic *statistic =
             column->feature != NULL ? &column->feature->measure.statistic : NULL;
         if (statistic != NULL && statistic->is.kind == STAT_ANOMALY_SHARE &&
@@ -97,8 +97,8 @@ static void set_aside_ids(struct fit *fit)
             VEC_PUSH(&roles, statistic->role);
         }
     }
-    for (struct column *column = window->columns.items;
-         column < window->columns.items + window->columns.count; column++) {
+    for (size_t j = 0; j < window->columns.count; j++) {
+        struct column *column = &window->columns.items[j];
         column->is_set_aside = false;
         for (size_t i = 0; i < roles.count && column->feature != NULL &&
                            column->dictionary.entries.count > MANY_ENTITIES && !column->from_expert;
@@ -123,8 +123,8 @@ void fit_open(struct fit *fit, struct search *search)
     set_aside_ids(fit);
     sample_draw(&fit->points, fit->window, &fit->order);
     float level = odds_factor(model->intercept);
-    for (struct point *point = fit->points.items; point < fit->points.items + fit->points.count;
-         point++) {
+    for (size_t j = 0; j < fit->points.count; j++) {
+        struct point *point = &fit->points.items[j];
         float offset = search->start->kept != NULL ? fit->window->rows[point->slot].offset : 0;
         point->odds = offset != 0 ? level * odds_factor(offset) : level;
     }

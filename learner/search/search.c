@@ -73,8 +73,8 @@ static void taint_first_scores(struct search *search)
     struct window *window = search->window;
     float taint =
         (float)(TAINTING_PARTS * (double)search->corrections / (rarer_labels(window) + 1));
-    for (struct window_row *row = window->rows;
-         search->corrections > 0 && row < window->rows + window_slots(window); row++) {
+    for (size_t slot = 0; search->corrections > 0 && slot < window_slots(window); slot++) {
+        struct window_row *row = &window->rows[slot];
         row->taint =
             row->example >= search->first_corrected ? fminf(1, row->taint + taint) : row->taint;
     }
@@ -84,8 +84,8 @@ static void taint_first_scores(struct search *search)
  * probabilities. No weight is above 1, so evidence is never overstated. */
 static void fit_weigh(struct fit *fit, double normal, double anomaly)
 {
-    for (struct point *point = fit->points.items; point < fit->points.items + fit->points.count;
-         point++) {
+    for (size_t i = 0; i < fit->points.count; i++) {
+        struct point *point = &fit->points.items[i];
         point->weight *= (float)(point->label > 0 ? anomaly : normal);
     }
     fit_settle(fit);
@@ -158,8 +158,8 @@ void search_choose_threshold(struct search *search)
     struct fit fit = {search, search->model, .window = search->window};
     window_order(fit.window, &fit.order);
     sample_draw(&fit.points, fit.window, &fit.order);
-    for (struct point *point = fit.points.items; point < fit.points.items + fit.points.count;
-         point++) {
+    for (size_t i = 0; i < fit.points.count; i++) {
+        struct point *point = &fit.points.items[i];
         float first =
             fminf(1 - 1e-6F, fmaxf(1e-6F, fit.window->rows[point->slot].first_probability));
         point->odds = first / (1 - first);

@@ -79,7 +79,8 @@ static struct fork *read_fork(struct archive *in, struct tabulator *rows, size_t
     const struct old_column *column = &rows->program->columns[fork->column];
     fork->count = archive_count(in, 0);
     fork->cells = arena_alloc(&rows->arena, fork->count, sizeof *fork->cells);
-    for (struct cell *cell = fork->cells; cell < fork->cells + fork->count && !in->failed; cell++) {
+    for (size_t i = 0; i < fork->count && !in->failed; i++) {
+        struct cell *cell = &fork->cells[i];
         archive_u32(in, &cell->outcome);
         cell->weight = take_double(in);
         layout_take(in, "dddddu");
@@ -187,7 +188,8 @@ static void tabulate(struct tabulator *rows, struct fork *fork, double log_odds,
         !((before.kind == BLP_MATCH_RANGE || never_unknown) && !fork->by_value && sides == 2) &&
         fallback != inherited;
     mem_sort(fork->cells, fork->count, sizeof *fork->cells, compare_cells);
-    for (const struct cell *cell = fork->cells; cell < fork->cells + fork->count; cell++) {
+    for (size_t j = 0; j < fork->count; j++) {
+        const struct cell *cell = &fork->cells[j];
         bool shown =
             (!fork->by_value || cell->below != NULL || fabs(cell->weight) >= FAINTEST_DEVIATION) &&
             !(never_unknown && cell->outcome == UNKNOWN) && narrow(pattern, fork, cell);
