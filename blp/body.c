@@ -1,7 +1,7 @@
 #include "blp/body.h"
 
 const char *const BLP_COMPARISON_NAMES[] = {"", "=", "!=", "<", "<=", ">", ">=", NULL};
-const char *const BLP_AGGREGATE_NAMES[] = {"count", "min", "max", "the", NULL};
+const char *const BLP_AGGREGATE_NAMES[] = {"count", "min", "max", "the", "sum", "mean", NULL};
 
 bool blp_compare(struct blp_term left, enum blp_comparison comparison, struct blp_term right)
 {

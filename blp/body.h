@@ -2,6 +2,7 @@
 #ifndef BLP_BODY_H
 #define BLP_BODY_H
 
+#include "blp/function.h"
 #include "blp/term.h"
 
 /* Sets of literals and of variables are bit masks. */
@@ -22,9 +23,9 @@ enum blp_comparison {
     BLP_AT_LEAST,
 };
 
-/* Over the distinct tuples that a body yields. With none, all but count are unknown; so is `the`
- * with more than one. */
-enum blp_aggregate_kind { BLP_COUNT, BLP_MIN, BLP_MAX_OF, BLP_THE };
+/* A count is of the distinct tuples that a body yields, and a sum or a mean is over all its
+ * solutions. With none, all but count and sum are unknown; so is `the` with more than one. */
+enum blp_aggregate_kind { BLP_COUNT, BLP_MIN, BLP_MAX_OF, BLP_THE, BLP_SUM, BLP_MEAN };
 
 enum blp_subject { BLP_OF_ATOM, BLP_OF_TERM, BLP_OF_AGGREGATE };
 
@@ -58,6 +59,9 @@ struct blp_literal {
     bool is_column;                        /* it has a column in the table, and filters nothing */
     uint64_t needs;                        /* variables that must be bound before it */
     uint64_t binds;                        /* variables that are bound after it */
+    enum blp_function function;
+    struct blp_term
+        owner; /* of the fields that its function names: the head's first argument, if any */
 };
 
 /* As programs spell them, by value. Both end in NULL. */

@@ -11,7 +11,8 @@ static uint64_t own_variables(const struct blp_literal *literal)
 {
     uint64_t right = blp_terms_variables(&literal->right, 1);
     if (literal->subject == BLP_OF_ATOM) {
-        return right | blp_terms_variables(literal->atom.args, literal->atom.arity);
+        return right | blp_terms_variables(literal->atom.args, literal->atom.arity) |
+               blp_terms_variables(&literal->owner, 1);
     }
     return right | (literal->subject == BLP_OF_TERM ? blp_terms_variables(&literal->term, 1) : 0);
 }
@@ -46,6 +47,11 @@ static void find_modes(const struct blp_clause *clause, struct blp_literal *lite
     uint64_t right = blp_terms_variables(&literal->right, 1);
     literal->binds = literal->negated ? 0 : own;
     literal->needs = inner_variables(literal) & outer;
+    if (literal->function != BLP_NO_FUNCTION) {
+        literal->needs = blp_terms_variables(literal->atom.args, literal->atom.arity) |
+                         blp_terms_variables(&literal->owner, 1);
+        literal->binds &= ~literal->needs;
+    }
     if (literal->negated) {
         literal->needs |=
             literal->subject == BLP_OF_ATOM ? own & ~anonymous_variables(clause) : own;
@@ -198,11 +204,29 @@ static bool check_safety(struct blp_program *program, const struct blp_clause *c
     return true;
 }
 
+static void find_functions(const struct blp_clause *clause, const struct blp_body *body)
+{
+    for (size_t i = 0; i < body->count; i++) {
+        struct blp_literal *literal = &body->literals[i];
+        const struct blp_atom *atom = &literal->atom;
+        if (literal->subject == BLP_OF_AGGREGATE) {
+            find_functions(clause, &literal->aggregate.body);
+        }
+        literal->function =
+            literal->subject == BLP_OF_ATOM ? blp_function_of(atom) : BLP_NO_FUNCTION;
+        if (literal->function != BLP_NO_FUNCTION && clause->head.arity > 0 &&
+            (atom->args[0].kind == BLP_SYMBOL || atom->args[1].kind == BLP_SYMBOL)) {
+            literal->owner = clause->head.args[0];
+        }
+    }
+}
+
 bool blp_check_bodies(struct blp_program *program, struct error *error)
 {
     for (size_t i = 0; i < program->clauses.count; i++) {
         const struct blp_clause *clause = &program->clauses.items[i];
         struct checker checker = {program, clause, error};
+        find_functions(clause, &clause->body);
         if (!resolve_body(&checker, &clause->body, head_variables(clause), clause->bayesian)) {
             return false;
         }

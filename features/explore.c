@@ -175,7 +175,8 @@ static bool may_follow(const struct exploration *plan, size_t layer, const struc
     const struct blp_program *written = plan->background->program;
     const struct blp_predicate *known =
         written != NULL ? blp_program_find(written, atom->name, atom->arity) : NULL;
-    return (known == NULL || known->kind != BLP_BAYESIAN) && !has_alias(plan->world, layer, atom);
+    return !blp_is_measure(atom->name) && (known == NULL || known->kind != BLP_BAYESIAN) &&
+           !has_alias(plan->world, layer, atom);
 }
 
 static void visit(struct explorer *explorer, const struct path *path, struct blp_term entity)

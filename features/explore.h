@@ -14,6 +14,10 @@
 /* The text lasts only for the call. */
 typedef void candidate_reader(void *context, struct feature_text text);
 
+/* A field that each of several members has, as features/compound.h describes. They may be in a
+ * list. */
+typedef void member_reader(void *context, struct feature_text text, bool is_ordered);
+
 struct exploration {
     const struct blp_world *world; /* its first layer is the situation's data */
     const struct blp_atom *head;
@@ -21,6 +25,7 @@ struct exploration {
     const modes *modes;
     size_t max_links;
     candidate_reader *read;
+    member_reader *read_member;
     void *context;
 };
 

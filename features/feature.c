@@ -22,9 +22,27 @@ struct blp_program *feature_compile(const struct background *background, const c
 /* Returning true ends the visit, and is its result. */
 typedef bool atom_visitor(void *context, const struct blp_literal *literal);
 
+/* The predicates that a field such as vessel.flag may be read from. */
+static bool visit_path(const char *path, atom_visitor *visit, void *context)
+{
+    struct arena arena = {0};
+    bool found = visit(context, &(struct blp_literal){.atom.name = blp_symbol(path)});
+    for (const char *dot; !found && (dot = strchr(path, '.')) != NULL; path = dot + 1) {
+        const char *key = arena_text(&arena, path, (size_t)(dot - path));
+        found = visit(context, &(struct blp_literal){.atom.name = blp_symbol(key)}) ||
+                visit(context, &(struct blp_literal){.atom.name = blp_symbol(dot + 1)});
+    }
+    arena_free(&arena);
+    return found;
+}
+
 static bool visit_literal(const struct blp_literal *literal, atom_visitor *visit, void *context)
 {
     bool found = literal->subject == BLP_OF_ATOM && visit(context, literal);
+    for (size_t i = 0; literal->function != BLP_NO_FUNCTION && !found && i < 2; i++) {
+        found = literal->atom.args[i].kind == BLP_SYMBOL &&
+                visit_path(literal->atom.args[i].text, visit, context);
+    }
     for (size_t i = 0;
          literal->subject == BLP_OF_AGGREGATE && !found && i < literal->aggregate.body.count; i++) {
         found = visit_literal(&literal->aggregate.body.literals[i], visit, context);
@@ -55,9 +73,10 @@ static struct feature *make(struct feature_text text, const struct blp_clause *c
                             const struct blp_literal *literal)
 {
     struct feature *feature = mem_alloc(1, sizeof *feature);
-    *feature = (struct feature){.text = {copy(text.field), copy(text.literal), copy(text.probe)},
-                                .clause = clause,
-                                .literal = literal};
+    *feature =
+        (struct feature){.text = {copy(text.field), copy(text.literal), .probe = copy(text.probe)},
+                         .clause = clause,
+                         .literal = literal};
     feature->kind = literal == NULL                          ? FEATURE_FIELD
                     : literal->subject == BLP_OF_ATOM        ? FEATURE_MEASURE
                     : visit_atoms(feature, is_history, NULL) ? FEATURE_HISTORY
@@ -67,7 +86,10 @@ static struct feature *make(struct feature_text text, const struct blp_clause *c
     const char *names[] = {measure->field_count == 0 ? feature->text.field : NULL,
                            measure->fields[0], measure->fields[1], measure->statistic.role,
                            measure->statistic.field};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t i = 0; i < MOST_PARTS && text.parts[i] != NULL; i++) {
+        feature->names[feature->name_count++] = feature->text.parts[i] = mem_text(text.parts[i]);
+    }
+    for (size_t i = 0; text.parts[0] == NULL && i < COUNT_OF(names); i++) {
         if (names[i] != NULL) {
             feature->names[feature->name_count++] = names[i];
         }
@@ -117,6 +139,23 @@ static void print_subject(struct buffer *out, const struct blp_clause *clause,
     blp_print_literal(out, &literal, variables, NULL);
 }
 
+static const char *last_predicate(const struct blp_body *body)
+{
+    for (size_t i = body->count; i-- > 0;) {
+        const struct blp_atom *atom = &body->literals[i].atom;
+        if (body->literals[i].subject != BLP_OF_ATOM) {
+            continue;
+        }
+        if (!blp_is_measure(atom->name)) {
+            return atom->name.text;
+        }
+        if (blp_is_item(atom) && atom->args[1].kind == BLP_SYMBOL) {
+            return atom->args[1].text;
+        }
+    }
+    return "aggregate";
+}
+
 struct feature *feature_of_literal(const struct blp_clause *clause,
                                    const struct blp_literal *literal)
 {
@@ -126,18 +165,16 @@ struct feature *feature_of_literal(const struct blp_clause *clause,
     if (literal->subject == BLP_OF_ATOM && !is_measure) {
         return make((struct feature_text){.field = literal->atom.name.text}, NULL, NULL);
     }
-    const struct blp_body *body = &literal->aggregate.body;
-    const struct blp_literal *last = is_measure ? NULL : &body->literals[body->count - 1];
+
     struct buffer name = {0};
     if (is_measure) {
         measure_name(&name, &measure);
     }
-    const char *field = is_measure                     ? name.data
-                        : last->subject == BLP_OF_ATOM ? last->atom.name.text
-                                                       : "aggregate";
+    const char *field = is_measure ? name.data : last_predicate(&literal->aggregate.body);
     struct buffer text = {0};
     print_subject(&text, clause, *literal);
-    struct feature *feature = make((struct feature_text){field, text.data, NULL}, clause, literal);
+    struct feature *feature =
+        make((struct feature_text){field, .literal = text.data}, clause, literal);
     buffer_free(&text);
     buffer_free(&name);
     return feature;
@@ -169,6 +206,9 @@ void feature_release(struct feature *feature)
         free((char *)feature->text.field);
         free((char *)feature->text.literal);
         free((char *)feature->text.probe);
+        for (size_t i = 0; i < MOST_PARTS; i++) {
+            free((char *)feature->text.parts[i]);
+        }
         blp_program_free(feature->program);
         free(feature);
     }
@@ -275,6 +315,11 @@ bool feature_has_name(const struct feature *feature, const struct erasure *erasu
            (feature->text.literal != NULL && erasure_is_in_source(erasure, feature->text.literal));
 }
 
+static bool is_valid(const char *text)
+{
+    return text_valid_bytes(text, strlen(text)) == strlen(text);
+}
+
 void feature_archive(struct archive *archive, struct feature **feature,
                      const struct background *background)
 {
@@ -282,12 +327,15 @@ void feature_archive(struct archive *archive, struct feature **feature,
     text.field = archive_text(archive, text.field);
     text.literal = archive_text(archive, text.literal);
     text.probe = archive_text(archive, text.probe);
+    for (size_t i = 0;
+         archive->version > 1 && i < MOST_PARTS && (i == 0 || text.parts[i - 1] != NULL); i++) {
+        text.parts[i] = archive_text(archive, text.parts[i]);
+        archive_require(archive, text.parts[i] == NULL || is_valid(text.parts[i]));
+    }
     if (archive_loading(archive) && text.field != NULL) {
-        size_t length = strlen(text.field);
 
         *feature = feature_new(text, background);
-        archive_require(archive,
-                        *feature != NULL && text_valid_bytes(text.field, length) == length);
+        archive_require(archive, *feature != NULL && is_valid(text.field));
     }
 }
 
@@ -299,7 +347,7 @@ struct feature *feature_of_measure(const struct measure *measure,
     measure_name(&name, measure);
     measure_print(&literal, measure);
     struct feature *feature =
-        feature_new((struct feature_text){name.data, literal.data, NULL}, background);
+        feature_new((struct feature_text){name.data, .literal = literal.data}, background);
     buffer_free(&name);
     buffer_free(&literal);
     return feature;

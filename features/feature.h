@@ -20,12 +20,17 @@ enum feature_kind {
     FEATURE_MEASURE, /* @latest_anomalies(4) */
 };
 
+enum { MOST_PARTS = 6 };
+
 /* All that tells one feature from another, and all that is saved of it. */
 struct feature_text {
     const char *field;   /* what users call it, such as vessel.crew.cleared */
     const char *literal; /* NULL for a plain field */
     const char
         *probe; /* for the guard, a body that binds Unit and Value; NULL if rows are its sample */
+    /* A compound is one that the search made from fields behind links, which users know by these
+     * names. It makes no bet of its own. */
+    const char *parts[MOST_PARTS];
 };
 
 struct feature {
@@ -37,7 +42,7 @@ struct feature {
     const struct blp_clause *clause;
     const struct blp_literal *literal;
     struct measure measure; /* MEASURE_NONE for the other kinds */
-    const char *names[3];
+    const char *names[MOST_PARTS];
     size_t name_count;           /* for feature_fields */
     struct blp_program *program; /* that has the clause; NULL if that is borrowed */
 };
@@ -88,6 +93,11 @@ struct blp_program *feature_compile(const struct background *background, const c
 
 struct feature *feature_of_measure(const struct measure *measure,
                                    const struct background *background);
+
+static inline bool feature_is_compound(const struct feature *feature)
+{
+    return feature->text.parts[0] != NULL;
+}
 
 static inline bool feature_is_latest(const struct feature *feature)
 {

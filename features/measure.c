@@ -3,13 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/number.h"
 #include "base/text.h"
 #include "blp/numerals.h"
 #include "blp/print.h"
 #include "blp/program.h"
 
-/* An argument is f for a field's name and n for a number. */
+/* An argument is f for a field's name, n for a number and v for a value. */
 static const struct form {
     const char *name, *arguments, *joint;
 } FORMS[MEASURE_KINDS] = {
@@ -19,20 +18,32 @@ static const struct form {
     [MEASURE_RATIO] = {"ratio", "ff", " / "},
     [MEASURE_PRODUCT] = {"product", "ff", " * "},
     [MEASURE_SAME] = {"same", "ff", " = "},
-    [MEASURE_PAIR] = {"pair", "ff", " & "},
+    [MEASURE_PAIR] = {"pair", "ff", BLP_PAIR_JOINT},
+    [MEASURE_BEFORE] = {"before", "fvv", NULL},
 };
 
-/* So that 8.7 - 0.1 is 8.6, as a threshold would have it. */
-enum { SIGNIFICANT_DIGITS = 11 };
+const char *measure_word(enum measure_kind kind)
+{
+    return FORMS[kind].name;
+}
+
+const char *measure_joint(enum measure_kind kind)
+{
+    return FORMS[kind].joint;
+}
 
 static bool take_arguments(struct measure *measure, const struct blp_atom *atom)
 {
     const char *wanted = FORMS[measure->kind].arguments;
     bool fits = strlen(wanted) == atom->arity;
     for (size_t i = 0; fits && i < atom->arity; i++) {
-        fits = atom->args[i].kind == (wanted[i] == 'n' ? BLP_NUMBER : BLP_SYMBOL);
+        fits = wanted[i] == 'v'
+                   ? atom->args[i].kind != BLP_VARIABLE
+                   : atom->args[i].kind == (wanted[i] == 'n' ? BLP_NUMBER : BLP_SYMBOL);
         if (fits && wanted[i] == 'n') {
             measure->number = atom->args[i].number;
+        } else if (wanted[i] == 'v') {
+            measure->values[i - 1] = atom->args[i];
         } else if (fits) {
             measure->fields[measure->field_count++] = atom->args[i].text;
         }
@@ -88,9 +99,13 @@ static bool refuse(const struct blp_literal *literal, struct error *error)
         return BLP_FAIL_AT(error, literal->place, "there is no measure @%.80s; the nearest is @%s",
                            nearest.wanted, nearest.best);
     }
-    static const char LETTERS[] = "Rrfnw";
-    static const char *const NOUNS[] = {"a role unless it is about the stream", "a role", "a field",
-                                        "a number", "a window such as '10min'"};
+    static const char LETTERS[] = "Rrfnvw";
+    static const char *const NOUNS[] = {"a role unless it is about the stream",
+                                        "a role",
+                                        "a field",
+                                        "a number",
+                                        "a value",
+                                        "a window such as '10min'"};
     struct buffer wanted = {0};
     for (const char *letter = arguments; *letter != '\0'; letter++) {
         buffer_printf(&wanted, "%s%s", letter > arguments ? ", then " : "",
@@ -110,6 +125,7 @@ static bool check_body(const struct blp_body *body, struct error *error)
             return false;
         }
         if (literal->subject == BLP_OF_ATOM && blp_is_measure(literal->atom.name) &&
+            literal->function == BLP_NO_FUNCTION && !blp_is_item(&literal->atom) &&
             measure_of(literal).kind == MEASURE_NONE) {
             return refuse(literal, error);
         }
@@ -168,8 +184,9 @@ void measure_print(struct buffer *out, const struct measure *measure)
     for (size_t i = 0, field = 0; wanted[i] != '\0'; i++) {
         buffer_puts(out, i == 0 ? "(" : ", ");
         blp_print_term(out,
-                       wanted[i] == 'n' ? blp_number(measure->number)
-                                        : blp_symbol(measure->fields[field++]),
+                       wanted[i] == 'n'   ? blp_number(measure->number)
+                       : wanted[i] == 'v' ? measure->values[i - 1]
+                                          : blp_symbol(measure->fields[field++]),
                        NULL);
         buffer_puts(out, wanted[i + 1] == '\0' ? ")" : "");
     }
@@ -183,39 +200,8 @@ void measure_name(struct buffer *out, const struct measure *measure)
         buffer_printf(out, "%s%s%s", measure->fields[0], FORMS[measure->kind].joint,
                       measure->fields[1]);
     } else {
-        buffer_puts(out, LATEST_FIELD);
+        buffer_puts(out, measure->field_count == 1 ? measure->fields[0] : LATEST_FIELD);
     }
-}
-
-static struct blp_term join_names(const char *left, const char *right, struct arena *arena)
-{
-    char *text =
-        arena_alloc(arena, strlen(left) + strlen(FORMS[MEASURE_PAIR].joint) + strlen(right) + 1, 1);
-    stpcpy(stpcpy(stpcpy(text, left), FORMS[MEASURE_PAIR].joint), right);
-    return blp_symbol(text);
-}
-
-struct blp_term measure_combine(enum measure_kind kind, struct blp_term left, struct blp_term right,
-                                struct arena *arena)
-{
-    if (kind == MEASURE_SAME && left.kind != BLP_UNKNOWN && right.kind != BLP_UNKNOWN) {
-        return blp_boolean(blp_term_equal(left, right));
-    }
-    if (kind == MEASURE_PAIR && left.kind == BLP_SYMBOL && right.kind == BLP_SYMBOL) {
-        return join_names(left.text, right.text, arena);
-    }
-    left = blp_as_number(left);
-    right = blp_as_number(right);
-    double number = kind < MEASURE_SAME && left.kind == BLP_NUMBER && right.kind == BLP_NUMBER
-                        ? measure_arithmetic(kind, left.number, right.number)
-                        : NAN;
-    if (!(fabs(number) < 1e300)) {
-        return (struct blp_term){0};
-    }
-    return blp_number(
-        fabs(number) > 1e-9 && fabs(number) < 1e11
-            ? number_round(number, SIGNIFICANT_DIGITS - 1 - (int)(ilogb(number) * M_LN2 / M_LN10))
-            : number);
 }
 
 struct blp_term measure_value(const struct measure *measure, const struct observation *observation,
@@ -225,6 +211,7 @@ struct blp_term measure_value(const struct measure *measure, const struct observ
     const struct latest_state *latest = observation->hides_labels ? &NONE : &observation->latest;
     switch (measure->kind) {
     case MEASURE_NONE:
+    case MEASURE_BEFORE:
         return (struct blp_term){0};
     case MEASURE_STATISTIC:
         return observation->hides_labels && measure->statistic.is.kind == STAT_ANOMALY_SHARE

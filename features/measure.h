@@ -14,12 +14,13 @@ enum measure_kind {
     MEASURE_LABEL_AGE,
     MEASURE_LATEST_ANOMALIES,
     MEASURE_STATISTIC, /* of time; see timeline/statistic.h */
-                       /* Of two top-level fields. */
+                       /* Of fields, in the order of the engine's functions. */
     MEASURE_DIFFERENCE,
     MEASURE_RATIO,
     MEASURE_PRODUCT,
     MEASURE_SAME,
     MEASURE_PAIR,
+    MEASURE_BEFORE,
     MEASURE_KINDS,
 };
 
@@ -29,6 +30,7 @@ struct measure {
     const char *fields[2];
     size_t field_count;
     double number;
+    struct blp_term values[2]; /* that come one before the other */
     struct named_statistic statistic;
     uint64_t key; /* the statistic's */
 };
@@ -44,13 +46,27 @@ void measure_print(struct buffer *out, const struct measure *measure);
 /* Appends what users call it. */
 void measure_name(struct buffer *out, const struct measure *measure);
 
-/* Any text is put in `arena`. */
+/* Of fields, it reads only those at the top of the data. Any text is put in `arena`. */
 struct blp_term measure_value(const struct measure *measure, const struct observation *observation,
                               struct arena *arena);
 
 /* The same for a measure of two fields, given their values. */
-struct blp_term measure_combine(enum measure_kind kind, struct blp_term left, struct blp_term right,
-                                struct arena *arena);
+static inline struct blp_term measure_combine(enum measure_kind kind, struct blp_term left,
+                                              struct blp_term right, struct arena *arena)
+{
+    return blp_function_apply(
+        (enum blp_function)(kind - MEASURE_DIFFERENCE + BLP_FUNCTION_DIFFERENCE), left, right,
+        arena);
+}
+
+static inline enum measure_kind measure_of_function(enum blp_function function)
+{
+    return (enum measure_kind)(function - BLP_FUNCTION_DIFFERENCE + MEASURE_DIFFERENCE);
+}
+
+/* As programs spell it, without the @; and what stands between two fields in its name. */
+const char *measure_word(enum measure_kind kind);
+const char *measure_joint(enum measure_kind kind);
 
 static inline double measure_arithmetic(enum measure_kind kind, double left, double right)
 {

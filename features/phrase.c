@@ -112,7 +112,7 @@ static void offer(const struct phrase *phrase, struct wording wording)
     print_probe(&probe, phrase, wording);
 
     phrase->plan->read(phrase->plan->context,
-                       (struct feature_text){field.data, definition.data, probe.data});
+                       (struct feature_text){field.data, definition.data, .probe = probe.data});
     buffer_free(&field);
     buffer_free(&definition);
     buffer_free(&probe);
@@ -147,6 +147,42 @@ static void offer_count_of_constant(const struct phrase *phrase, size_t slot, co
     buffer_free(&constant);
 }
 
+/* For a fact that is one of several. */
+static bool is_list(const struct phrase *phrase)
+{
+    return phrase->from_data && phrase->position == 0 && phrase->fact->atom.arity == 2 &&
+           (!phrase->path->many || phrase->path->is_ordered);
+}
+
+/* Several values of one fact are members themselves. A list may repeat one, so it is read by place.
+ */
+static void offer_member_field(const struct phrase *phrase, size_t slot)
+{
+    const struct path *path = phrase->path;
+    struct buffer field = {0};
+    struct buffer definition = {0};
+    struct buffer probe = {0};
+    print_field(&field, phrase);
+    print_probe(&probe, phrase, (struct wording){.slot = slot, .probes_value = true});
+    buffer_printf(&definition, "count { %s, X : %s", phrase->single ? path->member : "X",
+                  buffer_text(&path->body));
+    if (!phrase->single && is_list(phrase)) {
+        buffer_printf(&definition, "@item(%s, ", path->variable);
+        blp_print_term(&definition, phrase->fact->atom.name, NULL);
+        buffer_puts(&definition, ", _) = X");
+    } else {
+        print_fact(&definition, phrase, slot, "X");
+    }
+    buffer_puts(&definition, " }");
+    phrase->plan->read_member(
+        phrase->plan->context,
+        (struct feature_text){field.data, definition.data, .probe = probe.data},
+        phrase->single ? path->is_ordered : is_list(phrase));
+    buffer_free(&field);
+    buffer_free(&definition);
+    buffer_free(&probe);
+}
+
 void phrase_offer_value(const struct phrase *phrase, size_t slot, bool number)
 {
     const struct blp_atom *atom = &phrase->fact->atom;
@@ -161,6 +197,9 @@ void phrase_offer_value(const struct phrase *phrase, size_t slot, bool number)
     } else {
         offer_count_of_constant(phrase, slot, "Item");
     }
+    if (!phrase->is_history && (!phrase->single || phrase->path->many)) {
+        offer_member_field(phrase, slot);
+    }
 }
 
 struct path phrase_follow(const struct phrase *phrase, size_t slot)
@@ -172,6 +211,8 @@ struct path phrase_follow(const struct phrase *phrase, size_t slot)
                            .last_link = phrase->fact->atom.name,
                            .last_position = slot};
     name_variable(phrase, further.variable);
+    memcpy(further.member, phrase->single ? path->member : further.variable, sizeof further.member);
+    further.is_ordered = phrase->single ? path->is_ordered : is_list(phrase);
     buffer_puts(&further.body, buffer_text(&path->body));
     print_fact(&further.body, phrase, slot, further.variable);
     buffer_puts(&further.body, ", ");

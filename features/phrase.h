@@ -12,7 +12,9 @@ struct path {
     char variable[BLP_VARIABLE_BYTES];
     size_t root;
     size_t links;
-    bool many; /* some link on it is one-to-many */
+    bool many;                       /* some link on it is one-to-many */
+    char member[BLP_VARIABLE_BYTES]; /* where the last such link leads */
+    bool is_ordered;                 /* those links are all lists */
     struct blp_term last_link;
     size_t last_position;
 };

@@ -1,7 +1,7 @@
 #include "features/reader.h"
 #include "features/measure.h"
 
-/* The engine finds a measure as it would a fact. */
+/* The engine finds a measure as it would a fact, unless it can compute it. */
 static void add_measures(struct reader *reader, const struct blp_body *body)
 {
     for (size_t i = 0; i < body->count; i++) {
@@ -9,7 +9,7 @@ static void add_measures(struct reader *reader, const struct blp_body *body)
         struct measure measure = measure_of(literal);
         struct blp_fact fact = {literal->atom,
                                 measure_value(&measure, reader->observation, &reader->scratch)};
-        if (fact.value.kind != BLP_UNKNOWN) {
+        if (fact.value.kind != BLP_UNKNOWN && literal->function == BLP_NO_FUNCTION) {
             blp_facts_assert(&reader->view.facts, &fact);
         }
         if (literal->subject == BLP_OF_AGGREGATE) {
@@ -91,16 +91,41 @@ static struct blp_term fixed_value(const struct observation *observation, uint64
     return found != NULL ? found->value : (struct blp_term){0};
 }
 
+static void bind_head(const struct feature *feature, const struct blp_atom *head,
+                      struct blp_term *bindings)
+{
+    for (size_t i = 0; i < feature->clause->variable_count; i++) {
+        bindings[i] = i < head->arity ? head->args[i] : (struct blp_term){0};
+    }
+}
+
 static bool prove_value(struct blp_prover *prover, const struct feature *feature,
                         const struct blp_atom *head, struct blp_term *value)
 {
     struct blp_term bindings[BLP_MAX_VARIABLES];
-    for (size_t i = 0; i < feature->clause->variable_count; i++) {
-        bindings[i] = i < head->arity ? head->args[i] : (struct blp_term){0};
-    }
+    bind_head(feature, head, bindings);
     struct blp_term found = blp_subject_value(prover, feature->literal, bindings);
     *value = prover->failed ? (struct blp_term){0} : found;
     return !prover->failed;
+}
+
+/* Whether there is nothing to read but plain fields. */
+static bool is_bare(const struct reader *reader)
+{
+    return reader->facts.layers[0] == NULL && blp_facts_count(&reader->knowledge->facts) == 0 &&
+           (reader->program == NULL || blp_facts_count(&reader->program->facts) == 0);
+}
+
+/* What has become of the lasting facts that a feature may read, since the observation. */
+enum since_then { UNCHANGED, ALL_NEW, REVISED };
+
+static enum since_then compare_knowledge(const struct reader *reader, const struct feature *feature)
+{
+    struct revisions span;
+    uint64_t then = reader->observation->knowledge_version;
+    bool changed = reader->knowledge->version > then &&
+                   feature_revisions(feature, reader->knowledge, &span) && span.last > then;
+    return !changed ? UNCHANGED : span.first > then ? ALL_NEW : REVISED;
 }
 
 bool reader_value(struct reader *reader, const struct feature *feature, struct allowance *allowance,
@@ -110,7 +135,9 @@ bool reader_value(struct reader *reader, const struct feature *feature, struct a
     if (feature->kind == FEATURE_MEASURE) {
         *value = measure_value(&feature->measure, observation, &reader->scratch);
         reader->beyond_data = true;
-        return true;
+        if (value->kind != BLP_UNKNOWN || feature->measure.field_count == 0 || is_bare(reader)) {
+            return true;
+        }
     }
     bool is_field = feature->kind == FEATURE_FIELD;
     *value = is_field ? situation_field(&observation->situation, feature->text.field)
@@ -118,14 +145,11 @@ bool reader_value(struct reader *reader, const struct feature *feature, struct a
     if (value->kind != BLP_UNKNOWN) {
         return true;
     }
-    struct revisions span;
-    uint64_t then = observation->knowledge_version;
-    bool changed = reader->knowledge->version > then &&
-                   feature_revisions(feature, reader->knowledge, &span) && span.last > then;
+    enum since_then change = compare_knowledge(reader, feature);
     struct blp_world facts = is_field ? reader->facts : *reader_facts(reader);
-    facts.layers[2] = changed ? NULL : facts.layers[2];
+    facts.layers[2] = change != UNCHANGED ? NULL : facts.layers[2];
     bool good = true;
-    if (changed && span.first <= then) { /* otherwise the knowledge base had nothing to add */
+    if (change == REVISED) {
         *value = fixed_value(observation, feature->key);
     } else if (is_field) {
         *value = blp_world_value(
@@ -134,8 +158,26 @@ bool reader_value(struct reader *reader, const struct feature *feature, struct a
         struct blp_prover prover = {facts, allowance->limit, error, .steps = allowance->spent};
         good = prove_value(&prover, feature, &reader->head, value);
         allowance->spent = prover.steps;
+        *value = prover.arena.newest != NULL ? blp_term_copy(&reader->scratch, *value) : *value;
         blp_prover_free(&prover);
     }
     reader->beyond_data = reader->beyond_data || !is_field || value->kind != BLP_UNKNOWN;
     return good;
+}
+
+bool reader_solutions(struct reader *reader, const struct feature *feature,
+                      struct allowance *allowance, blp_solution_reader *read, void *context)
+{
+    enum since_then change = compare_knowledge(reader, feature);
+    struct error unused;
+    struct blp_prover prover = {*reader_facts(reader), allowance->limit, &unused,
+                                .steps = allowance->spent};
+    prover.world.layers[2] = change != UNCHANGED ? NULL : prover.world.layers[2];
+    struct blp_term bindings[BLP_MAX_VARIABLES];
+    bind_head(feature, &reader->head, bindings);
+    bool whole = change != REVISED && blp_prove(&prover, &feature->literal->aggregate.body,
+                                                bindings, feature->literal->needs, read, context);
+    allowance->spent = prover.steps;
+    blp_prover_free(&prover);
+    return whole;
 }

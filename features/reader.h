@@ -38,4 +38,9 @@ struct allowance {
 bool reader_value(struct reader *reader, const struct feature *feature, struct allowance *allowance,
                   struct blp_term *value, struct error *error);
 
+/* Visits the solutions of an aggregate's body. False if that was stopped, if the allowance ran out,
+ * or if the lasting facts that it may read are no longer as they were. */
+bool reader_solutions(struct reader *reader, const struct feature *feature,
+                      struct allowance *allowance, blp_solution_reader *read, void *context);
+
 #endif

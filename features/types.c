@@ -98,7 +98,7 @@ static void expect_body(struct expected_type *owner, struct blp_term subject,
         unsigned types = types_tested(literal, table, column, result);
         column += literal->is_column;
         struct measure measure = measure_of(literal);
-        for (size_t k = 0; k < measure.field_count; k++) {
+        for (size_t k = 0; measure.kind != MEASURE_BEFORE && k < measure.field_count; k++) {
             expect_member(owner, measure.fields[k])->types |=
                 measure.kind == MEASURE_PAIR   ? TYPE_TEXT
                 : measure.kind == MEASURE_SAME ? TYPE_TEXT | TYPE_NUMBER

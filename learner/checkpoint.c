@@ -25,6 +25,12 @@ static void archive_rows(struct archive *archive, void *owner)
     window_archive_rows(archive, &learner->window);
 }
 
+static void archive_members(struct archive *archive, void *owner)
+{
+    struct learner *learner = owner;
+    members_archive(archive, &learner->window.members, &learner->start.background);
+}
+
 static void archive_program(struct archive *archive, void *owner)
 {
     struct learner *learner = owner;
@@ -71,11 +77,18 @@ static void archive_regret(struct archive *archive, void *owner)
 }
 
 static const struct section SECTIONS[] = {
-    {"settings", 1, true, archive_settings},   {"columns", 1, true, archive_columns},
-    {"rows", 1, false, archive_rows},          {"program", 1, true, archive_program},
-    {"guard", 2, true, archive_guard},         {"search", 1, false, archive_search},
-    {"stability", 2, true, archive_stability}, {"candidate", 2, true, archive_candidate},
-    {"approval", 2, true, archive_approval},   {"regret", 1, false, archive_regret},
+    {"settings", 1, true, archive_settings},
+    {"columns", 2, true, archive_columns},
+    {"rows", 1, false, archive_rows},
+    {"members", 2, false,
+     archive_members}, /* it saves columns too, so their versions go together */
+    {"program", 1, true, archive_program},
+    {"guard", 2, true, archive_guard},
+    {"search", 1, false, archive_search},
+    {"stability", 2, true, archive_stability},
+    {"candidate", 2, true, archive_candidate},
+    {"approval", 2, true, archive_approval},
+    {"regret", 1, false, archive_regret},
 };
 
 void learner_save(struct learner *learner, struct buffer *out)

@@ -81,6 +81,7 @@ static void begin_again(struct learner *learner, bool same_arity)
             recompile(learner, column, same_arity);
         }
     }
+    members_free(&window->members);
     if (!same_arity) {
         probes_free(&learner->guard.probes);
     }

@@ -3,7 +3,6 @@
 #include "features/measure.h"
 #include <string.h>
 
-#include "base/number.h"
 #include "features/naming.h"
 
 /* Early examples are all explored, and later ones now and then. */
@@ -49,10 +48,21 @@ static void adopt(void *context, struct feature_text text)
     }
 }
 
+/* Only a field that has a column can be cleared. */
+static void adopt_member_field(void *context, struct feature_text text, bool is_ordered)
+{
+    struct intake *intake = context;
+    if (text.probe != NULL && probes_find(intake->probes, text.probe) != NULL) {
+        members_add_field(&intake->window->members, text, is_ordered, intake->background,
+                          intake->window->seen);
+    }
+}
+
 void intake_discover(struct intake *intake, struct reader *reader)
 {
     explore(&(struct exploration){reader_facts(reader), &reader->head, intake->background,
-                                  &intake->modes, intake->settings->max_links, adopt, intake});
+                                  &intake->modes, intake->settings->max_links, adopt,
+                                  adopt_member_field, intake});
 }
 
 /* A candidate that costs too much, once or on average, is abandoned. Reading the situation itself,
@@ -147,11 +157,17 @@ static bool is_exploring(const struct window *window, enum intake_purpose purpos
            (window->seen < ALWAYS_EXPLORED || window->seen % EXPLORED_EVERY == 0);
 }
 
-static void read_measure(struct column *column, struct reader *reader)
+static void read_measure(const struct intake *intake, struct column *column, struct reader *reader)
 {
     if (column->feature != NULL && column->feature->kind == FEATURE_MEASURE) {
         column->reading =
             measure_value(&column->feature->measure, reader->observation, &reader->scratch);
+        if (column->reading.kind == BLP_UNKNOWN && column->feature->measure.field_count > 0) {
+            struct error unused;
+            reader_value(reader, column->feature,
+                         &(struct allowance){.limit = intake->settings->limits.steps},
+                         &column->reading, &unused);
+        }
     }
 }
 
@@ -168,12 +184,12 @@ static void read_measures(struct intake *intake, struct reader *reader, enum int
         discover_statistics(intake, reader->observation);
     }
     for (size_t at = 0; purpose != INTAKE_TO_SCORE && at < window->columns.count; at++) {
-        read_measure(&window->columns.items[at], reader);
+        read_measure(intake, &window->columns.items[at], reader);
     }
     for (size_t i = 0; purpose == INTAKE_TO_SCORE && i < intake->model->clauses.count; i++) {
         const struct body *body = &intake->model->clauses.items[i].body;
         for (size_t j = 0; j < body->count; j++) {
-            read_measure(&window->columns.items[body->columns[j]], reader);
+            read_measure(intake, &window->columns.items[body->columns[j]], reader);
         }
     }
 }
@@ -189,22 +205,6 @@ static void feed_guard(struct intake *intake, struct reader *reader)
                           intake->window->seen + 1);
         }
         blp_prover_free(&prover);
-    }
-}
-
-/* Where most values have been numbers, "2000" is one too, unless it is already a category. Digits
- * that a double cannot hold stay a code. */
-static void read_numerals(struct window *window)
-{
-    for (size_t i = 0; i < window->columns.count; i++) {
-        struct column *column = &window->columns.items[i];
-        struct blp_term *value = &column->reading;
-        if (value->kind == BLP_SYMBOL && column->numbers != NULL &&
-            2 * (column->numbers_cut + column->numbers_since) >= column->health.values &&
-            !number_is_too_long(value->text, strlen(value->text)) &&
-            dictionary_find(&column->dictionary, *value) == NO_CODE) {
-            *value = blp_as_number(*value);
-        }
     }
 }
 
@@ -225,9 +225,13 @@ bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpo
                       intake->settings->max_fields);
     read_measures(intake, reader, purpose);
     bool good = !relational || read_features(intake, reader, purpose, error);
-    read_numerals(window);
+    for (size_t i = 0; i < window->columns.count; i++) {
+        struct column *column = &window->columns.items[i];
+        column->reading = column_read_numeral(column, column->reading);
+    }
     if (relational && purpose == INTAKE_TO_LEARN) {
         feed_guard(intake, reader);
+        members_read(&window->members, reader, window->seen);
     }
     return good;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "blp/print.h"
 #include "features/measure.h"
 #include "report/words.h"
 
@@ -13,12 +14,19 @@ static bool is_sameness(const struct blp_literal *literal)
     return literal->comparison == BLP_BARE && measure_of(literal).kind == MEASURE_SAME;
 }
 
+static bool is_order(const struct blp_literal *literal)
+{
+    return literal->comparison == BLP_BARE && measure_of(literal).kind == MEASURE_BEFORE;
+}
+
 void statement_subject(struct buffer *out, const struct blp_clause *clause,
                        const struct blp_literal *literal)
 {
     struct measure measure = measure_of(literal);
     if (is_sameness(literal)) {
         buffer_puts(out, measure.fields[0]);
+    } else if (is_order(literal)) {
+        blp_print_term(out, measure.values[0], NULL);
     } else if (words_is_field(clause, literal)) {
         buffer_puts(out, literal->atom.name.text);
     } else {
@@ -40,6 +48,20 @@ static void describe_sameness(struct buffer *out, const struct blp_literal *lite
                   measure_of(literal).fields[1]);
 }
 
+static void describe_order(struct buffer *out, const struct blp_literal *literal,
+                           const struct blp_pattern *pattern, bool negated)
+{
+    struct measure measure = measure_of(literal);
+    bool before = blp_pattern_matches(pattern, blp_boolean(true)) != negated;
+    bool otherwise = blp_pattern_matches(pattern, blp_boolean(false)) != negated;
+    buffer_puts(out, before == otherwise
+                         ? (before ? "before or not before " : "not known to be before ")
+                     : before ? "before "
+                              : "not before ");
+    blp_print_term(out, measure.values[1], NULL);
+    buffer_printf(out, " in %s", measure.fields[0]);
+}
+
 void statement_test(struct buffer *out, const struct blp_literal *literal,
                     const struct blp_pattern *pattern, bool negated)
 {
@@ -47,6 +69,8 @@ void statement_test(struct buffer *out, const struct blp_literal *literal,
     size_t count = blp_pattern_values(pattern, &values);
     if (is_sameness(literal)) {
         describe_sameness(out, literal, pattern, negated);
+    } else if (is_order(literal)) {
+        describe_order(out, literal, pattern, negated);
     } else if (count > MOST_LISTED) {
         buffer_printf(out, "%s of %zu values such as ", negated ? "none" : "one", count);
         words_for_values(out, values, EXAMPLES_OF_MANY, "unknown");

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "blp/print.h"
 #include "features/measure.h"
+#include "report/members.h"
 #include "situation/names.h"
 
 /* Of a set's values. */
@@ -93,6 +94,11 @@ static void describe_measure(struct buffer *out, const struct measure *measure)
 {
     if (measure->kind == MEASURE_STATISTIC) {
         statistic_describe(out, &measure->statistic);
+    } else if (measure->kind == MEASURE_BEFORE) {
+        blp_print_term(out, measure->values[0], NULL);
+        buffer_puts(out, " before ");
+        blp_print_term(out, measure->values[1], NULL);
+        buffer_printf(out, " in %s", measure->fields[0]);
     } else if (measure->kind == MEASURE_LABEL_AGE) {
         buffer_puts(out, "number of situations since the latest one with a label");
     } else if (measure->kind == MEASURE_LATEST_ANOMALIES) {
@@ -113,7 +119,15 @@ static bool is_simple(const struct blp_clause *clause, const struct blp_literal 
 static bool follows_links(const struct blp_clause *clause, const struct blp_literal *literal)
 {
     return is_simple(clause, literal) && literal->subject == BLP_OF_AGGREGATE &&
+           literal->aggregate.kind <= BLP_THE &&
            is_a_chain(&literal->aggregate.body, clause->head.args[0]);
+}
+
+static bool describe_members(struct buffer *out, const struct blp_clause *clause,
+                             const struct blp_literal *literal)
+{
+    return is_simple(clause, literal) && literal->subject == BLP_OF_AGGREGATE &&
+           words_for_members(out, &literal->aggregate, clause->head.args[0]);
 }
 
 bool words_is_field(const struct blp_clause *clause, const struct blp_literal *literal)
@@ -126,7 +140,11 @@ bool words_is_field(const struct blp_clause *clause, const struct blp_literal *l
 bool words_lack_article(const struct blp_clause *clause, const struct blp_literal *literal)
 {
     enum measure_kind kind = is_simple(clause, literal) ? measure_of(literal).kind : MEASURE_NONE;
-    return kind == MEASURE_LABEL_AGE || kind == MEASURE_LATEST_ANOMALIES ||
+    struct buffer unused = {0};
+    bool is_of_members =
+        !follows_links(clause, literal) && describe_members(&unused, clause, literal);
+    buffer_free(&unused);
+    return is_of_members || kind == MEASURE_LABEL_AGE || kind == MEASURE_LATEST_ANOMALIES ||
            (follows_links(clause, literal) &&
             (literal->aggregate.kind != BLP_THE || history_of(literal) != NO_HISTORY));
 }
@@ -140,7 +158,9 @@ void words_for_column(struct buffer *out, const struct blp_clause *clause,
     } else if (words_is_field(clause, literal)) {
         blp_print_term(out, literal->atom.name, NULL);
     } else if (!follows_links(clause, literal)) {
-        blp_print_literal(out, literal, clause->variables, NULL);
+        if (!describe_members(out, clause, literal)) {
+            blp_print_literal(out, literal, clause->variables, NULL);
+        }
     } else if (literal->aggregate.kind == BLP_COUNT) {
         describe_count(out, &literal->aggregate.body);
     } else {

@@ -1,6 +1,7 @@
 #include "situation/view.h"
 
 #include "base/number.h"
+#include "blp/function.h"
 #include "blp/print.h"
 #include "blp/text/parse.h"
 #include "situation/names.h"
@@ -93,14 +94,16 @@ static struct blp_term make_up_name(struct view *view)
 static bool add_members(struct view *view, struct blp_term owner, const char *role,
                         const struct datum *object, struct error *error);
 
-/* An item of an array, or an object. Arrays within arrays are one relation. */
+/* An item of an array, or an object. Arrays within arrays are one relation. `places` counts the
+ * items so far, and is NULL outside an array. */
 static bool add_related(struct view *view, struct blp_term owner, struct blp_term name,
-                        const char *role, const struct datum *datum, struct error *error)
+                        const char *role, const struct datum *datum, size_t *places,
+                        struct error *error)
 {
     if (datum->kind == DATUM_ARRAY) {
         bool good = true;
         for (size_t i = 0; good && i < datum->count; i++) {
-            good = add_related(view, owner, name, role, &datum->items[i], error);
+            good = add_related(view, owner, name, role, &datum->items[i], places, error);
         }
         return good;
     }
@@ -113,6 +116,11 @@ static bool add_related(struct view *view, struct blp_term owner, struct blp_ter
                                                     : datum->value};
     /* The only object with an id describes it for every link to that id. */
     struct blp_term subject = entity != NULL && !entity->has_twin ? id : args[1];
+    if (places != NULL) {
+        struct blp_term item[] = {owner, name, blp_number((double)++*places)};
+        blp_facts_assert(&view->facts,
+                         &(struct blp_fact){{blp_symbol(BLP_ITEM), item, 3}, args[1]});
+    }
     return state(view, &view->data, (struct blp_fact){{name, args, 2}, blp_boolean(true)}, error) &&
            (!object || add_members(view, subject, role, datum, error));
 }
@@ -126,7 +134,7 @@ static bool add_members(struct view *view, struct blp_term owner, const char *ro
         struct blp_term name = blp_symbol(member->key);
         if (member->kind != DATUM_VALUE) {
             good = add_related(view, owner, name, entity_role(role, member->key, &view->arena),
-                               member, error);
+                               member, member->kind == DATUM_ARRAY ? &(size_t){0} : NULL, error);
         } else if (role == NULL || strcmp(member->key, "id") != 0) {
             good = state_of_user(view, &view->data,
                                  (struct blp_fact){{name, &owner, 1}, member->value}, error);

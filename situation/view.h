@@ -2,7 +2,7 @@
  *
  *     "weight": 12                            weight(c17) = 12
  *     "vessel": {"id": "v9", "flag": "PA"}    vessel(c17, v9), flag(v9) = 'PA'
- *     "tags": ["a", "b"]                      tags(c17, a), tags(c17, b)
+ *     "tags": ["a", "b"]                      tags(c17, a), tags(c17, b), @item(c17, tags, 2) = b
  *
  * The situation is named by its id. In its facts, `this` names it too. Things that share an id are
  * kept apart by the roles of their terms (blp/term.h). */

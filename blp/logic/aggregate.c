@@ -1,4 +1,5 @@
 /* The values of subjects and columns, aggregates among them. */
+#include "blp/logic/fields.h"
 #include "blp/logic/prove.h"
 
 /* Up to this many tuples are compared one by one, which spares most counts an index. */
@@ -9,6 +10,7 @@ struct fold {
     const struct blp_aggregate *aggregate;
     struct blp_term value;
     size_t count;
+    double sum;
     struct blp_term few[FEW_TERMS];
     struct blp_atoms many;
 };
@@ -60,6 +62,10 @@ static bool fold_solution(void *context, struct blp_term *bindings)
         bool alone = fold->value.kind == BLP_UNKNOWN || blp_term_equal(fold->value, term);
         fold->value = alone ? term : (struct blp_term){0};
         return alone;
+    } else if (kind == BLP_SUM || kind == BLP_MEAN) {
+        term = blp_as_number(term);
+        fold->count += term.kind == BLP_NUMBER;
+        fold->sum += term.kind == BLP_NUMBER ? term.number : 0;
     } else if ((term = blp_as_number(term)).kind == BLP_NUMBER &&
                !blp_compare(fold->value, kind == BLP_MIN ? BLP_AT_MOST : BLP_AT_LEAST, term)) {
         fold->value = term;
@@ -73,6 +79,9 @@ struct blp_term blp_subject_value(struct blp_prover *prover, const struct blp_li
     if (literal->subject == BLP_OF_TERM) {
         return blp_resolve(literal->term, bindings);
     }
+    if (literal->function != BLP_NO_FUNCTION) {
+        return blp_function_value(prover, literal, bindings);
+    }
     if (literal->subject == BLP_OF_ATOM) {
         struct blp_term args[BLP_MAX_ARITY];
         struct blp_atom atom = blp_atom_resolve(&literal->atom, bindings, args);
@@ -83,10 +92,20 @@ struct blp_term blp_subject_value(struct blp_prover *prover, const struct blp_li
     fold.aggregate = &literal->aggregate;
     fold.value = (struct blp_term){0};
     fold.count = 0;
+    fold.sum = 0;
     fold.many = (struct blp_atoms){0};
     blp_prove(prover, &literal->aggregate.body, bindings, literal->needs, fold_solution, &fold);
     blp_atoms_free(&fold.many);
-    return literal->aggregate.kind == BLP_COUNT ? blp_number((double)fold.count) : fold.value;
+    switch (literal->aggregate.kind) {
+    case BLP_COUNT:
+        return blp_number((double)fold.count);
+    case BLP_SUM:
+        return blp_computed_number(fold.sum);
+    case BLP_MEAN:
+        return fold.count > 0 ? blp_computed_number(fold.sum / (double)fold.count) : fold.value;
+    default:
+        return fold.value;
+    }
 }
 
 struct blp_term blp_column_value(const struct blp_literal *literal, struct blp_term subject)

@@ -179,7 +179,7 @@ static bool try_atom(const struct goal *goal, const struct blp_literal *literal,
 static bool try_positive(const struct goal *goal, const struct blp_literal *literal,
                          struct progress progress)
 {
-    if (literal->subject == BLP_OF_ATOM) {
+    if (literal->subject == BLP_OF_ATOM && literal->function == BLP_NO_FUNCTION) {
         return try_atom(goal, literal, progress);
     }
     return try_match(goal, literal, NULL, blp_subject_value(goal->prover, literal, goal->bindings),
@@ -224,7 +224,8 @@ static int priority(const struct blp_literal *literal, uint64_t bound)
     if ((literal->needs & ~bound) != 0) {
         return 0;
     }
-    if ((literal->binds & ~bound) == 0 || literal->subject == BLP_OF_TERM) {
+    if ((literal->binds & ~bound) == 0 || literal->subject == BLP_OF_TERM ||
+        literal->function != BLP_NO_FUNCTION) {
         return literal->subject == BLP_OF_AGGREGATE ? 5 : 6;
     }
     if (literal->is_column) {

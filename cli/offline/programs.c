@@ -5,6 +5,7 @@
 #include "blp/print.h"
 #include "cli/command.h"
 #include "config/text_file.h"
+#include "features/measure.h"
 
 struct blp_program *load_program(const char *path, struct error *error)
 {
@@ -16,6 +17,10 @@ struct blp_program *load_program(const char *path, struct error *error)
     bool is_bif =
         (dot != NULL && strcasecmp(dot, ".bif") == 0) || strncmp(text, "network ", 8) == 0;
     struct blp_program *program = (is_bif ? blp_parse_bif : blp_parse_program)(text, error);
+    if (program != NULL && !measures_check(program, error)) {
+        blp_program_free(program);
+        program = NULL;
+    }
     if (program == NULL) {
         error_in_file(error, path);
     }

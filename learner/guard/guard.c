@@ -47,10 +47,11 @@ static uint64_t looks_due(uint64_t rows)
                                               ((double)rows - grown) / LONGEST_WAIT);
 }
 
-/* The latest labels are no field. A measure of two fields is cleared when they are. */
+/* The latest labels are no field. A compound, or a measure of two fields, is cleared when its
+ * fields are. */
 static bool has_a_share(const struct feature *feature)
 {
-    return feature->kind != FEATURE_MEASURE ||
+    return (feature->kind != FEATURE_MEASURE && !feature_is_compound(feature)) ||
            (feature_is_statistic(feature) && feature_is_ordinary(feature));
 }
 
@@ -149,7 +150,8 @@ bool guard_has_cleared(const struct guard *guard, uint32_t column)
 {
     const struct feature *feature =
         column < guard->window->columns.count ? guard->window->columns.items[column].feature : NULL;
-    if (feature != NULL && !has_a_share(feature)) {
+    if (feature != NULL && !has_a_share(feature) && !feature_is_compound(feature) &&
+        feature->measure.kind != MEASURE_BEFORE) {
         return !feature_is_ordinary(feature) ||
                (guard_has_cleared(guard, operand(guard, column, 0)) &&
                 guard_has_cleared(guard, operand(guard, column, 1)));
@@ -226,12 +228,35 @@ bool guard_look_within(struct guard *guard, uint32_t column, struct evidence par
     return settle(guard, column, part, PART_SHARE * instalment(standing->turns, 32) / parts);
 }
 
-/* A cause beside noise would win the measure's bet too. So the two must also be shown to go
- * together, as a redundant field does with nothing. */
-bool guard_look_at_pair(struct guard *guard, uint32_t column, struct evidence evidence,
-                        double choices)
+void guard_clear(struct guard *guard, uint32_t column)
 {
-    uint32_t operands[] = {operand(guard, column, 0), operand(guard, column, 1)};
+    struct standing *standing = &guard->standings.items[column];
+    *standing = standing->cleared
+                    ? *standing
+                    : (struct standing){standing->share, standing->enrolled_at, .cleared = true,
+                                        .cleared_at = guard->window->seen};
+}
+
+/* A cause beside noise would win the measure's bet too. So the two must also be shown to go
+ * together, as a redundant field does with nothing. Two that are equal only by chance do not, but
+ * each then tells of the labels where the other is fixed. */
+static bool shows_operand(const struct guard *guard, uint32_t column, const uint32_t *operands,
+                          size_t which, struct evidence evidence, double bar)
+{
+    const struct feature *measure = guard->window->columns.items[column].feature;
+    const char *probe = guard->window->columns.items[operands[which]].feature->text.probe;
+    /* Behind a link, it is the operand's own entities that are shuffled. */
+    size_t shuffled = feature_is_compound(measure) ? which : 1;
+    evidence.probe = probe != NULL ? probes_find(&guard->probes, probe) : NULL;
+    return look_at_column(evidence, &guard->probes, column, bar).need == NEED_NOTHING &&
+           (columns_go_together(evidence, operands[!shuffled], operands[shuffled], bar) ||
+            (measure->measure.kind == MEASURE_SAME &&
+             column_acts_within(evidence, &guard->probes, operands[!which], operands[which], bar)));
+}
+
+bool guard_look_at_pair(struct guard *guard, uint32_t column, const uint32_t *operands,
+                        struct evidence evidence, double choices)
+{
     double stake = 1;
     for (size_t i = 0; i < 2; i++) {
         struct standing *standing = &guard->standings.items[operands[i]];
@@ -242,14 +267,31 @@ bool guard_look_at_pair(struct guard *guard, uint32_t column, struct evidence ev
     }
     evidence.since = guard->window->columns.items[column].born;
     guard->spent += stake;
-    bool won = look_at_column(evidence, &guard->probes, column, -log(stake)).need == NEED_NOTHING &&
-               columns_go_together(evidence, operands[0], operands[1], -log(stake));
+    bool won = true;
     for (size_t i = 0; won && i < 2; i++) {
-        struct standing *standing = &guard->standings.items[operands[i]];
-        *standing = standing->cleared
-                        ? *standing
-                        : (struct standing){standing->share, standing->enrolled_at, .cleared = true,
-                                            .cleared_at = guard->window->seen};
+        won = guard->standings.items[operands[i]].cleared ||
+              shows_operand(guard, column, operands, i, evidence, -log(stake));
+    }
+    for (size_t i = 0; won && i < 2; i++) {
+        guard_clear(guard, operands[i]);
+    }
+    return won;
+}
+
+bool guard_look_at_members(struct guard *guard, uint32_t column, const struct probe *bets,
+                           size_t count, double choices)
+{
+    struct standing *standing = &guard->standings.items[column];
+    double stake = guard->settings->alpha * standing->share * PART_SHARE *
+                   instalment(standing->turns, 32) / choices;
+    standing->rests_until = guard->window->seen + 1 + window_size(guard->window) / 4;
+    guard->spent += stake;
+    bool won = false;
+    for (size_t i = 0; !won && i < count; i++) {
+        won = probe_prove(&bets[i], 0, -log(stake / (double)count)).need == NEED_NOTHING;
+    }
+    if (won) {
+        guard_clear(guard, column);
     }
     return won;
 }

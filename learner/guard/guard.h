@@ -66,8 +66,16 @@ bool guard_may_look_within(const struct guard *guard, uint32_t column);
 bool guard_look_within(struct guard *guard, uint32_t column, struct evidence part, double parts);
 
 /* At a measure of two fields that are not both cleared, which is one of `choices`. */
-bool guard_look_at_pair(struct guard *guard, uint32_t column, struct evidence evidence,
-                        double choices);
+bool guard_look_at_pair(struct guard *guard, uint32_t column, const uint32_t *operands,
+                        struct evidence evidence, double choices);
+
+/* In place of a look within a part: at some members' values of the column's field, which were
+ * chosen without regard to it in one of `choices` ways. It must win one of the bets. */
+bool guard_look_at_members(struct guard *guard, uint32_t column, const struct probe *bets,
+                           size_t count, double choices);
+
+/* For a compound whose fields have all been cleared. */
+void guard_clear(struct guard *guard, uint32_t column);
 
 /* Looks again at the fields that are unverified, unless their rows do look independent. */
 void guard_verify(struct guard *guard);

@@ -25,6 +25,35 @@ struct look {
     size_t thread_count;
 };
 
+/* By slot, the entity that the probe has sighted, or 0. */
+static uint64_t *find_units(const struct window *window, const struct probe *probe)
+{
+    uint64_t *units = mem_alloc(WINDOW_SLOTS, sizeof *units);
+    for (size_t i = 0; i < probe->sightings.count; i++) {
+        const struct sighting *seen = &probe->sightings.items[i];
+        if (seen->example < window->seen && seen->example + window_size(window) >= window->seen) {
+            units[window_slot(window, seen->example)] = seen->unit | 1;
+        }
+    }
+    return units;
+}
+
+/* Entities that never recur leave it open what else the field may belong to. */
+static void thread_by_unit(struct look *look, const uint64_t *units)
+{
+    look->keys = mem_alloc(look->slots.count, sizeof *look->keys);
+    look->threads = mem_alloc(look->slots.count, sizeof *look->threads);
+    for (size_t i = 0; i < look->slots.count; i++) {
+        look->keys[i] = units[look->slots.items[i]];
+    }
+    look->thread_count = number_keys(look->keys, look->slots.count, look->threads);
+    if (look->thread_count == look->slots.count) {
+        free(look->keys);
+        free(look->threads);
+        *look = (struct look){look->window, look->column, look->slots, .series = look->series};
+    }
+}
+
 static struct look look_open(struct evidence evidence, uint32_t at)
 {
     const struct window *window = evidence.window;
@@ -35,10 +64,12 @@ static struct look look_open(struct evidence evidence, uint32_t at)
     /* That a field has no statistic yet tells only of the count of events. */
     enum statistic_kind kind = column->feature->measure.statistic.is.kind;
     bool needs_value = kind >= STAT_SUM && kind <= STAT_CHANGE;
+    uint64_t *units = evidence.probe != NULL ? find_units(window, evidence.probe) : NULL;
     for (size_t i = 0; i < slots->count; i++) {
         uint32_t slot = slots->items[i];
         const struct window_row *row = &window->rows[slot];
         if (slot < WINDOW_ROWS && row->example >= evidence.since &&
+            (units == NULL || units[slot] != 0) &&
             !(needs_value && column->cells[slot] == CELL_UNKNOWN)) {
 
             look.series.cells[look.slots.count] = column->cells[slot];
@@ -48,6 +79,10 @@ static struct look look_open(struct evidence evidence, uint32_t at)
         }
     }
     look.series.count = look.slots.count;
+    if (units != NULL) {
+        thread_by_unit(&look, units);
+    }
+    free(units);
     return look;
 }
 
@@ -162,11 +197,12 @@ struct proof look_at_column(struct evidence evidence, const probes *list, uint32
 {
     const char *text = evidence.window->columns.items[column].feature->text.probe;
     const struct probe *probe = text != NULL ? probes_find(list, text) : NULL;
-    if (probe != NULL) {
+    if (probe != NULL && evidence.part == NULL) {
         return probe_prove(
             probe,
             evidence.since > evidence.window->columns.items[column].born ? evidence.since : 0, bar);
     }
+    evidence.probe = text != NULL ? probe : evidence.probe;
     struct look look = look_open(evidence, column);
     if (evidence.part != NULL) {
         keep_part(&look, evidence.part);
@@ -217,4 +253,19 @@ bool columns_go_together(struct evidence evidence, uint32_t first, uint32_t seco
     bool together = look.slots.count > 0 && prove(&look, bar).need == NEED_NOTHING;
     look_close(&look);
     return together;
+}
+
+bool column_acts_within(struct evidence evidence, const probes *list, uint32_t first,
+                        uint32_t second, double bar)
+{
+    const struct column *column = &evidence.window->columns.items[first];
+    uint32_t commonest = column_commonest(column, window_size(evidence.window));
+    bool *part = mem_alloc(WINDOW_SLOTS, sizeof *part);
+    for (size_t slot = 0; slot < window_size(evidence.window); slot++) {
+        part[slot] = column->cells[slot] == commonest;
+    }
+    evidence.part = part;
+    bool acts = look_at_column(evidence, list, second, bar).need == NEED_NOTHING;
+    free(part);
+    return acts;
 }

@@ -14,6 +14,8 @@ struct evidence {
     const float *scores;    /* by slot, from a program that does not use the field; NULL for none */
     uint64_t since;
     const bool *part; /* by slot, whether it is bet on; NULL for all */
+    const struct probe
+        *probe; /* if not NULL, only the rows that it has sighted, whose entities it names */
 };
 
 /* On what the program gets wrong, or on the labels themselves. */
@@ -23,5 +25,10 @@ bool column_looks_independent(struct evidence evidence, uint32_t column);
 
 /* Whether the second column wins its bets on the first, as if that were the label. */
 bool columns_go_together(struct evidence evidence, uint32_t first, uint32_t second, double bar);
+
+/* Whether the second wins its bets on the labels, among the rows with the first's commonest value.
+ */
+bool column_acts_within(struct evidence evidence, const probes *list, uint32_t first,
+                        uint32_t second, double bar);
 
 #endif

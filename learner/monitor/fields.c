@@ -37,8 +37,11 @@ static bool was_used(const struct monitor *monitor, const char *name, uint64_t s
             char *own = source_name(column->feature);
             used = strcmp(own, name) == 0;
             free(own);
-            for (size_t i = 0; i < column->feature->measure.field_count; i++) {
-                used = used || strcmp(column->feature->measure.fields[i], name) == 0;
+            const char *const *names = NULL;
+            bool has_parts =
+                feature_is_compound(column->feature) || column->feature->measure.field_count > 0;
+            for (size_t i = has_parts ? feature_fields(column->feature, &names) : 0; i-- > 0;) {
+                used = used || strcmp(names[i], name) == 0;
             }
         }
     }
@@ -69,7 +72,8 @@ static void diagnose(const struct monitor *monitor, uint32_t at, fault_list *fau
     const struct feature *feature = column->feature;
     struct reported_fault fault = {0};
     fault.fault = health_diagnose(&column->health, window_gap(window, column), &fault.duration);
-    if (fault.fault == FIELD_SOUND || feature->kind == FEATURE_MEASURE || column->abandoned) {
+    if (fault.fault == FIELD_SOUND || feature->kind == FEATURE_MEASURE ||
+        feature_is_compound(feature) || column->abandoned) {
         return;
     }
     bool is_indirect = feature->kind == FEATURE_HISTORY || feature_is_count(feature);

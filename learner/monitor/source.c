@@ -111,7 +111,10 @@ column_list source_columns(const struct window *window, const struct frozen *mod
         const struct feature *feature = evaluator->features.items[i];
         bool gives_way = feature->kind == FEATURE_MEASURE;
         for (size_t j = 0; j < feature->measure.field_count; j++) {
-            gives_way = enlist_field(&columns, window, feature->measure.fields[j]) && gives_way;
+            gives_way =
+                feature->measure.kind != MEASURE_BEFORE &&
+                source_enlist(&columns, window_find_field(window, feature->measure.fields[j])) &&
+                gives_way;
         }
         if (feature_is_statistic(feature)) {
             enlist_statistic(&columns, window, &feature->measure.statistic);

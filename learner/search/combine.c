@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "features/compound.h"
 #include "learner/fit/smooth.h"
 #include "learner/fit/split.h"
+#include "learner/search/screen.h"
 #include <string.h>
 
 /* Pairs are tried on a sample of the points, and cut at quantiles of a smaller one. */
@@ -21,26 +23,22 @@ static const double LEAD = 6;
 
 static const double LEAD_FACTOR = 1.1;
 
-struct combiner {
-    struct fit *fit;
-    sample points; /* the surprising ones, and a sample of the rest */
-    double *values;
-    struct column scratch;
-};
-
-static struct combiner combiner_open(struct fit *fit)
+struct combiner combiner_open(struct fit *fit, uint64_t since)
 {
     struct combiner combiner = {fit, .scratch.cells = mem_alloc(WINDOW_SLOTS, sizeof(uint16_t))};
     double total = 1e-9;
+    size_t count = 0;
     for (size_t i = 0; i < fit->points.count; i++) {
-        total += fabsf(fit->points.items[i].gradient);
+        bool counts = fit->window->rows[fit->points.items[i].slot].example >= since;
+        total += counts ? fabsf(fit->points.items[i].gradient) : 0;
+        count += counts;
     }
-    double spacing = fit->points.count > TRIED_POINTS ? total / TRIED_POINTS : 0;
+    double spacing = count > TRIED_POINTS ? total / TRIED_POINTS : 0;
     double reached = 0;
     for (size_t i = 0; i < fit->points.count; i++) {
         struct point point = fit->points.items[i];
         float times = (float)fmax(1, spacing / (fabsf(point.gradient) + 1e-12));
-        reached += 1 / times;
+        reached += fit->window->rows[point.slot].example >= since ? 1 / times : 0;
         if (reached >= 1) {
             reached -= 1;
             VEC_PUSH(&combiner.points,
@@ -52,15 +50,14 @@ static struct combiner combiner_open(struct fit *fit)
     return combiner;
 }
 
-static void combiner_close(struct combiner *combiner)
+void combiner_close(struct combiner *combiner)
 {
     free(combiner->points.items);
     free(combiner->values);
     free(combiner->scratch.cells);
 }
 
-/* Weighted-up points make chance gains larger by about their mean weight. */
-static double sampling_inflation(const struct combiner *combiner)
+double sampling_inflation(const struct combiner *combiner)
 {
     double squares = 1e-9;
     double curvature = 1e-9;
@@ -72,7 +69,7 @@ static double sampling_inflation(const struct combiner *combiner)
     return fmax(1, squares / curvature);
 }
 
-static double promise_of(struct combiner *combiner, const struct column *column, double inflation)
+double combiner_promise(struct combiner *combiner, const struct column *column, double inflation)
 {
     histogram *cells = &combiner->fit->fitter.cells;
     histogram_fill(cells, column, combiner->points.items, combiner->points.count);
@@ -80,18 +77,13 @@ static double promise_of(struct combiner *combiner, const struct column *column,
     return split.kind != SPLIT_NONE ? split.gain - split.cost : 0;
 }
 
-static double try_arithmetic(struct combiner *combiner, enum measure_kind kind,
-                             const struct column *left, const struct column *right,
-                             double inflation)
+double combiner_try_values(struct combiner *combiner, double inflation)
 {
     size_t count = combiner->points.count;
     double *quantiles = combiner->values + count;
     size_t sampled = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t slot = combiner->points.items[i].slot;
-        bool known = cell_is_number(left->cells[slot]) && cell_is_number(right->cells[slot]);
-        combiner->values[i] =
-            known ? measure_arithmetic(kind, left->numbers[slot], right->numbers[slot]) : NAN;
+
         if (isfinite(combiner->values[i]) && sampled * count <= i * QUANTILE_POINTS &&
             sampled < QUANTILE_POINTS) {
             quantiles[sampled++] = combiner->values[i];
@@ -111,7 +103,20 @@ static double try_arithmetic(struct combiner *combiner, enum measure_kind kind,
                            ? CELL_FIRST_BIN + cuts_rank(cuts, combiner->values[i])
                            : CELL_UNKNOWN);
     }
-    return promise_of(combiner, &combiner->scratch, inflation);
+    return combiner_promise(combiner, &combiner->scratch, inflation);
+}
+
+static double try_arithmetic(struct combiner *combiner, enum measure_kind kind,
+                             const struct column *left, const struct column *right,
+                             double inflation)
+{
+    for (size_t i = 0; i < combiner->points.count; i++) {
+        uint32_t slot = combiner->points.items[i].slot;
+        bool known = cell_is_number(left->cells[slot]) && cell_is_number(right->cells[slot]);
+        combiner->values[i] =
+            known ? measure_arithmetic(kind, left->numbers[slot], right->numbers[slot]) : NAN;
+    }
+    return combiner_try_values(combiner, inflation);
 }
 
 static double try_same(struct combiner *combiner, const struct column *left,
@@ -126,7 +131,7 @@ static double try_same(struct combiner *combiner, const struct column *left,
                                    (column_value(left, slot).hash == column_value(right, slot).hash)
                              : CELL_UNKNOWN);
     }
-    return promise_of(combiner, &combiner->scratch, inflation);
+    return combiner_promise(combiner, &combiner->scratch, inflation);
 }
 
 /* Rare pairs are its point, so it takes all the points. Some pairs share a cell by chance. */
@@ -150,11 +155,12 @@ static double try_pair(struct fit *fit, const struct column *left, const struct 
     return smooth_promise(cells, 1);
 }
 
-static uint32_t make_column(struct fit *fit, const struct measure *measure,
-                            const uint32_t *operands)
+static uint32_t make_column(struct fit *fit, enum measure_kind kind, const uint32_t *operands)
 {
     struct window *window = fit->window;
-    struct feature *feature = feature_of_measure(measure, &fit->search->start->background);
+    struct feature *feature = compound_of_pair(kind, window->columns.items[operands[0]].feature,
+                                               window->columns.items[operands[1]].feature,
+                                               &fit->search->start->background);
     size_t before = window->features.count;
     uint32_t at = feature != NULL ? window_add_column(window, feature) : NO_COLUMN;
     if (window->features.count == before) {
@@ -164,7 +170,7 @@ static uint32_t make_column(struct fit *fit, const struct measure *measure,
     struct arena arena = {0};
     for (size_t slot = 0; slot < window_slots(window); slot++) {
         column_store(&columns[at], slot,
-                     measure_combine(measure->kind, column_value(&columns[operands[0]], slot),
+                     measure_combine(kind, column_value(&columns[operands[0]], slot),
                                      column_value(&columns[operands[1]], slot), &arena));
     }
     arena_free(&arena);
@@ -179,8 +185,7 @@ static uint32_t make_column(struct fit *fit, const struct measure *measure,
 
 static bool is_operand(const struct fit *fit, uint32_t at)
 {
-    const struct feature *feature = fit->window->columns.items[at].feature;
-    return feature != NULL && feature->kind == FEATURE_FIELD &&
+    return fit->window->columns.items[at].is_one_value &&
            !fit->window->columns.items[at].is_set_aside &&
            (fit_may_use(fit, at) || guard_may_look_within(fit->search->guard, at));
 }
@@ -242,6 +247,14 @@ static double try_kind(struct combiner *combiner, enum measure_kind kind, const 
                : 0;
 }
 
+void combine_admit(struct fit *fit, uint32_t column, bool is_cleared)
+{
+    if (is_cleared && feature_is_compound(fit->window->columns.items[column].feature)) {
+        guard_clear(fit->search->guard, column);
+    }
+    fit_list_usable(fit);
+}
+
 static void try_fields(struct combiner *combiner, uint32_t first, uint32_t second)
 {
     struct fit *fit = combiner->fit;
@@ -255,25 +268,26 @@ static void try_fields(struct combiner *combiner, uint32_t first, uint32_t secon
     bool usable = fit_may_use(fit, first) && fit_may_use(fit, second);
     double inflation = sampling_inflation(combiner) * fmin(fitter_inflation(&fit->fitter, first),
                                                            fitter_inflation(&fit->fitter, second));
-    struct measure best = {
-        MEASURE_NONE, {left->feature->text.field, right->feature->text.field}, .field_count = 2};
-    double most = fmax(0, fmax(promise_of(combiner, left, inflation),
-                               promise_of(combiner, right, inflation))) *
+    enum measure_kind best = MEASURE_NONE;
+    double most = fmax(0, fmax(combiner_promise(combiner, left, inflation),
+                               combiner_promise(combiner, right, inflation))) *
                       LEAD_FACTOR +
                   LEAD * inflation + fit_literal_price(fit);
     for (enum measure_kind kind = MEASURE_DIFFERENCE; kind <= MEASURE_PAIR; kind++) {
         double promise =
             usable || kind != MEASURE_PAIR ? try_kind(combiner, kind, left, right, inflation) : 0;
-        best.kind = promise > most ? kind : best.kind;
+        best = promise > most ? kind : best;
         most = fmax(most, promise);
     }
-    uint32_t at = best.kind != MEASURE_NONE ? make_column(fit, &best, operands) : NO_COLUMN;
+    uint32_t at = best != MEASURE_NONE ? make_column(fit, best, operands) : NO_COLUMN;
     if (at != NO_COLUMN && !usable &&
-        !guard_look_at_pair(fit->search->guard, at, fit_evidence(fit),
+        !guard_look_at_pair(fit->search->guard, at, operands, fit_evidence(fit),
                             MEASURE_KINDS * (double)fit->window->features.count)) {
         window_retire(fit->window, at);
     } else if (at != NO_COLUMN) {
-        fit_list_usable(fit);
+        combine_admit(fit, at,
+                      guard_has_cleared(fit->search->guard, operands[0]) &&
+                          guard_has_cleared(fit->search->guard, operands[1]));
     }
 }
 
@@ -282,7 +296,7 @@ void combine_within(struct fit *fit, const struct body *body)
     if (fit->order.count < FEWEST_ROWS || fit->search->settings->max_body < 2) {
         return;
     }
-    struct combiner combiner = combiner_open(fit);
+    struct combiner combiner = combiner_open(fit, 0);
     for (size_t i = 0; i < body->count; i++) {
         for (size_t j = 0; j < i; j++) {
             try_fields(&combiner, body->columns[i], body->columns[j]);
@@ -336,14 +350,24 @@ static void refine_codes(struct combiner *combiner)
     }
 }
 
+/* Taking turns would not get through a wide table's pairs. */
+static void try_the_screened(struct combiner *combiner)
+{
+    struct pair_leads leads = screen_fields(combiner->fit, SCREEN_MEASURES);
+    for (size_t i = 0; i < leads.count; i++) {
+        try_fields(combiner, leads.items[i].first, leads.items[i].second);
+    }
+}
+
 void combine_in_turn(struct fit *fit)
 {
     size_t columns = fit->window->columns.count;
     if (fit->order.count < FEWEST_ROWS || fit->search->settings->max_body < 2) {
         return;
     }
-    struct combiner combiner = combiner_open(fit);
+    struct combiner combiner = combiner_open(fit, 0);
     refine_codes(&combiner);
+    try_the_screened(&combiner);
     size_t tried = 0;
     for (size_t compared = 0;
          compared < columns * columns && compared < 20000 && tried < PAIRS_IN_TURN; compared++) {
@@ -368,10 +392,12 @@ void combine_retire(struct fit *fit)
     for (size_t i = 0; i < window->columns.count; i++) {
         uint32_t at = (uint32_t)((i + fit->search->fits) % window->columns.count);
         const struct column *column = &window->columns.items[at];
-        if (column->feature != NULL && column->feature->measure.field_count == 2 &&
+        if (column->feature != NULL &&
+            (column->feature->measure.field_count > 0 || feature_is_compound(column->feature)) &&
             !column->from_expert && !model_uses(fit->model, at) &&
             (++idle > MOST_IDLE || column->feature->measure.kind == MEASURE_PAIR)) {
             window_retire(window, at);
+            guard_retire(fit->search->guard, at);
         }
     }
 }

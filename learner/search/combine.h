@@ -5,11 +5,36 @@
 
 #include "learner/search/fit.h"
 
+/* Tries values that have no column yet, on a sample of the points. */
+struct combiner {
+    struct fit *fit;
+    sample points; /* the surprising ones, and a sample of the rest */
+    double *values;
+    struct column scratch;
+};
+
+/* On the examples from `since` on. */
+struct combiner combiner_open(struct fit *fit, uint64_t since);
+void combiner_close(struct combiner *combiner);
+
+/* Weighted-up points make chance gains larger by about their mean weight. */
+double sampling_inflation(const struct combiner *combiner);
+
+/* The nats that one split would save: of a column, or of the `values`, where NaN is unknown. */
+double combiner_promise(struct combiner *combiner, const struct column *column, double inflation);
+double combiner_try_values(struct combiner *combiner, double inflation);
+
+/* For a new column, given whether all its fields have been cleared. */
+void combine_admit(struct fit *fit, uint32_t column, bool is_cleared);
+
 /* Among the fields of the body, and between those and the others that may be used. */
 void combine_within(struct fit *fit, const struct body *body);
 
 /* Among all fields, a few pairs at a time. */
 void combine_in_turn(struct fit *fit);
+
+/* Among the fields of members. If `may_revise`, what it finds may replace several clauses. */
+void combine_members(struct fit *fit, bool may_revise);
 
 /* Retires those that no clause uses, beyond a few. */
 void combine_retire(struct fit *fit);

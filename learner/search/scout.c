@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "learner/fit/smooth.h"
+#include "learner/search/screen.h"
 
 enum { MOST_TRIED = 8 };
 
@@ -129,7 +130,8 @@ static bool awaits_the_guard(const struct fit *fit, uint32_t column)
             fit->looks_within * window_size(fit->window) < LOOKED_AT_ROWS) &&
            is_candidate(fit, column) && !fit_may_use(fit, column) && has_its_turn(fit, column) &&
            guard_may_look_within(fit->search->guard, column) &&
-           fit->window->columns.items[column].feature->text.probe == NULL;
+           (fit->window->columns.items[column].feature->text.probe == NULL ||
+            fit->window->columns.items[column].is_one_value);
 }
 
 void scout_leaves(struct fit *fit, const struct tree *tree)
@@ -296,6 +298,11 @@ void add_interactions(struct fit *fit)
         if (is_candidate(fit, halved)) {
             scout_halves(fit, halved, &tree);
         }
+    }
+    struct pair_leads leads = screen_fields(fit, SCREEN_HALVES);
+    if (leads.count > 0) {
+        scout_halves(fit, leads.items->first, &tree);
+        scout_halves(fit, leads.items->second, &tree);
     }
     tree_free(&tree);
     add_tree(fit);

@@ -120,6 +120,7 @@ void search_fit(struct search *search, bool may_revise)
     }
     look_at_the_due(&fit);
     add_single_columns(&fit, MOST_ADDED);
+    combine_members(&fit, may_revise);
     if (fit.is_thorough && may_revise) {
         widen_clauses(&fit);
         merge_clauses(&fit);

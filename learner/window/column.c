@@ -20,6 +20,18 @@ bool column_find(const struct column *column, struct blp_term value, uint32_t *c
     return code != NO_CODE || value.kind == BLP_UNKNOWN;
 }
 
+uint32_t column_commonest(const struct column *column, size_t slots)
+{
+    uint32_t *counts = mem_alloc(column_span(column), sizeof *counts);
+    uint32_t commonest = CELL_UNKNOWN;
+    for (size_t slot = 0; slot < slots; slot++) {
+        uint32_t cell = column->cells[slot];
+        commonest = cell != CELL_UNKNOWN && ++counts[cell] > counts[commonest] ? cell : commonest;
+    }
+    free(counts);
+    return commonest;
+}
+
 static void make_room_for_numbers(struct column *column)
 {
     if (column->numbers == NULL) {

@@ -3,6 +3,7 @@
 #ifndef LEARNER_WINDOW_COLUMN_H
 #define LEARNER_WINDOW_COLUMN_H
 
+#include "base/number.h"
 #include "features/feature.h"
 #include "learner/window/cuts.h"
 #include "learner/window/dictionary.h"
@@ -23,6 +24,8 @@ struct column {
     bool abandoned;          /* that proved too costly */
     bool is_set_aside;       /* in this fit */
     bool from_expert;        /* a starting program put it in a clause */
+    bool is_one_value; /* a field at the top, or at the end of links that have never led to several
+                        */
     struct blp_term reading; /* in the situation at hand, whose text it borrows */
     struct health health;
     uint64_t born;       /* examples learned before it was made */
@@ -66,7 +69,23 @@ static inline struct blp_term column_value(const struct column *column, size_t s
                                                : column_symbol(column, column->cells[slot]);
 }
 
+/* Where most values have been numbers, "2000" is one too, unless it is already a category. Digits
+ * that a double cannot hold stay a code. */
+static inline struct blp_term column_read_numeral(const struct column *column,
+                                                  struct blp_term value)
+{
+    return value.kind == BLP_SYMBOL && column->numbers != NULL &&
+                   2 * (column->numbers_cut + column->numbers_since) >= column->health.values &&
+                   !number_is_too_long(value.text, strlen(value.text)) &&
+                   dictionary_find(&column->dictionary, value) == NO_CODE
+               ? blp_as_number(value)
+               : value;
+}
+
 void column_store(struct column *column, size_t slot, struct blp_term value);
+
+/* The commonest cell of the first `slots` that is not unknown, if there is one. */
+uint32_t column_commonest(const struct column *column, size_t slots);
 
 /* Copies a value from one slot to another. */
 void column_copy(struct column *column, size_t from, size_t to);

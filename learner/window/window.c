@@ -1,5 +1,6 @@
 #include "learner/window/window.h"
 #include "base/sort.h"
+#include "features/compound.h"
 #include "learner/settings/log_odds.h"
 
 /* A row whose label was missed by less than this is kept with a chance in proportion, and weighted
@@ -23,6 +24,7 @@ void window_free(struct window *window)
     index_free(&window->features);
     free(window->last_order.items);
     free(window->rows);
+    members_free(&window->members);
 }
 
 uint32_t window_find_column(const struct window *window, struct feature_text text)
@@ -43,17 +45,39 @@ uint32_t window_find_field(const struct window *window, const char *field)
          at++) {
         const struct feature *feature = window->columns.items[at].feature;
         found = feature != NULL && feature->kind == FEATURE_LINK && !feature_is_count(feature) &&
-                        strcmp(feature->text.field, field) == 0
+                        !feature_is_compound(feature) && strcmp(feature->text.field, field) == 0
                     ? at
                     : NO_COLUMN;
     }
     return found;
 }
 
+/* The columns that share a probe read one field. If there are several, it has had several values.
+ */
+static void mark_one_value(struct window *window, const char *probe, size_t leaving)
+{
+    struct column *only = NULL;
+    size_t count = 0;
+    for (size_t at = 0; probe != NULL && at < window->columns.count; at++) {
+        struct column *column = &window->columns.items[at];
+        if (at != leaving && column->feature != NULL && column->feature->text.probe != NULL &&
+            strcmp(column->feature->text.probe, probe) == 0) {
+            column->is_one_value = false;
+            only = column;
+            count++;
+        }
+    }
+    if (count == 1) {
+        only->is_one_value = compound_takes(only->feature);
+    }
+}
+
 static void enter(struct window *window, uint32_t column)
 {
     const struct feature *feature = window->columns.items[column].feature;
     index_add(&window->features, feature_text_hash(feature->text), column);
+    window->columns.items[column].is_one_value = feature->kind == FEATURE_FIELD;
+    mark_one_value(window, feature->text.probe, NO_COLUMN);
     window->linked += feature->kind == FEATURE_LINK || feature->kind == FEATURE_HISTORY;
     window->measures += feature->kind == FEATURE_MEASURE;
     window->latest += feature_is_latest(feature);
@@ -84,6 +108,7 @@ void window_retire(struct window *window, size_t column)
 {
     const struct feature *feature = window->columns.items[column].feature;
     index_remove(&window->features, feature_text_hash(feature->text), column);
+    mark_one_value(window, feature->text.probe, column);
     window->linked -= feature->kind == FEATURE_LINK || feature->kind == FEATURE_HISTORY;
     window->measures -= feature->kind == FEATURE_MEASURE;
     window->latest -= feature_is_latest(feature);

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "learner/window/column.h"
+#include "learner/window/members.h"
 #include "learner/window/waiting.h"
 #include "situation/situation.h"
 #include <math.h>
@@ -37,6 +38,7 @@ struct window {
     size_t latest, statistics; /* of the latter, those of the latest labels and those of time */
     VEC(uint32_t) last_order;  /* by position in the latest situation: that field's column */
     struct waiting waiting;
+    member_tables members;
     uint64_t values_dropped; /* for want of a free column */
 };
 

@@ -41,6 +41,7 @@ static void teach(struct detector *detector, const struct recipe *recipe, uint64
     buffer_printf(&text, "{\"data\":{\"load\":%.2f,\"port\":\"p%zu\"", load, port);
     if (recipe->nested) {
         buffer_printf(&text, ",\"ship\":{\"id\":\"s%zu\",\"age\":%zu}", port, 3 * port);
+        buffer_printf(&text, ",\"boxes\":[{\"kg\":%zu,\"seal\":true},{\"kg\":%.1f}]", port, load);
     }
     buffer_puts(&text, "}}");
 
