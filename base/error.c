@@ -43,6 +43,7 @@ const char *error_code_name(enum error_code code)
         [ERROR_FORBIDDEN] = "forbidden",
         [ERROR_IMPOSSIBLE] = "impossible_evidence",
         [ERROR_NOT_READY] = "not_ready",
+        [ERROR_HUB_ONLY] = "hub_only",
         [ERROR_CONFLICT] = "conflict",
         [ERROR_LIMIT] = "limit",
         [ERROR_IO] = "io",

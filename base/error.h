@@ -18,6 +18,7 @@ enum error_code {
     ERROR_IMPOSSIBLE,
     ERROR_NOT_READY,
     ERROR_CONFLICT,
+    ERROR_HUB_ONLY,
     ERROR_LIMIT,
     ERROR_IO,
     ERROR_DISK_FULL,

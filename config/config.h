@@ -11,6 +11,7 @@
 enum { CONFIG_TEXT_BYTES = 1024, DETECTOR_NAME_BYTES = 64 };
 
 enum tls_choice { TLS_AUTO, TLS_ON, TLS_OFF };
+enum fleet_role { FLEET_NONE, FLEET_GATE, FLEET_HUB };
 
 /* A plain value. A choice is its position among the key's words. */
 struct config {
@@ -61,6 +62,17 @@ struct config {
         int tls, check_name;
         char ca_file[CONFIG_TEXT_BYTES], cert_file[CONFIG_TEXT_BYTES], key_file[CONFIG_TEXT_BYTES];
     } mqtt;
+    struct fleet_config {
+        int role;
+        char name[CONFIG_TEXT_BYTES], servers[CONFIG_TEXT_BYTES], prefix[CONFIG_TEXT_BYTES];
+        uint64_t replicas;
+        char user[CONFIG_TEXT_BYTES], password_file[CONFIG_TEXT_BYTES],
+            credentials_file[CONFIG_TEXT_BYTES];
+        int tls;
+        char ca_file[CONFIG_TEXT_BYTES], cert_file[CONFIG_TEXT_BYTES], key_file[CONFIG_TEXT_BYTES];
+        char retired[CONFIG_TEXT_BYTES];
+        int take_over;
+    } fleet;
     struct {
         uint64_t line_bytes, connections, facts, grounding_steps, inference_cells;
     } limits;

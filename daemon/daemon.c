@@ -36,6 +36,7 @@ bool daemon_open(struct daemon *daemon, struct daemon_settings *settings, struct
     if (store == NULL) {
         return false;
     }
+    daemon->writer.role = (enum fleet_role)settings->setup.common.fleet.role;
     if (!trainer_restore(trainer, store, error) ||
         !server_open(&daemon->server, &settings->setup, store, &trainer->roster, trainer->seq,
                      error)) {

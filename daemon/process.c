@@ -6,6 +6,7 @@
 #include "config/time.h"
 #include "daemon/daemon.h"
 #include "daemon/extender.h"
+#include "daemon/fleet.h"
 #include "daemon/system/journal.h"
 #include "daemon/transport/transports.h"
 
@@ -22,6 +23,7 @@ struct process {
     const struct arguments *arguments;
     struct daemon daemon;
     struct transports transports;
+    struct fleet fleet;
     struct extender extender;
     struct round_trip first_sync, stop;
     bool is_stopping;
@@ -58,7 +60,6 @@ static void begin_stop(struct process *process)
     sd_notify(0, "STOPPING=1");
     extender_start(&process->extender, &process->daemon.pipeline);
     listeners_close(&process->transports.socket);
-    begin_trip(&process->daemon.server, JOB_STOP, &process->stop);
 }
 
 static void configure_feeds(struct process *process)
@@ -166,6 +167,7 @@ static bool admit_clients(struct process *process, struct error *error)
     }
     server->is_serving = true;
     configure_feeds(process);
+    fleet_start(&process->fleet);
     journal(JOURNAL_NOTICE, "ready on %s with %" PRIu64 " examples",
             process->transports.socket.owns_path ? server->config.socket : "systemd's socket",
             server->detectors.items[0].snapshot->status.examples);
@@ -182,6 +184,11 @@ static bool serve(struct process *process, struct error *error)
     start_workers(process);
     run_until_over(&daemon->loop, &process->first_sync);
     bool good = process->is_stopping || admit_clients(process, error);
+    while (!process->is_stopping) {
+        uv_run(&daemon->loop, UV_RUN_ONCE);
+    }
+    fleet_stop(&process->fleet);
+    begin_trip(&daemon->server, JOB_STOP, &process->stop);
     run_until_over(&daemon->loop, &process->stop);
     uv_thread_join(&process->trainer);
     uv_thread_join(&process->writer);
@@ -203,9 +210,11 @@ bool process_run(const struct arguments *arguments, struct error *error)
         store_set_up_library(settings.setup.common.database);
         zone_adopt(&settings.setup.common);
         catch_signals(&process);
-        good = daemon_open(&process.daemon, &settings, error) && serve(&process, error);
+        good = daemon_open(&process.daemon, &settings, error) &&
+               fleet_open(&process.fleet, &process.daemon, error) && serve(&process, error);
     }
     daemon_settings_free(&settings);
+    fleet_free(&process.fleet);
     daemon_free(&process.daemon);
     transports_free(&process.transports);
     extender_stop(&process.extender);

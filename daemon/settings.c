@@ -1,5 +1,6 @@
 #include "daemon/settings.h"
 
+#include "daemon/fleet/settings.h"
 #include "daemon/system/journal.h"
 #include "daemon/transport/feeds/feeds.h"
 #include "daemon/transport/http/address.h"
@@ -65,12 +66,12 @@ bool daemon_settings_read(struct daemon_settings *settings, const struct argumen
 {
     *settings = (struct daemon_settings){0};
     const struct config *common = &settings->setup.common;
-    bool good = daemon_settings_read_setup(&settings->setup, arguments, error) &&
-                grants_read(&settings->grants, common, error) &&
-                tokens_read(&settings->tokens, common->http.tokens, error) &&
-                check_http(settings, error) &&
-                broker_read(&settings->broker, &settings->setup, error) &&
-                feeds_check(&settings->setup.feeds, error);
+    bool good =
+        daemon_settings_read_setup(&settings->setup, arguments, error) &&
+        grants_read(&settings->grants, common, error) &&
+        tokens_read(&settings->tokens, common->http.tokens, error) && check_http(settings, error) &&
+        broker_read(&settings->broker, &settings->setup, error) &&
+        feeds_check(&settings->setup.feeds, error) && fleet_check_settings(&common->fleet, error);
     for (size_t i = 0; good && i < settings->setup.detectors.count; i++) {
         VEC_PUSH(&settings->texts, (struct texts){0});
         good = texts_read(&settings->texts.items[i], &settings->setup.detectors.items[i],

@@ -36,8 +36,8 @@ struct condition condition_of(const struct report *report, const struct traffic_
 uint64_t condition_digest(const struct condition *condition)
 {
     const unsigned char flags[] = {(unsigned char)condition->state, condition->over_limit[0],
-                                   condition->over_limit[1], condition->storm > 0,
-                                   condition->silence > 0};
+                                   condition->over_limit[1],        condition->storm > 0,
+                                   condition->silence > 0,          condition->gates > 0};
     uint64_t digest = hash_bytes(flags, sizeof flags);
     for (size_t i = 0; i < condition->faults.count; i++) {
         const struct reported_fault *fault = &condition->faults.items[i];

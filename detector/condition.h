@@ -15,6 +15,7 @@ struct condition {
     fault_list faults;        /* of scored situations and of examples, used or not */
     bool over_limit[2];       /* on false alarms, and on missed anomalies */
     uint64_t storm, silence;  /* the situations for which it has lasted, or 0 */
+    uint64_t gates;           /* at a hub, those whose own traffic shows a fault */
     double alarm_share;       /* that is usual */
 };
 

@@ -20,6 +20,9 @@ struct snapshot *snapshot_take(const struct detector *detector, uint64_t seq)
     snapshot->world = world_share(&detector->world);
     snapshot->changeable = learner_changeable_features(learner);
     VEC_SORT(&snapshot->changeable, compare_keys);
+    if (snapshot->changeable.count > 0 && detector->texts[TEXT_START][0] != '\0') {
+        snapshot->background = mem_text(detector->texts[TEXT_START]);
+    }
     snapshot->structure = learner_structure(learner);
     snapshot->report = learner_report(learner);
     snapshot->statistics = learner_statistics(learner);
@@ -41,6 +44,7 @@ void snapshot_release(struct snapshot *snapshot)
         recent_release(&snapshot->recent);
         world_release(&snapshot->world);
         features_release(&snapshot->changeable);
+        free(snapshot->background);
         free(snapshot->statistics.items);
         fields_free(&snapshot->structure.fields);
         report_free(&snapshot->report);

@@ -15,6 +15,7 @@ struct snapshot {
     struct recent *recent;
     struct world world;
     feature_list changeable;   /* whose values a decision fixes */
+    char *background;          /* the starting program, which those may use; or NULL */
     statistic_list statistics; /* that its models read */
     struct learner_status status;
     struct structure_record structure;

@@ -295,32 +295,66 @@ void history_release(struct entity_history *history)
     free(history->pages);
 }
 
+static struct history_page *page_at(const struct entity_history *history, size_t at)
+{
+    return history->pages != NULL ? history->pages[at] : NULL;
+}
+
+static void archive_page(struct archive *archive, struct entity_history *history, size_t at,
+                         bool has_roles)
+{
+    struct history_page *page = page_at(history, at);
+    size_t count = archive_small(archive, page != NULL ? (unsigned)page->count : 0, PAGE_ENTITIES);
+    if (archive_loading(archive) && count > 0) {
+        page = own_page(history, at);
+        page->count = count;
+    }
+    for (size_t i = 0; page != NULL && i < count; i++) {
+        struct history_entry entry = page->entries[i]; /* a copy, since snapshots may be reading */
+        archive_array(archive, &entry.key, 1, sizeof entry.key);
+        if (has_roles) {
+            archive_array(archive, &entry.role, 1, sizeof entry.role);
+            history_archive_labels(archive, &entry.labels);
+        }
+        archive_u64(archive, &entry.last_seen);
+        archive_u32(archive, &entry.seen);
+        archive_u32(archive, &entry.anomalies);
+        archive_u32(archive, &entry.recent);
+        if (archive_loading(archive)) {
+            page->entries[i] = entry;
+        }
+    }
+}
+
 void history_archive(struct archive *archive, struct entity_history *history)
 {
     bool any = archive_small(archive, history->pages != NULL, 1);
     for (size_t at = 0; any && at < PAGES; at++) {
-        struct history_page *page = history->pages != NULL ? history->pages[at] : NULL;
-        size_t count =
-            archive_small(archive, page != NULL ? (unsigned)page->count : 0, PAGE_ENTITIES);
-        if (archive_loading(archive) && count > 0) {
-            page = own_page(history, at);
-            page->count = count;
-        }
-        for (size_t i = 0; page != NULL && i < count; i++) {
-            struct history_entry entry =
-                page->entries[i]; /* a copy, since snapshots may be reading */
-            archive_array(archive, &entry.key, 1, sizeof entry.key);
-            if (archive->version > 1) {
-                archive_array(archive, &entry.role, 1, sizeof entry.role);
-                history_archive_labels(archive, &entry.labels);
-            }
-            archive_u64(archive, &entry.last_seen);
-            archive_u32(archive, &entry.seen);
-            archive_u32(archive, &entry.anomalies);
-            archive_u32(archive, &entry.recent);
-            if (archive_loading(archive)) {
-                page->entries[i] = entry;
-            }
-        }
+        archive_page(archive, history, at, archive->version > 1);
     }
+}
+
+void history_archive_part(struct archive *archive, struct entity_history *history, size_t part)
+{
+    bool any = archive->remaining > 0;
+    for (size_t at = part; history->pages != NULL && at < PAGES; at += HISTORY_PARTS) {
+        if (archive_loading(archive)) {
+            release(history->pages[at]);
+            history->pages[at] = NULL;
+        }
+        any = any || history->pages[at] != NULL;
+    }
+    for (size_t at = part; any && at < PAGES; at += HISTORY_PARTS) {
+        archive_page(archive, history, at, true);
+    }
+}
+
+bool history_shares_part(const struct entity_history *left, const struct entity_history *right,
+                         size_t part)
+{
+    bool same = true;
+    for (size_t at = part; same && at < PAGES; at += HISTORY_PARTS) {
+        same = page_at(left, at) == page_at(right, at);
+    }
+    return same;
 }

@@ -45,4 +45,13 @@ struct entity_history history_share(const struct entity_history *history);
 void history_release(struct entity_history *history);
 void history_archive(struct archive *archive, struct entity_history *history);
 
+/* The table can also be copied a part at a time. An empty one takes no bytes, and loading replaces
+ * it. */
+enum { HISTORY_PARTS = 32 };
+void history_archive_part(struct archive *archive, struct entity_history *history, size_t part);
+
+/* Whether two copies still have the same pages in that part. */
+bool history_shares_part(const struct entity_history *left, const struct entity_history *right,
+                         size_t part);
+
 #endif

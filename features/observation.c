@@ -201,6 +201,26 @@ bool observation_decode(const struct buffer *situation, const struct buffer *byt
            (bytes->length == 0 || decode_rest(bytes, arena, observation));
 }
 
+void observation_follow(struct buffer *bytes, uint64_t *position)
+{
+    enum { LONGEST_STEP = 1 << 20 };
+    struct archive old = archive_loader(bytes->data, bytes->length);
+    uint64_t own = 0;
+    archive_take(&old, sizeof(double));
+    archive_u64(&old, &own);
+    uint64_t step = own > *position ? own - *position : 1;
+    *position += step < LONGEST_STEP ? step : LONGEST_STEP;
+    if (!old.failed && own != *position) {
+        struct buffer moved = {0};
+        struct archive archive = archive_saver(&moved);
+        buffer_append(&moved, bytes->data, sizeof(double));
+        archive_u64(&archive, position);
+        buffer_append(&moved, old.in, old.remaining);
+        buffer_free(bytes);
+        *bytes = moved;
+    }
+}
+
 bool observation_scrub(struct buffer *bytes, const struct erasure *erasure)
 {
     struct arena arena = {0};

@@ -51,6 +51,9 @@ void service_to_json(struct json *json, const struct condition *condition)
                      kind == 0 ? "false alarms" : "missed anomalies");
         }
     }
+    if (condition->gates > 0) {
+        json_say(json, "The traffic shows a fault at %" PRIu64 " of the gates.", condition->gates);
+    }
     json_end_array(json);
 }
 

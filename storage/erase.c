@@ -12,7 +12,7 @@ struct sweep {
     const struct erasure *erasure;
     uint64_t *changed;
     text_scrubber *scrub; /* for a column of text */
-    const char *update;
+    const char *update, *remove;
 };
 
 static bool delete_example(struct store *store, uint64_t seq, struct error *error)
@@ -76,6 +76,47 @@ static bool sweep_decision(sqlite3_stmt *row, void *context, struct error *error
     return good;
 }
 
+/* `update` takes an item, its id and its number, and `remove` a number. */
+static bool sweep_item(sqlite3_stmt *row, void *context, struct error *error)
+{
+    struct sweep *sweep = context;
+    struct item item = {0};
+    struct buffer bytes = {0};
+    uint64_t number = column_whole(row, 0);
+    enum item_fate fate =
+        column_item(row, 1, &item) ? item_scrub(&item, sweep->erasure) : ITEM_GONE;
+    bool good = true;
+    if (fate == ITEM_CHANGED) {
+        struct archive archive = archive_saver(&bytes);
+        item_archive(&archive, &item);
+        good = sql_run(sweep->store, sweep->update,
+                       VALUES(BYTES(&bytes), TEXT(item_id(&item)), WHOLE(number)), error);
+    } else if (fate == ITEM_GONE) {
+        good = sql_run(sweep->store, sweep->remove, VALUES(WHOLE(number)), error);
+    }
+    *sweep->changed += fate != ITEM_UNCHANGED;
+    item_free(&item);
+    buffer_free(&bytes);
+    return good;
+}
+
+#define ITEMS(table)                                                                             \
+    "SELECT number, item FROM " table, "UPDATE " table " SET item = ?, id = ? WHERE number = ?", \
+        "DELETE FROM " table " WHERE number = ?"
+
+static bool sweep_items(struct sweep sweep, struct error *error)
+{
+    static const char *const tables[][3] = {{ITEMS("outbox")}, {ITEMS("strays")}};
+    bool good = true;
+    for (size_t i = 0; good && i < COUNT_OF(tables); i++) {
+        sweep.update = tables[i][1];
+        sweep.remove = tables[i][2];
+        good = sql_query(sweep.store, tables[i][0], NULL, sweep_item, &sweep, error);
+    }
+    sweep.store->outbox.loaded = false;
+    return good;
+}
+
 static bool sweep_text(sqlite3_stmt *row, void *context, struct error *error)
 {
     struct sweep *sweep = context;
@@ -122,7 +163,7 @@ static bool sweep_texts(struct sweep sweep, text_scrubber *scrub_report, struct 
     bool good = true;
     for (size_t i = 0; good && i < COUNT_OF(columns); i++) {
         sweep = (struct sweep){sweep.store, sweep.erasure, columns[i].changed, columns[i].scrub,
-                               columns[i].update};
+                               .update = columns[i].update};
         good = sql_query(sweep.store, columns[i].select, NULL, sweep_text, &sweep, error);
     }
     return good;
@@ -134,6 +175,11 @@ enum remnants { REMNANTS_NOWHERE, REMNANTS_ANYWHERE, REMNANTS_UNTIL_CHECKPOINT }
 static bool note_remnants(struct store *store, enum remnants where, struct error *error)
 {
     return sql_run(store, "UPDATE housekeeping SET has_remnants = ?", VALUES(WHOLE(where)), error);
+}
+
+bool erase_expect_remnants(struct store *store, struct error *error)
+{
+    return note_remnants(store, REMNANTS_ANYWHERE, error);
 }
 
 bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubber *scrub_report,
@@ -149,9 +195,9 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
            sql_query(store, "SELECT number, id, body, reasons, features FROM decisions", NULL,
                      sweep_decision, &decisions, error) &&
            queue_drop_orphans(store, 0, INT64_MAX, error) &&
-           sweep_texts(entries, scrub_report, erased, error) &&
+           sweep_texts(entries, scrub_report, erased, error) && sweep_items(entries, error) &&
            sql_run(store, "DELETE FROM checkpoints", NULL, error) &&
-           note_remnants(store, REMNANTS_ANYWHERE, error);
+           erase_expect_remnants(store, error);
 }
 
 static bool empty_the_wal(struct store *store, bool *is_blocked, struct error *error)

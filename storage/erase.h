@@ -23,4 +23,7 @@ bool erase_rows(struct store *store, const struct erasure *erasure, text_scrubbe
  * It never waits for a reader that is in the way, but fails with `*is_blocked` set. */
 bool erase_remnants(struct store *store, bool *is_blocked, struct error *error);
 
+/* Inside a transaction that deletes a name in some other way. */
+bool erase_expect_remnants(struct store *store, struct error *error);
+
 #endif

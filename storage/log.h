@@ -8,6 +8,7 @@
 enum log_result {
     LOG_ADDED,
     LOG_REPEATED, /* nothing new; the seq is that of the entry that already says it */
+    LOG_PENDING,  /* stored, but not yet in the log: at a gate, or as a stray */
     LOG_FAILED,   /* refused, or the store has failed */
 };
 

@@ -154,3 +154,11 @@ void column_bytes(sqlite3_stmt *row, int column, struct buffer *bytes)
     buffer_truncate(bytes, 0);
     buffer_append(bytes, blob, (size_t)sqlite3_column_bytes(row, column));
 }
+
+bool column_item(sqlite3_stmt *row, int column, struct item *item)
+{
+    const void *bytes = sqlite3_column_blob(row, column);
+    struct archive archive = archive_loader(bytes, (size_t)sqlite3_column_bytes(row, column));
+    item_archive(&archive, item);
+    return !archive.failed;
+}

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "fleet/item.h"
 #include "storage/ids.h"
 #include "storage/store.h"
 
@@ -14,6 +15,13 @@ enum { BUSY_TIMEOUT_MS = 5000 };
 struct prepared {
     const char *text;
     sqlite3_stmt *statement;
+};
+
+/* Read afresh after a rollback. */
+struct outbox_counts {
+    bool loaded;
+    uint64_t newest, rows;
+    uint64_t confirmed, backlog;
 };
 
 struct store {
@@ -28,6 +36,7 @@ struct store {
     VEC(struct prepared) prepared;
     struct id_index ids[ID_TABLES];
     struct decision_counts decision_counts;
+    struct outbox_counts outbox;
     int64_t now_ms;
 };
 
@@ -85,6 +94,9 @@ char *sql_file_name(const char *path);
 uint64_t column_whole(sqlite3_stmt *row, int column);
 /* "" for NULL. Valid until the next row. */
 const char *column_text(sqlite3_stmt *row, int column);
+/* Fills a zeroed item, which the caller frees even if it is damaged. */
+bool column_item(sqlite3_stmt *row, int column, struct item *item);
+
 /* Replaces the buffer's content. */
 void column_bytes(sqlite3_stmt *row, int column, struct buffer *bytes);
 

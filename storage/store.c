@@ -163,6 +163,7 @@ void store_rollback(struct store *store)
         store->owes_rollback = !sqlite3_get_autocommit(store->db);
     }
     ids_conclude(store, false);
+    store->outbox.loaded = false;
 }
 
 void store_watch(struct store *store, int (*show_progress)(void *context), void *context)

@@ -137,13 +137,19 @@ static void pump(struct link *links, struct workload *workload, struct flood flo
 
 double flood_s(const struct subject *subject, struct workload *workload, struct flood flood)
 {
+    return flood_spread_s(subject, 1, workload, flood);
+}
+
+double flood_spread_s(const struct subject *subjects, size_t count, struct workload *workload,
+                      struct flood flood)
+{
     struct link *links = mem_alloc(flood.clients, sizeof *links);
     for (size_t i = 0; i < flood.clients; i++) {
-        links[i] = link_open(subject);
+        links[i] = link_open(&subjects[i % count]);
     }
     double started = now_s();
     pump(links, workload, flood);
-    if (subject->kind == BLPD) {
+    if (subjects->kind == BLPD) {
         link_exchange(links, workload, write_sync, 1);
     }
     double seconds = now_s() - started;

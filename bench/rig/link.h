@@ -30,4 +30,8 @@ struct flood {
 /* Returns the seconds until the last reply, and for blpd until a `sync` after it. */
 double flood_s(const struct subject *subject, struct workload *workload, struct flood flood);
 
+/* The same, with the clients spread over so many subjects. Only the first gets the `sync`. */
+double flood_spread_s(const struct subject *subjects, size_t count, struct workload *workload,
+                      struct flood flood);
+
 #endif

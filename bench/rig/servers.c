@@ -14,7 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "bench/rig/figures.h"
+#include <time.h>
 
 enum { PATIENCE_S = 300 };
 
@@ -51,9 +53,8 @@ void subject_start(struct subject *subject)
         give_up("cannot find blpd: %s", strerror(errno));
     }
     snprintf(blpd, sizeof blpd, "%s/blpd", dirname(self));
-    const char *set = subject->setting != NULL ? "--set" : NULL;
-    const char *blpd_words[] = {blpd,   "--config", "/dev/null", "--socket",       "./socket",
-                                "--db", "blpd.db",  set,         subject->setting, NULL};
+    const char *blpd_words[] = {blpd,       "--config", "/dev/null", "--socket",
+                                "./socket", "--db",     "blpd.db",   NULL};
     /* Snapshots and rewrites of its log would only slow Redis down. */
     const char *redis_words[] = {"redis-server",
                                  "--port",
@@ -69,12 +70,32 @@ void subject_start(struct subject *subject)
                                  "--auto-aof-rewrite-percentage",
                                  "0",
                                  NULL};
-    subject->pid = spawn(subject->folder, "log", subject->kind == BLPD ? blpd_words : redis_words);
+    const char *nats_words[] = {"/usr/sbin/nats-server", NULL};
+    const char *const *lists[] = {
+        subject->kind == BLPD    ? blpd_words
+        : subject->kind == REDIS ? redis_words
+                                 : nats_words,
+        subject->setting != NULL ? (const char *[]){"--set", subject->setting, NULL} : NULL,
+        subject->arguments};
+    VEC(const char *) words = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; lists[i] != NULL && lists[i][j] != NULL; j++) {
+            VEC_PUSH(&words, lists[i][j]);
+        }
+    }
+    VEC_PUSH(&words, NULL);
+    subject->pid = spawn(subject->folder, "log", words.items);
+    free(words.items);
 }
 
 struct subject subject_new(enum server_kind kind)
 {
-    struct subject subject = {.kind = kind};
+    return subject_with(kind, NULL);
+}
+
+struct subject subject_with(enum server_kind kind, const char *const *arguments)
+{
+    struct subject subject = {.kind = kind, .arguments = arguments};
     const char *parent = getenv("TMPDIR");
     snprintf(subject.folder, sizeof subject.folder, "%s/blpd-bench-XXXXXX",
              parent != NULL ? parent : "/var/tmp");
@@ -136,4 +157,14 @@ double subject_peak_mebibytes(const struct subject *subject)
     }
     fclose(status);
     return kibibytes / 1024;
+}
+
+double subject_cpu_s(const struct subject *subject)
+{
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(subject->pid, &clock) != 0 || clock_gettime(clock, &used) != 0) {
+        give_up("cannot read a server's processor time");
+    }
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }

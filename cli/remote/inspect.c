@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "cli/client.h"
 #include "cli/reply.h"
+#include "cli/show/fleet.h"
 
 static void show_feeds(const cJSON *feeds)
 {
@@ -44,6 +45,7 @@ static void show_status(const cJSON *reply)
            reply_number(reply, "fields_cleared"));
     printf("threshold  %.4g\n", reply_number(reply, "threshold"));
     show_feeds(json_member(reply, "feeds"));
+    fleet_show(json_member(reply, "fleet"), "");
     const cJSON *lack = NULL;
     cJSON_ArrayForEach(lack, json_member(reply, "lacks")) {
         printf("lacks      %s\n", cJSON_GetStringValue(lack));

@@ -36,6 +36,10 @@ static void show_forget(const cJSON *reply)
         total += count->valuedouble;
     }
     puts(total > 0 ? "The name is erased." : "The database did not have that name.");
+    if (json_member(reply, "pending") != NULL) {
+        puts("The gates and the cluster follow. Until they have, blpctl status shows an erasure "
+             "under way.");
+    }
     const cJSON *backup = NULL;
     cJSON_ArrayForEach(backup, json_member(reply, "backups")) {
         fputs("It may still be in ", stdout);

@@ -1,6 +1,7 @@
 #include "cli/show/report.h"
 
 #include "cli/command.h"
+#include "cli/show/fleet.h"
 #include "report/page/page.h"
 
 static void show_intervals(const cJSON *report, const char *key, const char *name,
@@ -186,6 +187,7 @@ void report_show(const cJSON *report, const char *prefix)
         putchar('\n');
     }
     printf("%s\n", prefix);
+    fleet_show(json_member(report, "fleet"), prefix);
     show_faults(report, prefix);
     show_unproven(report, prefix);
     show_approved(report, prefix);

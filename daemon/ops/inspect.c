@@ -13,6 +13,9 @@ bool op_model(struct request *request, struct error *error)
         return false;
     }
     if (number != UINT64_MAX) {
+        if (!request_needs_hub(request, "a stored model", error)) {
+            return false;
+        }
         request_defer(request, JOB_READ_MODEL)->model = number;
         return true;
     }

@@ -14,30 +14,34 @@ enum {
     ADMINISTERING = 1 << MAY_ADMINISTER
 };
 
+/* In a fleet. A hub that another has kept out is taught nothing, since no gate would gain by it. */
+enum { AT_HUB = 1 << 0, TEACHES = 1 << 1 };
+
 static const struct op {
     const char *name;
     op_handler *handle;
     unsigned roles; /* any one will do */
+    unsigned traits;
     const char *const *keys;
 } OPS[] = {
-    {"score", op_score, SCORING, KEYS(SITUATION_KEY_NAMES, "explain", "observe", "clock")},
-    {"learn", op_learn, LABELLING, KEYS(SITUATION_KEY_NAMES, "clock")},
-    {"label", op_label, LABELLING, KEYS("id", "label", "by", "note")},
-    {"assert", op_assert, LABELLING, KEYS("facts")},
-    {"retract", op_retract, LABELLING, KEYS("facts")},
-    {"sync", op_sync, ANY_ROLE, NULL},
-    {"status", op_status, ANY_ROLE, NULL},
-    {"console", op_console, ANY_ROLE, KEYS("by", "seconds")},
-    {"query", op_query, READING, KEYS(SITUATION_KEY_NAMES, "atom", "explain")},
-    {"report", op_report, READING, KEYS("at", "approval")},
-    {"model", op_model, READING, KEYS("model")},
-    {"history", op_history, READING, KEYS("from", "to", "after", "id", "limit", "related")},
-    {"queue", op_queue, READING, KEYS("limit", "after", "why")},
-    {"subscribe", op_subscribe, READING, KEYS("topics")},
-    {"approve", op_approve, ADMINISTERING, KEYS("by", "note", "model", "force")},
-    {"rollback", op_rollback, ADMINISTERING, KEYS("by", "note")},
-    {"backup", op_backup, ADMINISTERING, KEYS("name")},
-    {"forget", op_forget, ADMINISTERING, KEYS("entity")},
+    {"score", op_score, SCORING, 0, KEYS(SITUATION_KEY_NAMES, "explain", "observe", "clock")},
+    {"learn", op_learn, LABELLING, TEACHES, KEYS(SITUATION_KEY_NAMES, "clock")},
+    {"label", op_label, LABELLING, TEACHES, KEYS("id", "label", "by", "note")},
+    {"assert", op_assert, LABELLING, AT_HUB | TEACHES, KEYS("facts")},
+    {"retract", op_retract, LABELLING, AT_HUB | TEACHES, KEYS("facts")},
+    {"sync", op_sync, ANY_ROLE, 0, NULL},
+    {"status", op_status, ANY_ROLE, 0, NULL},
+    {"console", op_console, ANY_ROLE, AT_HUB, KEYS("by", "seconds")},
+    {"query", op_query, READING, 0, KEYS(SITUATION_KEY_NAMES, "atom", "explain")},
+    {"report", op_report, READING, AT_HUB, KEYS("at", "approval")},
+    {"model", op_model, READING, 0, KEYS("model")},
+    {"history", op_history, READING, AT_HUB, KEYS("from", "to", "after", "id", "limit", "related")},
+    {"queue", op_queue, READING, AT_HUB, KEYS("limit", "after", "why")},
+    {"subscribe", op_subscribe, READING, 0, KEYS("topics")},
+    {"approve", op_approve, ADMINISTERING, AT_HUB | TEACHES, KEYS("by", "note", "model", "force")},
+    {"rollback", op_rollback, ADMINISTERING, AT_HUB | TEACHES, KEYS("by", "note")},
+    {"backup", op_backup, ADMINISTERING, 0, KEYS("name")},
+    {"forget", op_forget, ADMINISTERING, AT_HUB, KEYS("entity")},
 };
 
 static const struct op *find_op(const char *name, struct error *error)
@@ -54,6 +58,15 @@ static const struct op *find_op(const char *name, struct error *error)
     error_set(error, ERROR_UNKNOWN_OP, "unknown op \"%.80s\"; the nearest is \"%s\"", name,
               nearest.best);
     return NULL;
+}
+
+static bool suits_the_fleet(const struct request *request, const struct op *op, struct error *error)
+{
+    return (!(op->traits & AT_HUB) || request_needs_hub(request, op->name, error)) &&
+           (!(op->traits & TEACHES) || request->server->fleet.state != FLEET_REFUSED ||
+            FAIL(error, ERROR_HUB_ONLY,
+                 "%s belongs to the hub, and another daemon is this fleet's hub; ask that one",
+                 op->name));
 }
 
 static bool dispatch(struct request *request, struct error *error)
@@ -77,6 +90,7 @@ static bool dispatch(struct request *request, struct error *error)
     }
     const struct op *op = find_op(name, error);
     return op != NULL && caller_may(&request->client->caller, op->roles, op->name, error) &&
+           suits_the_fleet(request, op, error) &&
            (request->detector = served_find(&request->server->detectors, detector, error)) !=
                NULL &&
            json_check_keys(request->json, KEYS("op", "tag", "detector"), op->keys, error) &&

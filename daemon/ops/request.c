@@ -1,6 +1,15 @@
 #include "daemon/ops/request.h"
 
+#include "daemon/system/clock.h"
 #include "formats/situation.h"
+
+bool request_needs_hub(const struct request *request, const char *what, struct error *error)
+{
+    const struct fleet_config *fleet = &request->server->config.fleet;
+    return fleet->role != FLEET_GATE ||
+           FAIL(error, ERROR_HUB_ONLY,
+                "%s belongs to the hub, and this is the gate %s; ask the hub", what, fleet->name);
+}
 
 bool request_read_situation(const struct request *request, struct situation *situation,
                             struct error *error)
@@ -27,6 +36,7 @@ struct entry *request_teach(struct request *request, enum job_kind kind,
     job->entry.id = situation->id != NULL ? mem_text(situation->id) : NULL;
     job->entry.detector = job->detector;
     job->entry.label = situation->label;
+    job->entry.at_s = wall_clock_s();
     if (kind != JOB_LABEL) {
         situation_encode(situation, &job->entry.body);
     }
@@ -43,6 +53,9 @@ struct report_request request_report(struct request *request)
                                     .audit_share = detector->config.alarms.audit_share,
                                     .condition = served_condition(detector),
                                     .is_first = detector == request->server->detectors.items};
+    struct buffer fleet = {0};
+    server_fleet_to_json(request->server, detector, true, &(struct json){.out = &fleet}, NULL);
+    report.fleet = fleet.data;
     memcpy(report.detector, detector->config.name, sizeof report.detector);
     served_record_traffic(detector, &request->server->for_writer);
     return report;

@@ -24,6 +24,9 @@ op_handler op_score, op_learn, op_label, op_sync, op_status, op_model, op_histor
     op_console, op_assert, op_retract, op_query, op_report, op_approve, op_rollback, op_subscribe,
     op_backup, op_forget;
 
+/* Fails at a gate. `what` is the op, or the part of it that is meant. */
+bool request_needs_hub(const struct request *request, const char *what, struct error *error);
+
 bool request_read_situation(const struct request *request, struct situation *situation,
                             struct error *error);
 

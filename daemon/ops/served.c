@@ -60,6 +60,30 @@ static void log_change(const struct served_detector *detector, struct entry entr
     jobs_push(for_writer, job);
 }
 
+struct terms served_terms(const struct served_detector *detector, uint64_t secret)
+{
+    const struct config *config = &detector->config;
+    return (struct terms){config->serve_latest, config->alarms.audit_share,
+                          config->alarms.audit_seed > 0 ? config->alarms.audit_seed : secret};
+}
+
+static void set_terms(struct config *config, struct terms terms)
+{
+    config->serve_latest = terms.serve_latest;
+    config->alarms.audit_share = terms.audit_share;
+    config->alarms.audit_seed = terms.audit_seed;
+}
+
+void served_adopt(struct served_detector *detector, struct offer offer)
+{
+    offer.snapshot->seq = detector->snapshot->seq; /* which counts the gate's own log */
+    snapshot_release(detector->snapshot);
+    detector->snapshot = offer.snapshot;
+    detector->has_terms = true;
+    set_terms(&detector->config, offer.terms);
+    served_follow(detector);
+}
+
 void served_configure(struct served_detector *detector, const struct config *config,
                       struct texts *texts, struct jobs *for_writer)
 {
@@ -75,7 +99,11 @@ void served_configure(struct served_detector *detector, const struct config *con
     texts_free(&detector->texts);
     detector->texts = *texts;
     *texts = (struct texts){0};
+    struct terms terms = served_terms(detector, 0);
     detector->config = *config;
+    if (detector->has_terms) {
+        set_terms(&detector->config, terms);
+    }
     detector->settings = settings;
     detector->configured = true;
     served_follow(detector);
@@ -102,8 +130,11 @@ void served_follow(struct served_detector *detector)
 
 struct condition served_condition(const struct served_detector *detector)
 {
-    return condition_of(&detector->snapshot->report, &detector->watch,
-                        detector->config.serve_latest);
+    struct condition condition =
+        condition_of(&detector->snapshot->report, &detector->watch, detector->config.serve_latest);
+    condition.gates = detector->troubled_gates;
+    condition.state = condition.gates > 0 ? SERVICE_ATTENTION : condition.state;
+    return condition;
 }
 
 void served_record_traffic(struct served_detector *detector, struct jobs *for_writer)

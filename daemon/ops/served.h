@@ -8,6 +8,7 @@
 #include "detector/condition.h"
 #include "detector/observer.h"
 #include "detector/snapshot.h"
+#include "fleet/edition.h"
 
 struct served_detector {
     uint32_t number; /* in the database */
@@ -24,7 +25,9 @@ struct served_detector {
     struct traffic traffic;              /* since the start */
     struct traffic recorded;             /* the part of it that has gone to the writer */
     struct traffic_watch watch;
-    uint64_t announced; /* the digest of the condition that subscribers last heard of */
+    uint64_t troubled_gates; /* at a hub */
+    bool has_terms;          /* at a gate: some of its settings are the hub's */
+    uint64_t announced;      /* the digest of the condition that subscribers last heard of */
 };
 
 /* Zero-initialise. Once it is open, its items never move. */
@@ -47,6 +50,12 @@ void served_configure(struct served_detector *detector, const struct config *con
 /* Decides whether a scored situation is marked for inspection, and counts it. */
 struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
                                uint64_t secret);
+/* The settings that a hub gives its gates. */
+struct terms served_terms(const struct served_detector *detector, uint64_t secret);
+
+/* At a gate: scores by the hub's offer from now on, and takes over its snapshot. */
+void served_adopt(struct served_detector *detector, struct offer offer);
+
 /* Call it after a change of the snapshot or the settings. */
 void served_follow(struct served_detector *detector);
 /* That of the model that answers its scores now. The caller frees it. */

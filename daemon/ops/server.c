@@ -4,6 +4,7 @@
 #include "daemon/ops/spooling.h"
 
 #include "daemon/ops/observing.h"
+#include "daemon/work/task.h"
 #include "storage/catalog.h"
 
 void server_submit(struct server *server, struct job *job, struct awaiter *awaiter)
@@ -43,10 +44,14 @@ static void take_job(struct server *server, struct job *job)
     if (job->kind == JOB_FORGET && job->forget.name != NULL) {
         observing_forgotten(server, job->forget.name);
     }
-    if (job->awaiter != NULL) {
+    if (job->kind == JOB_TASK) {
+        task_run(job->task);
+    } else if (job->awaiter != NULL) {
         job->awaiter->deliver(job->awaiter, &job->reply);
     } else if (detector != NULL && job->kind == JOB_STRUCTURE) {
         announce_structure(&server->subscribers, detector, &job->record.structure);
+    } else if (detector != NULL && job->kind == JOB_SNAPSHOT && detector->has_terms) {
+        detector->snapshot->seq = job->snapshot->seq; /* a gate scores by its hub's */
     } else if (detector != NULL && job->kind == JOB_SNAPSHOT) {
         struct snapshot *old = detector->snapshot; /* which the job then releases */
         detector->snapshot = job->snapshot;
@@ -58,6 +63,17 @@ static void take_job(struct server *server, struct job *job)
         announce_service(&server->subscribers, detector);
     }
     job_free(job);
+}
+
+void server_fleet_to_json(const struct server *server, const struct served_detector *detector,
+                          bool may_name_ids, struct json *json, const char *key)
+{
+    if (server->config.fleet.role != FLEET_NONE) {
+        fleet_to_json(json, key, &server->fleet,
+                      (struct fleet_subject){&server->config, detector->config.name,
+                                             detector->number, server->learned_seq,
+                                             server->pipeline->unconfirmed_items, may_name_ids});
+    }
 }
 
 void server_wake(struct server *server)
@@ -143,4 +159,5 @@ void server_free(struct server *server)
     free(server->wakers.items);
     free(server->subscribers.items);
     free(server->feeds.items);
+    fleet_view_free(&server->fleet);
 }

@@ -7,6 +7,7 @@
 #include "daemon/ops/events.h"
 #include "daemon/ops/feed_status.h"
 #include "daemon/work/pipeline.h"
+#include "report/fleet.h"
 
 /* A transport's callback for when replies have been delivered, or paused clients may have room. */
 struct waker {
@@ -36,6 +37,7 @@ struct server {
     subscribers subscribers;
     feed_statuses feeds;
     signins signins;
+    struct fleet_view fleet;
     char http_address[64]; /* HOST:PORT for links to the console; empty without HTTP */
     uint64_t connections, requests, refusals[ERROR_CODES]; /* for the metrics */
 };
@@ -57,6 +59,10 @@ void server_record_traffic(struct server *server);
 void server_request_upkeep(struct server *server);
 /* Hands the writer what has been gathered for it. */
 void server_post(struct server *server);
+/* What `status` or the report says of the fleet, if there is one. */
+void server_fleet_to_json(const struct server *server, const struct served_detector *detector,
+                          bool may_name_ids, struct json *json, const char *key);
+
 /* Calls the wakers. */
 void server_wake(struct server *server);
 

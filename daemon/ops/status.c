@@ -118,6 +118,7 @@ bool op_status(struct request *request, struct error *error)
     }
     json_end_array(&json);
     feed_statuses_to_json(&json, &server->feeds);
+    server_fleet_to_json(server, request->detector, false, &json, "fleet");
     json_text(&json, "version", BLPD_VERSION);
     reply_end(&json);
     return true;

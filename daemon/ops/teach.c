@@ -66,6 +66,9 @@ bool op_label(struct request *request, struct error *error)
 bool op_sync(struct request *request, struct error *error)
 {
     (void)error;
-    request_defer(request, JOB_SYNC);
+    const struct served_detector *detector = request->detector;
+    /* A gate learns nothing itself, so it gives its hub's count. */
+    request_defer(request, JOB_SYNC)->examples =
+        detector->has_terms ? detector->snapshot->status.examples : 0;
     return true;
 }

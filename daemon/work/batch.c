@@ -4,7 +4,9 @@
 #include "daemon/system/journal.h"
 #include "daemon/work/reads.h"
 #include "daemon/work/upkeep.h"
+#include "storage/catalog.h"
 #include "storage/labels.h"
+#include "storage/outbox.h"
 
 /* A job's first try may fail on damage that storage then finds a way around. */
 enum { TRIES_ON_DAMAGE = 2 };
@@ -24,6 +26,63 @@ static enum log_result write_approval(struct writer *writer, struct job *job, st
     return approval_write(writer->store, approval, &job->entry, error);
 }
 
+static enum log_result write_to_outbox(struct writer *writer, struct job *job, struct error *error)
+{
+    struct item item = {.kind = ITEM_LABEL, .remark = job->remark};
+    uint32_t detector = job->detector;
+    if (job->kind == JOB_DECISION) {
+        item = (struct item){.kind = ITEM_DECISION, .decision = job->decision};
+        detector = job->decision.detector;
+    } else if (job->kind == JOB_TRAFFIC) {
+        item = (struct item){.kind = ITEM_TRAFFIC,
+                             .scored = job->traffic.scored,
+                             .alarms = job->traffic.alarms,
+                             .audits = job->traffic.audits};
+    } else {
+        item.entry = job->entry;
+    }
+    if (writer->detector_names[detector] == NULL) {
+        struct buffer name = {0};
+        if (!catalog_name(writer->store, detector, &name, error)) {
+            buffer_free(&name);
+            return LOG_FAILED;
+        }
+        writer->detector_names[detector] = buffer_take(&name);
+    }
+    item.detector = writer->detector_names[detector];
+    if (!outbox_add(writer->store, &item, error)) {
+        return LOG_FAILED;
+    }
+    writer->pipeline->newest_item = item.number;
+    if (item.kind == ITEM_LABEL) {
+        job->entry.seq = item.number;
+    }
+    return LOG_PENDING;
+}
+
+static enum log_result write_label(struct writer *writer, struct job *job, struct error *error)
+{
+    return writer->role == FLEET_GATE ? write_to_outbox(writer, job, error)
+           : writer->role == FLEET_HUB
+               ? strays_add_label(writer->store, &job->entry, &job->remark, &job->released, error)
+               : labels_add(writer->store, &job->entry, &job->remark, error);
+}
+
+static enum log_result write_decision(struct writer *writer, struct job *job, struct error *error)
+{
+    erasures_scrub_decision(&writer->erasures, job->as_of, &job->decision);
+    if (job->decision.id == NULL) {
+        return LOG_REPEATED;
+    }
+    if (writer->role == FLEET_GATE) {
+        return write_to_outbox(writer, job, error);
+    }
+    bool written = writer->role == FLEET_HUB
+                       ? strays_add_decision(writer->store, &job->decision, &job->released, error)
+                       : decision_write(writer->store, &job->decision, error);
+    return written ? LOG_ADDED : LOG_FAILED;
+}
+
 /* For a job that JOB_IS_WRITTEN. */
 static enum log_result write_job(struct writer *writer, struct job *job, struct error *error)
 {
@@ -32,22 +91,23 @@ static enum log_result write_job(struct writer *writer, struct job *job, struct 
     case JOB_LABEL: /* a transaction that was rolled back may have filled it in already */
         buffer_free(&job->entry.body);
         buffer_free(&job->entry.features);
-        job->entry = (struct entry){
-            .detector = job->entry.detector, .id = job->entry.id, .label = job->entry.label};
+        job->entry = (struct entry){.at_s = job->entry.at_s,
+                                    .detector = job->entry.detector,
+                                    .id = job->entry.id,
+                                    .label = job->entry.label};
         /* fall through */
     case JOB_LEARN:
-        return labels_add(store, &job->entry, &job->remark, error);
+        return write_label(writer, job, error);
     case JOB_APPROVAL:
         return write_approval(writer, job, error);
     case JOB_DECISION:
-        erasures_scrub_decision(&writer->erasures, job->as_of, &job->decision);
-        return job->decision.id == NULL                       ? LOG_REPEATED
-               : decision_write(store, &job->decision, error) ? LOG_ADDED
-                                                              : LOG_FAILED;
+        return write_decision(writer, job, error);
     case JOB_EVENTS:
         return events_write(store, job->detector, &job->events, error) ? LOG_ADDED : LOG_FAILED;
     case JOB_TRAFFIC:
-        return traffic_write(store, job->detector, job->traffic, error) ? LOG_ADDED : LOG_FAILED;
+        return writer->role == FLEET_GATE ? write_to_outbox(writer, job, error)
+               : traffic_write(store, job->detector, job->traffic, error) ? LOG_ADDED
+                                                                          : LOG_FAILED;
     case JOB_RECORD: /* an erasure has written its own version of what was made before it */
         return job->as_of < writer->erasures.last_seq     ? LOG_REPEATED
                : record_write(store, &job->record, error) ? LOG_ADDED
@@ -100,6 +160,9 @@ static bool try_batch(struct writer *writer, const struct jobs *batch, struct at
     *attempt = (struct attempt){0};
     for (struct job *job = batch->first; job != NULL; job = job->next) {
         look_ahead(writer, job->next);
+        if (job->released.items != NULL) { /* by a try that was rolled back */
+            entries_free(&job->released);
+        }
         if (!is_to_be_written(writer, job)) {
             continue;
         }
@@ -113,7 +176,7 @@ static bool try_batch(struct writer *writer, const struct jobs *batch, struct at
                 job_refuse(job, error);
                 good = !store_has_failed(error);
             }
-            attempt->written += job->result == LOG_ADDED;
+            attempt->written += job->result == LOG_ADDED || job->result == LOG_PENDING;
             attempt->failed_job = good ? NULL : job;
         }
     }

@@ -9,6 +9,7 @@
 #include "report/scrub.h"
 #include "storage/erase.h"
 #include "storage/files.h"
+#include "storage/fleet.h"
 #include "storage/restore.h"
 
 static const uint64_t REMEMBERED_NS = UINT64_C(60000000000);
@@ -34,11 +35,14 @@ static void on_replayed(void *context, const struct roster *roster, const struct
     mailbox_show_progress(&work->pipeline->writer);
 }
 
-static bool rewrite(struct forgetting *work, const char *name, struct error *error)
+static bool rewrite(struct forgetting *work, const struct forget_request *request,
+                    struct error *error)
 {
     struct roster *roster = &work->restored.roster;
     bool good = log_append(work->store, &work->marker, error) == LOG_ADDED;
-    struct erasure erasure = erasure_of(name, work->marker.seq);
+    /* A gate uses the hub's alias, so that an id still meets its label. */
+    struct erasure erasure =
+        erasure_of(request->name, request->order != 0 ? request->order_seq : work->marker.seq);
     for (uint32_t detector = 0; good && detector < MAX_DETECTORS; detector++) {
         struct learner_news news = {0};
         struct detector *one = roster->detectors[detector];
@@ -57,6 +61,17 @@ static bool rewrite(struct forgetting *work, const char *name, struct error *err
            record_write(work->store, &checkpoint, error);
     record_free(&checkpoint);
     return good;
+}
+
+/* A gate has taken the hub's state without the name by now. Any other daemon has no use for one. */
+static bool tell_the_fleet(struct forgetting *work, enum fleet_role role,
+                           const struct forget_request *request, struct error *error)
+{
+    if (role == FLEET_GATE) {
+        return orders_note_done(work->store, request->order, error);
+    }
+    return parts_keep_only(work->store, &(field_list){0}, error) &&
+           (role != FLEET_HUB || orders_add(work->store, request->name, work->marker.seq, error));
 }
 
 static void begin_reply(struct job *job, const struct forgetting *work)
@@ -86,13 +101,14 @@ static void end_reply(struct job *job)
 }
 
 struct job *forgetting_run(struct store *store, struct pipeline *pipeline,
-                           struct recent_erasures *erasures, struct job *job)
+                           struct recent_erasures *erasures, enum fleet_role role, struct job *job)
 {
     struct forgetting work = {store, pipeline, .marker.kind = ENTRY_ERASURE};
     struct error error;
-    bool committed = restore_roster(store, on_replayed, &work, &work.restored, &error) &&
-                     store_begin(store, wall_clock_s(), &error) &&
-                     rewrite(&work, job->forget.name, &error) && store_commit(store, &error);
+    bool committed =
+        restore_roster(store, on_replayed, &work, &work.restored, &error) &&
+        store_begin(store, wall_clock_s(), &error) && rewrite(&work, &job->forget, &error) &&
+        tell_the_fleet(&work, role, &job->forget, &error) && store_commit(store, &error);
     jobs_free(&work.records);
     if (!committed) {
         store_rollback(store);
@@ -103,8 +119,12 @@ struct job *forgetting_run(struct store *store, struct pipeline *pipeline,
     struct job *learners = job_new(JOB_FORGET);
     learners->forget.roster = mem_copy(&work.restored.roster, 1, sizeof(struct roster));
     pipeline->stored_seq = erasures->last_seq = learners->forget.seq = work.marker.seq;
+    pipeline->last_erasure = work.marker.seq;
     erasures->in_spool = true;
     begin_reply(job, &work);
+    if (role == FLEET_HUB) {
+        json_bool(&(struct json){&job->reply, .needs_comma = true}, "pending", true);
+    }
     job->forget.deadline_ns = uv_hrtime() + READERS_AWAITED_NS;
     jobs_push(&erasures->unanswered, job);
     VEC_PUSH(&erasures->list,

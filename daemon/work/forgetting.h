@@ -26,7 +26,7 @@ struct recent_erasures {
 /* Takes over the job, and returns one with the new learners for the trainer. Or else it refuses the
  * job, which stays the caller's, and returns NULL. */
 struct job *forgetting_run(struct store *store, struct pipeline *pipeline,
-                           struct recent_erasures *erasures, struct job *job);
+                           struct recent_erasures *erasures, enum fleet_role role, struct job *job);
 /* Once the trainer has been sent those: clears the files, and sends the replies after them. While a
  * reader is in the way the replies wait a few seconds for further calls, so the writer does not. */
 void forgetting_answer(struct store *store, struct pipeline *pipeline,

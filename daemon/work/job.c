@@ -38,6 +38,7 @@ void job_free(struct job *job)
     case JOB_READ_REPORT:
         snapshot_release(job->report.snapshot);
         condition_free(&job->report.condition);
+        free(job->report.fleet);
         break;
     case JOB_BACKUP:
         free(job->path);
@@ -66,8 +67,10 @@ void job_free(struct job *job)
         approval_free(&job->approval->approval);
         snapshot_release(job->approval->report.snapshot);
         condition_free(&job->approval->report.condition);
+        free(job->approval->report.fleet);
         free(job->approval);
     }
+    entries_free(&job->released);
     remark_free(&job->remark);
     free(job->tag);
     buffer_free(&job->reply);

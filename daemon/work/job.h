@@ -12,6 +12,7 @@
 #include "storage/queue.h"
 #include "storage/record.h"
 #include "storage/retention.h"
+#include "storage/strays.h"
 #include "storage/timelines.h"
 #include "storage/traffic.h"
 
@@ -31,6 +32,8 @@ enum job_kind {
     JOB_FORGET,
     /* A request: loop -> thread pool -> loop. */
     JOB_INFERENCE,
+    /* the fleet's thread -> loop or writer; see task.h */
+    JOB_TASK,
 
     /* loop -> writer */
     JOB_DECISION,
@@ -77,6 +80,7 @@ struct report_request {
     char detector[DETECTOR_NAME_BYTES];
     bool is_first; /* among the detectors */
     struct condition condition;
+    char *fleet; /* as JSON, or NULL */
     double period_s, audit_share;
     enum { REPORT_NOW, REPORT_AT_EXAMPLES, REPORT_OF_APPROVAL } which;
     uint64_t at;
@@ -89,7 +93,8 @@ struct approval_request {
 
 struct forget_request {
     char *name, *database, *backup_folder;
-    uint64_t deadline_ns; /* for readers to get out of the way */
+    uint64_t order, order_seq; /* at a gate, those of the hub's order */
+    uint64_t deadline_ns;      /* for readers to get out of the way */
     /* Instead, in a job that no client awaits: the learners without the entity, as of `seq`. */
     struct roster *roster;
     uint64_t seq;
@@ -110,7 +115,8 @@ struct job {
     unsigned char damage_met;          /* how many tries to write it ran into damage */
     struct approval_request *approval; /* beside its entry */
     struct remark remark;              /* likewise, for a label */
-    /* Its kind says which. The job owns it. */
+    entry_list released;               /* at a hub: what strays became when it was written */
+                                       /* Its kind says which. The job owns it. */
     union {
         struct entry entry;
         struct decision decision;
@@ -124,7 +130,9 @@ struct job {
         struct traffic traffic;
         struct retention retention;
         uint64_t model;
+        uint64_t examples; /* for a sync: those that were learned elsewhere, or 0 */
         char *path;
+        struct task *task; /* borrowed */
         struct snapshot *snapshot;
     };
 };
@@ -149,6 +157,7 @@ static inline bool job_is(const struct job *job, enum job_trait trait)
         [JOB_RECORD] = JOB_IS_WRITTEN,
         [JOB_APPLY] = JOB_CAN_WAIT,
         [JOB_FORGET] = JOB_IS_SLOW,
+        [JOB_TASK] = JOB_IS_SLOW,
         [JOB_CHECKPOINT] = JOB_IS_SLOW,
     };
     return (traits[job->kind] & trait) != 0;

@@ -28,6 +28,9 @@ struct pipeline {
     _Atomic uint64_t stored_seq;
     _Atomic uint64_t checkpoint_every;
     _Atomic uint64_t database_bytes;
+    _Atomic uint64_t newest_item; /* in a gate's outbox, or about to be */
+    _Atomic uint64_t unconfirmed_items;
+    _Atomic uint64_t last_erasure; /* its seq, if there has been one since the start */
     atomic_uint backups;           /* asked for and not finished */
     atomic_bool decisions_awaited; /* a client waits for their backlog to shrink */
     atomic_bool store_failing, store_damaged;

@@ -96,6 +96,9 @@ bool reads_present_report(struct store *store, uint32_t detector,
                                               &days, &request->condition, request->is_first,
                                               request->snapshot->live, request->snapshot->recent});
         queue_counts_to_json(json, open);
+        if (request->fleet != NULL) {
+            json_raw(json, "fleet", request->fleet);
+        }
     }
     history_free(&history);
     free(days.items);

@@ -146,7 +146,9 @@ static void answer(struct trainer *trainer, struct job *job)
         const struct detector *detector = trainer->roster.detectors[job->detector];
         struct json json = reply_begin(&job->reply, job->tag);
         json_whole(&json, "examples",
-                   detector != NULL ? learner_status(detector->learner).examples : 0);
+                   job->examples == 0 && detector != NULL
+                       ? learner_status(detector->learner).examples
+                       : job->examples);
         reply_end(&json);
     }
     mailbox_post_one(&trainer->pipeline->loop, job);

@@ -2,6 +2,8 @@
 
 #include "daemon/system/clock.h"
 #include "daemon/system/journal.h"
+#include "storage/outbox.h"
+#include <inttypes.h>
 
 static const uint64_t CHECKPOINT_REQUEST_GAP_NS = 250000000;
 enum { ROWS_BETWEEN_TRIMS = 4096 };
@@ -71,6 +73,23 @@ void upkeep_run(struct writer *writer)
     forgetting_tidy(writer->store, pipeline, &writer->erasures);
 }
 
+static bool trim_for_the_fleet(struct writer *writer, bool *more, struct error *error)
+{
+    uint64_t dropped = 0;
+    bool good = writer->role == FLEET_GATE
+                    ? outbox_trim(writer->store, &writer->retention, more, error)
+                    : writer->role == FLEET_NONE || !writer->must_trim ||
+                          strays_trim(writer->store, &writer->retention, &dropped, error);
+    if (dropped > 0) {
+        journal(
+            JOURNAL_ERROR,
+            "%" PRIu64
+            " labels that could not be learned are past the limits of retention, and are deleted",
+            dropped);
+    }
+    return good;
+}
+
 void upkeep_trim(struct writer *writer)
 {
     if (!writer->must_trim && writer->written_since_trim < ROWS_BETWEEN_TRIMS) {
@@ -80,6 +99,7 @@ void upkeep_trim(struct writer *writer)
     struct trimming trimming = {0};
     bool good = store_begin(writer->store, wall_clock_s(), &error) &&
                 retention_apply(writer->store, &writer->retention, &trimming, &error) &&
+                trim_for_the_fleet(writer, &trimming.more, &error) &&
                 (!writer->must_trim ||
                  retention_apply_to_history(writer->store, &writer->retention, &error));
     writer->must_trim =

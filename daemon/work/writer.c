@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "daemon/system/clock.h"
 #include "daemon/work/batch.h"
 #include "daemon/work/reads.h"
 #include "daemon/work/upkeep.h"
 #include "formats/json/reply.h"
+#include "storage/outbox.h"
 
 static const uint64_t RETRY_NS = 1000000000;
 /* Decisions alone start a commit this often at most. Nobody waits for them, and a sync for each
@@ -22,6 +24,32 @@ static void send_entry(struct writer *writer, struct job *job)
     jobs_push(&writer->for_trainer, applying);
 }
 
+void writer_send_entries(struct writer *writer, entry_list *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        struct job own = {.entry = entries->items[i]};
+        own.charge = sizeof own + own.entry.body.capacity + own.entry.features.capacity;
+        writer->pipeline->learning_backlog += own.charge;
+        send_entry(writer, &own);
+    }
+    entries->count = 0;
+}
+
+bool writer_transact(struct writer *writer, task_function *write, void *context,
+                     struct error *error)
+{
+    if (writer->unwritten.first != NULL) {
+        return FAIL(error, ERROR_IO, "the database cannot be written");
+    }
+    bool good = store_begin(writer->store, wall_clock_s(), error) && write(context, error) &&
+                store_commit(writer->store, error);
+    if (!good) {
+        store_rollback(writer->store);
+        upkeep_note_health(writer->pipeline, error);
+    }
+    return good;
+}
+
 static void acknowledge(struct writer *writer, struct job *job, const struct error *failure)
 {
     const struct approval *approval = job->approval != NULL ? &job->approval->approval : NULL;
@@ -34,14 +62,15 @@ static void acknowledge(struct writer *writer, struct job *job, const struct err
         if (approval != NULL) {
             json_number(&json, "model", approval->has_model ? (double)approval->model : NAN);
         }
-        if (job->result == LOG_REPEATED) {
-            json_bool(&json, "duplicate", true);
+        if (job->result != LOG_ADDED) {
+            json_bool(&json, job->result == LOG_REPEATED ? "duplicate" : "pending", true);
         }
         reply_end(&json);
     }
     bool added = failure == NULL && job->result == LOG_ADDED;
     if (added) {
         send_entry(writer, job);
+        writer_send_entries(writer, &job->released);
     } else {
         writer->pipeline->learning_backlog -= job->charge;
     }
@@ -57,6 +86,7 @@ static void retire(struct writer *writer, struct job *job, const struct error *f
     if (job->kind == JOB_SETTINGS) {
         send_entry(writer, job);
     }
+    writer_send_entries(writer, &job->released);
     writer->pipeline->decision_backlog -= job->charge;
     job_free(job);
 }
@@ -78,7 +108,8 @@ static void forget(struct writer *writer, struct job *job, const struct error *f
     if (failure != NULL) {
         job_refuse(job, failure);
     } else {
-        learners = forgetting_run(writer->store, writer->pipeline, &writer->erasures, job);
+        learners =
+            forgetting_run(writer->store, writer->pipeline, &writer->erasures, writer->role, job);
     }
     jobs_push(learners != NULL ? &writer->for_trainer : &writer->for_loop,
               learners != NULL ? learners : job);
@@ -120,6 +151,10 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
         }
         job_free(job);
         break;
+    case JOB_TASK:
+        task_run(job->task);
+        job_free(job);
+        break;
     case JOB_UPKEEP:
         writer->retention = job->retention;
         upkeep_run(writer);
@@ -140,14 +175,15 @@ static void finish(struct writer *writer, struct job *job, const struct error *f
     }
 }
 
-/* An erasure ends its batch, so that it covers what came before it and nothing after. */
+/* An erasure ends its batch, so that it covers what came before it and nothing after. So does a
+ * task, whose entries must follow the batch's. */
 static struct jobs cut_batch(struct writer *writer)
 {
     struct jobs batch = {0};
     jobs_join(&batch, &writer->unwritten);
     for (struct job *job; (job = jobs_pop(&writer->waiting)) != NULL;) {
         jobs_push(&batch, job);
-        if (job->kind == JOB_FORGET) {
+        if (job->kind == JOB_FORGET || job->kind == JOB_TASK) {
             break;
         }
     }
@@ -156,6 +192,9 @@ static struct jobs cut_batch(struct writer *writer)
 
 static void post_jobs(struct writer *writer)
 {
+    if (writer->role == FLEET_GATE) {
+        writer->pipeline->unconfirmed_items = outbox_backlog(writer->store);
+    }
     if (writer->for_trainer.first != NULL) {
         mailbox_post(&writer->pipeline->trainer, &writer->for_trainer);
     }
@@ -220,4 +259,7 @@ void writer_free(struct writer *writer)
     jobs_free(&writer->unwritten);
     jobs_free(&writer->waiting);
     erasures_free(&writer->erasures);
+    for (size_t i = 0; i < MAX_DETECTORS; i++) {
+        free(writer->detector_names[i]);
+    }
 }

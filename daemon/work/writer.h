@@ -5,11 +5,14 @@
 
 #include "daemon/work/forgetting.h"
 #include "daemon/work/pipeline.h"
+#include "daemon/work/task.h"
 
 struct writer {
     struct pipeline *pipeline;
     struct store *store;
-    struct jobs waiting;   /* for the next batch */
+    enum fleet_role role;
+    char *detector_names[MAX_DETECTORS]; /* at a gate, as they are needed */
+    struct jobs waiting;                 /* for the next batch */
     struct jobs unwritten; /* what has no client to tell, and is tried again after a failure */
     struct jobs for_loop, for_trainer;
     struct recent_erasures erasures;
@@ -24,6 +27,14 @@ struct writer {
 
 /* One turn: takes over the jobs from its mailbox, commits a batch, and sends those jobs on. */
 void writer_take(struct writer *writer, struct jobs arrived);
+/* For a task: runs `write` in a transaction. It fails while earlier jobs are unwritten, since
+ * settings must come before examples. */
+bool writer_transact(struct writer *writer, task_function *write, void *context,
+                     struct error *error);
+
+/* Once they are on disk: sends the entries to the trainer, and empties the list. */
+void writer_send_entries(struct writer *writer, entry_list *entries);
+
 /* A thread's entry point, given a writer: takes turns up to JOB_STOPPED. */
 void writer_run(void *context);
 /* Closes the store too. */

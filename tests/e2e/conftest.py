@@ -1,6 +1,7 @@
 import pytest
 
 from browser import Browser
+from cluster import Cluster, Fleet
 from harness import Daemon
 from mosquitto import Broker
 
@@ -38,6 +39,22 @@ def broker(tmp_path_factory):
         peer.close()
     if made.process is not None:
         made.stop()
+
+
+@pytest.fixture
+def make_fleet(tmp_path_factory, make_daemon):
+    """Starts so many NATS servers, with more of their configuration."""
+    fleets = []
+
+    def make(size=1, configuration=""):
+        cluster = Cluster(tmp_path_factory.mktemp("nats"), size, configuration)
+        fleets.append(Fleet(make_daemon, cluster))
+        cluster.start()
+        return fleets[-1]
+
+    yield make
+    for fleet in fleets:
+        fleet.close()
 
 
 @pytest.fixture(scope="session")

@@ -52,7 +52,7 @@ def check_files(package, tree):
         assert (mode[1:], owner) == ("rwxr-xr-x" if runs else "rw-r--r--", "root/root"), line
     for path in ("lib/systemd/system/blpd-http.socket", "lib/sysusers.d/blpd.conf",
                  "lib/tmpfiles.d/blpd.conf", "share/blpd/blpd.yaml", "share/doc/blpd/copyright",
-                 "share/blpd/mqtt.conf", "share/doc/blpd/protocol.md",
+                 "share/blpd/mqtt.conf", "share/blpd/fleet.conf", "share/doc/blpd/protocol.md",
                  "share/bash-completion/completions/blpctl"):
         assert (tree / "usr" / path).stat().st_size > 0
     for page in "man1/blpctl.1", "man5/blpd.yaml.5", "man8/blpd.8":

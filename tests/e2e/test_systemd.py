@@ -27,7 +27,8 @@ def test_the_units_verify_and_are_hardened(units):
                     units / "blpd.service"], check=True)
 
 
-def test_only_the_drop_in_gives_the_service_a_network(units, tmp_path):
+@pytest.mark.parametrize("drop_in", ["mqtt.conf", "fleet.conf"])
+def test_only_a_drop_in_gives_the_service_a_network(units, tmp_path, drop_in):
     def protections():
         report = subprocess.check_output(["systemd-analyze", "security", "--offline=true",
                                           "--json=short", tmp_path / "blpd.service"])
@@ -36,7 +37,7 @@ def test_only_the_drop_in_gives_the_service_a_network(units, tmp_path):
     shutil.copytree(units, tmp_path, dirs_exist_ok=True)
     before = protections()
     (tmp_path / "blpd.service.d").mkdir()
-    shutil.copy(units.parents[2] / "share/blpd/mqtt.conf", tmp_path / "blpd.service.d")
+    shutil.copy(units.parents[2] / "share/blpd" / drop_in, tmp_path / "blpd.service.d")
     changed = dict(protections().items() - before.items())
     assert set(changed) == {"PrivateNetwork=", "RestrictAddressFamilies=~AF_(INET|INET6)",
                             "IPAddressDeny="}

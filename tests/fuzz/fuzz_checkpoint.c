@@ -30,7 +30,7 @@ static const struct recipe {
      true, 60},
 };
 
-enum { RECIPE_COUNT = COUNT_OF(RECIPES), HEAD_BYTES = 4, FURTHER_EXAMPLES = 12 };
+enum { RECIPE_COUNT = COUNT_OF(RECIPES), FURTHER_EXAMPLES = 12 };
 
 static void teach(struct detector *detector, const struct recipe *recipe, uint64_t seq)
 {
@@ -82,27 +82,6 @@ static void save_sound_state(const struct recipe *recipe, struct buffer *out)
     detector_save(detector, out);
 
     detector_free(detector);
-}
-
-/* An edit is three bytes of position, one of sizes, and up to 15 that replace up to 15. */
-static void edit(struct buffer *state, const uint8_t *bytes, size_t length)
-{
-    for (size_t added = 0; length >= HEAD_BYTES; bytes += added, length -= added) {
-        size_t at =
-            (bytes[0] | (size_t)bytes[1] << 8 | (size_t)bytes[2] << 16) % (state->length + 1);
-        size_t removed = bytes[3] < 0x80 ? bytes[3] & 15U : bytes[3] >> 4 & 7U;
-        added = bytes[3] & 15U;
-        bytes += HEAD_BYTES;
-        length -= HEAD_BYTES;
-        added = added < length ? added : length;
-        removed = removed < state->length - at ? removed : state->length - at;
-        struct buffer edited = {0};
-        buffer_append(&edited, state->data, at);
-        buffer_append(&edited, bytes, added);
-        buffer_append(&edited, state->data + at + removed, state->length - at - removed);
-        buffer_free(state);
-        *state = edited;
-    }
 }
 
 /* Gives each section, as far as they can be followed, the checksum of what it now holds. */
@@ -168,11 +147,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     }
     struct buffer state = {0};
     buffer_append(&state, sound[chosen].data, sound[chosen].length);
-    edit(&state, bytes + 1, length - 1);
+    fuzz_edit(&state, bytes + 1, length - 1);
     reseal(&state);
 
     struct detector *detector = detector_load(state.data, state.length, &error);
-    REQUIRE(detector != NULL || (length > HEAD_BYTES && error.code == ERROR_DAMAGED),
+    REQUIRE(detector != NULL || (length > EDIT_HEAD_BYTES && error.code == ERROR_DAMAGED),
             error.message);
     buffer_free(&state);
     if (detector != NULL) {

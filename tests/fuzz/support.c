@@ -91,3 +91,23 @@ void require_place(const struct error *error, const char *text)
     unsigned long column = strtoul(strchr(error->message, ':') + 1, &rest, 10);
     REQUIRE(column >= 1 && column <= strlen(text) + 1 && *rest == ':', error->message);
 }
+
+void fuzz_edit(struct buffer *state, const uint8_t *bytes, size_t length)
+{
+    for (size_t added = 0; length >= EDIT_HEAD_BYTES; bytes += added, length -= added) {
+        size_t at =
+            (bytes[0] | (size_t)bytes[1] << 8 | (size_t)bytes[2] << 16) % (state->length + 1);
+        size_t removed = bytes[3] < 0x80 ? bytes[3] & 15U : bytes[3] >> 4 & 7U;
+        added = bytes[3] & 15U;
+        bytes += EDIT_HEAD_BYTES;
+        length -= EDIT_HEAD_BYTES;
+        added = added < length ? added : length;
+        removed = removed < state->length - at ? removed : state->length - at;
+        struct buffer edited = {0};
+        buffer_append(&edited, state->data, at);
+        buffer_append(&edited, bytes, added);
+        buffer_append(&edited, state->data + at + removed, state->length - at - removed);
+        buffer_free(state);
+        *state = edited;
+    }
+}

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 /* Each fuzzer defines this. It returns 0. */
@@ -28,5 +29,10 @@ void require_message(const struct error *error);
 void require_place(const struct error *error, const char *text);
 /* It starts with "PATH:LINE:", or with "LINE:" if `path` is empty, for a line of the bytes. */
 void require_line(const struct error *error, const char *path, const void *bytes, size_t length);
+
+/* Applies the edits in `bytes`. Each is three bytes of position, one of sizes, and up to 15 that
+ * replace up to 15. */
+enum { EDIT_HEAD_BYTES = 4 };
+void fuzz_edit(struct buffer *state, const uint8_t *bytes, size_t length);
 
 #endif

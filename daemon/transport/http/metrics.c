@@ -81,6 +81,103 @@ static void write_feeds(struct buffer *out, const feed_statuses *feeds)
     }
 }
 
+/* Its name is NULL past the last. */
+static struct metric gate_metric(const struct gate_view *gate, size_t which)
+{
+    const struct gate_status *status = &gate->status;
+    bool is_known = status->release != NULL;
+    double broken = 0;
+    for (size_t i = 0; i < status->feeds.count; i++) {
+        broken += status->feeds.items[i].is_broken;
+    }
+    const struct metric metrics[] = {
+        {"gate_last_heard_timestamp_seconds", "When the hub last heard from the gate.",
+         gate->heard_s},
+        {"gate_backlog_items", "Its decisions and labels that the hub had not confirmed by then.",
+         is_known ? (double)status->backlog : NAN},
+        {"gate_dropped_total", "Decisions that retention took from its backlog.",
+         is_known ? (double)status->dropped : NAN},
+        {"gate_broken_feeds", "Its feeds that get nothing from their broker.",
+         is_known ? broken : NAN},
+        {"gate_problem", "1 while status names a problem with it.",
+         gate->problem != NULL || status->problem != NULL},
+        {NULL, NULL, 0},
+    };
+    return metrics[which];
+}
+
+static struct metric gate_detector_metric(const struct gate_detector *detector, size_t which)
+{
+    const struct metric metrics[] = {
+        {"gate_served_model", "The number of the model that its scores come from.",
+         (double)detector->model},
+        {"gate_service_attention", "1 if its traffic shows that the model needs attention.",
+         detector->condition.state == SERVICE_ATTENTION},
+        {"gate_faulty_fields",
+         "Fields that froze, vanished, changed type or left their range there.",
+         (double)detector->condition.faults.count},
+        {NULL, NULL, 0},
+    };
+    return metrics[which];
+}
+
+static void write_gates(struct buffer *out, const struct fleet_view *fleet)
+{
+    struct metric metric;
+    for (size_t which = 0; (metric = gate_metric(&(struct gate_view){0}, which)).name != NULL;
+         which++) {
+        declare(out, metric.name, metric.help);
+        for (size_t i = 0; i < fleet->gates.count; i++) {
+            sample_of(out, metric.name, LABELS("gate", fleet->gates.items[i].name),
+                      gate_metric(&fleet->gates.items[i], which).value);
+        }
+    }
+    for (size_t which = 0;
+         (metric = gate_detector_metric(&(struct gate_detector){0}, which)).name != NULL; which++) {
+        declare(out, metric.name, metric.help);
+        for (size_t i = 0; i < fleet->gates.count; i++) {
+            const struct gate_view *gate = &fleet->gates.items[i];
+            for (size_t j = 0; j < gate->status.detectors.count; j++) {
+                const struct gate_detector *detector = &gate->status.detectors.items[j];
+                sample_of(out, metric.name, LABELS("gate", gate->name, "detector", detector->name),
+                          gate_detector_metric(detector, which).value);
+            }
+        }
+    }
+}
+
+static void write_fleet(struct buffer *out, const struct server *server)
+{
+    const struct fleet_view *fleet = &server->fleet;
+    bool is_hub = server->config.fleet.role == FLEET_HUB;
+    declare(out, "fleet_state", "1 for the daemon's present state in its fleet.");
+    for (enum fleet_state state = 0; state < FLEET_STATES; state++) {
+        sample_of(out, "fleet_state", LABELS("state", FLEET_STATE_NAMES[state]),
+                  fleet->state == state);
+    }
+    double strays = 0;
+    for (size_t i = 0; i < MAX_DETECTORS; i++) {
+        strays += (double)fleet->strays.counts[i];
+    }
+    const struct metric metrics[] = {
+        {"fleet_problems", "Problems that status names.", (double)fleet->problems.count},
+        {"fleet_backlog_items", "Decisions and labels that the hub has not confirmed.",
+         is_hub ? NAN : (double)server->pipeline->unconfirmed_items},
+        {"fleet_stray_labels", "Labels that could not be learned yet.", is_hub ? strays : NAN},
+        {"fleet_erasures", "Erasures that have yet to reach every gate and stream.",
+         is_hub ? (double)fleet->erasures : NAN},
+    };
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        if (!isnan(metrics[i].value)) {
+            declare(out, metrics[i].name, metrics[i].help);
+            sample_of(out, metrics[i].name, NULL, metrics[i].value);
+        }
+    }
+    if (is_hub) {
+        write_gates(out, fleet);
+    }
+}
+
 static void write_daemon(struct buffer *out, const struct server *server)
 {
     const struct pipeline *pipeline = server->pipeline;
@@ -108,6 +205,9 @@ static void write_daemon(struct buffer *out, const struct server *server)
     }
     if (server->feeds.count > 0) {
         write_feeds(out, &server->feeds);
+    }
+    if (server->config.fleet.role != FLEET_NONE) {
+        write_fleet(out, server);
     }
 }
 

@@ -12,11 +12,10 @@ static const char PLAIN[] = "text/plain; charset=utf-8";
 static unsigned status_of(const char *code)
 {
     static const unsigned statuses[ERROR_CODES] = {
-        [ERROR_UNKNOWN_ID] = 404,   [ERROR_UNKNOWN_MODEL] = 404,
-        [ERROR_UNAUTHORIZED] = 401, [ERROR_FORBIDDEN] = 403,
-        [ERROR_NOT_READY] = 409,    [ERROR_CONFLICT] = 409,
-        [ERROR_LIMIT] = 413,        [ERROR_IO] = 503,
-        [ERROR_DISK_FULL] = 507,    [ERROR_DAMAGED] = 500};
+        [ERROR_UNKNOWN_ID] = 404, [ERROR_UNKNOWN_MODEL] = 404, [ERROR_UNAUTHORIZED] = 401,
+        [ERROR_FORBIDDEN] = 403,  [ERROR_NOT_READY] = 409,     [ERROR_HUB_ONLY] = 421,
+        [ERROR_CONFLICT] = 409,   [ERROR_LIMIT] = 413,         [ERROR_IO] = 503,
+        [ERROR_DISK_FULL] = 507,  [ERROR_DAMAGED] = 500};
     for (enum error_code known = 0; known < ERROR_CODES; known++) {
         if (statuses[known] != 0 && strcmp(error_code_name(known), code) == 0) {
             return statuses[known];
