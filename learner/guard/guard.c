@@ -224,8 +224,14 @@ bool guard_may_look_within(const struct guard *guard, uint32_t column)
 bool guard_look_within(struct guard *guard, uint32_t column, struct evidence part, double parts)
 {
     struct standing *standing = &guard->standings.items[column];
-    standing->rests_until = guard->window->seen + 1 + window_size(guard->window) / 4;
-    return settle(guard, column, part, PART_SHARE * instalment(standing->turns, 32) / parts);
+    bool cleared =
+        settle(guard, column, part, PART_SHARE * instalment(standing->turns, 32) / parts);
+    /* One look a fit is all that is staked on. The rest only saves time, so a near miss has little.
+     */
+    double rest = standing->need == NEED_EXAMPLES ? 1 - standing->progress : 1;
+    standing->rests_until =
+        guard->window->seen + 1 + (uint64_t)(rest * (double)window_size(guard->window) / 4);
+    return cleared;
 }
 
 void guard_clear(struct guard *guard, uint32_t column)

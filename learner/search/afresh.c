@@ -38,6 +38,7 @@ static void exchange(struct fit *fit, struct attempt *attempt)
 
 static void grow(struct fit *fit)
 {
+    add_rules(fit);
     for (size_t round = 0, before = SIZE_MAX; round < ROUNDS && before != fit->model->clauses.count;
          round++) {
         before = fit->model->clauses.count;

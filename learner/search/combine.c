@@ -18,6 +18,8 @@ static const double ALIKE = 0.75;
 /* A difference makes sense only between numbers in one unit, whose spreads are within this factor.
  */
 static const double SIMILAR_SPREAD = 4;
+/* Of its size, the least by which a factor of a product or a ratio varies. */
+static const double LEAST_VARIATION = 0.05;
 /* A measure must promise more than either of its fields, by this many nats and by LEAD_FACTOR. */
 static const double LEAD = 6;
 
@@ -226,23 +228,43 @@ static double spread_of(const struct column *column)
            column->cuts.at[column->cuts.count / 4];
 }
 
+static bool are_comparable(const struct column *left, const struct column *right)
+{
+    return left->cuts.count > 1 && right->cuts.count > 1 &&
+           spread_of(left) < SIMILAR_SPREAD * spread_of(right) &&
+           spread_of(right) < SIMILAR_SPREAD * spread_of(left);
+}
+
+/* A nearly constant factor, such as a room's temperature in kelvin, only blurs the other. */
+static bool is_a_factor(const struct column *column)
+{
+    const struct cuts *cuts = &column->cuts;
+    return cuts->count > 1 &&
+           cuts->at[cuts->count - 1] - cuts->at[0] > LEAST_VARIATION * fabs(cuts->at[0]);
+}
+
+static bool can_be_worked_out(enum measure_kind kind, const struct column *left,
+                              const struct column *right)
+{
+    return kind == MEASURE_DIFFERENCE ? are_comparable(left, right)
+                                      : is_a_factor(left) && is_a_factor(right);
+}
+
 /* 0 if the measure makes no sense for these fields. */
 static double try_kind(struct combiner *combiner, enum measure_kind kind, const struct column *left,
                        const struct column *right, double inflation)
 {
-    bool numbers = left->cuts.count > 1 && right->cuts.count > 1;
-    bool comparable = numbers && spread_of(left) < SIMILAR_SPREAD * spread_of(right) &&
-                      spread_of(right) < SIMILAR_SPREAD * spread_of(left);
     bool names = left->dictionary.entries.count > 2 && right->dictionary.entries.count > 2;
     if (kind == MEASURE_PAIR) {
         return names ? try_pair(combiner->fit, left, right) : 0;
     }
     if (kind == MEASURE_SAME) {
-        return names || (comparable && likeness(combiner->fit, left, right) > ALIKE)
+        return names ||
+                       (are_comparable(left, right) && likeness(combiner->fit, left, right) > ALIKE)
                    ? try_same(combiner, left, right, inflation)
                    : 0;
     }
-    return (kind == MEASURE_DIFFERENCE ? comparable : numbers)
+    return can_be_worked_out(kind, left, right)
                ? try_arithmetic(combiner, kind, left, right, inflation)
                : 0;
 }
@@ -253,6 +275,39 @@ void combine_admit(struct fit *fit, uint32_t column, bool is_cleared)
         guard_clear(fit->search->guard, column);
     }
     fit_list_usable(fit);
+}
+
+/* Two fields that are not both cleared are tried only if they look alike. */
+static bool may_pair(const struct fit *fit, uint32_t first, uint32_t second)
+{
+    return is_operand(fit, first) && is_operand(fit, second) &&
+           ((fit_may_use(fit, first) && fit_may_use(fit, second)) ||
+            likeness(fit, &fit->window->columns.items[first], &fit->window->columns.items[second]) >
+                ALIKE);
+}
+
+bool combine_suits(struct fit *fit, enum measure_kind kind, uint32_t first, uint32_t second)
+{
+    const struct column *columns = fit->window->columns.items;
+    return first != second && can_be_worked_out(kind, &columns[first], &columns[second]) &&
+           may_pair(fit, first, second) && fit_allows(fit, &(struct body){2, {first, second}});
+}
+
+uint32_t combine_column(struct fit *fit, enum measure_kind kind, uint32_t first, uint32_t second)
+{
+    struct guard *guard = fit->search->guard;
+    uint32_t operands[] = {first < second ? first : second, first < second ? second : first};
+    uint32_t at = make_column(fit, kind, operands);
+    if (at != NO_COLUMN && !(fit_may_use(fit, first) && fit_may_use(fit, second)) &&
+        !guard_look_at_pair(guard, at, operands, fit_evidence(fit),
+                            MEASURE_KINDS * (double)fit->window->features.count)) {
+        window_retire(fit->window, at);
+        return NO_COLUMN;
+    }
+    if (at != NO_COLUMN) {
+        combine_admit(fit, at, guard_has_cleared(guard, first) && guard_has_cleared(guard, second));
+    }
+    return at;
 }
 
 static void try_fields(struct combiner *combiner, uint32_t first, uint32_t second)
@@ -279,15 +334,8 @@ static void try_fields(struct combiner *combiner, uint32_t first, uint32_t secon
         best = promise > most ? kind : best;
         most = fmax(most, promise);
     }
-    uint32_t at = best != MEASURE_NONE ? make_column(fit, best, operands) : NO_COLUMN;
-    if (at != NO_COLUMN && !usable &&
-        !guard_look_at_pair(fit->search->guard, at, operands, fit_evidence(fit),
-                            MEASURE_KINDS * (double)fit->window->features.count)) {
-        window_retire(fit->window, at);
-    } else if (at != NO_COLUMN) {
-        combine_admit(fit, at,
-                      guard_has_cleared(fit->search->guard, operands[0]) &&
-                          guard_has_cleared(fit->search->guard, operands[1]));
+    if (best != MEASURE_NONE) {
+        combine_column(fit, best, first, second);
     }
 }
 
@@ -374,10 +422,7 @@ void combine_in_turn(struct fit *fit)
         uint64_t turn = fit->search->paired++ % (columns * columns);
         uint32_t first = (uint32_t)(turn % columns);
         uint32_t second = (uint32_t)((first + turn / columns) % columns);
-        if (first < second && is_operand(fit, first) && is_operand(fit, second) &&
-            ((fit_may_use(fit, first) && fit_may_use(fit, second)) ||
-             likeness(fit, &fit->window->columns.items[first],
-                      &fit->window->columns.items[second]) > ALIKE)) {
+        if (first < second && may_pair(fit, first, second)) {
             try_fields(&combiner, first, second);
             tried++;
         }

@@ -39,4 +39,10 @@ void combine_members(struct fit *fit, bool may_revise);
 /* Retires those that no clause uses, beyond a few. */
 void combine_retire(struct fit *fit);
 
+/* Whether a difference, ratio or product of two columns makes sense, and could be used. */
+bool combine_suits(struct fit *fit, enum measure_kind kind, uint32_t first, uint32_t second);
+
+/* Gives such a measure a column. NO_COLUMN if it has one already, or the guard refuses it. */
+uint32_t combine_column(struct fit *fit, enum measure_kind kind, uint32_t first, uint32_t second);
+
 #endif

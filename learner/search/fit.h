@@ -78,7 +78,8 @@ void look_at_the_due(struct fit *fit);
 void add_single_columns(struct fit *fit, size_t most);
 void widen_clauses(struct fit *fit);
 void add_interactions(struct fit *fit);
-void add_tree(struct fit *fit); /* on any of the columns */
+void add_tree(struct fit *fit);  /* on any of the columns */
+void add_rules(struct fit *fit); /* to a program that has no clause */
 void start_afresh(struct fit *fit);
 double forward_slope(const struct fit *fit);
 void print_tables(struct fit *fit,

@@ -11,6 +11,9 @@ static const double LOYALTY = 2;
 /* In one fit: clauses that may reach for other columns, and pairs that may become one. */
 enum { WIDENED = 2, MERGED = 2 };
 
+/* A leaf with at most one part in so many of the points is cheap to scout at every fit. */
+enum { SMALL_LEAF_PARTS = 16 };
+
 static bool repeats_a_body(const struct model *model, size_t except, const struct body *body)
 {
     bool repeats = false;
@@ -42,6 +45,10 @@ static bool revise(struct fit *fit, size_t at, bool freely, struct tree *tree)
     growth.paid = usable;
     if (!freely && (usable.count == 1 || fit->is_thorough || best.clause.table.rows == 0)) {
         draft_choose(&best, draft_grow(fit, &growth, tree));
+        /* The exceptions to a rule may hang on a field that matters nowhere else. */
+        size_t had = fit->usable.count;
+        scout_leaves(fit, tree, fit->points.count / SMALL_LEAF_PARTS);
+        freely = fit->usable.count > had;
     }
     if (freely) {
         fit_settle(fit);
@@ -54,7 +61,7 @@ static bool revise(struct fit *fit, size_t at, bool freely, struct tree *tree)
         wider.gain -= body_equal(&wider.clause.body, &usable) ? 0 : LOYALTY;
         wider.cost += repeats_a_body(fit->model, at, &wider.clause.body) ? INFINITY : 0;
         draft_choose(&best, wider);
-        scout_leaves(fit, tree);
+        scout_leaves(fit, tree, SIZE_MAX);
     }
     bool stays = draft_merit(&best) > 0 &&
                  (best.clause.inherited || !repeats_a_body(fit->model, at, &best.clause.body));

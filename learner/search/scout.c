@@ -134,12 +134,13 @@ static bool awaits_the_guard(const struct fit *fit, uint32_t column)
             fit->window->columns.items[column].is_one_value);
 }
 
-void scout_leaves(struct fit *fit, const struct tree *tree)
+void scout_leaves(struct fit *fit, const struct tree *tree, size_t most_points)
 {
     for (size_t at = 1; at < tree->nodes.count; at++) {
         const struct node *node = &tree->nodes.items[at];
-        for (uint32_t column = 0; node->yes == 0 && node->loss > 2 * PROMISE_WITHIN &&
-                                  column < fit->window->columns.count;
+        for (uint32_t column = 0;
+             node->yes == 0 && node->end - node->first <= most_points &&
+             node->loss > 2 * PROMISE_WITHIN && column < fit->window->columns.count;
              column++) {
             if (awaits_the_guard(fit, column) &&
                 promise_for_guard(fit, column, tree->points.items + node->first,

@@ -5,7 +5,7 @@
 
 #include "learner/search/draft.h"
 
-/* Within each leaf of a tree that has just been grown. */
-void scout_leaves(struct fit *fit, const struct tree *tree);
+/* Within each leaf of a tree that has just been grown, up to a size. */
+void scout_leaves(struct fit *fit, const struct tree *tree, size_t most_points);
 
 #endif
