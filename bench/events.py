@@ -16,7 +16,7 @@ from statistics import geometric_mean, median
 from typing import Any
 
 from locations import DATA
-from tables import Stream, log_loss, print_header, print_row, replay
+from tables import Stream, log_loss, print_header, print_row, replay, size_of
 
 FOLDER = DATA / "events"
 SCRIPT = DATA.parent / "tools/event_peers.py"
@@ -45,10 +45,8 @@ def measure(name: str, spec: Any) -> tuple[float, float]:
     first = int(WARM_UP * len(labels))
     loss, theirs = log_loss(scores[first:], labels[first:]), peer(path, name)
     ratios = loss / float(theirs["log_loss"]), result["cpu_s"] / float(theirs["cpu_s"])
-    lines = result["program"].splitlines()
     print_row(name, f"{loss:.4f}", *(f"{ratio:.2f}" for ratio in ratios),
-              f"{sum(line.endswith(' {') for line in lines)} / "
-              f"{sum(line.startswith('    ') and ' : ' in line for line in lines)}")
+              size_of(result["program"]))
     return ratios
 
 

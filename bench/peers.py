@@ -1,4 +1,4 @@
-"""River and Vowpal Wabbit, untuned, scoring and then learning each row of a stream.
+"""River and Vowpal Wabbit, untuned, scoring each row and learning it `delay` rows later.
 
 Linear models get clipped running z-scores and indicators. Trees get each category as its share of
 anomalies so far, which serves them better than the category itself.
@@ -7,7 +7,7 @@ import importlib
 import math
 import tempfile
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -55,42 +55,48 @@ def for_linear_models(examples: list[Example]) -> Features:
         yield features, example.label
 
 
-def for_trees(examples: list[Example]) -> Features:
+def for_trees(examples: list[Example], delay: int) -> Features:
     tallies: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0])
     anomalies = 0
     for row, example in enumerate(examples):
-        pull = RARE_CATEGORY_ROWS * (anomalies + 0.5) / (row + 1)
+        pull = RARE_CATEGORY_ROWS * (anomalies + 0.5) / (max(0, row - delay) + 1)
         features = dict(example.numbers)
         for category in example.categories:
             tally = tallies[category]
             features[category[0]] = (tally[1] + pull) / (tally[0] + RARE_CATEGORY_ROWS)
-            tally[0] += 1
-            tally[1] += example.label
-        anomalies += example.label
+        if row >= delay:
+            known = examples[row - delay]
+            anomalies += known.label
+            for category in known.categories:
+                tallies[category][0] += 1
+                tallies[category][1] += known.label
         yield features, example.label
 
 
-def run_river(model: Any, rows: Features) -> list[float]:
+def run_river(model: Any, rows: Features, delay: int) -> list[float]:
     scores = []
+    waiting: deque[tuple[dict[str, float], bool]] = deque()
     for features, label in rows:
         scores.append((model.predict_proba_one(features) or {True: 0.5}).get(True, 0.0))
-        model.learn_one(features, label)
+        waiting.append((features, label))
+        if len(waiting) > delay:
+            model.learn_one(*waiting.popleft())
     return scores
 
 
-def hoeffding_tree(examples: list[Example]) -> list[float]:
-    return run_river(river("tree").HoeffdingTreeClassifier(), for_trees(examples))
+def hoeffding_tree(examples: list[Example], delay: int = 0) -> list[float]:
+    return run_river(river("tree").HoeffdingTreeClassifier(), for_trees(examples, delay), delay)
 
 
-def forest(examples: list[Example]) -> list[float]:
+def forest(examples: list[Example], delay: int = 0) -> list[float]:
     return run_river(river("ensemble").AdaptiveRandomForestClassifier(n_models=10, seed=0),
-                     for_trees(examples))
+                     for_trees(examples, delay), delay)
 
 
-def softmax(examples: list[Example], optimiser: Any = None) -> list[float]:
+def softmax(examples: list[Example], delay: int, optimiser: Any = None) -> list[float]:
     rows = (({**features, "intercept": 1.0}, label)
             for features, label in for_linear_models(examples))
-    return run_river(river("linear_model").SoftmaxRegression(optimiser), rows)
+    return run_river(river("linear_model").SoftmaxRegression(optimiser), rows, delay)
 
 
 def vw_lines(examples: list[Example]) -> Iterator[str]:
@@ -102,11 +108,10 @@ def vw_lines(examples: list[Example]) -> Iterator[str]:
         yield f"{1 if label else -1} | {' '.join(words)}\n"
 
 
-def vowpal_wabbit_natively(examples: list[Example]) -> tuple[list[float], float]:
-    """Its scores, and the CPU seconds that it takes over a file that is already in its format."""
+def vowpal_wabbit_on(lines: list[str]) -> tuple[list[float], float]:
     workspace = importlib.import_module("vowpalwabbit").Workspace
     with tempfile.NamedTemporaryFile("w") as data, tempfile.NamedTemporaryFile("r") as scores:
-        data.writelines(vw_lines(examples))
+        data.writelines(lines)
         data.flush()
         workspace(f"{VW_OPTIONS} -d {data.name} -p {scores.name}").finish()
         started = time.process_time()
@@ -114,10 +119,26 @@ def vowpal_wabbit_natively(examples: list[Example]) -> tuple[list[float], float]
         return [float(line) for line in scores], time.process_time() - started
 
 
-PEERS: dict[str, Callable[[list[Example]], list[float]]] = {
+def vowpal_wabbit_seconds(examples: list[Example]) -> float:
+    """The CPU time that it takes over a file that is already in its format."""
+    return vowpal_wabbit_on(list(vw_lines(examples)))[1]
+
+
+def vowpal_wabbit(examples: list[Example], delay: int) -> list[float]:
+    """A line without a label is only scored."""
+    labelled = list(vw_lines(examples))
+    lines = []
+    for row, line in enumerate(labelled):
+        lines.append(line[line.index("|"):])
+        if row >= delay:
+            lines.append(labelled[row - delay])
+    return [p for p, line in zip(vowpal_wabbit_on(lines)[0], lines) if line.startswith("|")]
+
+
+PEERS: dict[str, Callable[[list[Example], int], list[float]]] = {
     "Hoeffding tree": hoeffding_tree,
     "forest": forest,
     "softmax": softmax,
-    "softmax, AdaGrad": lambda examples: softmax(examples, river("optim").AdaGrad(0.1)),
-    "Vowpal Wabbit": lambda examples: vowpal_wabbit_natively(examples)[0],
+    "softmax, AdaGrad": lambda rows, delay: softmax(rows, delay, river("optim").AdaGrad(0.1)),
+    "Vowpal Wabbit": vowpal_wabbit,
 }

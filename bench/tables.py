@@ -51,21 +51,32 @@ def replay(stream: Stream, *options: str) -> Any:
     """The result of `blpctl replay`, with the process's CPU time as `cpu_s`."""
     command = [str(BLPCTL), "replay", str(stream.path), "--json", "--label", stream.label,
                "--ignore", ",".join(stream.ignore), "--category", ",".join(stream.category)]
-    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE) as process:
+    with tempfile.TemporaryFile("w+") as warnings, subprocess.Popen(
+            [*command, *options], stdout=subprocess.PIPE, stderr=warnings) as process:
         assert process.stdout is not None
         output = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
+        _, status, usage = os.wait4(process.pid, 0)
+        if status != 0:
+            warnings.seek(0)
+            raise SystemExit(warnings.read())
     return {**json.loads(output), "cpu_s": usage.ru_utime + usage.ru_stime}
 
 
-def replay_with_scores(stream: Stream) -> tuple[Any, list[float]]:
+def replay_with_scores(stream: Stream, *options: str) -> tuple[Any, list[float]]:
     with tempfile.NamedTemporaryFile("r") as scores:
-        return replay(stream, "--scores", scores.name), [float(line) for line in scores]
+        return replay(stream, "--scores", scores.name, *options), list(map(float, scores))
 
 
 def log_loss(scores: list[float], labels: list[bool]) -> float:
     return -sum(math.log(min(max(p if label else 1 - p, 1e-6), 1 - 1e-6))
                 for p, label in zip(scores, labels)) / len(labels)
+
+
+def size_of(program: str) -> str:
+    """Its clauses and their rows, the base rate aside."""
+    lines = program.splitlines()
+    return (f"{sum(line.endswith(' {') for line in lines)} / "
+            f"{sum(line.startswith('    ') and ' : ' in line for line in lines)}")
 
 
 def print_row(*cells: object) -> None:

@@ -36,7 +36,7 @@ def measure(stream: Stream) -> list[float]:
     rivals: list[tuple[Callable[[], float], int]] = [
         (lambda: rate_of(peers.hoeffding_tree, examples), TURNS),
         (lambda: rate_of(peers.forest, examples[:FOREST_ROWS]), 1),
-        (lambda: len(examples) / peers.vowpal_wabbit_natively(examples)[1], 1)]
+        (lambda: len(examples) / peers.vowpal_wabbit_seconds(examples), 1)]
     ours = [replay_rate(stream, len(examples))]
 
     def turn(rival: Callable[[], float]) -> float:

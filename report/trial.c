@@ -4,6 +4,9 @@
 
 /* Examples that the model has not learned from show its true precision, once there are enough. */
 enum { ENOUGH_ALARMS = 100, ENOUGH_EXAMPLES = 200 };
+
+/* Beyond both of these, older examples would hardly change a share. */
+enum { AMPLE_ALARMS = 500, AMPLE_EXAMPLES = 4096 };
 /* Of one column. A learned table has fewer. */
 enum { MOST_PATTERNS = 48 };
 
@@ -59,6 +62,7 @@ static void score_rows(struct work *work, double threshold, uint64_t frozen_at,
         const struct recent_row *example = &work->recent->rows.items[row];
         bool is_seen = example->example < frozen_at;
         if ((is_seen && work->trial->is_unseen && alarms >= ENOUGH_ALARMS) ||
+            (alarms >= AMPLE_ALARMS && work->rows.count >= AMPLE_EXAMPLES) ||
             (example->example + 1 == born && work->rows.count >= ENOUGH_EXAMPLES)) {
             return;
         }

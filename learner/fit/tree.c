@@ -94,16 +94,20 @@ static size_t partition(struct grower *grower, const struct split *split, struct
     const struct column *column = &grower->fitter->window->columns.items[split->column];
     bool *sides = mem_alloc(column_span(column), sizeof *sides);
     uint32_t undecided = split_sides(split, column, sides);
+    /* Moving a point as soon as its side is known would stall on each one. */
+    bool *matches = mem_alloc_unzeroed(count + 1);
+    for (size_t i = 0; i < count; i++) {
+        uint16_t cell = column->cells[points[i].slot];
+        matches[i] = cell == undecided ? split_matches(split, column, points[i].slot) : sides[cell];
+    }
     size_t yes = 0;
     size_t no = 0;
     for (size_t i = 0; i < count; i++) {
-        struct point point = points[i];
-        uint16_t cell = column->cells[point.slot];
-        bool matches = cell == undecided ? split_matches(split, column, point.slot) : sides[cell];
-        points[yes] = grower->spare[no] = point;
-        yes += matches;
-        no += !matches;
+        *(matches[i] ? &points[yes] : &grower->spare[no]) = points[i];
+        yes += matches[i];
+        no += !matches[i];
     }
+    free(matches);
     memcpy(points + yes, grower->spare, no * sizeof *points);
     free(sides);
     return yes;

@@ -23,8 +23,16 @@ static const double TELLING_PER_RUN = 12;
 /* A play seldom wins more nats than the square of its promise, over this. */
 static const double HOPE = 0.5;
 
-static float dot(const float *left, const float *right, size_t parts)
+/* Most blocks have all their parts, whose halves are summed side by side, which is quicker. */
+static inline float dot(const float *left, const float *right, size_t parts)
 {
+    if (parts == BLOCK_PARTS) {
+        float sums[BLOCK_PARTS / 2];
+        for (size_t i = 0; i < COUNT_OF(sums); i++) {
+            sums[i] = left[i] * right[i] + left[i + COUNT_OF(sums)] * right[i + COUNT_OF(sums)];
+        }
+        return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    }
     float sum = 0;
     for (size_t i = 0; i < parts; i++) {
         sum += left[i] * right[i];
@@ -206,16 +214,17 @@ static size_t cut_blocks(const struct series *series, const double *sums, size_t
     assert(length > 0);
     size_t parts = parts_of(length);
     size_t step = length / parts;
+    double scale = sign / (double)step;
+    double share = 1 / (double)parts;
     size_t blocks = 0;
     for (size_t first = 0; first + length <= series->count;) {
         if (series->threads[first] != series->threads[first + length - 1]) {
             first++;
             continue;
         }
-        double level = (sums[first + length] - sums[first]) / (double)parts;
+        double level = (sums[first + length] - sums[first]) * share;
         for (size_t i = 0; i < parts; i++, first += step) {
-            out[blocks * parts + i] =
-                (float)(sign * (sums[first + step] - sums[first] - level) / (double)step);
+            out[blocks * parts + i] = (float)(scale * (sums[first + step] - sums[first] - level));
         }
         blocks++;
     }

@@ -228,7 +228,7 @@ bool guard_look_within(struct guard *guard, uint32_t column, struct evidence par
         settle(guard, column, part, PART_SHARE * instalment(standing->turns, 32) / parts);
     /* One look a fit is all that is staked on. The rest only saves time, so a near miss has little.
      */
-    double rest = standing->need == NEED_EXAMPLES ? 1 - standing->progress : 1;
+    double rest = (standing->need == NEED_EXAMPLES ? 1 : 2) * (1 - standing->progress);
     standing->rests_until =
         guard->window->seen + 1 + (uint64_t)(rest * (double)window_size(guard->window) / 4);
     return cleared;

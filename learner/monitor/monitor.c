@@ -140,7 +140,8 @@ static bool is_promising(const struct monitor *monitor)
         struct rate whole = errors_whole(count, monitor->episode);
         struct rate now = errors_rate(count, monitor->episode);
         double allowed = limit * whole.trials;
-        promising = promising && rate_bound(&now, false) <= limit &&
+        bool is_over = now.errors > limit * now.trials && rate_excludes(&now, limit);
+        promising = promising && !is_over &&
                     whole.errors <= allowed + sqrt(allowed * (1 - limit) * whole.spread) / 2;
     }
     return promising;
