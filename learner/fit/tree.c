@@ -12,6 +12,9 @@ static const double STAYING_SHARE = 0.7;
 /* Of the prior on a child's step from its parent. */
 static const double STIFFNESS = 1.5;
 
+/* Nats for a split that had several columns to choose from. */
+static const double COLUMN_CHOICE = 1;
+
 struct grower {
     struct tree *tree;
     struct fitter *fitter;
@@ -52,7 +55,9 @@ static void find_offers(struct grower *grower, size_t at)
 
 static double price_of(const struct grower *grower, const struct split *split)
 {
-    double price = grower->fitter->caution * split->cost + grower->fitter->row_price;
+    bool chooses = grower->growth->column_count > 1 && grower->growth->inflation == 0;
+    double price = grower->fitter->caution * split->cost + grower->fitter->row_price +
+                   (chooses ? COLUMN_CHOICE : 0);
     return body_has(&grower->body, split->column)           ? price
            : body_has(&grower->growth->paid, split->column) ? price * STAYING_SHARE
                                                             : price + grower->growth->literal_price;

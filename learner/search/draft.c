@@ -16,7 +16,7 @@ static const double TRUSTED_ROWS = 2000;
 static const double STAYING_CREDIT = 0.5;
 
 /* Damps the revision of a learned table's effects. */
-static const double STEP_PRECISION = 0.3;
+static const double STEP_PRECISION = 3;
 
 struct growth growth_on(struct fit *fit, const uint32_t *columns, size_t count)
 {
