@@ -28,7 +28,7 @@ const struct key CONFIG_KEYS[] = {
      .help = "approved serves the approved model once there is one; latest always the live one."},
 
     {KEY(learner.admission, KEY_CHOICE, "guarded"), WORDS("guarded", "greedy"),
-     .help = "guarded admits a field once it has won the shuffle bet; greedy climbs likelihood."},
+     .help = "guarded admits a field once it has won its bets; greedy climbs likelihood."},
     {KEY(learner.alpha, KEY_REAL, "0.05"), .least = 0, .above_least = true, .most = 1,
      .help = "The chance of ever admitting any redundant field."},
     {KEY(learner.cpt, KEY_CHOICE, "real"), WORDS("real", "binary"),
@@ -42,7 +42,7 @@ const struct key CONFIG_KEYS[] = {
     {KEY(learner.max_clauses, KEY_WHOLE, "15"), .least = 1, .most = 256,
      .help = "Most learned clauses."},
     {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = 65536,
-     .help = "Most fields to learn from at once. A number takes about 290 KiB, a category 160."},
+     .help = "Most fields to learn from at once. A number takes 400 KiB, a category from 80."},
     {KEY(learner.max_links, KEY_WHOLE, "3"), .least = 0, .most = 8,
      .help = "Most links between a situation and an entity that a clause reads."},
 

@@ -112,7 +112,7 @@ static void advise_on_structure(struct json *json, const struct report *report)
             age_needed - stable->figure);
     }
     if (is(report, CHECK_EVIDENCE, CHECK_FAIL)) {
-        json_say(json, "Do not trust the fields that have not won the shuffle bet. %s",
+        json_say(json, "Do not trust the fields that have not won their bets. %s",
                  report->settings.admission == ADMISSION_GREEDY
                      ? "The setting `learner.admission: guarded` keeps them out."
                      : "Keep labelling until they win it or go.");

@@ -6,7 +6,7 @@
 #include "report/json.h"
 #include "report/service.h"
 
-/* With fewer examples of either kind, hardly any field can win the shuffle bet. */
+/* With fewer examples of either kind, hardly any field can win its bets. */
 enum { FEWEST_OF_A_KIND = 20 };
 
 static void lack_of_examples(struct json *json, const char *kind, uint64_t count)

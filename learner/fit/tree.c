@@ -118,12 +118,6 @@ static size_t partition(struct grower *grower, const struct split *split, struct
     return yes;
 }
 
-static bool is_a_flag(const struct column *column)
-{
-    uint32_t cell = 0;
-    return column->dictionary.entries.count == 2 && column_find(column, blp_boolean(true), &cell);
-}
-
 static void divide(struct grower *grower, size_t at, struct split split)
 {
     struct tree *tree = grower->tree;
@@ -135,7 +129,7 @@ static void divide(struct grower *grower, size_t at, struct split split)
     }
     /* A new code must go with the rest, and not fall through to a row that is about other cases. */
     if (split.kind == SPLIT_AMONG && grower->growth->column_count != 1 &&
-        !is_a_flag(&grower->fitter->window->columns.items[split.column])) {
+        !column_is_a_flag(&grower->fitter->window->columns.items[split.column])) {
         split.rest_is_known = false;
     }
     size_t middle =

@@ -102,8 +102,7 @@ static struct check check_evidence(const struct monitor *monitor, struct buffer 
                 continue;
             }
             body_add(&named, body->columns[j]);
-            SAY(detail, "%s%s",
-                lacking == 0 ? "may be chance, having not won the shuffle bet: " : ", ",
+            SAY(detail, "%s%s", lacking == 0 ? "may be chance, having not won their bets: " : ", ",
                 column->feature->text.field);
             lacking++;
         }
@@ -112,7 +111,7 @@ static struct check check_evidence(const struct monitor *monitor, struct buffer 
         SAY(detail, "no field has won its bet, so the scores only follow the latest labels");
         return (struct check){CHECK_FAIL, 0, 0};
     }
-    SAY(detail, "%s", lacking == 0 ? "every learned field has won the shuffle bet" : "");
+    SAY(detail, "%s", lacking == 0 ? "every learned field has won its bets" : "");
     return passes_if(lacking == 0, lacking, 0);
 }
 

@@ -71,7 +71,9 @@ static void search_order(struct member_search *search, uint32_t quantity)
 void search_orders(struct member_search *search)
 {
     for (uint32_t at = 0; search->table->is_ordered && at < search->quantities.count; at++) {
-        if (search->quantities.items[at].kind == MEASURE_NONE) {
+        /* "False before true" would only be a roundabout way to say that some member is false. */
+        if (search->quantities.items[at].kind == MEASURE_NONE &&
+            !column_is_a_flag(search->quantities.items[at].column)) {
             search_order(search, at);
         }
     }

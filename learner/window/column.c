@@ -32,6 +32,12 @@ uint32_t column_commonest(const struct column *column, size_t slots)
     return commonest;
 }
 
+bool column_is_a_flag(const struct column *column)
+{
+    uint32_t cell = 0;
+    return column->dictionary.entries.count == 2 && column_find(column, blp_boolean(true), &cell);
+}
+
 static void make_room_for_numbers(struct column *column)
 {
     if (column->numbers == NULL) {

@@ -82,6 +82,9 @@ static inline struct blp_term column_read_numeral(const struct column *column,
                : value;
 }
 
+/* Whether its categories are true and false. */
+bool column_is_a_flag(const struct column *column);
+
 void column_store(struct column *column, size_t slot, struct blp_term value);
 
 /* The commonest cell of the first `slots` that is not unknown, if there is one. */

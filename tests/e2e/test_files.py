@@ -18,9 +18,9 @@ def make_rows(count=200):
     rows = []
     for i in range(count):
         port = chance.choice(["Malmö", "Le Havre", "Köln, Süd; Kai", 'Pier "9"'])
-        code = chance.choice(["007", "120", "045"])
+        code = chance.choice(["007", "120", "045", "310", "550", "880"])
         kg = round(chance.uniform(-900, 3000), 2)
-        label = (kg > 2200 or port == "Malmö" or code == "120") != (i % 31 == 5)
+        label = (kg > 2200 or port == "Malmö" or code in ("007", "120")) != (i % 31 == 5)
         rows.append([port, code, None if i % 17 == 3 else kg, chance.randint(1, 20) * 450,
                      chance.random() < .5, label])
     return rows
