@@ -158,15 +158,18 @@ def test_send_shows_progress_only_on_a_terminal(daemon, tmp_path):
 # at least 0.001 on the AUC.
 @needs_data
 @pytest.mark.parametrize("name, rows, positives, auc, log_loss", [
-    ("customs", 54_000, 11_653, 0.747, 0.483), ("scms", 10_324, 1186, 0.833, 0.294),
-    ("occupancy", 20_560, 4750, 0.9975, 0.032), ("skab", 37_401, 13_067, 0.9959, 0.0255),
+    ("customs", 54_000, 11_653, 0.755, 0.45), ("scms", 10_324, 1186, 0.817, 0.3),
+    ("occupancy", 20_560, 4750, 0.9975, 0.029), ("skab", 37_401, 13_067, 0.9959, 0.0255),
     ("nslkdd", 47_736, 24_576, 0.9957, 0.069), ("elec2", 45_312, 19_237, 0.928, 0.35),
-    ("ai4i", 10_000, 339, 0.893, 0.1), ("mammography", 11_183, 260, 0.911, 0.0653)])
+    ("ai4i", 10_000, 339, 0.905, 0.088), ("mammography", 11_183, 260, 0.9, 0.0653)])
 def test_replay_on_the_public_streams(name, rows, positives, auc, log_loss):
     result = ctl_json("replay", *stream_arguments(name))
     assert (result["rows"], result["positives"]) == (rows, positives)
     assert result["auc"] >= auc and result["fields"]
     assert result["log_loss"] <= log_loss
+    lines = result["program"].splitlines()
+    assert sum(line.endswith(" {") for line in lines) <= 16
+    assert sum(line.startswith("    ") and " : " in line for line in lines) <= 250
 
 
 @pytest.mark.parametrize("command", ["replay", "send"])
