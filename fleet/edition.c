@@ -85,6 +85,21 @@ static void archive_fields(struct archive *archive, field_list *fields)
     }
 }
 
+/* Saving stores each value back, and the loop may be reading the original. */
+static void archive_profile(struct archive *archive, struct profile **profile)
+{
+    if (archive_loading(archive) || *profile == NULL) {
+        profile_archive(archive, archive_loading(archive) ? profile : &(struct profile *){NULL});
+        return;
+    }
+    struct profile copy = {.alarm_share = (*profile)->alarm_share,
+                           .alarms = (*profile)->alarms,
+                           .quiet = (*profile)->quiet};
+    VEC_COPY(&copy.fields, &(*profile)->fields);
+    profile_archive(archive, &(struct profile *){&copy});
+    free(copy.fields.items);
+}
+
 static void archive_models(struct archive *archive, struct snapshot *snapshot, struct terms *terms)
 {
     archive_bool(archive, &terms->serve_latest);
@@ -99,8 +114,8 @@ static void archive_models(struct archive *archive, struct snapshot *snapshot, s
     archive_double(archive, &report->approved_at_s);
     frozen_archive(archive, &snapshot->live);
     frozen_archive(archive, &report->approved.model);
-    profile_archive(archive, &snapshot->live_profile);
-    profile_archive(archive, &snapshot->approved_profile);
+    archive_profile(archive, &snapshot->live_profile);
+    archive_profile(archive, &snapshot->approved_profile);
     archive_require(archive,
                     snapshot->live != NULL && snapshot->live_profile != NULL &&
                         (report->approved.model == NULL || snapshot->approved_profile != NULL));

@@ -68,7 +68,7 @@ static void write_hub(struct json *json, const struct fleet_view *view,
                       struct fleet_subject subject)
 {
     json_whole(json, "seq", subject.seq);
-    json_whole(json, "erasures", view->erasures);
+    json_whole(json, "erasures", fleet_erasures_under_way(view, subject.erasure_seq));
     json_whole(json, "strays", view->strays.counts[subject.number]);
     if (subject.may_name_ids) {
         write_strays(json, &view->strays, subject.number);

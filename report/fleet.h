@@ -35,7 +35,8 @@ struct fleet_view {
     uint64_t dropped, seq;
     /* At a hub. */
     VEC(struct gate_view) gates;
-    uint64_t erasures; /* that are not yet complete */
+    uint64_t erasures;    /* that are not yet complete */
+    uint64_t erasure_seq; /* the last that this knows of */
     struct stray_list strays;
 };
 
@@ -44,10 +45,17 @@ struct fleet_subject {
     const struct config *config;
     const char *detector;
     uint32_t number;
-    uint64_t seq;     /* that the hub's scores reflect */
-    uint64_t backlog; /* a gate's */
+    uint64_t seq;         /* that the hub's scores reflect */
+    uint64_t backlog;     /* a gate's */
+    uint64_t erasure_seq; /* the hub's last */
     bool may_name_ids;
 };
+
+/* One counts from its commit on, before the view has it. */
+static inline uint64_t fleet_erasures_under_way(const struct fleet_view *view, uint64_t erasure_seq)
+{
+    return view->erasures + (view->erasure_seq != erasure_seq);
+}
 
 /* An object. */
 void fleet_to_json(struct json *json, const char *key, const struct fleet_view *view,

@@ -4,7 +4,7 @@
 #include "storage/sql.h"
 
 /* The values are stored. */
-enum worth { WORTH_QUIET, WORTH_FLAGGED, WORTH_LABEL };
+enum worth { WORTH_QUIET, WORTH_FLAGGED, WORTH_KEEPING };
 
 /* Room is made for this part of the rows at a time, since finding them may take a scan. */
 enum { TRIM_PARTS = 32 };
@@ -34,7 +34,7 @@ static bool load(struct store *store, struct error *error)
 static enum worth worth_of(const struct item *item)
 {
     if (item->kind != ITEM_DECISION) {
-        return item->kind == ITEM_LABEL ? WORTH_LABEL : WORTH_QUIET;
+        return WORTH_KEEPING;
     }
     return item->decision.selection.kind == SELECTION_QUIET ? WORTH_QUIET : WORTH_FLAGGED;
 }
@@ -129,8 +129,7 @@ bool outbox_read(struct store *store, uint64_t *number, size_t enough_bytes, str
 }
 
 /* Deletes up to `most` rows, of those before `before`. */
-static bool cut(struct store *store, uint64_t most, uint64_t before, bool *more,
-                struct error *error)
+static bool cut(struct store *store, uint64_t most, uint64_t before, struct error *error)
 {
     struct outbox_counts *counts = &store->outbox;
     uint64_t wanted = most < MOST_DELETED_AT_ONCE ? most : MOST_DELETED_AT_ONCE;
@@ -144,7 +143,7 @@ static bool cut(struct store *store, uint64_t most, uint64_t before, bool *more,
     }
     uint64_t deleted = (uint64_t)sqlite3_changes(store->db);
     uint64_t dropped = 0;
-    for (enum worth worth = WORTH_QUIET; worth < WORTH_LABEL && deleted + dropped < wanted;
+    for (enum worth worth = WORTH_QUIET; worth < WORTH_KEEPING && deleted + dropped < wanted;
          worth++) {
         if (!sql_run(store,
                      "DELETE FROM outbox WHERE number IN (SELECT number FROM outbox AS old"
@@ -159,7 +158,7 @@ static bool cut(struct store *store, uint64_t most, uint64_t before, bool *more,
     }
     counts->rows -= deleted + dropped;
     counts->backlog -= dropped;
-    *more = *more || deleted + dropped == MOST_DELETED_AT_ONCE;
+
     return deleted + dropped == 0 ||
            sql_run(store, "UPDATE fleet SET trimmed = max(trimmed, ?), dropped = dropped + ?",
                    VALUES(WHOLE(last), WHOLE(dropped)), error);
@@ -170,18 +169,26 @@ bool outbox_trim(struct store *store, const struct retention *limits, bool *more
 {
     const struct outbox_counts *counts = &store->outbox;
     uint64_t bytes = 0;
-    if (!load(store, error) || !store_used_bytes(store, &bytes, error)) {
+    uint64_t exempt = 0; /* as checkpoints are */
+    if (!load(store, error) || !store_used_bytes(store, &bytes, error) ||
+        !sql_whole(store,
+                   "SELECT (SELECT total(length(state)) FROM parts)"
+                   " + (SELECT total(length(state)) FROM checkpoints)",
+                   NULL, &exempt, error)) {
         return false;
     }
+    uint64_t rows = counts->rows;
     uint64_t excess = limits->decisions > 0 && counts->rows > limits->decisions
                           ? counts->rows - limits->decisions
                           : 0;
-    bool is_over = excess > 0 || (limits->bytes > 0 && bytes > limits->bytes);
+    bool is_over = excess > 0 || (limits->bytes > 0 && bytes > limits->bytes + exempt);
     double oldest_us = ((double)store->now_ms - limits->days * 86400e3) * 1000;
-    return sql_run(store, "UPDATE fleet SET confirmed = ?1 WHERE confirmed != ?1",
-                   VALUES(WHOLE(counts->confirmed)), error) &&
-           (!is_over || cut(store, excess + 1 + (counts->rows - excess) / TRIM_PARTS, INT64_MAX,
-                            more, error)) &&
-           (limits->days <= 0 || oldest_us <= 0 ||
-            cut(store, MOST_DELETED_AT_ONCE, (uint64_t)oldest_us, more, error));
+    bool good = sql_run(store, "UPDATE fleet SET confirmed = ?1 WHERE confirmed != ?1",
+                        VALUES(WHOLE(counts->confirmed)), error) &&
+                (!is_over ||
+                 cut(store, excess + 1 + (counts->rows - excess) / TRIM_PARTS, INT64_MAX, error)) &&
+                (limits->days <= 0 || oldest_us <= 0 ||
+                 cut(store, MOST_DELETED_AT_ONCE, (uint64_t)oldest_us, error));
+    *more = *more || (is_over ? counts->rows < rows : rows - counts->rows == MOST_DELETED_AT_ONCE);
+    return good;
 }

@@ -72,7 +72,8 @@ void server_fleet_to_json(const struct server *server, const struct served_detec
         fleet_to_json(json, key, &server->fleet,
                       (struct fleet_subject){&server->config, detector->config.name,
                                              detector->number, server->learned_seq,
-                                             server->pipeline->unconfirmed_items, may_name_ids});
+                                             server->pipeline->unconfirmed_items,
+                                             server->pipeline->last_erasure, may_name_ids});
     }
 }
 

@@ -71,7 +71,8 @@ static bool tell_the_fleet(struct forgetting *work, enum fleet_role role,
         return orders_note_done(work->store, request->order, error);
     }
     return parts_keep_only(work->store, &(field_list){0}, error) &&
-           (role != FLEET_HUB || orders_add(work->store, request->name, work->marker.seq, error));
+           (role == FLEET_HUB ? orders_add(work->store, request->name, work->marker.seq, error)
+                              : orders_remove(work->store, INT64_MAX, error));
 }
 
 static void begin_reply(struct job *job, const struct forgetting *work)

@@ -242,7 +242,8 @@ def test_forget_reaches_the_streams_and_a_gate_that_was_away(make_fleet):
     send(south, [*traffic("s", 20), {"op": "label", "id": f"box {name}", "label": True}])
 
     assert hub.call("forget", entity=name)["pending"]
-    wait_until(lambda: view(hub)["erasures"] == 1 and not gate_of(hub, "north")["owes_erasure"])
+    assert view(hub)["erasures"] == 1
+    wait_until(lambda: [gate["owes_erasure"] for gate in view(hub)["gates"]] == [False, True])
     wait_until(lambda: not files_with(north, name) and not fleet.cluster.files_with(name))
     assert gate_of(hub, "south")["owes_erasure"] and files_with(south, name)
 
@@ -252,7 +253,7 @@ def test_forget_reaches_the_streams_and_a_gate_that_was_away(make_fleet):
     south.cable.mend()
     wait_until(lambda: fleet.cluster.files_with(name))
     hub.start()
-    wait_until(lambda: view(hub)["state"] == "live" and view(hub)["erasures"] == 0)
+    wait_until(lambda: view(hub)["erasures"] == 0)
     settle(hub, north, south)
     assert not fleet.cluster.files_with(name)
     for daemon in (hub, north, south):

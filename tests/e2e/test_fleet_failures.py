@@ -1,4 +1,5 @@
 """A fleet whose parts die, go back in time or disagree. No acknowledged label may go in silence."""
+import json
 import os
 import random
 import shutil
@@ -157,16 +158,53 @@ def test_a_backlog_loses_only_decisions_to_retention_and_says_so(make_fleet):
     gate.stop()
     gate.cable.mend()
     hub.stop()
-    wait_until(lambda: view(gate if gate.running else gate.start())["dropped"] >= 50)
+    wait_until(lambda: view(gate if gate.running else gate.start())["dropped"] == 50)
     settle(hub.start(), gate)
     assert examples(hub) == 30 and len(hub.call("history")["decisions"]) == 30
-    wait_until(lambda: (gate_of(hub, "north").get("dropped") or 0) >= 50)
+    wait_until(lambda: gate_of(hub, "north").get("dropped") == 50)
 
     gate.reload("settings reloaded")
     wait_until(lambda: sql(gate, "SELECT count(*) FROM outbox")[0][0] <= 20)
     restore(hub, backup)
     wait_until(lambda: "past this gate's retention" in str(gate_of(hub, "north").get("problems")))
     assert "past this gate's retention" in gate.log
+
+
+def test_a_stream_that_is_full_of_parcels_after_a_gap_makes_room(make_fleet):
+    fleet = make_fleet()
+    hub, gate = fleet.hub(), fleet.gate("north")
+    backup = hub.call("backup")["path"]
+    gate.teach(toy(10))
+    settle(hub, gate)
+    hub.stop()
+    with Peer(fleet.cluster.ports[0]) as peer:
+        def change(api, name, change_it):
+            info = peer.request(f"$JS.API.{api}.INFO.{name}")
+            return json.dumps(change_it(info["config"])).encode()
+
+        assert "error" not in peer.request("$JS.API.STREAM.UPDATE.blpd_parcels", change(
+            "STREAM", "blpd_parcels", lambda config: {**config, "max_bytes": 150000}))
+        assert "error" not in peer.request(
+            "$JS.API.CONSUMER.DURABLE.CREATE.blpd_parcels.hub",
+            change("CONSUMER", "blpd_parcels.hub", lambda config: {
+                "stream_name": "blpd_parcels", "config": {**config, "ack_wait": 2 * 10 ** 8}}))
+        gate.teach([{"data": {"text": f"{i}" * 4000}, "label": False} for i in range(10, 90)])
+        wait_until(lambda: "maximum bytes exceeded" in str(view(gate)["problems"]))
+        ctl("restore", backup, "--db", hub.db)
+        hub.start()
+        wait_until(lambda: examples(hub) == 90)
+
+        hub.call("forget", entity="someone")
+        wait_until(lambda: view(hub)["erasures"] == 0)
+        assert peer.request("$JS.API.STREAM.INFO.blpd_parcels")["config"]["max_bytes"] == 150000
+
+
+def test_a_gate_that_is_started_without_its_role_says_what_it_holds(make_fleet):
+    gate = make_fleet().gate("north")
+    gate.teach(toy(3))
+    gate.stop()
+    gate.arguments = []
+    assert "its hub may lack 3 of its" in gate.start().log
 
 
 def test_a_second_hub_stays_out(make_fleet):

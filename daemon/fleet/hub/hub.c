@@ -6,7 +6,14 @@
 #include "daemon/fleet/hub/outlet.h"
 #include "daemon/ops/backpressure.h"
 
-enum { PAUSE_MS = 20, RETRY_MS = 250, BEAT_MS = 1000, SHOW_MS = 250, CHECK_MS = 3000 };
+enum {
+    PAUSE_MS = 20,
+    RETRY_MS = 250,
+    BEAT_MS = 1000,
+    SHOW_MS = 250,
+    CHECK_MS = 3000,
+    SHOW_TIME_PARTS = 20
+};
 
 struct hub {
     struct member *member;
@@ -30,10 +37,12 @@ struct hub *hub_open(struct member *member, struct error *error)
         (struct leaseholder){.run = random_mark(), .first_seq = member->pipeline->stored_seq};
     parcel_intake_open(&hub->intake, member, &hub->gates);
     state_outlet_open(&hub->outlet, member, hub->lease.run);
-    if (!roll_open(&hub->gates, member->writer->store, error)) {
+    if (!roll_open(&hub->gates, member->writer->store, error) ||
+        !orders_read(member->writer->store, &hub->erasures.orders, error)) {
         hub_free(hub);
         return NULL;
     }
+    member->server->fleet.erasures = hub->erasures.orders.count;
     return hub;
 }
 
@@ -70,7 +79,8 @@ static bool prepare(struct hub *hub, struct error *error)
         return hub->has_streams;
     }
     return !is_due(&hub->check_due_ns, CHECK_MS) ||
-           (streams_check(cluster, error) && state_outlet_check(&hub->outlet, error));
+           (streams_check(cluster, &hub->intake.is_crowded, error) &&
+            state_outlet_check(&hub->outlet, error));
 }
 
 /* While the learner or the disk is behind, the parcels wait in the cluster. */
@@ -96,9 +106,9 @@ static void see_erasures_through(struct hub *hub)
     if (fleet_erasures_want_renewal(&hub->erasures, &hub->gates, hub->outlet.erased,
                                     hub->intake.waiting > 0)) {
         struct error error;
-        bool is_deleted = streams_delete(&hub->member->cluster, &error);
-        hub->has_streams = !is_deleted && error.code == ERROR_NOT_READY;
-        bool good = is_deleted && fleet_erasures_conclude(&hub->erasures, &hub->gates,
+        bool is_renewed = streams_renew(&hub->member->cluster, &error);
+        hub->has_streams = !is_renewed && error.code == ERROR_NOT_READY;
+        bool good = is_renewed && fleet_erasures_conclude(&hub->erasures, &hub->gates,
                                                           hub->outlet.erased, hub->member, &error);
         trouble_note(&hub->erasing, good ? NULL : &error);
     }
@@ -145,7 +155,10 @@ static bool read_retired(void *context, struct error *error)
 static bool read_strays(void *context, struct error *error)
 {
     struct looking *looking = context;
-    return strays_list(looking->hub->member->writer->store, &looking->view->strays, error);
+    uint64_t started = uv_hrtime();
+    bool good = strays_list(looking->hub->member->writer->store, &looking->view->strays, error);
+    looking->hub->show_due_ns += SHOW_TIME_PARTS * (uv_hrtime() - started); /* they may be many */
+    return good;
 }
 
 static bool is_listed(const char *list, const char *name)
@@ -192,6 +205,7 @@ static void show(struct hub *hub)
                                                                    : FLEET_WAITING};
     fleet_erasures_read(&hub->erasures, hub->member, &(struct error){0});
     view.erasures = hub->erasures.orders.count;
+    view.erasure_seq = hub->erasures.read_seq;
     if (hub->lease.notice != NULL) {
         VEC_PUSH(&view.problems, mem_text(hub->lease.notice));
     }
@@ -199,10 +213,7 @@ static void show(struct hub *hub)
     trouble_list(&hub->storing, &view.problems);
     trouble_list(&hub->erasing, &view.problems);
     list_gates(hub, &view);
-    uint64_t started = uv_hrtime();
     member_on_writer(hub->member, read_strays, &(struct looking){hub, &view}, &(struct error){0});
-    hub->show_due_ns +=
-        view.strays.oldest.count > 0 ? 20 * (uv_hrtime() - started) : 0; /* they may be many */
     member_show(hub->member, &view);
 }
 

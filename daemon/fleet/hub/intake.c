@@ -8,6 +8,8 @@
 /* A gate that only gives signs of life is stored this seldom. */
 enum { HEARD_STORED_S = 60 };
 
+enum { LASTING_GAP_TIMES = 3 };
+
 void parcel_intake_open(struct parcel_intake *intake, struct member *member, roll *gates)
 {
     *intake = (struct parcel_intake){member, .gates = gates};
@@ -57,25 +59,40 @@ static bool accept_items(struct parcel_intake *intake, struct known_gate *gate,
     return true;
 }
 
-/* Returns whether the stream may let the parcel go. One that follows a gap stays until that is
- * filled. */
+/* Returns whether the stream may let the parcel go. It is kept while there is room, since the gap
+ * may be only one in the order of delivery, or the gate may never return. */
+static bool take_after_gap(const struct parcel_intake *intake, struct known_gate *gate,
+                           const struct parcel *parcel, uint64_t times)
+{
+    /* To send again what is being held back would only fill the stream. */
+    bool is_held = gate_problem(gate) != NULL && gate->problem.code == ERROR_CONFLICT;
+    bool has_items = parcel->last > parcel->previous;
+    if (times == 1 && !is_held) {
+        gate->has_news = gate->has_news || gate->refused_round != parcel->round;
+        gate->refused_round = parcel->round;
+    }
+    if (has_items && times >= LASTING_GAP_TIMES && !is_held) {
+        struct error error;
+        error_set(&error, ERROR_NOT_READY,
+                  "the hub lacks some of what it sent, and waits for it to send that again");
+        gate_note_problem(gate, &error);
+    }
+    return !has_items || (times >= LASTING_GAP_TIMES && intake->is_crowded);
+}
+
+/* Likewise. */
 static bool take_parcel(struct parcel_intake *intake, struct known_gate *gate,
-                        const struct parcel *parcel, bool is_first)
+                        const struct parcel *parcel, uint64_t times)
 {
     bool has_new_items = parcel->last > gate->record.received && parcel->last > parcel->previous;
     if (parcel->previous > gate->record.received ||
         (has_new_items && !slice_join(&parcel->slice, &gate->partial))) {
-        /* To send again what is being held back would only fill the stream. */
-        if (is_first && !(gate_problem(gate) != NULL && gate->problem.code == ERROR_CONFLICT)) {
-            gate->has_news = gate->has_news || gate->refused_round != parcel->round;
-            gate->refused_round = parcel->round;
-        }
-        return !has_new_items;
+        return take_after_gap(intake, gate, parcel, times);
     }
     if (has_new_items && slice_is_last(&parcel->slice) && !accept_items(intake, gate, parcel)) {
         return false;
     }
-    gate->record.erased = is_first ? parcel->erased : gate->record.erased;
+    gate->record.erased = times == 1 ? parcel->erased : gate->record.erased;
     return true;
 }
 
@@ -104,8 +121,8 @@ static bool take_delivery(struct parcel_intake *intake, const struct delivery *d
                 delivery->gate);
     } else if (is_read) {
         note_heard(gate, delivery);
-        may_go = take_parcel(intake, gate, &message.parcel, delivery->is_first);
-        if (delivery->is_first) {
+        may_go = take_parcel(intake, gate, &message.parcel, delivery->times);
+        if (delivery->times == 1) {
             struct gate_status old = gate->status;
             gate->status = message.parcel.status;
             message.parcel.status = old;

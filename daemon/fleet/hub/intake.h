@@ -18,6 +18,8 @@ struct parcel_intake {
     field_list detectors; /* their names, as the server has them */
     uint32_t numbers[MAX_DETECTORS];
     uint64_t waiting; /* parcels in the stream */
+    bool is_crowded;  /* the stream is, so parcels that follow a gap must make room for those that
+                         fill it */
     /* What has been accepted, and awaits its commit. */
     VEC(struct parcel_items) accepted;
     deliveries unacknowledged;

@@ -66,7 +66,7 @@ bool roll_counts(const roll *gates, const struct known_gate *gate)
 
 void gate_note_problem(struct known_gate *gate, const struct error *problem)
 {
-    if (gate_problem(gate) == NULL) {
+    if (gate_problem(gate) == NULL || gate->problem.code != problem->code) {
         journal(JOURNAL_ERROR, "fleet: the gate %s: %s", gate->record.name, problem->message);
         gate->has_news = true;
     }

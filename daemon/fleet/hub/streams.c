@@ -4,6 +4,9 @@
 
 enum { FETCH_MS = 100, MOST_FETCHED = 32 };
 
+/* So that a hub that is away cannot fill the servers, and find no room for its lease. */
+static const int64_t MOST_PARCEL_BYTES = INT64_C(1) << 30;
+
 static const int64_t REDELIVERY_NS = INT64_C(5000000000);
 
 static struct subject parcels_name(const struct cluster *cluster)
@@ -64,6 +67,7 @@ static bool prepare_parcels(struct cluster *cluster, struct error *error)
     config.SubjectsLen = 1;
     config.Retention = js_WorkQueuePolicy;
     config.Discard = js_DiscardNew;
+    config.MaxBytes = MOST_PARCEL_BYTES;
     config.Replicas = fleet_replicas(&cluster->config);
     return cluster_check(cluster, js_AddStream(NULL, cluster->stream_context, &config, NULL, NULL),
                          "make the streams", error);
@@ -105,42 +109,62 @@ bool streams_prepare(struct cluster *cluster, struct error *error)
            subscribe(cluster, error);
 }
 
-bool streams_check(struct cluster *cluster, struct error *error)
+bool streams_check(struct cluster *cluster, bool *is_crowded, struct error *error)
 {
-    jsConsumerInfo *info = NULL;
-    natsStatus status = js_GetConsumerInfo(&info, cluster->stream_context,
-                                           parcels_name(cluster).text, CONSUMER, NULL, NULL);
-    jsConsumerInfo_Destroy(info);
-    return cluster_check(cluster, status, "find the consumer", error);
+    struct subject name = parcels_name(cluster);
+    jsConsumerInfo *consumer = NULL;
+    jsStreamInfo *stream = NULL;
+    bool good =
+        cluster_check(
+            cluster,
+            js_GetConsumerInfo(&consumer, cluster->stream_context, name.text, CONSUMER, NULL, NULL),
+            "find the consumer", error) &&
+        cluster_check(cluster,
+                      js_GetStreamInfo(&stream, cluster->stream_context, name.text, NULL, NULL),
+                      "find the streams", error);
+    *is_crowded = good && stream->Config->MaxBytes > 0 &&
+                  stream->State.Bytes > (uint64_t)stream->Config->MaxBytes / 2;
+    jsConsumerInfo_Destroy(consumer);
+    jsStreamInfo_Destroy(stream);
+    return good;
 }
 
-static bool has_all_replicas(struct cluster *cluster, struct subject stream, struct error *error)
+/* The caller destroys `*info`. */
+static bool find_with_all_replicas(struct cluster *cluster, struct subject stream,
+                                   jsStreamInfo **info, struct error *error)
 {
     static const int64_t LONGEST_QUIET_NS =
         INT64_C(1500000000); /* they answer a beat each second */
-    jsStreamInfo *info = NULL;
     bool good = cluster_check(
-        cluster, js_GetStreamInfo(&info, cluster->stream_context, stream.text, NULL, NULL),
+        cluster, js_GetStreamInfo(info, cluster->stream_context, stream.text, NULL, NULL),
         "find the streams", error);
-    for (int i = 0; good && info->Cluster != NULL && i < info->Cluster->ReplicasLen; i++) {
-        const jsPeerInfo *peer = info->Cluster->Replicas[i];
+    const jsClusterInfo *group = good ? (*info)->Cluster : NULL;
+    for (int i = 0; good && group != NULL && i < group->ReplicasLen; i++) {
+        const jsPeerInfo *peer = group->Replicas[i];
         good = (peer->Current && !peer->Offline && peer->Active < LONGEST_QUIET_NS) ||
                FAIL(error, ERROR_NOT_READY, "an erasure waits for the NATS server %s",
                     peer->Name != NULL ? peer->Name : "");
     }
-    jsStreamInfo_Destroy(info);
     return good;
 }
 
-bool streams_delete(struct cluster *cluster, struct error *error)
+bool streams_renew(struct cluster *cluster, struct error *error)
 {
-    const struct subject streams[] = {parcels_name(cluster), bucket_stream(cluster, BUCKET_STATE)};
-    bool good = has_all_replicas(cluster, streams[0], error) &&
-                has_all_replicas(cluster, streams[1], error);
-    for (size_t i = 0; good && i < COUNT_OF(streams); i++) {
-        good = cluster_check(cluster,
-                             js_DeleteStream(cluster->stream_context, streams[i].text, NULL, NULL),
-                             "delete the streams", error);
+    jsStreamInfo *infos[2] = {0};
+    bool good =
+        find_with_all_replicas(cluster, parcels_name(cluster), &infos[0], error) &&
+        find_with_all_replicas(cluster, bucket_stream(cluster, BUCKET_STATE), &infos[1], error);
+    for (size_t i = 0; i < COUNT_OF(infos); i++) {
+        good =
+            good &&
+            cluster_check(
+                cluster,
+                js_DeleteStream(cluster->stream_context, infos[i]->Config->Name, NULL, NULL),
+                "delete the streams", error) &&
+            cluster_check(cluster,
+                          js_AddStream(NULL, cluster->stream_context, infos[i]->Config, NULL, NULL),
+                          "make the streams", error);
+        jsStreamInfo_Destroy(infos[i]);
     }
     return good;
 }
@@ -156,7 +180,7 @@ static bool fetch(struct cluster *cluster, int count, deliveries *fetched, uint6
         if (last_dot != NULL && natsMsg_GetMetaData(&about, list.Msgs[i]) == NATS_OK) {
             VEC_PUSH(fetched,
                      (struct delivery){list.Msgs[i], last_dot + 1, (double)about->Timestamp / 1e9,
-                                       about->NumDelivered == 1});
+                                       about->NumDelivered});
             *waiting = about->NumPending;
             list.Msgs[i] = NULL;
         }

@@ -10,20 +10,20 @@ bool streams_prepare_lease(struct cluster *cluster, struct error *error);
 /* It also subscribes to the parcels. */
 bool streams_prepare(struct cluster *cluster, struct error *error);
 
-/* Fails if the consumer has gone. */
-bool streams_check(struct cluster *cluster, struct error *error);
+/* Fails if the consumer has gone. Says whether the parcels take over half of their room. */
+bool streams_check(struct cluster *cluster, bool *is_crowded, struct error *error);
 
-/* Deletes the parcels and the state, since only that takes old messages out of the servers' files.
- * Call streams_prepare next. It fails with ERROR_NOT_READY while a server is away, when they could
- * not be made again. */
-bool streams_delete(struct cluster *cluster, struct error *error);
+/* Deletes the parcels and the state and makes them anew as they were set up, since only that takes
+ * old messages out of the servers' files. Call streams_prepare next. It fails with ERROR_NOT_READY
+ * while a server is away, when they could not be made again. */
+bool streams_renew(struct cluster *cluster, struct error *error);
 
 /* A parcel as it came. */
 struct delivery {
     natsMsg *message;
     const char *gate; /* from its subject, for which the servers' permissions vouch */
     double sent_s;
-    bool is_first; /* it has not been delivered before */
+    uint64_t times; /* that it has been delivered, from 1 */
 };
 
 typedef VEC(struct delivery) deliveries;

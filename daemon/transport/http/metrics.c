@@ -165,7 +165,7 @@ static void write_fleet(struct buffer *out, const struct server *server)
          is_hub ? NAN : (double)server->pipeline->unconfirmed_items},
         {"fleet_stray_labels", "Labels that could not be learned yet.", is_hub ? strays : NAN},
         {"fleet_erasures", "Erasures that have yet to reach every gate and stream.",
-         is_hub ? (double)fleet->erasures : NAN},
+         is_hub ? (double)fleet_erasures_under_way(fleet, server->pipeline->last_erasure) : NAN},
     };
     for (size_t i = 0; i < COUNT_OF(metrics); i++) {
         if (!isnan(metrics[i].value)) {
@@ -334,7 +334,9 @@ void metrics_write(struct buffer *out, const struct server *server, bool may_nam
                       metric_of(&served[i], &conditions[i], which).value);
         }
     }
-    for (size_t which = 0; which < COUNT_OF(families) - !may_name_fields; which++) {
+    /* A gate has no checks, which come first. */
+    for (size_t which = server->config.fleet.role == FLEET_GATE;
+         which < COUNT_OF(families) - !may_name_fields; which++) {
         declare(out, families[which].name, families[which].help);
         for (size_t i = 0; i < server->detectors.count; i++) {
             families[which].write(out, families[which].name, &served[i]);
