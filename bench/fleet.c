@@ -10,7 +10,7 @@
 #include "bench/rig/link.h"
 #include "formats/json/read.h"
 
-enum { NODES = 3, GATES = 4, FIELDS = 20, ROUNDS = 5, FLOOD_REQUESTS = 100000 };
+enum { NODES = 3, GATES = 4, IDLE_GATES = 48, FIELDS = 20, ROUNDS = 5, FLOOD_REQUESTS = 100000 };
 enum { TRIP_ROUNDS = 40, TRIPS_PER_ROUND = 500, APPROVALS = 20, MOST_WORDS = 16, PATIENCE_S = 300 };
 
 struct words {
@@ -19,8 +19,9 @@ struct words {
 };
 
 struct bench {
-    struct subject nodes[NODES], hub, gates[GATES], lone;
-    struct words words[NODES + 1 + GATES];
+    struct subject nodes[NODES], hub, gates[IDLE_GATES], lone;
+    struct words words[NODES + 1 + IDLE_GATES];
+    struct buffer servers;
     size_t started;
     struct workload workload;
 };
@@ -49,13 +50,20 @@ static struct subject start(struct bench *bench, enum server_kind kind)
     return subject_with(kind, words->list);
 }
 
+static struct subject start_member(struct bench *bench, const char *role)
+{
+    buffer_printf(&bench->words[bench->started].text,
+                  "--set fleet.role=%s --set fleet.name=d%zu --set fleet.servers=%s", role,
+                  bench->started, bench->servers.data);
+    return start(bench, BLPD);
+}
+
 static void start_fleet(struct bench *bench)
 {
-    struct buffer servers = {0};
     struct buffer routes = {0};
     int ports[NODES][2];
     for (size_t i = 0; i < NODES; i++) {
-        buffer_printf(&servers, "%snats://127.0.0.1:%d", i > 0 ? "," : "",
+        buffer_printf(&bench->servers, "%snats://127.0.0.1:%d", i > 0 ? "," : "",
                       ports[i][0] = free_port());
         buffer_printf(&routes, "%snats://127.0.0.1:%d", i > 0 ? "," : "",
                       ports[i][1] = free_port());
@@ -67,13 +75,10 @@ static void start_fleet(struct bench *bench)
                       ports[i][0], i, ports[i][1], routes.data);
         bench->nodes[i] = start(bench, NATS);
     }
-    for (size_t i = 0; i <= GATES; i++) {
-        buffer_printf(&bench->words[bench->started].text,
-                      "--set fleet.role=%s --set fleet.name=d%zu --set fleet.servers=%s",
-                      i < GATES ? "gate" : "hub", i, servers.data);
-        *(i < GATES ? &bench->gates[i] : &bench->hub) = start(bench, BLPD);
+    bench->hub = start_member(bench, "hub");
+    for (size_t i = 0; i < GATES; i++) {
+        bench->gates[i] = start_member(bench, "gate");
     }
-    buffer_free(&servers);
     buffer_free(&routes);
 }
 
@@ -94,18 +99,22 @@ static double ask(const struct subject *subject, const char *line, bool of_fleet
 static const char STATUS[] = "{\"op\":\"status\"}";
 static const char SYNC[] = "{\"op\":\"sync\"}";
 
-static void await_gates(const struct bench *bench, bool of_fleet, const char *key, double wanted)
+static void await_gate(const struct subject *gate, bool of_fleet, const char *key, double wanted)
 {
     double deadline = now_s() + PATIENCE_S;
-    for (size_t i = 0; i < GATES; i++) {
-        ask(&bench->gates[i], SYNC, false, "examples");
-        while (ask(&bench->gates[i], STATUS, of_fleet, key) != wanted) {
-            if (now_s() > deadline) {
-                give_up("a gate's %s did not become %.0f; see %s/log", key, wanted,
-                        bench->gates[i].folder);
-            }
-            usleep(5000);
+    ask(gate, SYNC, false, "examples");
+    while (ask(gate, STATUS, of_fleet, key) != wanted) {
+        if (now_s() > deadline) {
+            give_up("a gate's %s did not become %.0f; see %s/log", key, wanted, gate->folder);
         }
+        usleep(5000);
+    }
+}
+
+static void await_gates(const struct bench *bench, bool of_fleet, const char *key, double wanted)
+{
+    for (size_t i = 0; i < GATES; i++) {
+        await_gate(&bench->gates[i], of_fleet, key, wanted);
     }
 }
 
@@ -207,15 +216,21 @@ static void time_approvals(struct bench *bench)
     free(delays.items);
 }
 
-/* What a gate costs the hub by being there. */
-static double idle_share(const struct bench *bench)
+/* What a gate costs by being there, with its share of the fixed costs. */
+static struct costs idle_costs(struct bench *bench)
 {
-    enum { IDLE_S = 5 };
+    enum { IDLE_S = 10 };
     settle(bench);
-    sleep(1);
-    double before = subject_cpu_s(&bench->hub);
+    double seq = ask(&bench->hub, STATUS, true, "seq");
+    for (size_t i = GATES; i < IDLE_GATES; i++) {
+        bench->gates[i] = start_member(bench, "gate");
+        await_gate(&bench->gates[i], true, "seq", seq);
+    }
+    struct costs before = {subject_cpu_s(&bench->hub), .servers_us = servers_cpu_s(bench)};
     sleep(IDLE_S);
-    return (subject_cpu_s(&bench->hub) - before) / IDLE_S;
+    double scale = 1e6 / (IDLE_S * IDLE_GATES);
+    return (struct costs){scale * (subject_cpu_s(&bench->hub) - before.hub_us),
+                          .servers_us = scale * (servers_cpu_s(bench) - before.servers_us)};
 }
 
 int main(void)
@@ -237,12 +252,13 @@ int main(void)
         &bench, "Pipelined score with an id at four gates, until the hub has stored it",
         write_score_with_id);
     time_approvals(&bench);
-    printf("\nProcessor time at the hub: %.1f µs a decision, %.1f µs an example, and %.2f%% of a "
-           "core at rest.\n"
-           "At the three servers together: %.1f µs a decision, and %.1f µs an example.\n",
-           decision.hub_us, label.hub_us, 100 * idle_share(&bench), decision.servers_us,
-           label.servers_us);
-    for (size_t i = 0; i < GATES; i++) {
+    struct costs idle = idle_costs(&bench);
+    printf("\n| Processor time | The hub | The three servers |\n|---|--:|--:|\n"
+           "| A decision | %.0f µs | %.0f µs |\n| An example | %.0f µs | %.0f µs |\n"
+           "| A second of a gate at rest, among %d | %.0f µs | %.0f µs |\n",
+           decision.hub_us, decision.servers_us, label.hub_us, label.servers_us, IDLE_GATES,
+           idle.hub_us, idle.servers_us);
+    for (size_t i = 0; i < IDLE_GATES; i++) {
         subject_free(&bench.gates[i]);
     }
     for (size_t i = 0; i < NODES; i++) {
@@ -251,6 +267,7 @@ int main(void)
     for (size_t i = 0; i < COUNT_OF(bench.words); i++) {
         buffer_free(&bench.words[i].text);
     }
+    buffer_free(&bench.servers);
     subject_free(&bench.hub);
     subject_free(&bench.lone);
     workload_free(&bench.workload);

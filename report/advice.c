@@ -51,6 +51,10 @@ static void advise_on_feed(struct json *json, const struct condition *condition)
                  "Find out why the alarms have changed: check the feeds, and inspect some %s.",
                  condition->storm > 0 ? "of the alarms" : "quiet items");
     }
+    if (condition->gates > 0) {
+        json_say(json, "Check the sensors and feeds at the gates that show a fault. Do not rely on "
+                       "their scores until then.");
+    }
 }
 
 static void advise_on_service(struct json *json, const struct report_input *input)

@@ -18,7 +18,7 @@ struct sender {
     struct progress progress;
     struct sent_row rows[IN_FLIGHT]; /* that await a reply; request n is at n % IN_FLIGHT */
     uint64_t sent, answered;
-    uint64_t duplicates, refused, unlabelled, unreadable;
+    uint64_t duplicates, pending, refused, unlabelled, unreadable;
 };
 
 /* Fails when the connection is lost, or the daemon cannot store: going on would leave a gap in the
@@ -36,6 +36,7 @@ static bool take_reply(struct sender *sender, struct error *error)
                  strcmp(code, error_code_name(ERROR_IO)) == 0 ||
                  strcmp(code, error_code_name(ERROR_FORBIDDEN)) == 0;
     sender->duplicates += cJSON_IsTrue(json_member(reply, "duplicate")) != 0;
+    sender->pending += cJSON_IsTrue(json_member(reply, "pending")) != 0;
     sender->refused += refusal != NULL;
     if (stuck) {
         error_set(error, ERROR_IO, "%s:%zu: %s", sender->source.input.name, row->line, refusal);
@@ -149,6 +150,12 @@ static void print_summary(const struct sender *sender, bool as_json)
         printf("%" PRIu64 " rows sent: %" PRIu64 " accepted (%" PRIu64 " already known, %" PRIu64
                " awaiting a label), %" PRIu64 " refused. The daemon has %.0f examples.\n",
                rows, accepted, sender->duplicates, sender->unlabelled, refused, examples);
+        if (sender->pending > 0) {
+            printf(
+                "%" PRIu64
+                " labels are stored, and are learned once the hub has them and their decisions.\n",
+                sender->pending);
+        }
         return;
     }
     struct buffer line = {0};
@@ -159,6 +166,9 @@ static void print_summary(const struct sender *sender, bool as_json)
     json_whole(&json, "refused", refused);
     json_whole(&json, "duplicates", sender->duplicates);
     json_whole(&json, "unlabelled", sender->unlabelled);
+    if (sender->pending > 0) {
+        json_whole(&json, "pending", sender->pending);
+    }
     json_number(&json, "examples", examples);
     source_unknown_ids_to_json(&sender->source, &json);
     warnings_to_json(&sender->source.columns.warnings, &json);

@@ -1,10 +1,10 @@
-"""Each public stream through a gate of a fleet on three servers. scripts/endure fleet runs it."""
+"""What takes a fleet on three servers too long for every run. scripts/endure fleet runs it."""
 import csv
 import itertools
 import json
 import time
 
-from cluster import settle
+from cluster import settle, view
 from harness import DATA, needs_data, settings, stream_arguments, wait_until
 from test_fleet import send
 
@@ -45,3 +45,24 @@ def test_the_model_of_each_stream_reaches_the_gates(make_fleet):
         assert len({reply["p"] for reply in expected}) > 1
         program = hub.call("model", detector=name, model=model)["program"]
         print(f"{name}: a model of {len(program):,} bytes reached both gates in {delay:.2f} s")
+
+
+def test_an_erasure_waits_for_a_server_that_is_away(make_fleet):
+    fleet = make_fleet(3)
+    hub, gate = fleet.hub(), fleet.gate("north")
+    name = "Zanzibar_Trading"
+    gate.teach([{"data": {"firm": name}, "label": True}])
+    settle(hub, gate)
+    away = fleet.cluster.nodes[0]
+    away.kill()
+    time.sleep(3)
+    hub.call("forget", entity=name)
+    wait_until(lambda: "waits for the NATS server n0" in str(view(hub)["problems"]))
+    gate.teach([{"data": {}, "label": False}])
+    settle(hub, gate)
+    assert hub.call("status")["examples"] == 2 and view(hub)["erasures"] == 1
+    assert fleet.cluster.files_with(name)
+    away.start()
+    wait_until(lambda: view(hub)["erasures"] == 0)
+    settle(hub, gate)
+    assert not fleet.cluster.files_with(name)
