@@ -122,8 +122,9 @@ bool streams_check(struct cluster *cluster, bool *is_crowded, struct error *erro
         cluster_check(cluster,
                       js_GetStreamInfo(&stream, cluster->stream_context, name.text, NULL, NULL),
                       "find the streams", error);
-    *is_crowded = good && stream->Config->MaxBytes > 0 &&
-                  stream->State.Bytes > (uint64_t)stream->Config->MaxBytes / 2;
+    *is_crowded =
+        good && stream->Config->MaxBytes > 0 &&
+        stream->State.Bytes + cluster_slice_bytes(cluster) > (uint64_t)stream->Config->MaxBytes / 2;
     jsConsumerInfo_Destroy(consumer);
     jsStreamInfo_Destroy(stream);
     return good;

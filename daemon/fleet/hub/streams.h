@@ -10,7 +10,8 @@ bool streams_prepare_lease(struct cluster *cluster, struct error *error);
 /* It also subscribes to the parcels. */
 bool streams_prepare(struct cluster *cluster, struct error *error);
 
-/* Fails if the consumer has gone. Says whether the parcels take over half of their room. */
+/* Fails if the consumer has gone. Says whether the parcels, with one more, take over half of their
+ * room. */
 bool streams_check(struct cluster *cluster, bool *is_crowded, struct error *error);
 
 /* Deletes the parcels and the state and makes them anew as they were set up, since only that takes
