@@ -163,31 +163,68 @@ static struct series series_of(const struct probe *probe, uint64_t *keys, uint32
     return series;
 }
 
-struct proof probe_prove(const struct probe *whole, uint64_t since, double bar)
+/* Whether the members of one situation are alike in their values, by more than chance. */
+static bool members_are_alike(const struct probe *probe, const struct series *series,
+                              uint64_t *keys, uint32_t *numbers)
 {
-    struct probe recent = *whole;
-    const struct probe *probe = &recent;
-    while (recent.sightings.count > 0 && recent.sightings.items->example < since) {
-        recent.sightings.items++;
-        recent.sightings.count--;
+    for (size_t i = 0; i < series->count; i++) {
+        keys[i] = probe->sightings.items[i].example;
     }
+    size_t examples = number_keys(keys, series->count, numbers);
+    return examples < series->count && series_clustering(series, numbers, examples) >
+                                           1 / sqrt((double)(series->count - examples));
+}
+
+/* The caller frees its sightings. */
+static struct probe one_of_each_situation(const struct probe *probe)
+{
+    const struct sighting *items = probe->sightings.items;
+    struct probe drawn = {0};
+    for (size_t first = 0, end = 0; first < probe->sightings.count; first = end) {
+        while (end < probe->sightings.count && items[end].example == items[first].example) {
+            end++;
+        }
+        VEC_PUSH(&drawn.sightings,
+                 items[first + hash_mix(items[first].example + 1) % (end - first)]);
+    }
+    return drawn;
+}
+
+/* Members that share a value, such as the parcels of one lorry, are one observation of it. */
+static struct proof prove_sightings(const struct probe *probe, bool is_drawn, double bar)
+{
     size_t count = probe->sightings.count;
-    if (count == 0) {
-        return (struct proof){0, .need = NEED_EXAMPLES};
-    }
     uint64_t *keys = mem_alloc(count, sizeof *keys);
     uint32_t *numbers = mem_alloc(count, sizeof *numbers);
     struct series series = series_of(probe, keys, numbers);
-    for (size_t i = 0; i < count; i++) {
-        keys[i] = probe->sightings.items[i].unit;
+    struct proof proof;
+    if (!is_drawn && members_are_alike(probe, &series, keys, numbers)) {
+        struct probe drawn = one_of_each_situation(probe);
+        proof = prove_sightings(&drawn, true, bar);
+        free(drawn.sightings.items);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = probe->sightings.items[i].unit;
+        }
+        size_t entities = number_keys(keys, count, numbers);
+        proof = entities < count ? prove_in_threads(&series, numbers, entities, bar)
+                                 : prove_in_time(&series, bar);
     }
-    size_t entities = number_keys(keys, count, numbers);
-    struct proof proof = entities < count ? prove_in_threads(&series, numbers, entities, bar)
-                                          : prove_in_time(&series, bar);
     series_free(&series);
     free(keys);
     free(numbers);
     return proof;
+}
+
+struct proof probe_prove(const struct probe *whole, uint64_t since, double bar)
+{
+    struct probe recent = *whole;
+    while (recent.sightings.count > 0 && recent.sightings.items->example < since) {
+        recent.sightings.items++;
+        recent.sightings.count--;
+    }
+    return recent.sightings.count > 0 ? prove_sightings(&recent, false, bar)
+                                      : (struct proof){0, .need = NEED_EXAMPLES};
 }
 
 void probes_archive(struct archive *archive, probes *list, const struct background *background)
