@@ -203,8 +203,7 @@ static bool print_path(struct buffer *out, const struct feature *feature)
         const struct blp_literal *literal = &aggregate->body.literals[i];
         const struct blp_atom *atom = &literal->atom;
         bool is_last = i + 1 == aggregate->body.count;
-        if (literal->subject != BLP_OF_ATOM || literal->negated ||
-            (literal->predicate != NULL && literal->predicate->clauses.count > 0)) {
+        if (literal->subject != BLP_OF_ATOM || literal->negated) {
             return false;
         }
         bool is_link = atom->arity == 2 && literal->comparison == BLP_BARE;

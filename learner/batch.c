@@ -2,12 +2,13 @@
 
 #include "blp/print.h"
 #include "learner/intake.h"
+#include "learner/search/combine.h"
 #include "learner/search/draft.h"
 #include "learner/state.h"
 
 /* The commoner kind is sampled down, since its further examples add little. */
 enum { MOST_OF_A_KIND = 2500, FEWEST_SAMPLED = 1200, SURVEYED_OF_A_KIND = 24 };
-enum { LEAVES_PER_CLAUSE = 7 };
+enum { LEAVES_PER_CLAUSE = 7, COMBINED_EVERY = 3 };
 static const double STEP_SHARE = 0.5;
 /* A partial step risks less than a whole one, so it may pay only this share of the statistical
  * costs. */
@@ -70,6 +71,10 @@ static bool take(struct learner *learner, const struct batch_example *example, b
 /* Returns whether a split was worthwhile. */
 static bool add_clause(struct fit *fit)
 {
+    if (fit->model->clauses.count % COMBINED_EVERY == 0) {
+        combine_whole_members(fit);
+        combine_in_turn(fit);
+    }
     struct growth growth = growth_on(fit, fit->usable.items, fit->usable.count);
     growth.max_leaves = LEAVES_PER_CLAUSE;
     growth.inflation = 1;
@@ -100,15 +105,17 @@ static void fit_window(struct learner *learner, const double *kept)
     window_recut(window);
     fit_open(&fit, &learner->search);
     fit.fitter.caution = CAUTION;
-    fit.usable.count = 0;
+    guard_make_room(&learner->guard);
     for (uint32_t at = 0; at < window->columns.count; at++) {
         /* A feature given up halfway is unknown for the later examples, which would tell their
          * kind. */
         if (window->columns.items[at].feature != NULL && !window->columns.items[at].abandoned) {
-            VEC_PUSH(&fit.usable, at);
+            guard_clear(&learner->guard, at);
         }
     }
+    fit_list_usable(&fit);
     fit_settle(&fit);
+
     while (learner->model.clauses.count < settings_clause_limit(&learner->settings) &&
            add_clause(&fit)) {
     }

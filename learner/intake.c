@@ -231,6 +231,8 @@ bool intake_read(struct intake *intake, struct reader *reader, enum intake_purpo
     }
     if (relational && purpose == INTAKE_TO_LEARN) {
         feed_guard(intake, reader);
+    }
+    if (relational && purpose != INTAKE_TO_SCORE) {
         members_read(&window->members, reader, window->seen);
     }
     return good;

@@ -36,6 +36,10 @@ void combine_in_turn(struct fit *fit);
 /* Among the fields of members. If `may_revise`, what it finds may replace several clauses. */
 void combine_members(struct fit *fit, bool may_revise);
 
+/* The same for a batch, which has one kind of example first. So only tables that hold all are
+ * searched. */
+void combine_whole_members(struct fit *fit);
+
 /* Retires those that no clause uses, beyond a few. */
 void combine_retire(struct fit *fit);
 

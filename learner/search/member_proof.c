@@ -6,8 +6,8 @@
 #include "base/hash.h"
 #include "learner/search/member_rule.h"
 
-/* The tests that one field can be put to, as thresholds or as codes. */
-static const double TESTS_OF_A_FIELD = 4096;
+/* The most thresholds that a number can be tested against, from either side. */
+static const double THRESHOLDS = 4096;
 
 /* Nats for the bets that clear nothing, and only keep a field from being put to the guard. */
 static const double PLAUSIBLE = 8;
@@ -160,7 +160,11 @@ static bool prove_field(struct member_search *search, const struct member_rule *
         const struct quantity *tested = &search->quantities.items[rule->tests[i].quantity];
         if (!reads(tested, field)) {
             bet.tests[bet.count++] = rule->tests[i];
-            choices *= fields * TESTS_OF_A_FIELD *
+            /* Half of a field's weight is for its codes, and half for its thresholds. */
+            choices *= 2 * fields *
+                       (rule->tests[i].comparison == BLP_EQUAL
+                            ? (double)tested->column->dictionary.entries.count
+                            : THRESHOLDS) *
                        (tested->kind != MEASURE_NONE ? fields * MEASURE_KINDS : 1);
         }
     }

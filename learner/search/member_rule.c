@@ -63,11 +63,8 @@ double rule_value(const struct member_search *search, const struct member_rule *
                                                 : result;
 }
 
-void rule_weigh(struct member_search *search, struct member_rule *rule)
+double rule_choices(const struct member_search *search, const struct member_rule *rule)
 {
-    for (size_t i = 0; i < search->combiner.points.count; i++) {
-        search->combiner.values[i] = rule_value(search, rule, search->ranges[i]);
-    }
     /* The aggregate and its field take about half as much choosing as a test. */
     double choices = rule->kind == BLP_COUNT                                      ? 0
                      : search->quantities.items[rule->value].kind != MEASURE_NONE ? 1.5
@@ -75,8 +72,16 @@ void rule_weigh(struct member_search *search, struct member_rule *rule)
     for (size_t i = 0; i < rule->count; i++) {
         choices += 1 + (search->quantities.items[rule->tests[i].quantity].kind != MEASURE_NONE);
     }
-    rule->merit =
-        combiner_try_values(&search->combiner, search->inflation) - choices * search->test_cost;
+    return choices;
+}
+
+void rule_weigh(struct member_search *search, struct member_rule *rule)
+{
+    for (size_t i = 0; i < search->combiner.points.count; i++) {
+        search->combiner.values[i] = rule_value(search, rule, search->ranges[i]);
+    }
+    rule->merit = combiner_try_values(&search->combiner, search->inflation) -
+                  rule_choices(search, rule) * search->test_cost;
 }
 
 static struct member_quantity name_quantity(const struct member_search *search, uint32_t at)

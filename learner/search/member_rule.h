@@ -80,6 +80,9 @@ void quantity_fill(const struct member_search *search, const struct quantity *qu
 double rule_value(const struct member_search *search, const struct member_rule *rule,
                   struct member_range range);
 
+/* What it takes to choose, counted in tests. */
+double rule_choices(const struct member_search *search, const struct member_rule *rule);
+
 /* Sets its merit. */
 void rule_weigh(struct member_search *search, struct member_rule *rule);
 

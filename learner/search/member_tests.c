@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "features/compound.h"
 #include "learner/search/member_rule.h"
 
@@ -221,7 +222,7 @@ static void find_pairs(const struct member_search *search, struct conjunction *b
     while (fields > 1 && search->quantities.items[fields - 1].kind != MEASURE_NONE) {
         fields--;
     }
-    size_t start = (size_t)(random_next(search->fit->search->random) >> 32);
+    size_t start = (size_t)(hash_mix(search->fit->search->fits) >> 32);
     select_members(search, NULL, 0, &all);
     for (size_t turn = 0, work = 0; turn < count && work < WORK; turn++) {
         struct test tests[FIRST_CODES];

@@ -174,18 +174,46 @@ static bool is_cleared(const struct member_search *search, const struct member_r
     return all;
 }
 
+/* The most that any column promises which may be used already. */
+static double best_promise(struct combiner *combiner, double inflation)
+{
+    const struct fit *fit = combiner->fit;
+    double most = 0;
+    for (size_t i = 0; i < fit->usable.count; i++) {
+        most =
+            fmax(most, combiner_promise(combiner, &fit->window->columns.items[fit->usable.items[i]],
+                                        inflation));
+    }
+    return most;
+}
+
+/* The search is lenient, since it has only a sample. This takes all the points that it drew from.
+ */
+static bool is_confirmed(const struct member_search *search, const struct column *column,
+                         double test_cost)
+{
+    struct fit *fit = search->fit;
+    struct combiner whole = {.fit = fit};
+    for (size_t i = 0; i < fit->points.count; i++) {
+        if (fit->window->rows[fit->points.items[i].slot].example >= column->born) {
+            VEC_PUSH(&whole.points, fit->points.items[i]);
+        }
+    }
+    double inflation = sampling_inflation(&whole);
+    double cost = inflation * (LEAD + test_cost * rule_choices(search, &search->best));
+    bool holds = combiner_promise(&whole, column, inflation) >
+                 best_promise(&whole, inflation) + cost + fit_literal_price(fit);
+    combiner_close(&whole);
+    return holds;
+}
+
 static void find_rule(struct member_search *search)
 {
     struct fit *fit = search->fit;
+    double test_cost = TEST_COST + log((double)search->quantities.count);
     search->inflation = sampling_inflation(&search->combiner);
-    search->test_cost = search->inflation * (TEST_COST + log((double)search->quantities.count));
-    double bar = 0;
-    for (size_t i = 0; i < fit->usable.count; i++) {
-        bar = fmax(bar, combiner_promise(&search->combiner,
-                                         &fit->window->columns.items[fit->usable.items[i]],
-                                         search->inflation));
-    }
-    bar += LEAD * search->inflation + fit_literal_price(fit);
+    search->test_cost = sqrt(search->inflation) * test_cost;
+    double bar = best_promise(&search->combiner, search->inflation) + LEAD + fit_literal_price(fit);
     search->best.merit = bar;
     if (fit->search->settings->max_body > 1) {
         add_measures(search);
@@ -193,8 +221,8 @@ static void find_rule(struct member_search *search)
     search_tests(search);
     search_orders(search);
     uint32_t at = search->best.merit > bar ? rule_make_column(search, &search->best) : NO_COLUMN;
-    if (at != NO_COLUMN && fit_allows(fit, &(struct body){1, {at}}) &&
-        rule_prove(search, &search->best, at)) {
+    if (at != NO_COLUMN && is_confirmed(search, &fit->window->columns.items[at], test_cost) &&
+        fit_allows(fit, &(struct body){1, {at}}) && rule_prove(search, &search->best, at)) {
         combine_admit(fit, at, is_cleared(search, &search->best));
     } else if (at != NO_COLUMN) {
         window_retire(fit->window, at);
@@ -341,5 +369,16 @@ void combine_members(struct fit *fit, bool may_revise)
     }
     if (fit->usable.count > usable) {
         add_single_columns(fit, 1);
+    }
+}
+
+void combine_whole_members(struct fit *fit)
+{
+    member_tables *tables = &fit->window->members;
+    members_tidy(tables, fit->window->seen);
+    for (size_t at = 0; at < tables->count; at++) {
+        if (tables->items[at].since == 0) {
+            search_table(fit, &tables->items[at]);
+        }
     }
 }

@@ -97,8 +97,9 @@ def test_a_planted_rule_is_found_and_its_program_loads_back(tmp_path, world, lit
     assert again[:50] == pytest.approx(loaded[:50], rel=1e-9)
 
 
-@pytest.mark.parametrize("world, causes", [(planted.junk_in_lists, {"parcels.kg"}),
-                                           (planted.junk_in_links, {"kg"})], ids=["lists", "links"])
+@pytest.mark.parametrize("world, causes", [
+    (planted.junk_in_lists, {"parcels.kg"}), (planted.junk_in_common, {"parcels"}),
+    (planted.junk_in_links, {"kg"})], ids=["lists", "common", "links"])
 def test_noise_made_of_lists_and_links_stays_out(tmp_path, world, causes):
     result, _ = replay(tmp_path, worlds.draw(world, 1500, 1)[1])
     assert causes <= set(result["fields"])
@@ -109,6 +110,19 @@ def test_a_forbidden_field_is_in_no_test_of_a_member(tmp_path):
     result, _ = replay(tmp_path, worlds.draw(planted.heavy_toys(0), 1000, 1)[1],
                        "--set", "knowledge.forbidden=parcels.kind")
     assert "kg(" in result["program"] and "kind(" not in result["program"]
+
+
+def test_fit_finds_a_rule_about_members_in_facts(tmp_path):
+    situations = worlds.draw(planted.heavy_toys(0), 600, 1)[1]
+    (tmp_path / "db").write_text("".join(
+        f"parcel(c{i}, p{i}_{j}). kind(p{i}_{j}, {parcel['kind']}). kg(p{i}_{j}, {parcel['kg']}).\n"
+        for i, s in enumerate(situations) for j, parcel in enumerate(s["data"]["parcels"])))
+    for name, label in [("pos", True), ("neg", False)]:
+        (tmp_path / name).write_text("".join(
+            f"bad(c{i}).\n" for i, s in enumerate(situations) if s["label"] == label))
+    ctl("fit", "--facts", "db", "--pos", "pos", "--neg", "neg", "--out", "m.blp", cwd=tmp_path)
+    assert re.search(r"kind\(Parcel, toys\), kg\(Parcel, X\) } {\s+[^}]*3[78]",
+                     (tmp_path / "m.blp").read_text())
 
 
 def test_the_daemon_finds_a_rule_through_restarts_serves_it_and_forgets_it(make_daemon, tmp_path):
