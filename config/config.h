@@ -41,6 +41,9 @@ struct config {
         uint64_t audit_seed;
     } alarms;
     struct {
+        double share;
+    } novelty;
+    struct {
         uint64_t examples;
         double factor, period_hours, examples_per_hour;
     } maintenance;

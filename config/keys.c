@@ -86,6 +86,9 @@ const struct key CONFIG_KEYS[] = {
     {KEY(alarms.audit_seed, KEY_WHOLE, "0"), .least = 0, .most = 9007199254740992.0,
      .help = "Seeds that choice. With 0, the seed is a secret of the database."},
 
+    {KEY(novelty.share, KEY_REAL, "0.01"), .least = 0, .most = 0.5,
+     .help = "The share of observations to pick for inspection because they are unusual."},
+
     {KEY(maintenance.examples, KEY_WHOLE, "1000"), .least = 1, .most = 1e12,
      .help = "Most labelled examples between two maintenance visits."},
     {KEY(maintenance.period_hours, KEY_REAL, "0"), .least = 0, .most = 1e5,
@@ -260,6 +263,7 @@ bool key_is_per_detector(const struct key *key)
                                            "learner.",
                                            "knowledge.",
                                            "alarms.",
+                                           "novelty.",
                                            "maintenance.",
                                            "time.megabytes",
                                            "time.candidates",

@@ -111,3 +111,11 @@ void texts_free(struct texts *texts)
     }
     *texts = (struct texts){0};
 }
+
+struct marking_rules rules_for_marking(const struct config *config, uint64_t secret)
+{
+    return (struct marking_rules){config->alarms.audit_share,
+                                  config->alarms.audit_seed > 0 ? config->alarms.audit_seed
+                                                                : secret,
+                                  .novel_share = config->novelty.share};
+}

@@ -4,6 +4,7 @@
 
 #include "blp/undefined.h"
 #include "config/config.h"
+#include "detector/decision.h"
 #include "detector/detector.h"
 
 struct learner_settings settings_for_learner(const struct config *config);
@@ -23,5 +24,8 @@ struct detector *detector_for_config(const struct config *config, struct error *
 /* Of the predicates that its starting program names, and that neither its facts nor history give.
  */
 void warn_of_start(const struct detector *detector, const struct config *config, blp_warner *warn);
+
+/* `secret` seeds the audit, unless the settings do. */
+struct marking_rules rules_for_marking(const struct config *config, uint64_t secret);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "detector/occurrence.h"
 #include "detector/reasons.h"
+#include "learner/publish/budget.h"
 
 void decision_keep(struct decision *decision, const struct observation *observation)
 {
@@ -56,6 +57,8 @@ void decision_archive(struct archive *archive, struct decision *decision)
     archive_double(archive, &decision->p);
     archive_double(archive, &decision->threshold);
     selection_archive(archive, &decision->selection);
+    archive_array(archive, &decision->novelty, 1, sizeof decision->novelty);
+    archive_double(archive, &decision->credit);
     archive_buffer(archive, &decision->body);
     archive_buffer(archive, &decision->features);
     archive_buffer(archive, &decision->reasons);
@@ -76,16 +79,42 @@ void decision_free(struct decision *decision)
     buffer_free(&decision->reasons);
 }
 
-struct selection selection_draw(struct selection *counts, const char *id, bool alarm,
-                                struct audit audit)
+static bool is_audited(const char *id, struct marking_rules rules)
 {
-    counts->kind = id == NULL ? SELECTION_NONE : alarm ? SELECTION_ALARM : SELECTION_QUIET;
-    counts->audit_share = audit.share;
-    if (counts->kind == SELECTION_QUIET && audit.share > 0) {
-        struct random draw = random_seeded(hash_bytes(id, strlen(id)) ^ hash_mix(audit.seed));
-        counts->kind = random_unit(&draw) < audit.share ? SELECTION_AUDIT : SELECTION_QUIET;
+    struct random draw = random_seeded(hash_bytes(id, strlen(id)) ^ hash_mix(rules.audit_seed));
+    return random_unit(&draw) < rules.audit_share;
+}
+
+/* An observation that comes again is judged again, but neither earns nor spends credit. */
+void decision_mark(struct decision *decision, const struct observation *observation,
+                   const struct world *world, struct marking *marking, struct marking_rules rules)
+{
+    enum selection_kind kind = decision->id == NULL                 ? SELECTION_NONE
+                               : decision->p >= decision->threshold ? SELECTION_ALARM
+                               : rules.audit_share > 0 && is_audited(decision->id, rules)
+                                   ? SELECTION_AUDIT
+                                   : SELECTION_QUIET;
+    const struct novelty *novelty = &observation->novelty;
+    double credit = marking->credit;
+    double nearness = fmin(1, exp(blp_logit(decision->p) - blp_logit(decision->threshold)));
+    if (kind != SELECTION_NONE &&
+        pick_novel(&credit, (struct pick_offer){novelty, &world->kinds, rules.novel_share, nearness,
+                                                kind != SELECTION_QUIET})) {
+        kind = SELECTION_NOVEL;
     }
-    struct selection chosen = *counts;
-    selection_advance(counts);
-    return chosen;
+    decision->selection = marking->counts;
+    decision->selection.kind = kind;
+    decision->selection.audit_share = rules.audit_share;
+    decision->novelty = novelty_share(novelty);
+    decision->credit = novelty->is_repeat ? marking->credit : credit;
+    decision->is_sampled = kind != SELECTION_NONE && rules.samples_traffic && !novelty->is_repeat &&
+                           budget_samples(observation->position);
+    *marking = marking_after(decision);
+}
+
+struct marking marking_after(const struct decision *decision)
+{
+    struct marking marking = {decision->selection, decision->credit};
+    selection_advance(&marking.counts);
+    return marking;
 }

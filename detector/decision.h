@@ -19,6 +19,10 @@ struct decision {
     uint64_t model;
     double p, threshold;
     struct selection selection;
+    double novelty;  /* NaN if it was not known */
+    double credit;   /* for picking novel items, after this one */
+    bool is_sampled; /* it goes to the log too, as traffic; not written */
+
     enum label label;             /* of its occurrence, as it stands now; not written */
     struct remark remark;         /* likewise */
     struct buffer body, features; /* the situation, and the rest of its observation */
@@ -41,22 +45,33 @@ void decision_archive(struct archive *archive, struct decision *decision);
 void remark_free(struct remark *remark);
 void decision_free(struct decision *decision);
 
-struct audit {
-    double share;
-    uint64_t seed;
+/* What marking keeps from one decision to the next. Zero-initialise. */
+struct marking {
+    struct selection counts; /* of the decisions so far */
+    double credit;           /* see novelty/pick.h */
 };
 
-/* Whether a scored situation is marked for inspection. Only one with an id can be, and the same id
- * always gets the same draw. `counts` are of the decisions so far, and are advanced. */
-struct selection selection_draw(struct selection *counts, const char *id, bool alarm,
-                                struct audit audit);
+struct marking_rules {
+    double audit_share;
+    uint64_t audit_seed; /* the same id always gets the same draw */
+    double novel_share;
+    bool samples_traffic;
+};
+
+/* Marks a decision that has its id, score and threshold, as an alarm, an audit, novel or quiet.
+ * Only one with an id can be marked. */
+void decision_mark(struct decision *decision, const struct observation *observation,
+                   const struct world *world, struct marking *marking, struct marking_rules rules);
+
+/* Takes up the marking as it stood after a decision. */
+struct marking marking_after(const struct decision *decision);
 
 /* Advances the counts past a decision of this kind. */
 static inline void selection_advance(struct selection *counts)
 {
-    counts->alarms += counts->kind == SELECTION_ALARM;
-    counts->others += counts->kind != SELECTION_ALARM && counts->kind != SELECTION_NONE &&
-                      selection_is_due(counts);
+    bool is_due = counts->kind != SELECTION_NONE && selection_is_due(counts);
+    counts->alarms += is_due && selection_stands_out(counts);
+    counts->others += is_due && !selection_stands_out(counts);
 }
 
 #endif

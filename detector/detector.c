@@ -187,6 +187,12 @@ static void archive_latest(struct archive *archive, void *detector)
     latest_archive(archive, &world->latest);
 }
 
+static void archive_kinds(struct archive *archive, void *detector)
+{
+    archive_array(archive, &((struct detector *)detector)->world.kinds, 1,
+                  sizeof(struct kind_tallies));
+}
+
 static void archive_shares(struct archive *archive, void *detector)
 {
     shares_archive(archive, &((struct detector *)detector)->world.shares);
@@ -195,7 +201,7 @@ static void archive_shares(struct archive *archive, void *detector)
 static const struct section SECTIONS[] = {
     {"texts", 1, true, archive_texts},       {"facts", 1, true, archive_facts},
     {"entities", 2, true, archive_entities}, {"latest", 1, true, archive_latest},
-    {"shares", 1, true, archive_shares},
+    {"shares", 1, true, archive_shares},     {"kinds", 1, false, archive_kinds},
 };
 
 void detector_save(struct detector *detector, struct buffer *out)

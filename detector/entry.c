@@ -136,6 +136,9 @@ bool entry_apply(const struct entry *entry, struct detector *detector, struct ar
                   detector_set_text(detector, (enum text_kind)body[0], body + 1, news, error);
     } else if (entry->kind == ENTRY_APPROVAL) {
         applied = apply_approval(entry, detector, error);
+    } else if (entry->kind == ENTRY_TRAFFIC) {
+        learner_note_traffic(detector->learner, entry->id, &entry->body, &entry->features);
+        applied = true;
     } else if (entry->kind == ENTRY_SETTINGS) {
         applied = apply_settings(entry, detector, news);
     } else if (entry->kind == ENTRY_EXAMPLE || entry->kind == ENTRY_CORRECTION) {

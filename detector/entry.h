@@ -15,6 +15,7 @@ enum entry_kind {
     ENTRY_TEXT = 6,
     ENTRY_APPROVAL = 7,
     ENTRY_ERASURE = 8, /* of all detectors; only the checkpoint that goes with it has its effect */
+    ENTRY_TRAFFIC = 9, /* an observation with no label, for the alarm budget */
 };
 
 struct entry {

@@ -17,19 +17,28 @@ static void read_timelines(struct observer *observer, struct observing observing
                            struct observation *observation, struct arena *arena)
 {
     const struct situation *situation = &observation->situation;
-    struct inquiry inquiry = {observing.wanted, observing.purpose >= OBSERVE_TO_DECIDE,
-                              observing.purpose != OBSERVE_WHAT_IF && !observing.stays_out};
+    struct inquiry inquiry = {
+        observing.wanted, observing.purpose >= OBSERVE_TO_DECIDE,
+        observing.purpose != OBSERVE_WHAT_IF && !observing.stays_out,
+        observer->judges_novelty ? &observation->novelty : NULL,
+        observing.purpose == OBSERVE_TO_LEARN ? INFINITY
+        : observing.purpose == OBSERVE_TO_DECIDE
+            ? fmin(REMARKABLE_NOVELTY, pick_least_novelty(observer->novel_share))
+            : REMARKABLE_NOVELTY};
     /* A plain table of rows has no behaviour, unless an expert asks for the row before. */
-    if (observing.wanted->count == 0 &&
-        (!inquiry.enters || (isnan(observation->time_s) && situation_is_flat(situation)))) {
+    bool is_plain = observing.wanted->count == 0 &&
+                    (isnan(observation->time_s) || !inquiry.enters) && situation_is_flat(situation);
+    if (!observer->judges_novelty &&
+        (is_plain || (observing.wanted->count == 0 && !inquiry.enters))) {
         return;
     }
     buffer_truncate(&observer->scratch, 0);
-    if (situation->id != NULL || observing.records != NULL) {
+    if (situation->id != NULL || (observing.records != NULL && inquiry.enters)) {
         situation_encode(situation, &observer->scratch);
     }
-    struct incoming incoming = {situation, observation->time_s, observing.offset_s,
-                                digest_of(situation, &observer->scratch), observer->limits};
+    struct incoming incoming = {situation,          observation->time_s,
+                                observing.offset_s, digest_of(situation, &observer->scratch),
+                                observer->limits,   is_plain};
     if (timelines_observe(observer->timelines, &incoming, inquiry, &observation->statistics,
                           arena) &&
         observing.records != NULL) {

@@ -10,7 +10,9 @@
 struct observer {
     struct timelines *timelines;
     struct timeline_limits limits;
-    uint64_t position; /* of the latest observation */
+    bool judges_novelty;
+    double novel_share; /* that is picked, which says how many need words */
+    uint64_t position;  /* of the latest observation */
     struct buffer scratch;
 };
 

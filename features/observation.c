@@ -9,8 +9,12 @@
 struct world world_share(const struct world *world)
 {
     timeline_hold(world->shares.stream);
-    return (struct world){knowledge_hold(world->knowledge), history_share(&world->history),
-                          world->latest, world->shares, world->last_position};
+    return (struct world){knowledge_hold(world->knowledge),
+                          history_share(&world->history),
+                          world->latest,
+                          world->shares,
+                          world->kinds,
+                          world->last_position};
 }
 
 void world_release(struct world *world)
@@ -86,6 +90,7 @@ void world_record(struct world *world, const struct observation *observation, en
     shares_record(&world->shares, &world->history, &observation->situation, observation->time_s,
                   was);
     latest_record(&world->latest, observation->position, observation->situation.label, was);
+    kinds_record(&world->kinds, observation->novelty.kind, observation->situation.label, was);
     world->last_position =
         observation->position > world->last_position ? observation->position : world->last_position;
 }
@@ -165,6 +170,7 @@ static void archive_observation(struct archive *archive, struct observation *obs
         archive_array(archive, figures[i], 1, sizeof(float));
         archive_require(archive, isfinite(*figures[i]));
     }
+    novelty_archive(archive, &observation->novelty);
     archive_u64(archive, &observation->knowledge_version);
     blp_archive_facts(archive, &observation->history, &observation->history_count, arena);
     observation->value_count = archive_count(archive, observation->value_count);
@@ -244,7 +250,11 @@ bool observation_scrub(struct buffer *bytes, const struct erasure *erasure)
             values_put(&kept.statistics, old.statistics.items[i], &arena);
         }
     }
-    bool changed = !sound || kept.statistics.count < old.statistics.count ||
+    struct buffer words = {0};
+    bool in_words = sound && old.novelty.words != NULL &&
+                    erasure_scrub_prose(erasure, old.novelty.words, &words);
+    kept.novelty.words = sound ? words.data : NULL;
+    bool changed = !sound || in_words || kept.statistics.count < old.statistics.count ||
                    kept.history_count + kept.value_count < old.history_count + old.value_count;
     if (changed) {
         struct buffer scrubbed = {0};
@@ -252,6 +262,7 @@ bool observation_scrub(struct buffer *bytes, const struct erasure *erasure)
         buffer_free(bytes);
         *bytes = scrubbed;
     }
+    buffer_free(&words);
     arena_free(&arena);
     return changed;
 }

@@ -6,6 +6,7 @@
 #include "features/history.h"
 #include "features/latest.h"
 #include "features/shares.h"
+#include "novelty/pick.h"
 #include "situation/erasure.h"
 #include "situation/knowledge.h"
 
@@ -15,7 +16,8 @@ struct world {
     struct entity_history history;
     struct latest_labels latest;
     struct shares shares;
-    uint64_t last_position; /* of any example */
+    struct kind_tallies kinds; /* of novelty */
+    uint64_t last_position;    /* of any example */
 };
 
 /* A copy that later changes do not reach, for another thread. */
@@ -50,6 +52,7 @@ struct observation {
     struct latest_state latest;
     struct statistic_values statistics;
     struct forecast forecast;
+    struct novelty novelty;   /* no feature reads it */
     bool hides_labels;        /* it is read as if none had come lately. That is not stored */
     struct blp_fact *history; /* of its entities */
     size_t history_count;

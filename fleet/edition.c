@@ -105,6 +105,7 @@ static void archive_models(struct archive *archive, struct snapshot *snapshot, s
     archive_bool(archive, &terms->serve_latest);
     archive_within(archive, &terms->audit_share, 0, 1);
     archive_u64(archive, &terms->audit_seed);
+    archive_within(archive, &terms->novel_share, 0, 1);
     archive_status(archive, &snapshot->status);
     struct report *report = &snapshot->report;
     learner_settings_archive(archive, &report->settings);
@@ -126,6 +127,7 @@ static void archive_models(struct archive *archive, struct snapshot *snapshot, s
     archive_u64(archive, &snapshot->world.last_position);
     latest_archive(archive, &snapshot->world.latest);
     shares_archive(archive, &snapshot->world.shares);
+    archive_array(archive, &snapshot->world.kinds, 1, sizeof snapshot->world.kinds);
 }
 
 /* What two snapshots share has not changed between them. */
@@ -140,7 +142,8 @@ bool offer_may_differ(const struct offer *offer, const struct offer *before, siz
         return offer->snapshot != before->snapshot ||
                offer->terms.serve_latest != before->terms.serve_latest ||
                offer->terms.audit_share != before->terms.audit_share ||
-               offer->terms.audit_seed != before->terms.audit_seed;
+               offer->terms.audit_seed != before->terms.audit_seed ||
+               offer->terms.novel_share != before->terms.novel_share;
     }
     return part == PART_FACTS
                ? now->knowledge != then->knowledge

@@ -12,6 +12,7 @@ struct terms {
     bool serve_latest;
     double audit_share;
     uint64_t audit_seed;
+    double novel_share;
 };
 
 /* The hub's side. It holds the snapshot. */

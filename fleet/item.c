@@ -26,6 +26,7 @@ void item_archive(struct archive *archive, struct item *item)
         archive_u64(archive, &item->scored);
         archive_u64(archive, &item->alarms);
         archive_u64(archive, &item->audits);
+        archive_u64(archive, &item->novel);
     }
 }
 
@@ -102,11 +103,12 @@ static bool is_sound(const struct item *item, struct arena *arena)
     const struct entry *entry = &item->entry;
     struct observation observation;
     if (item->kind == ITEM_TRAFFIC) {
-        return (item->scored | item->alarms | item->audits) <= UINT32_MAX;
+        return (item->scored | item->alarms | item->audits | item->novel) <= UINT32_MAX;
     }
     if (item->kind == ITEM_DECISION) {
         return is_id(decision->id) && decision->p >= 0 && decision->p <= 1 && decision->at_s >= 0 &&
-               decision->at_s < 1e12 && decision->selection.kind != SELECTION_NONE &&
+               decision->at_s < 1e12 && !(decision->novelty < 0 || decision->novelty > 1) &&
+               decision->selection.kind != SELECTION_NONE &&
                observation_decode(&decision->body, &decision->features, arena, &observation);
     }
     if (entry->body.length == 0) {

@@ -18,7 +18,7 @@ struct item {
     struct decision decision;
     struct entry entry; /* when it was given, an id, a label, and a `learn`'s body and features */
     struct remark remark;
-    uint64_t scored, alarms, audits;
+    uint64_t scored, alarms, audits, novel;
 };
 
 typedef VEC(struct item) item_list;

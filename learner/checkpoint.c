@@ -31,6 +31,18 @@ static void archive_members(struct archive *archive, void *owner)
     members_archive(archive, &learner->window.members, &learner->start.background);
 }
 
+static void archive_picks(struct archive *archive, void *owner)
+{
+    struct learner *learner = owner;
+    window_archive_picks(archive, &learner->window);
+}
+
+static void archive_budget(struct archive *archive, void *owner)
+{
+    struct learner *learner = owner;
+    budget_archive(archive, &learner->budget);
+}
+
 static void archive_program(struct archive *archive, void *owner)
 {
     struct learner *learner = owner;
@@ -89,6 +101,8 @@ static const struct section SECTIONS[] = {
     {"candidate", 2, true, archive_candidate},
     {"approval", 2, true, archive_approval},
     {"regret", 1, false, archive_regret},
+    {"picks", 1, false, archive_picks},
+    {"budget", 1, false, archive_budget},
 };
 
 void learner_save(struct learner *learner, struct buffer *out)

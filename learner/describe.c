@@ -96,6 +96,8 @@ struct learner_status learner_status(const struct learner *learner)
         .slope = learner_slope(learner),
         .alpha_spent = learner->guard.spent,
         .exhausted = learner->paper.exhausted,
+        .threshold = publish_threshold(&learner->live),
+        .wants_traffic = budget_share(&learner->budget) < 1,
         .has_rates = publish_clause_count(&learner->live) > 0 &&
 
                      learner->alarm.has_rates,

@@ -44,6 +44,7 @@ bool learner_forget(struct learner *learner, const struct erasure *erasure,
     }
     probes_forget(&learner->guard.probes, erasure);
     members_forget(&window->members, erasure);
+    budget_forget(&learner->budget, erasure);
     *news = learner_take_stock(learner, false);
     return true;
 }

@@ -20,9 +20,10 @@ struct learner *learner_new(const struct learner_settings *settings, const struc
                    .probes = &new->guard.probes},
         .guard = {&new->settings, .window = &new->window},
         .search = {&new->settings, &new->start, &new->domain, &new->random, &new->window,
-                   &new->model, &new->guard, .alarm = &new->alarm},
+                   &new->model, &new->guard, .alarm = &new->alarm, .budget = &new->budget},
         .paper = {&new->settings, &new->domain, &new->random, &new->window, .model = &new->model},
         .live = {&new->settings, &new->start, &new->window, &new->model, &new->alarm},
+        .budget = {&new->live, .world = world},
         .monitor = {&new->settings, &new->live, &new->structure, &new->guard, &new->domain, world,
                     .window = &new->window},
     };
@@ -42,6 +43,7 @@ void learner_free(struct learner *learner)
     domain_free(&learner->domain);
     modes_free(&learner->intake.modes);
     guard_free(&learner->guard);
+    budget_free(&learner->budget);
     monitor_free(&learner->monitor);
     free(learner->structure.bodies.items);
     free(learner);
@@ -145,9 +147,17 @@ static bool take_example(struct learner *learner, const struct example *example)
     double p = blp_sigmoid(score.log_odds + row->offset);
     monitor_observe(&learner->monitor, example, row, p);
     learner->search.is_audited = monitor_is_audited(&learner->monitor);
+    budget_note_example(&learner->budget, &example->selection);
+    learner->budget.is_selective = learner->search.is_audited || learner->monitor.selective ||
+                                   2 * learner->window.seen < learner->world->last_position;
+    row->picked_for =
+        example->selection.kind == SELECTION_NOVEL ? example->observation.novelty.subjects : 0;
     row->biased = learner->monitor.selective && example->selection.kind != SELECTION_NONE;
-    model_nudge(model, &learner->window, row->label == LABEL_ANOMALY, score.steady + row->offset,
-                score.log_odds + row->offset);
+    /* A nudge could lift a common row over a threshold that was set just above it. */
+    if (!budget_rules(&learner->budget)) {
+        model_nudge(model, &learner->window, row->label == LABEL_ANOMALY,
+                    score.steady + row->offset, score.log_odds + row->offset);
+    }
     if (follows_the_paper(learner)) {
         window_recut(&learner->window);
         consistent_learn(&learner->paper);
@@ -185,6 +195,12 @@ struct learner_news learner_correct(struct learner *learner, const struct exampl
         learner_refit(learner);
     }
     return learner_take_stock(learner, false);
+}
+
+void learner_note_traffic(struct learner *learner, const char *id, const struct buffer *body,
+                          const struct buffer *features)
+{
+    budget_add(&learner->budget, id, body, features);
 }
 
 double learner_score(struct learner *learner, struct observation *observation, struct error *error)

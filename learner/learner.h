@@ -29,6 +29,11 @@ struct learner_news learner_learn(struct learner *learner, const struct example 
 struct learner_news learner_correct(struct learner *learner, const struct example *example,
                                     enum label was);
 
+/* Keeps an encoded observation for the alarm budget. The program does not change before the next
+ * fit. */
+void learner_note_traffic(struct learner *learner, const char *id, const struct buffer *body,
+                          const struct buffer *features);
+
 /* What learner_program would score, or NaN with the error set. It changes nothing that is learned.
  */
 double learner_score(struct learner *learner, struct observation *observation, struct error *error);
@@ -110,7 +115,9 @@ struct learner_status {
     uint64_t trials;
     double slope; /* for forecasts */
     double alpha_spent;
-    bool exhausted; /* greedy with binary tables: no structure fits every example */
+    double threshold;   /* of the live program */
+    bool exhausted;     /* greedy with binary tables: no structure fits every example */
+    bool wants_traffic; /* see learner_note_traffic */
     bool has_rates;
     double false_rate, missed_rate; /* recent, at the present threshold */
 };

@@ -7,6 +7,7 @@
 #include "learner/learner.h"
 #include "learner/monitor/monitor.h"
 #include "learner/paper/consistent.h"
+#include "learner/publish/budget.h"
 #include "learner/search/search.h"
 
 /* It must not move. */
@@ -29,6 +30,7 @@ struct learner {
     struct structure structure;
     struct alarm alarm;
     struct publisher live;
+    struct budget budget;
     struct monitor monitor;
 };
 

@@ -226,7 +226,7 @@ static void fold_into_pairs(struct causes *causes)
     }
 }
 
-static void conclude(struct buffer *out, struct causes *causes)
+static void name_causes(struct buffer *out, struct causes *causes, bool says_nothing_too)
 {
     fold_into_pairs(causes);
     double highest = 0;
@@ -236,26 +236,51 @@ static void conclude(struct buffer *out, struct causes *causes)
         lowest = fmin(lowest, causes->list.items[i].effect);
     }
     if (!name_largest(out, causes, 1, fmax(LEAST_EFFECT, LEAST_SHARE * highest))) {
+        if (!says_nothing_too) {
+            return;
+        }
         buffer_puts(out, "Nothing raises the chance above the usual.");
     }
     /* Beside a strong cause, what merely fails to raise the chance is not worth a mention. */
     name_largest(out, causes, -1, fmax(fmax(LEAST_EFFECT, highest / 2), LEAST_SHARE * -lowest));
+}
+
+/* What it was picked for comes first. */
+static void conclude(struct buffer *out, struct causes *causes, const struct novelty *novelty,
+                     bool is_novel)
+{
+    struct buffer reasons = {0};
+    is_novel = is_novel && novelty->words != NULL;
+    name_causes(&reasons, causes, !is_novel);
+    if (is_novel) {
+        buffer_printf(out, "Unusual because %s.%s", novelty->words, reasons.length > 0 ? " " : "");
+    }
+    buffer_puts(out, buffer_text(&reasons));
+    if (!is_novel && novelty->words != NULL && novelty->share >= REMARKABLE_NOVELTY) {
+        buffer_printf(out, " Unusual because %s.", novelty->words);
+    }
+    buffer_free(&reasons);
     free(causes->list.items);
     arena_free(&causes->arena);
 }
 
-void explanation_of_answer(struct buffer *out, const struct blp_answer *answer)
+void explanation_of_answer(struct buffer *out, const struct blp_answer *answer,
+                           const struct novelty *novelty, bool is_novel)
 {
     struct causes causes = {0};
     for (size_t i = 0; i < answer->reasons.count; i++) {
         add_reason(&causes, &answer->reasons.items[i]);
     }
-    conclude(out, &causes);
+    conclude(out, &causes, novelty, is_novel);
 }
 
 void explanation_of_decision(struct buffer *out, const struct decision *decision)
 {
     struct causes causes = {0};
     reasons_read(decision, add_reason, &causes);
-    conclude(out, &causes);
+    struct observation observation;
+    if (!observation_decode(&decision->body, &decision->features, &causes.arena, &observation)) {
+        observation.novelty = (struct novelty){0};
+    }
+    conclude(out, &causes, &observation.novelty, decision->selection.kind == SELECTION_NOVEL);
 }

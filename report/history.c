@@ -35,7 +35,7 @@ void decision_outline_to_json(struct json *json, const struct decision *decision
         json_time(json, "time", has_time ? situation.time_s : decision->at_s);
     }
     json_number(json, "p", decision->p);
-    json_number(json, "novelty", NAN);
+    json_number(json, "novelty", decision->novelty);
     json_text(json, "why", QUEUE_WHY_NAMES[why]);
     arena_free(&arena);
 }
@@ -58,6 +58,7 @@ static void write_decision(struct json *json, const struct decision *decision)
     json_number(json, "threshold", decision->threshold);
     json_bool(json, "alarm", decision->p >= decision->threshold);
     json_bool(json, "audit", decision->selection.kind == SELECTION_AUDIT);
+    json_bool(json, "novel", decision->selection.kind == SELECTION_NOVEL);
     json_number(json, "selection_probability", selection_probability(&decision->selection));
     write_label(json, decision->label, &decision->remark);
 

@@ -138,6 +138,7 @@ static void write_days(struct json *json, const traffic_days *days)
         json_whole(json, "scored", days->items[i].traffic.scored);
         json_whole(json, "alarms", days->items[i].traffic.alarms);
         json_whole(json, "audits", days->items[i].traffic.audits);
+        json_whole(json, "novel", days->items[i].traffic.novel);
         json_end_object(json);
     }
     json_end_array(json);

@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # The product's folders. Each may use only those before it.
 # shellcheck disable=SC2034 # for the style checks
-layers=(base blp situation timeline features learner detector fleet config storage formats report
-    daemon cli)
+layers=(base blp situation novelty timeline features learner detector fleet config storage formats
+    report daemon cli)
 
 build_packages=(gcc libc6-dev make cmake pkg-config libuv1-dev libsqlite3-dev libcjson-dev
     libyaml-dev libsystemd-dev libcsv-dev libmicrohttpd-dev libutf8proc-dev zlib1g-dev

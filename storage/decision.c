@@ -8,7 +8,8 @@
 
 static bool is_flagged(uint64_t selection)
 {
-    return selection == SELECTION_ALARM || selection == SELECTION_AUDIT;
+    return selection == SELECTION_ALARM || selection == SELECTION_AUDIT ||
+           selection == SELECTION_NOVEL;
 }
 
 static bool stop_awaiting(struct store *store, uint32_t detector, uint64_t number,
@@ -46,14 +47,15 @@ static bool insert(struct store *store, const struct decision *decision,
     store->decision_counts.of[decision->detector][links->awaited]++;
     return sql_run(
         store,
-        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?)",
         VALUES(WHOLE((int64_t)(decision->at_s * 1000)), WHOLE(decision->detector),
                TEXT(decision->id), WHOLE(links->previous), WHOLE(decision->learned),
                WHOLE(decision->model), REAL(decision->p), REAL(decision->threshold),
                WHOLE(selection->kind), REAL(selection->audit_share), WHOLE(selection->alarms),
                WHOLE(selection->others), BYTES(&decision->body), BYTES(&decision->reasons),
                BYTES(&decision->features), WHOLE(links->example), WHOLE(links->flagged_by),
-               WHOLE(links->awaited)),
+               WHOLE(links->awaited), REAL(decision->novelty), REAL(decision->credit)),
         error);
 }
 
@@ -87,7 +89,7 @@ struct selection column_selection(sqlite3_stmt *row, int first)
 {
     uint64_t kind = column_whole(row, first);
     return (struct selection){
-        .kind = kind <= SELECTION_QUIET ? (enum selection_kind)kind : SELECTION_NONE,
+        .kind = kind <= SELECTION_NOVEL ? (enum selection_kind)kind : SELECTION_NONE,
         .audit_share = fmin(1, fmax(0, sqlite3_column_double(row, first + 1))),
         .alarms = column_whole(row, first + 2),
         .others = column_whole(row, first + 3)};
@@ -103,6 +105,9 @@ struct decision column_decision(sqlite3_stmt *row)
                                 .p = sqlite3_column_double(row, 5),
                                 .threshold = sqlite3_column_double(row, 6),
                                 .selection = column_selection(row, 7),
+                                .novelty = sqlite3_column_type(row, 15) == SQLITE_NULL
+                                               ? NAN
+                                               : sqlite3_column_double(row, 15),
                                 .label = (enum label)column_whole(row, 14)};
     column_bytes(row, 11, &decision.body);
     column_bytes(row, 12, &decision.reasons);
@@ -146,7 +151,8 @@ static bool read_open(sqlite3_stmt *row, void *context, struct error *error)
                             .alarms = decision->selection.own_alarms,
                             .others = decision->selection.own_others};
     selection_advance(&own);
-    decision->selection = selection.kind == SELECTION_ALARM ? selection : decision->selection;
+    decision->selection =
+        selection_outranks(&selection, &decision->selection) ? selection : decision->selection;
     decision->selection.own_alarms = own.alarms;
     decision->selection.own_others = own.others;
     VEC_PUSH(&open->numbers, column_whole(row, 0));
@@ -196,6 +202,7 @@ static bool read_last(sqlite3_stmt *row, void *context, struct error *error)
     last->selection = column_selection(row, 0);
     column_bytes(row, 4, &last->body);
     column_bytes(row, 5, &last->features);
+    last->credit = sqlite3_column_double(row, 6);
     return true;
 }
 
@@ -203,7 +210,7 @@ bool decision_find_last(struct store *store, struct decision *last, struct error
 {
     return sql_query(
         store,
-        "SELECT selection, audit_share, alarms_before, others_before, body, features"
+        "SELECT selection, audit_share, alarms_before, others_before, body, features, credit"
         " FROM decisions WHERE detector = ? ORDER BY learned DESC, number DESC LIMIT 1",
         VALUES(WHOLE(last->detector)), read_last, last, error);
 }

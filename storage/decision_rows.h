@@ -24,9 +24,9 @@ struct selection column_selection(sqlite3_stmt *row, int first);
 #define OF_EXAMPLE(column) "(SELECT " column " FROM examples WHERE seq = example)"
 #define DECISION_COLUMNS(contents)                                             \
     "number, at_ms, id, learned, model, p, threshold, selection, audit_share," \
-    " alarms_before, others_before, " contents ", " OF_EXAMPLE("label")
+    " alarms_before, others_before, " contents ", " OF_EXAMPLE("label") ", novelty"
 /* clang-format on */
-enum { DECISION_COLUMN_COUNT = 15 };
+enum { DECISION_COLUMN_COUNT = 16 };
 
 /* From the first columns of a row. The caller frees it. */
 struct decision column_decision(sqlite3_stmt *row);
@@ -43,7 +43,8 @@ bool decision_link(struct store *store, const struct decision *decision,
 /* The open decisions that one label answers. Zero-initialise. */
 struct open_decisions {
     VEC(uint64_t) numbers;
-    /* The last of them, without its id and reasons. It counts as an alarm if any was one. */
+    /* The last of them, without its id and reasons. It counts as an alarm, or as novel, if any was.
+     */
     struct decision decision;
     bool leaves_later; /* the id has later ones, which stay open */
 };

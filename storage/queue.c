@@ -21,6 +21,7 @@ enum queue_why queue_why(const struct decision *decision)
 {
     return decision->selection.kind == SELECTION_ALARM   ? WHY_ALARM
            : decision->selection.kind == SELECTION_AUDIT ? WHY_AUDIT
+           : decision->selection.kind == SELECTION_NOVEL ? WHY_NOVEL
                                                          : WHY_KINDS;
 }
 
@@ -29,7 +30,11 @@ enum queue_why queue_why(const struct decision *decision)
 static struct place place_of(const struct decision *decision, uint64_t number)
 {
     enum queue_why why = queue_why(decision);
-    return (struct place){why, why == WHY_ALARM ? -decision->p : 0, number};
+    return (struct place){why,
+                          why == WHY_ALARM                            ? -decision->p
+                          : why == WHY_NOVEL && decision->novelty > 0 ? -decision->novelty
+                                                                      : 0,
+                          number};
 }
 
 static bool read_place(sqlite3_stmt *row, void *place, struct error *error)
@@ -163,7 +168,7 @@ static bool read_item(sqlite3_stmt *row, void *context, struct error *error)
     queue->more = queue->items.count == listing->limit || listing->input_bytes > MOST_INPUT_BYTES;
     if (!queue->more) {
         struct decision item = column_decision(row);
-        listing->input_bytes += item.body.length + item.reasons.length;
+        listing->input_bytes += item.body.length + item.reasons.length + item.features.length;
         VEC_PUSH(&queue->items, (struct queue_item){listing->why, item});
     }
     return true;
@@ -172,7 +177,7 @@ static bool read_item(sqlite3_stmt *row, void *context, struct error *error)
 /* If retention has taken the decision that was shown, its id's latest stands in for it. */
 /* clang-format off */
 #define ITEMS(conditions)                                                                       \
-    "SELECT " DECISION_COLUMNS("body, reasons, NULL") " FROM queue CROSS JOIN decisions"        \
+    "SELECT " DECISION_COLUMNS("body, reasons, features") " FROM queue CROSS JOIN decisions"        \
     " ON number = coalesce((SELECT number FROM decisions WHERE number = shown), latest)"        \
     " WHERE queue.detector = ?1 AND why = ?2 AND " conditions " ORDER BY rank, shown LIMIT ?5"
 /* clang-format on */

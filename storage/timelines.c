@@ -13,10 +13,11 @@ bool events_write(struct store *store, uint32_t detector, const struct event_run
 bool timelines_write(struct store *store, uint32_t detector, struct timelines *timelines,
                      struct error *error)
 {
-    bool good = sql_run(store, "DELETE FROM timelines WHERE detector = ?", VALUES(WHOLE(detector)),
-                        error) &&
-                sql_run(store, "DELETE FROM events WHERE detector = ? AND first <= ?",
-                        VALUES(WHOLE(detector), WHOLE(timelines_status(timelines).events)), error);
+    bool good =
+        sql_run(store, "DELETE FROM timelines WHERE detector = ?", VALUES(WHOLE(detector)),
+                error) &&
+        sql_run(store, "DELETE FROM events WHERE detector = ? AND first <= ?",
+                VALUES(WHOLE(detector), WHOLE(timelines_status(timelines).arrivals)), error);
     struct buffer bytes = {0};
     for (size_t part = 0, next = 0; good && next != TIMELINES_END; part++) {
         buffer_truncate(&bytes, 0);
@@ -84,7 +85,7 @@ bool timelines_erase(struct store *store, const struct erasure *erasure, uint64_
     for (uint32_t detector = 0; good && detector < MAX_DETECTORS; detector++) {
         struct stored_timelines stored;
         good = timelines_read(store, detector, &stored, error);
-        if (good && (stored.is_damaged || timelines_status(stored.timelines).events > 0)) {
+        if (good && (stored.is_damaged || timelines_status(stored.timelines).arrivals > 0)) {
             *erased += timelines_forget(stored.timelines, erasure);
             good = timelines_write(store, detector, stored.timelines, error);
         }

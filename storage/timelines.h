@@ -7,7 +7,7 @@
 
 /* Some records from incoming_encode, in a row. */
 struct event_run {
-    uint64_t first; /* the count of events that the first made */
+    uint64_t first; /* the count of arrivals that the first made */
     struct buffer records;
 };
 

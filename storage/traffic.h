@@ -4,9 +4,10 @@
 
 #include "base/memory.h"
 #include "storage/store.h"
+#include "storage/strays.h"
 
 struct traffic {
-    uint64_t scored, alarms, audits;
+    uint64_t scored, alarms, audits, novel;
 };
 
 struct traffic_day {
@@ -22,5 +23,9 @@ bool traffic_write(struct store *store, uint32_t detector, struct traffic traffi
 /* The latest `limit` days that had any, oldest first. The caller frees their `items`. */
 bool traffic_read(struct store *store, uint32_t detector, uint64_t limit, traffic_days *days,
                   struct error *error);
+
+/* For a decision that has been written. If it is sampled, it goes to the log and to `added`. */
+bool traffic_sample(struct store *store, const struct decision *decision, entry_list *added,
+                    struct error *error);
 
 #endif

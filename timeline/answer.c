@@ -132,8 +132,7 @@ static void sum_up(struct answerer *answerer, double window_s)
     }
 }
 
-/* Of the earlier events in the window. */
-static struct summary summarise(struct answerer *answerer, int slot, double window_s)
+struct summary answer_summary(struct answerer *answerer, int slot, double window_s)
 {
     const struct mark_list *marks = &answerer->timeline->marks;
     if (slot == NO_SLOT || slot >= marks->numbers) {
@@ -161,7 +160,7 @@ static struct summary summarise(struct answerer *answerer, int slot, double wind
 static double of_window(struct answerer *answerer, const struct question *question)
 {
     double own = own_number(answerer, question->number);
-    struct summary past = summarise(answerer, question->number, question->is.window_s);
+    struct summary past = answer_summary(answerer, question->number, question->is.window_s);
     if (question->is.kind == STAT_RELATIVE) {
         return past.count > 0 && past.mean > 0 ? own / past.mean : NAN;
     }

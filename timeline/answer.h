@@ -38,4 +38,7 @@ struct answerer answerer_open(const struct event *event, const struct member *me
 /* NaN if it is unknown, or if it is text, which then goes to `*text` and is the slots'. */
 double answer(struct answerer *answerer, const struct question *question, const char **text);
 
+/* Of one number in the earlier events in the window. */
+struct summary answer_summary(struct answerer *answerer, int slot, double window_s);
+
 #endif

@@ -79,7 +79,7 @@ static void take_code(struct gatherer *gatherer, int at, struct blp_term value)
     }
 }
 
-static bool is_written_time(const char *text, double *seconds)
+bool event_is_written_time(const char *text, double *seconds)
 {
     return text[0] >= '1' && text[0] <= '2' && strpbrk(text, "-T") != NULL &&
            timestamp_parse(text, seconds);
@@ -91,7 +91,7 @@ static void take_field(void *context, const char *name, struct blp_term value)
     uint32_t hash = statistic_name_hash(name);
     uint32_t traits = 0;
     double seconds = 0;
-    if (value.kind == BLP_SYMBOL && is_written_time(value.text, &seconds)) {
+    if (value.kind == BLP_SYMBOL && event_is_written_time(value.text, &seconds)) {
         value = blp_number(seconds);
         traits = TRAIT_DATED | TRAIT_WRITTEN_TIME;
     } else if (value.kind == BLP_SYMBOL &&
@@ -116,7 +116,8 @@ static void take_entity(struct gatherer *gatherer, const struct entity *entity)
         return;
     }
     uint64_t id = event_id_hash(entity->id);
-    event->members[event->member_count++] = (struct member){role, id, hash_mix(id + hash)};
+    event->members[event->member_count++] =
+        (struct member){role, id, hash_mix(id + hash), entity->role};
     int code = slot_for(gatherer, SLOT_CODE, entity->role, hash);
     take_code(gatherer, code, entity->id);
     if (gatherer->now > 0) {

@@ -12,6 +12,7 @@ static const double NO_TIME_S = -1e15;
 struct member {
     int role;
     uint64_t id, key; /* hashes, of the id alone and in its role */
+    const char *name; /* of the role */
 };
 
 /* It borrows from the situation and an arena. */
@@ -31,6 +32,7 @@ struct event {
 void event_gather(struct event *event, const struct situation *situation, struct slots *slots,
                   uint64_t now, struct arena *arena);
 
+bool event_is_written_time(const char *text, double *seconds);
 uint64_t event_id_hash(struct blp_term id);
 uint32_t event_code_hash(struct blp_term value);
 

@@ -3,6 +3,7 @@
 
 #include "base/sections.h"
 #include "timeline/state.h"
+#include <math.h>
 
 struct timelines *timelines_share(const struct timelines *timelines)
 {
@@ -15,6 +16,7 @@ struct timelines *timelines_share(const struct timelines *timelines)
         VEC_COPY(&copy->fixes[role], &timelines->fixes[role]);
     }
     copy->digests = digests_copy(&timelines->digests);
+    norms_unshare(&copy->norms);
     return copy;
 }
 
@@ -26,6 +28,7 @@ struct part {
 static void archive_head(struct archive *archive, void *part)
 {
     struct timelines *timelines = ((struct part *)part)->timelines;
+    archive_u64(archive, &timelines->arrivals);
     archive_u64(archive, &timelines->events);
     archive_array(archive, &timelines->clock_began_s, 1, sizeof timelines->clock_began_s);
     slots_archive(archive, &timelines->slots);
@@ -36,6 +39,7 @@ static void archive_head(struct archive *archive, void *part)
         neighbours_archive(archive, &timelines->fixes[role]);
     }
     digests_archive(archive, &timelines->digests);
+    norms_archive(archive, &timelines->norms);
 }
 
 static void archive_entities(struct archive *archive, void *context)
@@ -75,6 +79,7 @@ static void archive_incoming(struct archive *archive, struct incoming *incoming)
     archive_array(archive, &incoming->digest, 1, sizeof incoming->digest);
     archive_u64(archive, &incoming->limits.bytes);
     archive_u64(archive, &incoming->limits.candidates);
+    archive_bool(archive, &incoming->is_plain);
 }
 
 void incoming_encode(const struct incoming *incoming, const struct buffer *situation,
@@ -101,12 +106,16 @@ bool timelines_replay(struct timelines *timelines, uint64_t first, const struct 
         size_t length = archive_count(&archive, 0);
         const unsigned char *bytes = archive_take(&archive, length);
         arena_reset(&arena);
-        if (number > timelines->events &&
+        if (number > timelines->arrivals &&
             archive_require(&archive,
                             bytes != NULL && situation_decode(bytes, length, &arena, &situation))) {
             situation.id = id;
-            timelines->events = number - 1; /* records may have been lost to a full disk */
-            timelines_observe(timelines, &incoming, (struct inquiry){.enters = true}, NULL, &arena);
+            timelines->arrivals = number - 1; /* records may have been lost to a full disk */
+            timelines_observe(timelines, &incoming,
+                              (struct inquiry){.enters = true,
+                                               .novelty = &(struct novelty){0},
+                                               .explained_from = INFINITY},
+                              NULL, &arena);
         }
     }
     arena_free(&arena);

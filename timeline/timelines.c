@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "timeline/answer.h"
+#include "timeline/aspects.h"
 #include "timeline/state.h"
 
 /* The candidates are reviewed each time that the events have doubled, and then at this pace. */
@@ -31,12 +32,13 @@ void timelines_free(struct timelines *timelines)
         free(timelines->fixes[role].items);
     }
     digests_free(&timelines->digests);
+    norms_free(&timelines->norms);
     free(timelines);
 }
 
 /* One inquiry in progress, with an answerer for each of the event's members. */
 struct reading {
-    const struct event *event;
+    struct event *event;
     struct answerer *answerers;
     struct statistic_values *values;
     struct arena *arena;
@@ -59,31 +61,37 @@ static void ask(const struct reading *reading, const struct question *question)
                reading->arena);
 }
 
-static void read_values(const struct timelines *timelines, struct reading reading,
+static struct answerer *open_answerers(const struct timelines *timelines, const struct event *event,
+                                       struct arena *arena)
+{
+    struct answerer *answerers = arena_alloc(arena, event->member_count, sizeof *answerers);
+    for (size_t i = 0; i < event->member_count; i++) {
+        const struct member *member = &event->members[i];
+        answerers[i] = answerer_open(event, member,
+                                     i == 0 ? timelines->stream
+                                            : directory_find(&timelines->entities, member->key),
+                                     &timelines->slots, &timelines->fixes[member->role], arena);
+    }
+    return answerers;
+}
+
+static void read_values(const struct timelines *timelines, struct reading *reading,
                         struct inquiry inquiry)
 {
-    const struct event *event = reading.event;
     size_t candidates = inquiry.candidates ? timelines->menu.questions.count : 0;
     size_t wanted = inquiry.statistics != NULL ? inquiry.statistics->count : 0;
     if (candidates + wanted == 0) {
         return;
     }
-    reading.answerers = arena_alloc(reading.arena, event->member_count, sizeof *reading.answerers);
-    for (size_t i = 0; i < event->member_count; i++) {
-        const struct member *member = &event->members[i];
-        reading.answerers[i] = answerer_open(
-            event, member,
-            i == 0 ? timelines->stream : directory_find(&timelines->entities, member->key),
-            &timelines->slots, &timelines->fixes[member->role], reading.arena);
-    }
-    values_reserve(reading.values, candidates + wanted, reading.arena);
+    reading->answerers = open_answerers(timelines, reading->event, reading->arena);
+    values_reserve(reading->values, candidates + wanted, reading->arena);
     for (size_t i = 0; i < candidates; i++) {
-        ask(&reading, &timelines->menu.questions.items[i]);
+        ask(reading, &timelines->menu.questions.items[i]);
     }
     for (size_t i = 0; i < wanted; i++) {
         struct question question = question_of(&inquiry.statistics->items[i], &timelines->slots);
-        if (values_find(reading.values, question.key) == NULL) {
-            ask(&reading, &question);
+        if (values_find(reading->values, question.key) == NULL) {
+            ask(reading, &question);
         }
     }
 }
@@ -177,6 +185,34 @@ static void keep_house(struct timelines *timelines, struct timeline_limits limit
     }
 }
 
+/* Adds the entities' behaviour to the aspects, unless that is NULL. */
+static void observe_event(struct timelines *timelines, const struct incoming *incoming,
+                          struct inquiry inquiry, struct reading reading, struct aspects *aspects)
+{
+    struct event *event = reading.event;
+    timelines->events += inquiry.enters;
+    event_gather(event, incoming->situation, &timelines->slots,
+                 inquiry.enters ? timelines->events : 0, reading.arena);
+    read_values(timelines, &reading, inquiry);
+    bool has_own_time = incoming->situation->has_time;
+    bool trusts_time = has_own_time || event->time_s - timelines->clock_began_s >= TRUSTED_CLOCK_S;
+    if (aspects != NULL && event->member_count > 1) {
+        *aspects = aspects_with_behaviour(*aspects, event,
+                                          reading.answerers != NULL
+                                              ? reading.answerers
+                                              : open_answerers(timelines, event, reading.arena),
+                                          trusts_time, reading.arena);
+    }
+    if (!inquiry.enters) {
+        return;
+    }
+    if (!has_own_time && isnan(timelines->clock_began_s)) {
+        timelines->clock_began_s = event->time_s;
+    }
+    enter(timelines, event, trusts_time);
+    keep_house(timelines, incoming->limits);
+}
+
 bool timelines_observe(struct timelines *timelines, const struct incoming *incoming,
                        struct inquiry inquiry, struct statistic_values *values, struct arena *arena)
 {
@@ -184,24 +220,24 @@ bool timelines_observe(struct timelines *timelines, const struct incoming *incom
     struct event event = {time_s, time_s + incoming->offset_s,
                           .is_repeat = incoming->digest != 0 &&
                                        digests_have(&timelines->digests, incoming->digest)};
-    bool enters = inquiry.enters && !event.is_repeat;
-    timelines->events += enters;
-    event_gather(&event, incoming->situation, &timelines->slots, enters ? timelines->events : 0,
-                 arena);
-    read_values(timelines, (struct reading){&event, NULL, values, arena}, inquiry);
-    if (!enters) {
-        return false;
+    inquiry.enters = inquiry.enters && !event.is_repeat;
+    timelines->arrivals += inquiry.enters;
+    struct aspects aspects = inquiry.novelty != NULL
+                                 ? aspects_of_fields(incoming->situation, &timelines->norms, arena)
+                                 : (struct aspects){0};
+    if (!incoming->is_plain) {
+        observe_event(timelines, incoming, inquiry, (struct reading){&event, NULL, values, arena},
+                      inquiry.novelty != NULL ? &aspects : NULL);
     }
-    bool has_own_time = incoming->situation->has_time;
-    if (!has_own_time && isnan(timelines->clock_began_s)) {
-        timelines->clock_began_s = time_s;
+    if (inquiry.novelty != NULL) {
+        *inquiry.novelty = norms_observe(&timelines->norms, aspects, inquiry.enters,
+                                         inquiry.explained_from, arena);
+        inquiry.novelty->is_repeat = event.is_repeat;
     }
-    enter(timelines, &event, has_own_time || time_s - timelines->clock_began_s >= TRUSTED_CLOCK_S);
-    if (incoming->digest != 0) {
+    if (inquiry.enters && incoming->digest != 0) {
         digests_add(&timelines->digests, incoming->digest);
     }
-    keep_house(timelines, incoming->limits);
-    return true;
+    return inquiry.enters;
 }
 
 /* Digits may have come as an id, as text, or as a number that is long enough to be a name. */
@@ -238,16 +274,19 @@ uint64_t timelines_forget(struct timelines *timelines, const struct erasure *era
         neighbours_forget(&timelines->fixes[role], id);
     }
     slots_forget(&timelines->slots, erasure);
+    norms_forget(&timelines->norms, erasure, codes);
     return before - entities->count;
 }
 
 struct timelines_status timelines_status(const struct timelines *timelines)
 {
-    return (struct timelines_status){timelines->events,
+    return (struct timelines_status){timelines->arrivals,
+                                     timelines->events,
                                      timelines->entities.count,
                                      directory_bytes(&timelines->entities) +
                                          digests_bytes(&timelines->digests),
                                      timelines->entities.dropped,
                                      timelines->slots.untracked,
-                                     timelines->menu.questions.count};
+                                     timelines->menu.questions.count,
+                                     timelines->norms.count};
 }

@@ -1,11 +1,13 @@
 /* What one detector remembers of its traffic, labelled or not: a timeline for each entity in its
- * role, and one for the stream. It has no clock and does no I/O. Its state is a pure function of
- * the sightings that were entered and the names that were forgotten, in order. One thread owns it.
+ * role, one for the stream, and the norms that novelty is judged by. It has no clock and does no
+ * I/O. Its state is a pure function of the sightings that were entered and the names that were
+ * forgotten, in order. One thread owns it.
  */
 #ifndef TIMELINE_TIMELINES_H
 #define TIMELINE_TIMELINES_H
 
 #include "base/error.h"
+#include "novelty/novelty.h"
 #include "situation/erasure.h"
 #include "timeline/values.h"
 
@@ -30,6 +32,7 @@ struct incoming {
     double offset_s; /* of the local time from that */
     uint64_t digest; /* of its id and content, or 0 if it has no id */
     struct timeline_limits limits;
+    bool is_plain; /* a row with no behaviour, which only novelty takes in */
 };
 
 /* What is wanted of an arrival. */
@@ -37,6 +40,10 @@ struct inquiry {
     const statistic_list *statistics; /* may be NULL */
     bool candidates;                  /* those too */
     bool enters;                      /* and is not a what-if */
+    /* Novelty is skipped, and left behind, if this is NULL. From a novelty of `explained_from` up,
+     * it has words. */
+    struct novelty *novelty;
+    double explained_from;
 };
 
 struct timelines *timelines_new(void);
@@ -53,10 +60,12 @@ bool timelines_observe(struct timelines *timelines, const struct incoming *incom
 uint64_t timelines_forget(struct timelines *timelines, const struct erasure *erasure);
 
 struct timelines_status {
+    uint64_t arrivals; /* the events, and the plain rows */
     uint64_t events, entities, bytes;
     uint64_t dropped;   /* entities, for want of memory */
     uint64_t untracked; /* values, for want of a slot */
     uint64_t candidates;
+    uint64_t aspects; /* that novelty follows */
 };
 
 struct timelines_status timelines_status(const struct timelines *timelines);
@@ -76,7 +85,7 @@ void incoming_encode(const struct incoming *incoming, const struct buffer *situa
                      struct buffer *out);
 
 /* Enters each of some records, passing over the events that it has already. `first` is the count of
- * events that the first of them made. False if they are damaged. */
+ * arrivals that the first of them made. False if they are damaged. */
 bool timelines_replay(struct timelines *timelines, uint64_t first, const struct buffer *records);
 
 #endif

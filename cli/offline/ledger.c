@@ -18,6 +18,7 @@ static void archive_version(struct archive *archive, struct version *version)
 {
     archive_array(archive, &version->facts, 1, sizeof version->facts);
     archive_double(archive, &version->decision.p);
+    selection_archive(archive, &version->decision.selection);
     archive_buffer(archive, &version->decision.body);
     archive_buffer(archive, &version->decision.features);
 }
@@ -70,12 +71,25 @@ static void lookup_free(struct lookup *found)
     decision_free(&found->earlier.decision);
 }
 
+/* One label answers all of an id's open scores. */
+static struct selection selection_of_both(struct selection earlier, struct selection later)
+{
+    struct selection both = selection_outranks(&earlier, &later) ? earlier : later;
+    both.own_alarms = earlier.own_alarms + later.own_alarms;
+    both.own_others = earlier.own_others + later.own_others;
+    return both;
+}
+
 bool ledger_score(struct ledger *ledger, const struct decision *row, struct error *error)
 {
     struct lookup found;
     bool good = look_up(ledger, row->id, &row->body, &found, error);
     struct occurrence own = occurrence_of_score(&found.past, found.digest);
     struct version next = {{.digest = found.digest, .score = ++ledger->scores}, *row};
+    if (found.past.is_open) {
+        next.decision.selection =
+            selection_of_both(found.latest.decision.selection, row->selection);
+    }
     next = own.seq != 0 ? found.earlier : next;
     next.facts.answered = own.seq != 0 ? ledger->scores : found.latest.facts.answered;
     if (good && (own.seq == 0 || own.seq != found.past.latest.seq)) {
@@ -91,7 +105,10 @@ static struct version labelled(struct occurrence occurrence, const struct entry 
                                uint64_t answered)
 {
     return (struct version){{occurrence, occurrence.digest, .answered = answered},
-                            {.p = entry->served, .body = entry->body, .features = entry->features}};
+                            {.p = entry->served,
+                             .selection = entry->selection,
+                             .body = entry->body,
+                             .features = entry->features}};
 }
 
 static bool add_example(struct ledger *ledger, struct entry *entry, const struct decision *row,

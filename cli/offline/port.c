@@ -14,6 +14,8 @@ static const double MEAN_GAP_S = 86.4;
 /* The chance of an anomaly where a rule holds, and where none does. */
 static const double RISK = 0.95;
 static const double BACKGROUND_RISK = 0.0005;
+/* Of the containers, after the change of tactics. */
+static const double OVERLOADED_SHARE = 0.005;
 
 /* The same entity always draws the same traits. */
 static struct random traits_of(const struct port *port, char kind, uint64_t number)
@@ -124,13 +126,16 @@ bool port_write(struct port *port, uint64_t row, struct json *json)
     bool seal_intact = random_unit(&port->random) > 0.02;
     json_begin_object(json, "data");
     write_choice(json, "goods", &port->random, goods, COUNT_OF(goods));
-    json_whole(json, "weight_kg", 2000 + random_below(&port->random, 26000));
+    struct random cargo = traits_of(port, 'c', row);
+    bool is_overloaded = row >= port->change_at && random_unit(&cargo) < OVERLOADED_SHARE;
+    uint64_t weight_kg = 2000 + random_below(&port->random, 26000);
+    json_whole(json, "weight_kg", is_overloaded ? 34000 + weight_kg / 4 : weight_kg);
     json_bool(json, "seal_intact", seal_intact);
     bool is_risky = write_truck(port, json);
     is_risky = write_sender(port, json) || is_risky;
     is_risky = write_vessel(port, row, json) || is_risky;
     bool free_port = write_route(port, json);
     json_end_object(json);
-    is_risky = is_risky || (row < port->change_at ? !seal_intact : free_port);
+    is_risky = is_risky || (row < port->change_at ? !seal_intact : free_port || is_overloaded);
     return random_unit(&port->random) < (is_risky ? RISK : BACKGROUND_RISK);
 }

@@ -3,7 +3,8 @@
  *   - its truck is at the gate for the third time within an hour,
  *   - its vessel has a crew member who is not cleared,
  *   - its sender is one of the few crooked ones, which shows only in their history, or
- *   - before the change of tactics its seal is broken; after it, its route calls at a free port.
+ *   - before the change of tactics its seal is broken; after it, its route calls at a free port, or
+ * it is far heavier than any before.
  * Every other field is irrelevant. */
 #ifndef CLI_OFFLINE_PORT_H
 #define CLI_OFFLINE_PORT_H

@@ -93,7 +93,8 @@ static bool take_label(struct replay *replay, const struct observation *observat
         situation_encode(situation, &entry->body);
     }
     /* It must not be observed again when it is learned, unless that would come to the same. */
-    bool is_fixed = replay->delay.length > 0 || observation->statistics.count > 0;
+    bool is_fixed =
+        replay->delay.length > 0 || observation->statistics.count > 0 || replay->inspection.is_on;
     if (is_fixed) {
         decision_keep(&replay->row, observation);
     }
@@ -116,6 +117,16 @@ static bool take_label(struct replay *replay, const struct observation *observat
     }
 }
 
+static void withhold_unless_flagged(struct replay *replay)
+{
+    struct entry *entry = &replay->entry;
+    if (replay->inspection.is_on && entry->kind != 0 &&
+        !inspection_reveal(&replay->inspection, entry)) {
+        replay->withheld += entry->kind == ENTRY_EXAMPLE;
+        entry->kind = 0;
+    }
+}
+
 static bool take_row(struct replay *replay, const struct situation *situation, struct error *error)
 {
     if (!delay_advance(&replay->delay, situation, error)) {
@@ -131,8 +142,12 @@ static bool take_row(struct replay *replay, const struct situation *situation, s
         &replay->source.arena);
     double score = replay->row.p = detector_score(replay->detector, &observation, error);
     bool good = !isnan(score);
+    if (good && replay->inspection.is_on && !source_is_bare(&replay->source, situation)) {
+        inspection_mark(&replay->inspection, &replay->row, &observation, replay->detector);
+    }
     if (good && situation->label != LABEL_NONE) {
         good = take_label(replay, &observation, score, error);
+        withhold_unless_flagged(replay);
     } else if (good && situation->id != NULL && !source_is_bare(&replay->source, situation)) {
         decision_keep(&replay->row, &observation);
         good = ledger_score(&replay->ledger, &replay->row, error);
@@ -165,7 +180,7 @@ static bool take_rows(struct replay *replay, struct error *error)
         return false;
     }
     release_the_due(replay, true);
-    return replay->ledger.examples > 0 ||
+    return replay->ledger.examples > 0 || replay->inspection.rows.count > 0 ||
            FAIL(error, ERROR_BAD_REQUEST, "%s has no row with a label%s", replay->source.input.name,
                 replay->source.unknown_ids.count > 0 ? " for a known situation" : "");
 }
@@ -182,10 +197,30 @@ static bool spares_the_input(const struct replay *replay, const struct arguments
     return !same || FAIL(error, ERROR_IO, "--%s would overwrite the file being replayed", option);
 }
 
-static bool open_scores(struct replay *replay, const char *path, struct error *error)
+static bool open_output(FILE **file, const char *path, struct error *error)
 {
-    return path == NULL || (replay->scores = fopen(path, "we")) != NULL ||
+    return path == NULL || (*file = fopen(path, "we")) != NULL ||
            FAIL(error, ERROR_IO, "cannot write %s: %s", path, strerror(errno));
+}
+
+/* An earlier failure keeps its error. */
+static bool close_output(FILE *file, const char *path, bool good, struct error *error)
+{
+    bool written = file == NULL || (ferror(file) | fclose(file)) == 0;
+    return good && (written || FAIL(error, ERROR_IO, "cannot write %s: %s", path, strerror(errno)));
+}
+
+static bool read_inspect(struct inspection *inspection, const struct arguments *arguments,
+                         struct error *error)
+{
+    const char *which = arguments_get(arguments, "inspect");
+    inspection->is_on = which != NULL && strcmp(which, "flagged") == 0;
+    if (which != NULL && !inspection->is_on && strcmp(which, "all") != 0) {
+        return FAIL(error, ERROR_BAD_REQUEST, "--inspect takes flagged or all, and not \"%.40s\"",
+                    which);
+    }
+    return inspection->is_on || arguments_get(arguments, "marks") == NULL ||
+           FAIL(error, ERROR_BAD_REQUEST, "--marks needs --inspect flagged");
 }
 
 static void replay_free(struct replay *replay)
@@ -201,6 +236,7 @@ static void replay_free(struct replay *replay)
     entry_free(&replay->entry);
     ledger_free(&replay->ledger);
     free(replay->outcomes.items);
+    free(replay->inspection.rows.items);
     foresight_free(&replay->foresight);
 }
 
@@ -209,6 +245,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
     struct replay replay = {0};
     struct config config;
     if (!delay_read(&replay.delay, arguments_get(arguments, "delay"), error) ||
+        !read_inspect(&replay.inspection, arguments, error) ||
         !columns_check_options(arguments, error) || !command_settings(arguments, &config, error)) {
         return EXIT_WRONG_CALL;
     }
@@ -221,19 +258,24 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
     }
     replay.name = config.name;
     replay.config = &config;
-    replay.observer = (struct observer){timelines_new(), .limits = limits_for_timelines(&config)};
+    replay.observer = (struct observer){timelines_new(), .limits = limits_for_timelines(&config),
+                                        .judges_novelty = replay.inspection.is_on,
+                                        .novel_share = config.novelty.share};
+    replay.inspection.rules = rules_for_marking(&config, config.learner.seed);
     replay.statistics = learner_statistics(replay.detector->learner);
     zone_adopt(&config);
     const char *scores = arguments_get(arguments, "scores");
+    const char *marks = arguments_get(arguments, "marks");
     bool good = source_open(&replay.source, arguments->operands.items[0], arguments,
                             config.limits.line_bytes, true, error) &&
                 spares_the_input(&replay, arguments, "scores", error) &&
                 spares_the_input(&replay, arguments, "html", error) &&
-                open_scores(&replay, scores, error) && take_rows(&replay, error) &&
+                spares_the_input(&replay, arguments, "marks", error) &&
+                open_output(&replay.scores, scores, error) &&
+                open_output(&replay.inspection.marks, marks, error) && take_rows(&replay, error) &&
                 replay_save_page(&replay, arguments_get(arguments, "html"), error);
-    if (replay.scores != NULL && (ferror(replay.scores) | fclose(replay.scores)) != 0 && good) {
-        good = FAIL(error, ERROR_IO, "cannot write %s: %s", scores, strerror(errno));
-    }
+    good = close_output(replay.scores, scores, good, error);
+    good = close_output(replay.inspection.marks, marks, good, error);
     if (good) {
 
         replay_print_result(&replay, wants_json(arguments));
@@ -247,6 +289,8 @@ static const struct option_spec REPLAY_OPTIONS[] = {
     {"html", "OUT", "write the report as a page to this file", false},
     {"detector", "NAME", "whose settings to use (default: the first)", false},
     {"delay", "N", "hold each label back N rows, or a time such as 90s, 6h or 7d", false},
+    {"inspect", "WHICH", "flagged: learn the labels of alarms, audits and novel items only", false},
+    {"marks", "OUT", "with that, write each row's novelty and why it was flagged", false},
     {0},
 };
 

@@ -4,6 +4,7 @@
 
 #include "cli/offline/delay.h"
 #include "cli/offline/foresight.h"
+#include "cli/offline/inspection.h"
 #include "cli/offline/ledger.h"
 #include "cli/offline/metrics.h"
 #include "cli/source.h"
@@ -22,6 +23,8 @@ struct replay {
     struct arena scratch;
     struct ledger ledger;
     uint64_t repeats;
+    struct inspection inspection;
+    uint64_t withheld; /* examples whose labels the inspection did not find */
     struct foresight foresight;
     const struct config *config;
     struct observer observer;

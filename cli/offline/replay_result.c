@@ -96,12 +96,15 @@ static void print_json(const struct replay *replay, struct metrics metrics,
     json_begin_object(&json, NULL);
     json_whole(&json, "rows", replay->source.rows);
     source_unknown_ids_to_json(&replay->source, &json);
-    json_whole(&json, "examples", replay->ledger.examples);
+    json_whole(&json, "examples", replay->ledger.examples - replay->withheld);
     json_whole(&json, "positives", metrics.positives);
     json_number(&json, "auc", metrics.auc);
     json_number(&json, "average_precision", metrics.average_precision);
     json_number(&json, "log_loss", metrics.log_loss);
     write_outlook(&json, outlook);
+    if (replay->inspection.is_on) {
+        inspection_to_json(&json, &replay->inspection);
+    }
     json_text(&json, "program", program);
     struct structure_record current = learner_structure(replay->detector->learner);
     json_texts(&json, "fields", current.fields.items, current.fields.count);
@@ -127,7 +130,8 @@ static void print_plain(const struct replay *replay, struct metrics metrics,
                         const struct outlook *outlook, const char *program)
 {
     printf("%s\n%% %-18s %" PRIu64 ", of which %" PRIu64 " examples and %zu anomalies\n", program,
-           "rows", replay->source.rows, replay->ledger.examples, metrics.positives);
+           "rows", replay->source.rows, replay->ledger.examples - replay->withheld,
+           metrics.positives);
     if (replay->repeats > 0) {
         printf("%% %-18s %" PRIu64 ", counted once\n", "repeated ids", replay->repeats);
     }
@@ -135,6 +139,9 @@ static void print_plain(const struct replay *replay, struct metrics metrics,
     print_figure("average precision", metrics.average_precision);
     print_figure("log loss", metrics.log_loss);
     print_outlook(outlook);
+    if (replay->inspection.is_on) {
+        inspection_print(&replay->inspection);
+    }
     printf("%% %-18s %zu\n", "structure changes", replay->history.structures.count);
 
     cJSON *report = make_report(replay);

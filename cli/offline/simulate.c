@@ -125,7 +125,7 @@ const struct command SIMULATE_COMMAND = {
                          "anomalies follow a truck's\n"
                          "third visit in an hour, uncleared crew, crooked senders, and at first "
                          "broken seals but later\n"
-                         "calls at a free port.",
+                         "calls at a free port, and loads far heavier than any before.",
               .options = {SIMULATE_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_simulate,
 };

@@ -74,6 +74,7 @@ static void show_decisions(const cJSON *decisions)
                reply_text(row, "at"), reply_number(row, "model"), reply_number(row, "p"),
                cJSON_IsTrue(json_member(row, "alarm"))   ? "yes"
                : cJSON_IsTrue(json_member(row, "audit")) ? "audit"
+               : cJSON_IsTrue(json_member(row, "novel")) ? "novel"
                                                          : "no",
                label_in(row));
         command_print_text(reply_text(row, "id"));

@@ -49,13 +49,12 @@ static const struct option_spec SUBSCRIBE_OPTIONS[] = {{"count", "N", "stop afte
                                                        {0}};
 
 const struct command SUBSCRIBE_COMMAND = {
-    .usage =
-        {.name = "subscribe",
-         .operands = "[TOPIC]...",
-         .most_operands = 4,
-         .summary =
-             "Print events as they happen.\n"
-             "The topics are alarms, audits, structures, verdicts and service; the default is all.",
-         .options = {SUBSCRIBE_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
+    .usage = {.name = "subscribe",
+              .operands = "[TOPIC]...",
+              .most_operands = 4,
+              .summary = "Print events as they happen.\n"
+                         "The topics are alarms, audits, novel, structures, verdicts and service "
+                         "(default: all).",
+              .options = {SUBSCRIBE_OPTIONS, CLIENT_OPTIONS, OUTPUT_OPTIONS}},
     .run = run_subscribe,
 };

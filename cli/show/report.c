@@ -79,9 +79,9 @@ static void show_load(const cJSON *load, const char *prefix)
     const cJSON *days = json_member(load, "days");
     const cJSON *day = cJSON_GetArrayItem(days, cJSON_GetArraySize(days) - 1);
     if (day != NULL) {
-        printf("%sOn %s: %.0f scored, %.0f alarms, %.0f audits.\n", prefix, reply_text(day, "day"),
-               reply_number(day, "scored"), reply_number(day, "alarms"),
-               reply_number(day, "audits"));
+        printf("%sOn %s: %.0f scored, %.0f alarms, %.0f audits, %.0f novel.\n", prefix,
+               reply_text(day, "day"), reply_number(day, "scored"), reply_number(day, "alarms"),
+               reply_number(day, "audits"), reply_number(day, "novel"));
     }
 }
 

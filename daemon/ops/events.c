@@ -4,7 +4,7 @@
 
 #include "daemon/system/journal.h"
 #include "formats/json/reply.h"
-#include "report/explanation.h"
+#include "report/history.h"
 #include "report/service.h"
 
 void events_unsubscribe(subscribers *list, struct subscriber *subscriber)
@@ -63,36 +63,36 @@ bool events_are_heard(const subscribers *list, enum topic topic, uint32_t detect
     return heard;
 }
 
-static void write_summary(struct json *json, const struct situation *situation,
-                          const struct buffer *reasons)
+static void write_summary(struct json *json, struct decision decision,
+                          const struct observation *observation, const struct buffer *reasons)
 {
-    struct decision decision = {.id = (char *)(situation->id != NULL ? situation->id : "this"),
-                                .reasons = *reasons};
-    struct buffer summary = {0};
-    situation_encode(situation, &decision.body);
-    explanation_of_decision(&summary, &decision);
-    json_text(json, "summary", summary.data);
-    buffer_free(&summary);
-    buffer_free(&decision.body);
+    decision = (struct decision){.selection = decision.selection, .reasons = *reasons};
+    decision_keep(&decision, observation);
+    decision.id = decision.id != NULL ? decision.id : mem_text("this");
+    decision_summary_to_json(json, &decision);
+    decision.reasons = (struct buffer){0};
+    decision_free(&decision);
 }
 
 void announce_decision(const subscribers *list, const struct served_detector *detector,
-                       const struct decision *decision, const struct situation *situation,
+                       const struct decision *decision, const struct observation *observation,
                        const struct buffer *reasons)
 {
     bool alarm = decision->p >= decision->threshold;
-    enum topic topic = alarm ? TOPIC_ALARMS : TOPIC_AUDITS;
-    if (!(alarm || decision->selection.kind == SELECTION_AUDIT) ||
+    bool is_novel = decision->selection.kind == SELECTION_NOVEL;
+    enum topic topic = alarm ? TOPIC_ALARMS : is_novel ? TOPIC_NOVEL : TOPIC_AUDITS;
+    if (!(alarm || is_novel || decision->selection.kind == SELECTION_AUDIT) ||
         !events_are_heard(list, topic, detector->number)) {
         return;
     }
     struct buffer line = {0};
-    struct json json = begin(&line, alarm ? "alarm" : "audit", detector);
+    struct json json = begin(&line, alarm ? "alarm" : is_novel ? "novel" : "audit", detector);
     json_text(&json, "id", decision->id);
     json_number(&json, "p", decision->p);
     json_number(&json, "threshold", decision->threshold);
     json_whole(&json, "model", decision->model);
-    write_summary(&json, situation, reasons);
+    json_number(&json, "novelty", decision->novelty);
+    write_summary(&json, *decision, observation, reasons);
     finish(list, topic, detector, &json);
 }
 

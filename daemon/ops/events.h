@@ -10,6 +10,7 @@ enum topic {
     TOPIC_STRUCTURES,
     TOPIC_VERDICTS,
     TOPIC_SERVICE,
+    TOPIC_NOVEL,
     TOPIC_COUNT
 };
 
@@ -35,10 +36,10 @@ void events_unsubscribe(subscribers *list, struct subscriber *subscriber);
 
 bool events_are_heard(const subscribers *list, enum topic topic, uint32_t detector);
 
-/* An alarm, or a quiet situation that is marked for audit. Its id may be NULL. It is explained by
- * the situation and the reasons, and not by bytes of its own. */
+/* An alarm, or a quiet situation that is marked for inspection. Its id may be NULL. It is explained
+ * by the observation and the reasons, and not by bytes of its own. */
 void announce_decision(const subscribers *list, const struct served_detector *detector,
-                       const struct decision *decision, const struct situation *situation,
+                       const struct decision *decision, const struct observation *observation,
                        const struct buffer *reasons);
 void announce_structure(const subscribers *list, const struct served_detector *detector,
                         const struct structure_record *structure);

@@ -127,6 +127,7 @@ static void send_to_pool(struct request *request, const struct inference *infere
     decision_keep(&pooled->kept, &inference->observation);
     observation_decode(&pooled->kept.body, &pooled->kept.features, &pooled->arena, copy);
     copy->situation.id = pooled->kept.id;
+    copy->novelty.is_repeat = inference->observation.novelty.is_repeat;
     copy->situation.label = inference->observation.situation.label;
 
     struct blp_atom *atom = &pooled->inference.query.atom;

@@ -18,6 +18,7 @@ bool observing_open(struct served_detector *detector, struct store *store, struc
     struct stored_timelines stored;
     bool read = timelines_read(store, detector->number, &stored, error);
     detector->observer.timelines = stored.timelines;
+    detector->observer.judges_novelty = true;
     detector->unsaved_bytes = stored.unsaved_bytes;
     detector->saved_at_ns = uv_hrtime();
     if (read && stored.is_damaged) {
@@ -64,6 +65,7 @@ struct observation observing_observe(struct server *server, struct served_detect
     struct buffer *record = &server->event_record;
     buffer_truncate(record, 0);
     detector->observer.limits = limits_for_timelines(&detector->config);
+    detector->observer.novel_share = detector->config.novelty.share;
     struct observation observation = observer_observe(
         &detector->observer, &detector->snapshot->world, situation,
         (struct observing){purpose, now_s, zone_offset_s(&server->config, situation, now_s),
@@ -78,7 +80,7 @@ struct observation observing_observe(struct server *server, struct served_detect
     if (backpressure_drops_decision(server->pipeline)) {
         return observation;
     }
-    spooling_submit_event(server, detector->number, status.events, record);
+    spooling_submit_event(server, detector->number, status.arrivals, record);
     if (detector->unsaved_bytes >= LEAST_UNSAVED_BYTES && detector->unsaved_bytes >= status.bytes) {
         save(server, detector);
     }

@@ -48,8 +48,8 @@ static void reply_with_score(struct request *request, struct inference *inferenc
         .p = p,
         .threshold = inference->service.model->program->threshold};
     bool alarm = p >= decision.threshold;
-    decision.selection =
-        served_select(request->detector, decision.id, alarm, request->server->secret);
+    served_mark(request->detector, &decision, &inference->observation, request->server->secret);
+    bool is_novel = decision.selection.kind == SELECTION_NOVEL;
 
     struct json json = reply_begin(request->out, request->tag);
     json_number(&json, "p", p);
@@ -60,6 +60,8 @@ static void reply_with_score(struct request *request, struct inference *inferenc
     if (decision.selection.audit_share > 0) {
         json_bool(&json, "audit", decision.selection.kind == SELECTION_AUDIT);
     }
+    json_number(&json, "novelty", decision.novelty);
+    json_bool(&json, "novel", is_novel);
     const struct type_warnings *warnings = &inference->assessment.warnings;
     if (warnings->count > 0) {
         json_texts(&json, "warnings", warnings->items, warnings->count);
@@ -67,12 +69,13 @@ static void reply_with_score(struct request *request, struct inference *inferenc
     if (inference->query.wants_reasons) {
         explanation_to_json(&json, &inference->query, &inference->assessment.answer);
         struct buffer summary = {0};
-        explanation_of_answer(&summary, &inference->assessment.answer);
+        explanation_of_answer(&summary, &inference->assessment.answer,
+                              &inference->observation.novelty, is_novel);
         json_text(&json, "summary", summary.data);
         buffer_free(&summary);
     }
     announce_decision(&request->server->subscribers, request->detector, &decision,
-                      &inference->observation.situation, &inference->assessment.reasons);
+                      &inference->observation, &inference->assessment.reasons);
     if (decision.id != NULL && !log_decision(request->server, inference, decision)) {
         json_bool(&json, "logged", false);
     }

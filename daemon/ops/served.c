@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "daemon/system/journal.h"
 #include "detector/service.h"
+#include "learner/publish/budget.h"
 #include "storage/catalog.h"
 
 static bool take_up_the_count(struct served_detector *detector, struct store *store,
@@ -13,8 +14,7 @@ static bool take_up_the_count(struct served_detector *detector, struct store *st
     struct observation observation;
     struct arena arena = {0};
     bool read = decision_find_last(store, &last, error);
-    detector->logged = last.selection;
-    selection_advance(&detector->logged);
+    detector->marking = marking_after(&last);
     detector->observer.position =
         observation_decode(&last.body, &last.features, &arena, &observation) ? observation.position
                                                                              : 0;
@@ -64,7 +64,8 @@ struct terms served_terms(const struct served_detector *detector, uint64_t secre
 {
     const struct config *config = &detector->config;
     return (struct terms){config->serve_latest, config->alarms.audit_share,
-                          config->alarms.audit_seed > 0 ? config->alarms.audit_seed : secret};
+                          config->alarms.audit_seed > 0 ? config->alarms.audit_seed : secret,
+                          config->novelty.share};
 }
 
 static void set_terms(struct config *config, struct terms terms)
@@ -72,6 +73,7 @@ static void set_terms(struct config *config, struct terms terms)
     config->serve_latest = terms.serve_latest;
     config->alarms.audit_share = terms.audit_share;
     config->alarms.audit_seed = terms.audit_seed;
+    config->novelty.share = terms.novel_share;
 }
 
 void served_adopt(struct served_detector *detector, struct offer offer)
@@ -109,17 +111,31 @@ void served_configure(struct served_detector *detector, const struct config *con
     served_follow(detector);
 }
 
-struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
-                               uint64_t secret)
+static bool samples_traffic(const struct served_detector *detector)
 {
-    uint64_t seed = detector->config.alarms.audit_seed;
-    struct selection selection = selection_draw(
-        &detector->logged, id, alarm,
-        (struct audit){detector->config.alarms.audit_share, seed > 0 ? seed : secret});
+    return detector->config.alarms.budget < 1 || detector->snapshot->status.wants_traffic;
+}
+
+void served_place(struct served_detector *detector, struct decision *decision)
+{
+    decision->selection.alarms = detector->marking.counts.alarms;
+    decision->selection.others = detector->marking.counts.others;
+    decision->credit = detector->marking.credit;
+    detector->marking = marking_after(decision);
+    observation_follow(&decision->features, &detector->observer.position);
+    decision->is_sampled = samples_traffic(detector) && budget_samples(detector->observer.position);
+}
+
+void served_mark(struct served_detector *detector, struct decision *decision,
+                 const struct observation *observation, uint64_t secret)
+{
+    struct marking_rules rules = rules_for_marking(&detector->config, secret);
+    rules.samples_traffic = samples_traffic(detector);
+    decision_mark(decision, observation, &detector->snapshot->world, &detector->marking, rules);
     detector->traffic.scored++;
-    detector->traffic.alarms += alarm;
-    detector->traffic.audits += selection.kind == SELECTION_AUDIT;
-    return selection;
+    detector->traffic.alarms += decision->p >= decision->threshold;
+    detector->traffic.audits += decision->selection.kind == SELECTION_AUDIT;
+    detector->traffic.novel += decision->selection.kind == SELECTION_NOVEL;
 }
 
 void served_follow(struct served_detector *detector)
@@ -145,7 +161,7 @@ void served_record_traffic(struct served_detector *detector, struct jobs *for_wr
         struct job *job = job_new(JOB_TRAFFIC);
         job->detector = detector->number;
         job->traffic = (struct traffic){now.scored - before.scored, now.alarms - before.alarms,
-                                        now.audits - before.audits};
+                                        now.audits - before.audits, now.novel - before.novel};
         jobs_push(for_writer, job);
         detector->recorded = now;
     }

@@ -21,9 +21,9 @@ struct served_detector {
     struct snapshot *snapshot;
     struct observer observer;
     uint64_t unsaved_bytes, saved_at_ns; /* of its events, and its timelines */
-    struct selection logged;             /* only its counts of decisions */
-    struct traffic traffic;              /* since the start */
-    struct traffic recorded;             /* the part of it that has gone to the writer */
+    struct marking marking;
+    struct traffic traffic;  /* since the start */
+    struct traffic recorded; /* the part of it that has gone to the writer */
     struct traffic_watch watch;
     uint64_t troubled_gates; /* at a hub */
     bool has_terms;          /* at a gate: some of its settings are the hub's */
@@ -48,8 +48,11 @@ struct served_detector *served_numbered(const served_detectors *list, uint32_t n
 void served_configure(struct served_detector *detector, const struct config *config,
                       struct texts *texts, struct jobs *for_writer);
 /* Decides whether a scored situation is marked for inspection, and counts it. */
-struct selection served_select(struct served_detector *detector, const char *id, bool alarm,
-                               uint64_t secret);
+void served_mark(struct served_detector *detector, struct decision *decision,
+                 const struct observation *observation, uint64_t secret);
+/* At a hub: gives a decision that a gate has marked its counts and its place in this stream. */
+void served_place(struct served_detector *detector, struct decision *decision);
+
 /* The settings that a hub gives its gates. */
 struct terms served_terms(const struct served_detector *detector, uint64_t secret);
 

@@ -83,8 +83,7 @@ static void resubmit(struct server *server, struct job *job, uint64_t last_erasu
     }
     struct served_detector *detector = served_numbered(&server->detectors, decision->detector);
     if (detector != NULL) {
-        detector->logged = decision->selection;
-        selection_advance(&detector->logged);
+        detector->marking = marking_after(decision);
     }
     queue(server, job);
 }

@@ -105,6 +105,11 @@ bool op_status(struct request *request, struct error *error)
     json_whole(&json, "dropped", timelines.dropped);
     json_whole(&json, "candidates", timelines.candidates);
     json_end_object(&json);
+    json_begin_object(&json, "novelty");
+    json_whole(&json, "observations", timelines.arrivals);
+    json_whole(&json, "aspects", timelines.aspects);
+    json_whole(&json, "picked", request->detector->traffic.novel);
+    json_end_object(&json);
     write_lacks(&json, server, snapshot, timelines);
     json_text(&json, "verdict", snapshot->report.ready ? "ready" : "not_ready");
     struct condition condition = served_condition(request->detector);

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "daemon/ops/request.h"
 
-const char *const TOPIC_NAMES[TOPIC_COUNT] = {"alarms", "audits", "structures", "verdicts",
-                                              "service"};
+const char *const TOPIC_NAMES[TOPIC_COUNT] = {"alarms",   "audits",  "structures",
+                                              "verdicts", "service", "novel"};
 
 /* The singular will do, since that is what the events are called. */
 static bool read_topic(const cJSON *item, unsigned *topics, struct error *error)
@@ -19,10 +19,10 @@ static bool read_topic(const cJSON *item, unsigned *topics, struct error *error)
             return true;
         }
     }
-    return FAIL(
-        error, ERROR_BAD_REQUEST,
-        "unknown topic \"%.80s\"; there are alarms, audits, structures, verdicts and service",
-        item->valuestring);
+    return FAIL(error, ERROR_BAD_REQUEST,
+                "unknown topic \"%.80s\"; there are alarms, audits, novel, structures, verdicts "
+                "and service",
+                item->valuestring);
 }
 
 bool op_subscribe(struct request *request, struct error *error)

@@ -37,7 +37,8 @@ static enum log_result write_to_outbox(struct writer *writer, struct job *job, s
         item = (struct item){.kind = ITEM_TRAFFIC,
                              .scored = job->traffic.scored,
                              .alarms = job->traffic.alarms,
-                             .audits = job->traffic.audits};
+                             .audits = job->traffic.audits,
+                             .novel = job->traffic.novel};
     } else {
         item.entry = job->entry;
     }
@@ -80,7 +81,9 @@ static enum log_result write_decision(struct writer *writer, struct job *job, st
     bool written = writer->role == FLEET_HUB
                        ? strays_add_decision(writer->store, &job->decision, &job->released, error)
                        : decision_write(writer->store, &job->decision, error);
-    return written ? LOG_ADDED : LOG_FAILED;
+    return written && traffic_sample(writer->store, &job->decision, &job->released, error)
+               ? LOG_ADDED
+               : LOG_FAILED;
 }
 
 /* For a job that JOB_IS_WRITTEN. */

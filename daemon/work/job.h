@@ -115,7 +115,7 @@ struct job {
     unsigned char damage_met;          /* how many tries to write it ran into damage */
     struct approval_request *approval; /* beside its entry */
     struct remark remark;              /* likewise, for a label */
-    entry_list released;               /* at a hub: what strays became when it was written */
+    entry_list released;               /* what else went to the log when it was written */
                                        /* Its kind says which. The job owns it. */
     union {
         struct entry entry;

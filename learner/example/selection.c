@@ -8,7 +8,7 @@ static const double LOPSIDED_EVIDENCE = 9;
 
 void selection_archive(struct archive *archive, struct selection *selection)
 {
-    selection->kind = archive_small(archive, selection->kind, SELECTION_QUIET);
+    selection->kind = archive_small(archive, selection->kind, SELECTION_NOVEL);
     if (selection->kind != SELECTION_NONE) {
         archive_double(archive, &selection->audit_share);
         archive_u64(archive, &selection->alarms);

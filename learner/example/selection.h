@@ -11,24 +11,40 @@ enum selection_kind {
     SELECTION_ALARM,
     SELECTION_AUDIT,
     SELECTION_QUIET,
+    SELECTION_NOVEL, /* quiet and not audited, but picked as unusual */
 };
 
 struct selection {
     enum selection_kind kind;
     double audit_share; /* when it was scored */
-    /* Decisions logged before it: alarms, and others that were due a label. */
+    /* Decisions logged before it that were due a label: those that stood out, and the others. */
     uint64_t alarms, others;
     /* Those among all that were about its id, which one label answers together. */
     uint64_t own_alarms, own_others;
 };
 
-/* Whether a label is expected. With an audit, only the marked items are due one. */
+/* Whether the error rates expect a label. With an audit, only alarms and audits are due one: the
+ * audit is drawn among novel items too, and so stands for them. */
 static inline bool selection_is_due(const struct selection *selection)
 {
-    return selection->kind != SELECTION_QUIET || selection->audit_share == 0;
+    return selection->kind < SELECTION_QUIET || selection->audit_share == 0;
 }
 
-/* The chance that the item had of being marked for inspection. */
+/* Whether it was marked for what it is like, so that such labels are not typical. */
+static inline bool selection_stands_out(const struct selection *selection)
+{
+    return selection->kind == SELECTION_ALARM || selection->kind == SELECTION_NOVEL;
+}
+
+/* Whether an earlier decision about an id is why it was inspected, rather than a later one. */
+static inline bool selection_outranks(const struct selection *earlier,
+                                      const struct selection *later)
+{
+    return earlier->kind == SELECTION_ALARM ||
+           (earlier->kind == SELECTION_NOVEL && later->kind == SELECTION_QUIET);
+}
+
+/* The chance that the item had of being an alarm or an audit. */
 static inline double selection_probability(const struct selection *selection)
 {
     return selection->kind == SELECTION_ALARM ? 1 : selection->audit_share;

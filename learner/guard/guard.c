@@ -135,6 +135,7 @@ void guard_begin(struct guard *guard)
         standing->is_due = standing->share > 0 && !standing->cleared && due > standing->looks;
         standing->looks = due > standing->looks ? due : standing->looks;
         standing->turns++;
+        standing->has_used_turn = false;
     }
 }
 
@@ -224,6 +225,7 @@ bool guard_may_look_within(const struct guard *guard, uint32_t column)
 bool guard_look_within(struct guard *guard, uint32_t column, struct evidence part, double parts)
 {
     struct standing *standing = &guard->standings.items[column];
+    standing->has_used_turn = true;
     bool cleared =
         settle(guard, column, part, PART_SHARE * instalment(standing->turns, 32) / parts);
     /* One look a fit is all that is staked on. The rest only saves time, so a near miss has little.
@@ -258,6 +260,13 @@ static bool shows_operand(const struct guard *guard, uint32_t column, const uint
            (columns_go_together(evidence, operands[!shuffled], operands[shuffled], bar) ||
             (measure->measure.kind == MEASURE_SAME &&
              column_acts_within(evidence, &guard->probes, operands[!which], operands[which], bar)));
+}
+
+bool guard_look_early(struct guard *guard, uint32_t column, struct evidence evidence)
+{
+    const struct standing *standing = &guard->standings.items[column];
+    return standing->share > 0 && !standing->has_used_turn &&
+           guard_look_within(guard, column, evidence, 1);
 }
 
 bool guard_look_at_pair(struct guard *guard, uint32_t column, const uint32_t *operands,

@@ -18,6 +18,7 @@ struct standing {
     uint64_t looks;       /* that have been due on all its rows, taken or not */
     uint64_t turns;       /* likewise within parts of a table: one for each fit */
     uint64_t rests_until; /* after a look within a part has failed */
+    bool has_used_turn;   /* in this fit */
     bool is_due;          /* in this fit */
     bool cleared;
     bool wanders;        /* as it was cleared, its rows were found not to be independent */
@@ -64,6 +65,10 @@ bool guard_look(struct guard *guard, uint32_t column, struct evidence evidence);
 /* On the rows of one of `parts` parts, which were chosen without regard to the field. */
 bool guard_may_look_within(const struct guard *guard, uint32_t column);
 bool guard_look_within(struct guard *guard, uint32_t column, struct evidence part, double parts);
+
+/* On all the rows, though that is not due. It takes this fit's stake for parts, unless that has
+ * gone. */
+bool guard_look_early(struct guard *guard, uint32_t column, struct evidence evidence);
 
 /* At a measure of two fields that are not both cleared, which is one of `choices`. */
 bool guard_look_at_pair(struct guard *guard, uint32_t column, const uint32_t *operands,

@@ -192,17 +192,8 @@ static struct proof prove(struct look *look, double bar)
                : proof;
 }
 
-struct proof look_at_column(struct evidence evidence, const probes *list, uint32_t column,
-                            double bar)
+static struct proof look_at_rows(struct evidence evidence, uint32_t column, double bar)
 {
-    const char *text = evidence.window->columns.items[column].feature->text.probe;
-    const struct probe *probe = text != NULL ? probes_find(list, text) : NULL;
-    if (probe != NULL && evidence.part == NULL) {
-        return probe_prove(
-            probe,
-            evidence.since > evidence.window->columns.items[column].born ? evidence.since : 0, bar);
-    }
-    evidence.probe = text != NULL ? probe : evidence.probe;
     struct look look = look_open(evidence, column);
     if (evidence.part != NULL) {
         keep_part(&look, evidence.part);
@@ -226,6 +217,92 @@ struct proof look_at_column(struct evidence evidence, const probes *list, uint32
     }
     look_close(&look);
     return best;
+}
+
+/* Takes out the rows that were picked partly for this field, if they have fewer anomalies than the
+ * others.
+ */
+static void drop_harmless_picks(const struct window *window, const char *field, slot_list *slots)
+{
+    uint64_t bits = novelty_subject_bits(statistic_name_hash(field));
+    size_t rows[2] = {0};
+    size_t anomalies[2] = {0};
+    for (size_t i = 0; i < slots->count; i++) {
+        const struct window_row *row = &window->rows[slots->items[i]];
+        rows[(row->picked_for & bits) == bits]++;
+        anomalies[(row->picked_for & bits) == bits] += row->label == LABEL_ANOMALY;
+    }
+    if (anomalies[true] * rows[false] < anomalies[false] * rows[true]) {
+        size_t count = slots->count;
+        slots->count = 0;
+        for (size_t i = 0; i < count; i++) {
+            slots->items[slots->count] = slots->items[i];
+            slots->count += (window->rows[slots->items[i]].picked_for & bits) != bits;
+        }
+    }
+}
+
+/* Among novel items, those that were picked for a meaningless field are the harmless ones, so that
+ * field seems to protect. A column that reads it must also win without them. */
+static slot_list unpicked_rows(struct evidence evidence, uint32_t column)
+{
+    const char *const *fields = NULL;
+    slot_list slots = {0};
+    VEC_COPY(&slots, evidence.slots);
+    for (size_t i = feature_fields(evidence.window->columns.items[column].feature, &fields);
+         i-- > 0;) {
+        drop_harmless_picks(evidence.window, fields[i], &slots);
+    }
+    return slots;
+}
+
+/* The probe's sightings are those of the examples, so the rows that are left out take theirs along.
+ */
+static struct proof look_at_probe(struct evidence evidence, const struct probe *probe,
+                                  uint32_t column, const slot_list *all, double bar)
+{
+    const struct window *window = evidence.window;
+    uint64_t since = evidence.since > window->columns.items[column].born ? evidence.since : 0;
+    if (evidence.slots == all) {
+        return probe_prove(probe, since, bar);
+    }
+    bool *is_kept = mem_alloc(window_slots(window), sizeof *is_kept);
+    for (size_t i = 0; i < evidence.slots->count; i++) {
+        is_kept[evidence.slots->items[i]] = true;
+    }
+    struct probe part = {.text = probe->text};
+    for (size_t i = 0; i < probe->sightings.count; i++) {
+        uint64_t example = probe->sightings.items[i].example - 1; /* they count from 1 */
+        if (window->seen - example - 1 >= window_size(window) ||
+            is_kept[window_slot(window, example)]) {
+            VEC_PUSH(&part.sightings, probe->sightings.items[i]);
+        }
+    }
+    struct proof proof = probe_prove(&part, since, bar);
+    free(part.sightings.items);
+    free(is_kept);
+    return proof;
+}
+
+struct proof look_at_column(struct evidence evidence, const probes *list, uint32_t column,
+                            double bar)
+{
+    const char *text = evidence.window->columns.items[column].feature->text.probe;
+    const struct probe *probe = text != NULL ? probes_find(list, text) : NULL;
+    bool is_by_probe = probe != NULL && evidence.part == NULL;
+    const slot_list *all = evidence.slots;
+    evidence.probe = text != NULL ? probe : evidence.probe;
+    struct proof proof = is_by_probe ? look_at_probe(evidence, probe, column, all, bar)
+                                     : look_at_rows(evidence, column, bar);
+    slot_list others =
+        proof.need == NEED_NOTHING ? unpicked_rows(evidence, column) : (slot_list){0};
+    if (proof.need == NEED_NOTHING && others.count < all->count) {
+        evidence.slots = &others;
+        proof = is_by_probe ? look_at_probe(evidence, probe, column, all, bar)
+                            : look_at_rows(evidence, column, bar);
+    }
+    free(others.items);
+    return proof;
 }
 
 bool column_looks_independent(struct evidence evidence, uint32_t column)

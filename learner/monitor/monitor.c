@@ -81,7 +81,7 @@ static void measure_approved(struct monitor *monitor, const struct example *exam
 /* A new candidate starts with no evidence either way, so only a quiet item's label clears doubt. */
 static void judge_selection(struct monitor *monitor, const struct selection *selection)
 {
-    bool clears = selection->kind != SELECTION_ALARM && selection_is_due(selection);
+    bool clears = !selection_stands_out(selection) && selection_is_due(selection);
     monitor->audit_share = selection->audit_share;
     const struct watch *watch =
         monitor->candidate.model != NULL ? &monitor->candidate : &monitor->approved.watch;

@@ -7,6 +7,10 @@
 static const double BINS_PER_LOG_ODDS = 20;
 static const double MIDDLE_BIN = ALARM_BINS / 2.0;
 
+/* With less weight of anomalies, the audit has had no chance to show misses, so all the budget is
+ * used. */
+static const double FEWEST_ANOMALIES = 5;
+
 void alarm_count(struct alarm_scores *scores, double log_odds, bool anomaly, double weight)
 {
     double bin = fmax(0, fmin(ALARM_BINS - 1, MIDDLE_BIN + log_odds * BINS_PER_LOG_ODDS));
@@ -22,11 +26,13 @@ void alarm_guess(struct alarm *alarm, const struct blp_program *written, double 
 }
 
 bool alarm_choose(struct alarm *alarm, const struct alarm_scores *scores,
-                  const struct learner_settings *settings)
+                  const struct learner_settings *settings, struct alarm_floor floor)
 {
+    double least = floor.log_odds;
     double normals = scores->totals[0];
     double anomalies = scores->totals[1];
     if (normals <= 0 || anomalies <= 0) {
+        alarm->log_odds = isnan(least) ? alarm->log_odds : least;
         return false;
     }
     double prevalence = anomalies / (normals + anomalies);
@@ -62,12 +68,17 @@ bool alarm_choose(struct alarm *alarm, const struct alarm_scores *scores,
         high++;
     }
     size_t chosen = (low + high) / 2;
-    while (chosen < ALARM_BINS &&
+    while (isnan(least) && chosen < ALARM_BINS &&
            (1 - prevalence) * false_rates[chosen] + prevalence * (1 - missed_rates[chosen]) >
                settings->alarm_budget + 1e-9) {
         chosen++;
     }
     alarm->log_odds = ((double)chosen - MIDDLE_BIN) / BINS_PER_LOG_ODDS;
+    if (!isnan(least) &&
+        (least > alarm->log_odds || (floor.is_offered && anomalies < FEWEST_ANOMALIES))) {
+        alarm->log_odds = least;
+        chosen = (size_t)fmax(0, fmin(ALARM_BINS, rint(MIDDLE_BIN + least * BINS_PER_LOG_ODDS)));
+    }
     alarm->false_rate = fmax(0, false_rates[chosen]);
     alarm->missed_rate = fmin(1, missed_rates[chosen]);
     return true;

@@ -28,9 +28,15 @@ void alarm_count(struct alarm_scores *scores, double log_odds, bool anomaly, dou
 /* Until both kinds of example have been counted: an expert's threshold, or else the base rate. */
 void alarm_guess(struct alarm *alarm, const struct blp_program *written, double base_log_odds);
 
-/* False, and nothing changes, unless there are both. */
+/* The least threshold at which the traffic keeps to the budget. */
+struct alarm_floor {
+    double log_odds; /* NaN if the examples must say */
+    bool is_offered; /* the site has said that it can inspect so many */
+};
+
+/* False unless there are both kinds, and then only the floor can move the threshold. */
 bool alarm_choose(struct alarm *alarm, const struct alarm_scores *scores,
-                  const struct learner_settings *settings);
+                  const struct learner_settings *settings, struct alarm_floor floor);
 
 void alarm_archive(struct archive *archive, struct alarm *alarm);
 

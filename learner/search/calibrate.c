@@ -171,7 +171,9 @@ void choose_threshold(struct fit *fit, const struct alarm_scores *more)
     struct alarm_scores *scores =
         more != NULL ? mem_copy(more, 1, sizeof *more) : mem_alloc(1, sizeof *scores);
     count_scores(fit, scores);
-    if (!alarm_choose(search->alarm, scores, search->settings) && !search->alarm->has_rates) {
+    struct alarm_floor floor = budget_floor(search->budget);
+    if (!alarm_choose(search->alarm, scores, search->settings, floor) &&
+        !search->alarm->has_rates && isnan(floor.log_odds)) {
         alarm_guess(search->alarm, search->start->background.program, fit->model->base);
     }
     free(scores);

@@ -67,6 +67,9 @@ bool pace_allows(struct fit *fit, struct change change, double gain);
 /* The most literals for a body that has `had`. */
 uint64_t pace_body_limit(const struct fit *fit, uint64_t had, uint64_t limit);
 
+/* So many anomalies among novel items are worth a fit, and a look at what they were picked for. */
+enum { TELLING_ANOMALIES = 8 };
+
 /* The steps of a fit, in their order. */
 void forget_the_outdated(struct fit *fit);
 void revise_clauses(struct fit *fit);
@@ -75,6 +78,7 @@ void merge_clauses(struct fit *fit);
 void scout_since(struct fit *fit,
                  uint64_t since); /* for a field that has only now begun to matter */
 void look_at_the_due(struct fit *fit);
+void scout_the_novel(struct fit *fit); /* for a field that anomalies have been picked for */
 void add_single_columns(struct fit *fit, size_t most);
 void widen_clauses(struct fit *fit);
 void add_interactions(struct fit *fit);

@@ -317,3 +317,34 @@ void add_tree(struct fit *fit)
         offer_clause(fit, &growth);
     }
 }
+
+static size_t anomalies_picked_for(const struct fit *fit, const slot_list *novel, uint32_t column)
+{
+    uint64_t bits = novelty_subject_bits(
+        statistic_name_hash(fit->window->columns.items[column].feature->text.field));
+    size_t count = 0;
+    for (size_t i = 0; i < novel->count; i++) {
+        count += (fit->window->rows[novel->items[i]].picked_for & bits) == bits;
+    }
+    return count;
+}
+
+void scout_the_novel(struct fit *fit)
+{
+    slot_list novel = {0};
+    for (size_t i = 0; i < fit->order.count; i++) {
+        if (row_is_novel_anomaly(&fit->window->rows[fit->order.items[i]])) {
+            VEC_PUSH(&novel, fit->order.items[i]);
+        }
+    }
+    for (uint32_t column = 0; novel.count > 0 && column < fit->window->columns.count; column++) {
+        if (is_candidate(fit, column) && !fit_may_use(fit, column) &&
+            anomalies_picked_for(fit, &novel, column) >= TELLING_ANOMALIES &&
+            promise_for_guard(fit, column, fit->points.items, fit->points.count, true,
+                              PROMISE_WITHIN) > PROMISE_WITHIN &&
+            guard_look_early(fit->search->guard, column, fit_evidence(fit))) {
+            fit_list_usable(fit);
+        }
+    }
+    free(novel.items);
+}

@@ -33,6 +33,19 @@ static bool is_surprised(const struct search *search)
                               SURPRISE_NATS;
 }
 
+/* In a large window, a new tactic would otherwise wait for thousands of other labels. */
+static bool novelty_has_paid(const struct search *search, const struct window_row *row)
+{
+    const struct window *window = search->window;
+    size_t found = 0;
+    for (uint64_t back = 1; row_is_novel_anomaly(row) && back <= window->seen - search->fitted_at &&
+                            back <= window_size(window);
+         back++) {
+        found += row_is_novel_anomaly(&window->rows[window_slot(window, window->seen - back)]);
+    }
+    return found >= TELLING_ANOMALIES;
+}
+
 bool search_observe(struct search *search, const struct window_row *row, double p,
                     uint64_t label_age)
 {
@@ -48,7 +61,7 @@ bool search_observe(struct search *search, const struct window_row *row, double 
                  size - since;
     return size < SHORTEST_WAIT ||
            (since >= SHORTEST_WAIT &&
-            (grown || surprised ||
+            (grown || surprised || novelty_has_paid(search, row) ||
              (window->seen % CHECKED_EVERY == 0 && guard_is_impatient(search->guard))));
 }
 
@@ -119,6 +132,7 @@ void search_fit(struct search *search, bool may_revise)
         scout_since(&fit, search->fitted_at);
     }
     look_at_the_due(&fit);
+    scout_the_novel(&fit);
     add_single_columns(&fit, MOST_ADDED);
     combine_members(&fit, may_revise);
     if (fit.is_thorough && may_revise) {

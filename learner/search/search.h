@@ -12,6 +12,7 @@
 #include "learner/expert/start.h"
 #include "learner/guard/guard.h"
 #include "learner/publish/alarm.h"
+#include "learner/publish/budget.h"
 
 /* Set what it borrows, and zero the rest. */
 struct search {
@@ -23,6 +24,7 @@ struct search {
     struct model *model;
     struct guard *guard;
     struct alarm *alarm;
+    const struct budget *budget;
 
     bool is_audited; /* labels come for alarms and audits alone; its owner sets it */
 

@@ -351,3 +351,12 @@ void window_archive_rows(struct archive *archive, struct window *window)
         }
     }
 }
+
+void window_archive_picks(struct archive *archive, struct window *window)
+{
+    for (size_t slot = 0, count = archive_count(archive, window_slots(window)); slot < count;
+         slot++) {
+        archive_u64(archive,
+                    slot < window_slots(window) ? &window->rows[slot].picked_for : &(uint64_t){0});
+    }
+}

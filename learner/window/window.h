@@ -18,12 +18,18 @@ struct window_row {
     /* From before its label was seen, and without the latest labels: its score, and how far the
      * tables moved its log-odds before calibration. */
     float first_probability, first_effect;
-    float taint;   /* from 0 to 1: how far those came of labels that have been corrected since */
-    float weight;  /* in the error rates */
-    uint8_t label; /* as corrected */
-    bool biased;   /* it came while only alarms were being labelled */
+    float taint;  /* from 0 to 1: how far those came of labels that have been corrected since */
+    float weight; /* in the error rates */
+    uint64_t picked_for; /* its novelty's subjects, if it was picked as novel */
+    uint8_t label;       /* as corrected */
+    bool biased;         /* it came while only alarms were being labelled */
     bool candidate_alarm, approved_alarm;
 };
+
+static inline bool row_is_novel_anomaly(const struct window_row *row)
+{
+    return row->picked_for != 0 && row->label == LABEL_ANOMALY;
+}
 
 struct window {
     uint64_t seen;
@@ -125,5 +131,8 @@ void window_recut(struct window *window);
 void window_archive_columns(struct archive *archive, struct window *window,
                             const struct background *background);
 void window_archive_rows(struct archive *archive, struct window *window);
+
+/* After the rows. */
+void window_archive_picks(struct archive *archive, struct window *window);
 
 #endif

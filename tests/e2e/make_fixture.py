@@ -244,6 +244,8 @@ def answer(daemon, question):
     for decision in reply.get("decisions", []):
         decision.pop("summary", None)  # its wording may change
     reply.pop("summary", None)
+    for key in "novelty", "novel":  # the later questions move the norms before they are saved
+        reply.pop(key, None)
     return {"request": question, "reply": {key: reply[key] for key in keys or reply}}
 
 

@@ -85,7 +85,7 @@ def test_bad_settings_for_detectors(settings, setting, cause):
 
 
 def test_subscribers_hear_of_alarms_structures_and_verdicts(make_daemon):
-    daemon = make_daemon(*LOOSE, "--set", "detectors=a,b")
+    daemon = make_daemon(*LOOSE, "--set", "detectors=a,b", "--set", "novelty.share=0")
     with daemon.client() as everything, daemon.client() as alarms:
         everything.call("subscribe")
         alarms.call("subscribe", topics=["alarms"])

@@ -214,7 +214,7 @@ def await_decisions(daemon, count):
 
 @pytest.mark.parametrize("limit", ["keep_decisions=100", "keep_megabytes=2"])
 def test_a_busy_detector_cannot_push_out_a_quiet_one(make_daemon, limit):
-    daemon = make_daemon(*settings("detectors=busy,quiet", f"storage.{limit}"))
+    daemon = make_daemon(*settings("detectors=busy,quiet", f"storage.{limit}", "novelty.share=0"))
     for id in "first", "second":
         daemon.call("score", detector="quiet", id=id, data={"kg": 1})
     daemon.teach([{"label": False, "data": {"text": "x" * 3000}}] * 800)
@@ -226,7 +226,7 @@ def test_a_busy_detector_cannot_push_out_a_quiet_one(make_daemon, limit):
 
 @pytest.fixture
 def cramped(make_daemon):
-    daemon = make_daemon(*settings("storage.keep_decisions=100"))
+    daemon = make_daemon(*settings("storage.keep_decisions=100", "novelty.share=0"))
     daemon.teach([{**trip, "id": None, "label": bad} for trip, bad in voyages(600, 1)])
     assert daemon.call("score", data={"seal": "broken"})["alarm"]
     return daemon

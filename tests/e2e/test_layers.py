@@ -5,8 +5,8 @@ import pytest
 
 from harness import ROOT
 
-LAYERS = ("base blp situation timeline features learner detector fleet config storage formats "
-          "report daemon cli").split()
+LAYERS = ("base blp situation novelty timeline features learner detector fleet config storage "
+          "formats report daemon cli").split()
 SOUND = [("learner/a.c", '"learner/guard/b.h"'), ("learner/guard/b.h", '"learner/window/c.h"'),
          ("learner/window/c.h", '"base/d.h"'), ("base/d.c", '"base/d.h"'),
          ("base/d.h", "<sys/types.h>"), ("daemon/e.c", '"report/f.h"'), ("cli/g.c", '"report/f.h"')]

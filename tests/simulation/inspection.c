@@ -60,7 +60,7 @@ struct inspection_result simulate_inspection(struct inspection_plan plan, uint64
         site_teach(&site, &situation);
     }
     struct inspection_result result = {-1, -1};
-    struct selection counts = {0};
+    struct marking marking = {0};
     inspections waiting[DAYS_LATE] = {0};
     for (int day = 0;
          result.ready < 0 &&
@@ -80,7 +80,11 @@ struct inspection_result simulate_inspection(struct inspection_plan plan, uint64
             situation.label = LABEL_NONE;
             bool alarm = site_score(&site, &situation, &scored.decision);
             struct selection *selection = &scored.decision.selection;
-            *selection = selection_draw(&counts, id, alarm, (struct audit){AUDIT_SHARE, seed});
+            scored.decision.id = id;
+            scored.decision.threshold = alarm ? 0 : INFINITY;
+            decision_mark(&scored.decision, &(struct observation){0}, &site.snapshot->world,
+                          &marking, (struct marking_rules){AUDIT_SHARE, .audit_seed = seed});
+            scored.decision.id = NULL;
             if (selection_is_due(selection)) {
                 selection->own_alarms = alarm;
                 selection->own_others = !alarm;

@@ -63,12 +63,12 @@ static bool observe(struct rig *rig, struct payment payment, uint64_t digest, bo
         "%.17g, `lon`: %.17g}}",
         payment.time_s, payment.card, payment.shop, isnan(payment.amount) ? "null" : amount,
         payment.place.latitude, payment.place.longitude);
-    struct incoming incoming = {&situation, payment.time_s, 0, digest, rig->limits};
+    struct incoming incoming = {&situation, payment.time_s, 0, digest, .limits = rig->limits};
     arena_reset(&rig->arena);
     rig->values = (struct statistic_values){0};
-    bool entered =
-        timelines_observe(rig->timelines, &incoming, (struct inquiry){&rig->asked, true, enters},
-                          &rig->values, &rig->arena);
+    bool entered = timelines_observe(rig->timelines, &incoming,
+                                     (struct inquiry){&rig->asked, true, .enters = enters},
+                                     &rig->values, &rig->arena);
     if (entered) {
         struct buffer body = {0};
         situation_encode(&situation, &body);

@@ -151,11 +151,7 @@ static bool place_decisions(void *context, struct error *error)
             if (items->items[j].kind == ITEM_DECISION) {
                 struct served_detector *detector =
                     served_numbered(&intake->member->server->detectors, decision->detector);
-                decision->selection.alarms = detector->logged.alarms;
-                decision->selection.others = detector->logged.others;
-                detector->logged = decision->selection;
-                selection_advance(&detector->logged);
-                observation_follow(&decision->features, &detector->observer.position);
+                served_place(detector, decision);
             }
         }
     }
@@ -187,11 +183,14 @@ static bool write_item(struct store *store, const struct item *item, entry_list 
                        struct error *error)
 {
     if (item->kind == ITEM_TRAFFIC) {
-        return traffic_write(store, item->entry.detector,
-                             (struct traffic){item->scored, item->alarms, item->audits}, error);
+        return traffic_write(
+            store, item->entry.detector,
+            (struct traffic){item->scored, item->alarms, item->audits, item->novel}, error);
     }
-    return item->kind == ITEM_DECISION ? strays_add_decision(store, &item->decision, added, error)
-                                       : strays_add_forwarded(store, item, added, error);
+    return item->kind == ITEM_DECISION
+               ? strays_add_decision(store, &item->decision, added, error) &&
+                     traffic_sample(store, &item->decision, added, error)
+               : strays_add_forwarded(store, item, added, error);
 }
 
 /* A gate that has yet to hear of an erasure may still send the name. */
