@@ -83,7 +83,7 @@ void archive_u32(struct archive *archive, uint32_t *value)
 
 void archive_bool(struct archive *archive, bool *value)
 {
-    *value = whole(archive, *value, 1) != 0;
+    *value = whole(archive, !archive_loading(archive) && *value, 1) != 0;
 }
 
 void archive_double(struct archive *archive, double *value)

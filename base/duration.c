@@ -39,7 +39,8 @@ void duration_print(struct buffer *out, double seconds)
 void duration_describe(struct buffer *out, double seconds)
 {
     size_t unit = 0;
-    while (unit + 1 < PRINTED && fabs(seconds) < 2 * UNITS[unit].seconds) {
+    while (unit + 1 < PRINTED && fabs(seconds) < 2 * UNITS[unit].seconds &&
+           fabs(seconds) != UNITS[unit].seconds) {
         unit++;
     }
     double count = seconds / UNITS[unit].seconds;

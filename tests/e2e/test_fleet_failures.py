@@ -290,7 +290,7 @@ def keys(tmp_path):
                         f"subjectAltName={subject}", "-keyout", f"{name}.key",
                         "-out", f"{name}.pem"], cwd=tmp_path, check=True, capture_output=True)
     for user in ("hub", "north", "south"):
-        (tmp_path / user).write_text(f"of-{user}\n")
+        (tmp_path / user).write_text(f"secret-{user}\n")
         (tmp_path / user).chmod(0o600)
     return tmp_path
 
@@ -298,7 +298,7 @@ def keys(tmp_path):
 def test_the_manuals_permissions_with_tls(make_fleet, keys):
     users = (ROOT / "docs/examples/nats-users.conf").read_text()
     fleet = make_fleet(1, f"""
-        HUB_PASSWORD: of-hub, NORTH_PASSWORD: of-north, SOUTH_PASSWORD: of-south
+        HUB_PASSWORD: secret-hub, NORTH_PASSWORD: secret-north, SOUTH_PASSWORD: secret-south
         tls {{ cert_file: "{keys}/server.pem", key_file: "{keys}/server.key",
                ca_file: "{keys}/client.pem", verify: true }}
         {users}""")
@@ -320,13 +320,13 @@ def test_the_manuals_permissions_with_tls(make_fleet, keys):
     settle(hub, north)
     for words, gate in misplaced.items():
         wait_until(lambda: view(gate)["problems"] and view(gate)["state"] == "down")
-        assert words in str(view(gate)["problems"]) and "of-" not in gate.log
+        assert words in str(view(gate)["problems"]) and "secret-" not in gate.log
     assert examples(hub) == 3 and [gate["name"] for gate in view(hub)["gates"]] == ["north"]
 
     context = ssl.create_default_context(cafile=keys / "server.pem")
     context.load_cert_chain(keys / "client.pem", keys / "client.key")
     with Peer(fleet.cluster.ports[0], "blpd.inbox.north", context, user="north",
-              **{"pass": "of-north"}) as peer:
+              **{"pass": "secret-north"}) as peer:
         assert "seq" in peer.request("blpd.parcels.north")
         for subject in ("$KV.blpd_state.manifest", "$KV.blpd_lease.hub", "blpd.parcels.south",
                         "blpd.receipts.south", "$JS.API.STREAM.DELETE.blpd_parcels"):

@@ -85,12 +85,13 @@ def test_each_way_of_being_unusual_is_found_and_put_in_words(daemon):
         reply = ask(**changes)
         assert reply["novelty"] >= 0.99 and words in reply["summary"], reply["summary"]
         assert reply["p"] == 0.5 and not reply["novel"]
-    assert ask(speed=41, vessel={"id": "v0"})["novelty"] < 0.9
+    fast = ask(time=last["time"] + 300, speed=41, vessel={"id": "v0"})  # At its own next report.
+    assert fast["novelty"] < 0.9, fast["summary"]
 
     burst = [{"id": f"b{i}", "time": last["time"] + i, "data": usual} for i in range(6)]
     assert score_all(daemon, burst)[-1]["novelty"] >= 0.99
     summary = daemon.call("history", id="b5")["decisions"][0]["summary"]
-    assert "this vessel has had 6 events in 1" in summary
+    assert "this vessel has had 6 events in 1 min" in summary
 
 
 def test_ids_clocks_and_counters_are_not_novel(tmp_path):
