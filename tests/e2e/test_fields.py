@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from harness import ctl, ctl_json, resident_mib, write_jsonl
+from harness import IS_SANITIZED, ctl, ctl_json, resident_mib, write_jsonl
 
 
 def test_text_among_numbers_has_its_own_risk(tmp_path):
@@ -51,6 +51,8 @@ def test_a_strong_field_enters_soon_among_keys_that_never_repeat(daemon):
 
 
 @pytest.mark.memory
+@pytest.mark.skipif(IS_SANITIZED, reason="`scripts/test memory` runs it without a sanitizer")
+
 def test_keys_that_never_repeat_take_no_memory(daemon):
     daemon.teach(list(with_fresh_keys(0, 50000, True)))
     before = resident_mib(daemon)

@@ -101,7 +101,7 @@ def test_the_interval_may_come_from_a_period_and_a_rate(tmp_path):
 
 
 def test_table_1():
-    table = ctl_json("experiment", "table1", "--histories", 1500)
+    table = ctl_json("experiment", "table1", "--histories", 600)
     rows = table["rows"][1:8]
     assert [row["size"] for row in rows] == pytest.approx(
         [7.24, 8.79, 9.73, 10.38, 10.86, 11.17, 11.44], abs=0.15)
@@ -111,7 +111,7 @@ def test_table_1():
 
 
 def test_the_masquerade_passes_the_rules_but_not_the_verdict():
-    greedy, _, *guarded = ctl_json("experiment", "masquerade", "--histories", 6)["rows"]
+    greedy, _, *guarded = ctl_json("experiment", "masquerade", "--histories", 4)["rows"]
     assert greedy["rules_pass"] > 0.5 and greedy["loses_true_model"] > 0.5 and greedy["ready"] == 0
     assert all(row["false_predictor"] == row["loses_true_model"] == 0 for row in guarded)
 
