@@ -160,7 +160,7 @@ void clause_archive(struct archive *archive, struct clause *clause, const struct
     struct arena scratch = {0};
     for (size_t row = 0, rows = archive_count(archive, clause->table.rows);
          row < rows && !archive->failed; row++) {
-        struct blp_pattern loaded[BLP_MAX_COLUMNS];
+        struct blp_pattern loaded[BLP_MAX_COLUMNS] = {0};
         for (size_t i = 0; i < width; i++) {
             blp_archive_pattern(
                 archive, loading ? &loaded[i] : &clause->table.patterns[row * width + i], &scratch);
