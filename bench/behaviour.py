@@ -4,17 +4,12 @@
 Usage: bench/behaviour.py [BUILD_FOLDER [WORLD]...]
 """
 import importlib
-import json
 import os
-import subprocess
 import sys
-import tempfile
 from typing import Any
 
-from locations import BLPCTL, ROOT
+from entities import replay_drawn
 
-sys.path.append(str(ROOT / "tests/e2e"))
-worlds: Any = importlib.import_module("worlds")
 timed: Any = importlib.import_module("timed_worlds")
 
 ROWS = 30_000
@@ -23,16 +18,8 @@ NULL_RUNS = int(os.environ.get("BLPD_NULL_RUNS", 60))
 
 
 def replay(world: Any, rows: int, seed: int, delay: str) -> tuple[Any, float]:
-    """The result, and by how much its AUC on the last half falls short of the true rule's."""
     truth, situations = timed.draw(world, rows, seed)
-    with tempfile.NamedTemporaryFile("r") as file:
-        result = json.loads(subprocess.check_output(
-            [BLPCTL, "replay", "-", "--json", "--scores", file.name, "--delay", delay], text=True,
-            input="".join(json.dumps(situation) + "\n" for situation in situations)))
-        scores = [float(line) for line in file]
-    half = slice(rows // 2, None)
-    return result, (worlds.auc(truth[half], situations[half])
-                    - worlds.auc(scores[half], situations[half]))
+    return replay_drawn(truth, situations, "--delay", delay)
 
 
 def main() -> None:

@@ -16,17 +16,20 @@ sys.path.append(str(ROOT / "tests/e2e"))
 worlds: Any = importlib.import_module("worlds")
 
 
-def replay(world: Any, rows: int, seed: int) -> tuple[Any, float]:
+def replay_drawn(truth: list[float], situations: list[Any], *options: str) -> tuple[Any, float]:
     """The result, and by how much its AUC on the last half falls short of the true model's."""
-    truth, situations = worlds.draw(world, rows, seed)
     with tempfile.NamedTemporaryFile("r") as file:
         result = json.loads(subprocess.check_output(
-            [BLPCTL, "replay", "-", "--json", "--scores", file.name], text=True,
+            [BLPCTL, "replay", "-", "--json", "--scores", file.name, *options], text=True,
             input="".join(json.dumps(situation) + "\n" for situation in situations)))
         scores = [float(line) for line in file]
-    half = slice(rows // 2, None)
+    half = slice(len(truth) // 2, None)
     return result, (worlds.auc(truth[half], situations[half])
                     - worlds.auc(scores[half], situations[half]))
+
+
+def replay(world: Any, rows: int, seed: int) -> tuple[Any, float]:
+    return replay_drawn(*worlds.draw(world, rows, seed))
 
 
 def main() -> None:

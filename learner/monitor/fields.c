@@ -129,13 +129,22 @@ static bool is_proven(const struct monitor *monitor, const char *field)
     return false;
 }
 
+/* Among the many measures of time, some always promise a little by chance. And a field that has
+ * gained nothing against a shuffle has had its chance. */
+static bool looks_useful(const struct standing *standing, const struct feature *feature)
+{
+    return !standing->cleared && standing->need != NEED_NOTHING &&
+           (standing->progress > 0 ||
+            (standing->need != NEED_EXAMPLES && !feature_is_statistic(feature)));
+}
+
 unproven_list unproven_fields(const struct monitor *monitor)
 {
     unproven_list all = {0};
     for (size_t at = 0; at < monitor->guard->standings.count; at++) {
         const struct standing *standing = &monitor->guard->standings.items[at];
         const struct feature *feature = monitor->window->columns.items[at].feature;
-        if (feature != NULL && !standing->cleared && standing->need != NEED_NOTHING) {
+        if (feature != NULL && looks_useful(standing, feature)) {
             VEC_PUSH(&all, (struct unproven_field){(char *)feature->text.field, standing->need,
                                                    standing->progress});
         }

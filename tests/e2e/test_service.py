@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from harness import LOOSE, ctl_json, settings, toy, write_jsonl
+from harness import LOOSE, ctl, ctl_json, settings, toy, write_jsonl
 
 
 def gate(chance, count):
@@ -229,6 +229,13 @@ def test_the_base_rate_is_the_share_of_anomalies(tmp_path):
     program = result["report"]["program"]
     learned = [row["label"] for row in rows[:program["frozen_at"]]]
     assert program["base_rate"] == pytest.approx(sum(learned) / len(learned), rel=0.2)
+
+
+def test_measures_that_have_gained_nothing_are_not_listed_as_unproven(tmp_path):
+    path = tmp_path / "port.jsonl"
+    path.write_text(ctl("simulate", "port", "--rows", 3000).stdout)
+    unproven = ctl_json("replay", path)["report"]["unproven"]
+    assert all(field["progress"] > 0 for field in unproven if field["field"].startswith("@"))
 
 
 def test_a_slow_field_is_listed_as_unproven_while_the_scores_only_follow_the_labels(daemon):
