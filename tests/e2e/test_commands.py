@@ -154,6 +154,9 @@ def test_send_shows_progress_only_on_a_terminal(daemon, tmp_path):
     os.close(terminal)
 
 
+SLOW_CAUSES = {"occupancy": "Light", "skab": "Volume Flow RateRMS", "ai4i": "Tool wear [min]"}
+
+
 # The bounds leave about a tenth of room on the log loss and on 1 - AUC in docs/measurements.md, and
 # at least 0.001 on the AUC.
 @needs_data
@@ -167,6 +170,7 @@ def test_replay_on_the_public_streams(name, rows, positives, auc, log_loss):
     assert (result["rows"], result["positives"]) == (rows, positives)
     assert result["auc"] >= auc and result["fields"]
     assert result["log_loss"] <= log_loss
+    assert name not in SLOW_CAUSES or SLOW_CAUSES[name] in result["fields"]
     lines = result["program"].splitlines()
     assert sum(line.endswith(" {") for line in lines) <= 16
     assert sum(line.startswith("    ") and " : " in line for line in lines) <= 250
