@@ -261,9 +261,8 @@ static void consider(struct play *plays, struct play play, const float *errors, 
     }
 }
 
-double block_bet(const struct series *series, double bar)
+double block_bet(const struct series *series, struct division division, double bar)
 {
-    struct division division = series_divide(series);
     struct sums sums = sum_up(series, division);
     float *errors = mem_alloc(series->count, sizeof *errors);
     float *values = mem_alloc(series->count, sizeof *values);

@@ -11,7 +11,7 @@
 /* The logarithm of a factor whose mean is at most 1 if blocks less their levels are exchangeable.
  * It stops once that reaches the bar, which a martingale may.
  */
-double block_bet(const struct series *series, double bar);
+double block_bet(const struct series *series, struct division division, double bar);
 
 /* For blocks of one length, each as `parts` sums. The factor's mean is exactly 1 over all ways to
  * deal the blocks of `values` within each run of neighbours. */

@@ -149,35 +149,24 @@ static bool find_threads(struct look *look)
     return look->thread_count > 0;
 }
 
-/* A part may have too few entities to show that the field belongs to them, so that is settled
- * first. */
-static void keep_part(struct look *look, const bool *part)
-{
-    find_threads(look);
-    struct series *series = &look->series;
-    series->count = 0;
-    for (size_t i = 0; i < look->slots.count; i++) {
-        size_t to = series->count;
-        series->count += part[look->slots.items[i]];
-        look->slots.items[to] = look->slots.items[i];
-        look->threads[to] = look->threads[i];
-        series->cells[to] = series->cells[i];
-        series->numbers[to] = series->numbers[i];
-    }
-    look->slots.count = series->count;
-}
-
-static void set_errors(struct look *look, const float *scores)
+static void set_errors(struct look *look, const float *scores, const bool *part)
 {
     double anomalies = 0.5;
+    double rows = 1;
     for (size_t i = 0; i < look->slots.count; i++) {
+        uint32_t slot = look->slots.items[i];
+        bool is_in = part == NULL || part[slot];
         look->series.errors[i] =
-            look->window->rows[look->slots.items[i]].label == LABEL_ANOMALY ? 1.0F : 0;
+            is_in && look->window->rows[slot].label == LABEL_ANOMALY ? 1.0F : 0;
         anomalies += look->series.errors[i];
+        rows += is_in;
     }
-    float rate = (float)(anomalies / (double)(look->slots.count + 1));
+    float rate = (float)(anomalies / rows);
     for (size_t i = 0; i < look->slots.count; i++) {
-        look->series.errors[i] -= scores != NULL ? scores[look->slots.items[i]] : rate;
+        uint32_t slot = look->slots.items[i];
+        look->series.errors[i] -= part != NULL && !part[slot] ? 0
+                                  : scores != NULL            ? scores[slot]
+                                                              : rate;
     }
 }
 
@@ -195,9 +184,6 @@ static struct proof prove(struct look *look, double bar)
 static struct proof look_at_rows(struct evidence evidence, uint32_t column, double bar)
 {
     struct look look = look_open(evidence, column);
-    if (evidence.part != NULL) {
-        keep_part(&look, evidence.part);
-    }
     struct proof best = {-INFINITY, .need = NEED_EXAMPLES};
     /* A statistic must add to what its field says. */
     bool only_scored =
@@ -207,7 +193,7 @@ static struct proof look_at_rows(struct evidence evidence, uint32_t column, doub
     for (int scored = only_scored;
          look.slots.count > 0 && scored <= (evidence.scores != NULL) && best.need != NEED_NOTHING;
          scored++) {
-        set_errors(&look, scored ? evidence.scores : NULL);
+        set_errors(&look, scored ? evidence.scores : NULL, evidence.part);
         struct proof proof = prove(&look, bar + choice);
         proof.log_factor -= choice;
         best = proof.need == NEED_NOTHING || proof.need > best.need ||

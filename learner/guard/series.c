@@ -33,6 +33,18 @@ static void copy_row(struct series *to, size_t at, const struct series *from, si
     to->numbers[at] = from->numbers[row];
 }
 
+struct series series_part(const struct series *series)
+{
+    struct series part = series_new(series->count, series->span);
+    part.count = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        copy_row(&part, part.count, series, i);
+        part.threads[part.count] = series->threads[i];
+        part.count += series->errors[i] != 0;
+    }
+    return part;
+}
+
 struct series series_by_thread(const struct series *series, const uint32_t *threads, size_t count)
 {
     struct series sorted = series_new(series->count, series->span);

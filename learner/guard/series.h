@@ -7,7 +7,7 @@
 /* Free it with series_free. */
 struct series {
     size_t count;
-    float *errors;     /* the label less the score */
+    float *errors;     /* the label less the score, or 0 outside the part that is looked at */
     uint16_t *cells;   /* as in a column */
     double *numbers;   /* where the cell is a number's */
     uint32_t *threads; /* values are compared only within a run of one of these */
@@ -17,6 +17,9 @@ struct series {
 /* With room for `count` rows, all in one thread. */
 struct series series_new(size_t count, size_t span);
 void series_free(struct series *series);
+
+/* Without the rows that are outside the part. */
+struct series series_part(const struct series *series);
 
 /* Each thread's rows together, still in the order of time. `threads` are from 0 up to `count`. */
 struct series series_by_thread(const struct series *series, const uint32_t *threads, size_t count);

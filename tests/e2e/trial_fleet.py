@@ -23,6 +23,11 @@ def probes(name, spec):
                 for row in itertools.islice(csv.DictReader(file), 0, None, 37)]
 
 
+def scores(daemon, requests):
+    """Without the novelty, which is of each daemon's own traffic."""
+    return [{**reply, "novelty": None} for reply in send(daemon, requests)]
+
+
 @needs_data
 def test_the_model_of_each_stream_reaches_the_gates(make_fleet):
     names = json.loads((DATA / "streams/manifest.json").read_text())
@@ -40,8 +45,8 @@ def test_the_model_of_each_stream_reaches_the_gates(make_fleet):
         delay = time.monotonic() - started
         settle(hub, north, south)
         asked = probes(name, names[name])
-        expected = send(hub, asked)
-        assert send(north, asked) == send(south, asked) == expected
+        expected = scores(hub, asked)
+        assert scores(north, asked) == scores(south, asked) == expected
         assert len({reply["p"] for reply in expected}) > 1
         program = hub.call("model", detector=name, model=model)["program"]
         print(f"{name}: a model of {len(program):,} bytes reached both gates in {delay:.2f} s")

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "learner/guard/proof.h"
+
 enum { NOISES = 8, ENTITIES = 24 };
 
 struct history {
@@ -79,6 +81,27 @@ TEST(wandering_noise_stays_out_though_greedy_admission_takes_it)
     assert_int_equal(count_fooled_in_runs("learner.admission=greedy", 3), 3);
 }
 
+/* The part is a daily shift. Anomalies come early in it, and grow commoner over the days. With the
+ * other hours cut out, the counter would jump just as they begin. */
+TEST(a_counter_gains_nothing_from_the_gaps_in_a_part)
+{
+    enum { DAY = 48, SHIFT = 13, ROWS = 400 * DAY, BINS = 16, BAR = 10 };
+    struct random random = random_seeded(1);
+    struct series all = series_new(ROWS, CELL_FIRST_BIN + BINS);
+    for (size_t row = 0; row < ROWS; row++) {
+        bool anomaly =
+            row % DAY < SHIFT / 3 && random_unit(&random) < 0.3 + 0.7 * (double)row / ROWS;
+        all.errors[row] = row % DAY >= SHIFT ? 0 : anomaly ? 0.8F : -0.2F;
+        all.cells[row] = (uint16_t)(CELL_FIRST_BIN + row * BINS / ROWS);
+        all.numbers[row] = (double)row;
+    }
+    struct series cut = series_part(&all);
+    assert_int_equal(prove_in_time(&cut, BAR).need, NEED_NOTHING);
+    assert_int_equal(prove_in_time(&all, BAR).need, NEED_CHANGES);
+    series_free(&cut);
+    series_free(&all);
+}
+
 /* Wear builds up and is reset at uneven times. Anomalies are scattered over its late part, so they
  * have no edges. */
 TEST(a_slow_cause_enters_by_its_twentieth_recurrence)
@@ -147,5 +170,6 @@ TEST(noise_within_entities_that_nobody_declared_stays_out)
 }
 
 RUN_TESTS(CASE(wandering_noise_stays_out_though_greedy_admission_takes_it),
+          CASE(a_counter_gains_nothing_from_the_gaps_in_a_part),
           CASE(a_slow_cause_enters_by_its_twentieth_recurrence),
           CASE(noise_within_entities_that_nobody_declared_stays_out))
