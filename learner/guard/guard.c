@@ -265,7 +265,7 @@ static bool shows_operand(const struct guard *guard, uint32_t column, const uint
 bool guard_look_early(struct guard *guard, uint32_t column, struct evidence evidence)
 {
     const struct standing *standing = &guard->standings.items[column];
-    return standing->share > 0 && !standing->has_used_turn &&
+    return standing->share > 0 && !standing->cleared && !standing->has_used_turn &&
            guard_look_within(guard, column, evidence, 1);
 }
 

@@ -66,8 +66,8 @@ bool guard_look(struct guard *guard, uint32_t column, struct evidence evidence);
 bool guard_may_look_within(const struct guard *guard, uint32_t column);
 bool guard_look_within(struct guard *guard, uint32_t column, struct evidence part, double parts);
 
-/* On all the rows, though that is not due. It takes this fit's stake for parts, unless that has
- * gone. */
+/* On all the rows or the latest, though no look is due and the field may be resting. It takes this
+ * fit's stake for parts, unless that has gone. */
 bool guard_look_early(struct guard *guard, uint32_t column, struct evidence evidence);
 
 /* At a measure of two fields that are not both cleared, which is one of `choices`. */

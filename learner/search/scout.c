@@ -204,12 +204,11 @@ void scout_since(struct fit *fit, uint64_t since)
     points_settle(points, count, 0, 0.5);
     for (uint32_t column = 0; column < fit->window->columns.count; column++) {
         if (is_candidate(fit, column) && !fit_may_use(fit, column) &&
-            guard_may_look_within(fit->search->guard, column) &&
             promise_for_guard(fit, column, points, count, false, 2 * PROMISE_WITHIN) >
                 2 * PROMISE_WITHIN) {
             struct evidence evidence = fit_evidence(fit);
             evidence.since = since;
-            guard_look_within(fit->search->guard, column, evidence, 4);
+            guard_look_early(fit->search->guard, column, evidence);
         }
     }
     fit_list_usable(fit);

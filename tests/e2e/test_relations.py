@@ -36,6 +36,12 @@ def test_planted_rules_are_found(replay, world, fields):
     assert worlds.auc(scores[10_000:], half) >= worlds.auc(truth[10_000:], half) - 0.02
 
 
+@pytest.mark.parametrize("seed", [5, 8])
+def test_a_new_cause_enters_soon_though_the_first_look_at_it_failed(replay, seed):
+    result, _ = replay(worlds.draw(worlds.change_of_tactics, 11_000, seed)[1])
+    assert "vessel.new" in result["fields"]
+
+
 @pytest.mark.parametrize("world", [worlds.senders(50), worlds.crew_size], ids=["senders", "crew"])
 def test_irrelevant_fields_of_entities_stay_out(replay, world):
     for seed in range(3):
