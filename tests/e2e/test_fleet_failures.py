@@ -274,7 +274,7 @@ def test_a_retired_gate_is_not_waited_for(make_fleet, tmp_path):
     with Peer(fleet.cluster.ports[0]) as peer:
         peer.request("$JS.API.STREAM.PURGE.blpd_parcels")
     hub.start().call("forget", entity="someone")
-    wait_until(lambda: view(hub)["erasures"] == 1)
+    wait_until(lambda: view(hub)["erasures"] == 1 and gate_of(hub, "north"))
     assert gate_of(hub, "north")["silent"] and "SILENT since" in hub.ctl("status").stdout
     config.write_text("fleet: {retired: [north]}\n")
     hub.reload("settings reloaded")
