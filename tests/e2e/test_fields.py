@@ -52,7 +52,6 @@ def test_a_strong_field_enters_soon_among_keys_that_never_repeat(daemon):
 
 @pytest.mark.memory
 @pytest.mark.skipif(IS_SANITIZED, reason="`scripts/test memory` runs it without a sanitizer")
-
 def test_keys_that_never_repeat_take_no_memory(daemon):
     daemon.teach(list(with_fresh_keys(0, 50000, True)))
     before = resident_mib(daemon)
