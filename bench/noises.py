@@ -35,6 +35,11 @@ def per_batch(chance: random.Random, rows: int) -> list[float]:
     return values[:rows]
 
 
+def vibration(chance: random.Random, rows: int) -> list[float]:
+    """Its level stays, and its spread wanders."""
+    return [chance.gauss(0, math.exp(swell / 32)) for swell in autoregressive(0.999)(chance, rows)]
+
+
 def borrowed(sensors: list[list[float]]) -> Noise:
     """One of these, from a random place and around again."""
     def noise(chance: random.Random, rows: int) -> list[float]:
@@ -46,4 +51,5 @@ def borrowed(sensors: list[list[float]]) -> Noise:
 
 KINDS: dict[str, Noise] = {"walks": autoregressive(1), "AR(1) at 0.99": autoregressive(0.99),
                            "AR(1) at 0.999": autoregressive(0.999),
-                           "counters, clocks, sines": clockwork, "constant per batch": per_batch}
+                           "counters, clocks, sines": clockwork, "constant per batch": per_batch,
+                           "a spread that wanders": vibration}

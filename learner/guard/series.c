@@ -158,24 +158,24 @@ static double normal_score(double chi_square, double freedom)
                         : 0;
 }
 
-/* By the correlation of neighbours, and by the variance of sums over ever longer blocks. */
-double series_wandering(const struct series *series)
+/* By the correlation of neighbours, and by the variance of sums over ever longer blocks. It leaves
+ * each signal less its thread's mean. */
+static double measure_runs(const struct series *series, float *signals)
 {
-    float *sums = mem_alloc(series->count, sizeof *sums);
     double squares = 0;
     double products = 0;
     double freedom = 0;
     for (size_t first = 0, end = 0; first < series->count; first = end) {
         double mean = 0;
         for (; end < series->count && series->threads[end] == series->threads[first]; end++) {
-            mean += cell_signal(series->cells[end]);
+            mean += signals[end];
         }
         double length = (double)(end - first);
         double own = 0;
         for (size_t i = first; i < end; i++) {
-            sums[i] = cell_signal(series->cells[i]) - (float)(mean / length);
-            own += sums[i] * sums[i];
-            products += i > first ? sums[i] * sums[i - 1] : 0;
+            signals[i] -= (float)(mean / length);
+            own += signals[i] * signals[i];
+            products += i > first ? signals[i] * signals[i - 1] : 0;
         }
         products += own / length; /* taking out the mean has lowered them by this */
         squares += own;
@@ -183,6 +183,7 @@ double series_wandering(const struct series *series)
     }
     double most = squares > 1e-6 ? products / squares * sqrt(freedom) : 0;
     size_t count = series->count;
+    float *sums = mem_copy(signals, count, sizeof *sums);
     for (size_t length = 4; squares > 1e-6 && (count /= 4) >= 3; length *= 4) {
         double chi_square = 0;
         for (size_t i = 0; i < count; i++) {
@@ -193,6 +194,21 @@ double series_wandering(const struct series *series)
     }
     free(sums);
     return most;
+}
+
+double series_wandering(const struct series *series)
+{
+    float *signals = mem_alloc(series->count, sizeof *signals);
+    for (size_t i = 0; i < series->count; i++) {
+        signals[i] = cell_signal(series->cells[i]);
+    }
+    double level = measure_runs(series, signals);
+    for (size_t i = 0; i < series->count; i++) {
+        signals[i] = fabsf(signals[i]);
+    }
+    double spread = measure_runs(series, signals);
+    free(signals);
+    return fmax(level, spread);
 }
 
 double series_clustering(const struct series *series, const uint32_t *threads, size_t count)
