@@ -17,6 +17,11 @@ static const double BOLDNESS[] = {0.1, 0.35, 1, 2};
 /* The share that each keeps back, against blocks where the cause was not at work. */
 static const double RESERVES[] = {0, 0, 0.15, 0.4};
 
+/* Errors come in runs if each has this correlation with the next. */
+static const double RUNNING = 0.5;
+/* The least step in the mean error that a block waits for. */
+static const double LEAST_CONTRAST = 0.3;
+
 /* The telling blocks that a run should have. */
 static const double TELLING_PER_RUN = 12;
 
@@ -153,6 +158,7 @@ double block_bet_on(const float *errors, const float *values, size_t blocks, siz
 struct sums {
     double *errors;
     double *shapes[SHAPES];
+    bool errors_run;
 };
 
 /* A category's mean error so far changes only between runs of blocks, at any length, since it is
@@ -188,17 +194,22 @@ static struct sums sum_up(const struct series *series, struct division division)
     }
     double origin = NAN;
     double number = 0;
+    double products = 0;
+    double squares = 0;
     for (size_t i = 0; i < series->count; i++) {
         uint32_t cell = series->cells[i];
         origin = isnan(origin) && cell_is_number(cell) ? series->numbers[i] : origin;
         number =
             cell_is_number(cell) ? fmax(-1e12, fmin(1e12, series->numbers[i] - origin)) : number;
         sums.errors[i + 1] = sums.errors[i] + series->errors[i];
+        products += i > 0 ? series->errors[i] * series->errors[i - 1] : 0;
+        squares += series->errors[i] * series->errors[i];
         sums.shapes[SHAPE_NUMBER][i + 1] = sums.shapes[SHAPE_NUMBER][i] + number;
         sums.shapes[SHAPE_DIVISION][i + 1] =
             sums.shapes[SHAPE_DIVISION][i] + (cell >= division.first && cell <= division.last);
     }
     sum_table(series, sums.shapes[SHAPE_TABLE]);
+    sums.errors_run = products > RUNNING * squares;
     return sums;
 }
 
@@ -207,32 +218,65 @@ static size_t parts_of(size_t length)
     return length < BLOCK_PARTS ? length : BLOCK_PARTS;
 }
 
-/* Each whole block within a thread, less its level. Returns how many. */
-static size_t cut_blocks(const struct series *series, const double *sums, size_t length,
-                         double sign, float *out)
+/* Where the blocks of one length start. They are disjoint, and each is within a thread. */
+struct layout {
+    size_t *starts;
+    size_t count, length;
+};
+
+static bool is_whole(const struct series *series, size_t first, size_t length)
 {
-    assert(length > 0);
-    size_t parts = parts_of(length);
-    size_t step = length / parts;
-    double scale = sign / (double)step;
-    double share = 1 / (double)parts;
-    size_t blocks = 0;
-    for (size_t first = 0; first + length <= series->count;) {
-        if (series->threads[first] != series->threads[first + length - 1]) {
-            first++;
+    return first + length <= series->count &&
+           series->threads[first] == series->threads[first + length - 1];
+}
+
+/* Between the errors in the halves of the block that starts there. */
+static double contrast(const double *errors, size_t first, size_t length)
+{
+    return fabs(2 * errors[first + length / 2] - errors[first] - errors[first + length]);
+}
+
+/* A change of label tells nothing at the end of a block. So where errors come in runs, a block
+ * waits for up to its own length to have one in its middle. */
+static void lay_out(struct layout *layout, const struct series *series, const struct sums *sums,
+                    size_t length)
+{
+    *layout = (struct layout){layout->starts, 0, length};
+    for (size_t first = 0; first + length <= series->count; first++) {
+        if (!is_whole(series, first, length)) {
             continue;
         }
-        double level = (sums[first + length] - sums[first]) * share;
-        for (size_t i = 0; i < parts; i++, first += step) {
-            out[blocks * parts + i] = (float)(scale * (sums[first + step] - sums[first] - level));
+        double most =
+            fmax(LEAST_CONTRAST * (double)length / 2, contrast(sums->errors, first, length));
+        for (size_t at = first + 1, end = first + length;
+             sums->errors_run && at < end && is_whole(series, at, length); at++) {
+            double own = contrast(sums->errors, at, length);
+            first = own > most ? at : first;
+            most = own > most ? own : most;
         }
-        blocks++;
+        layout->starts[layout->count++] = first;
+        first += length - 1;
     }
-    return blocks;
+}
+
+/* Each block, less its level. */
+static void cut_blocks(const struct layout *layout, const double *sums, double sign, float *out)
+{
+    size_t parts = parts_of(layout->length);
+    size_t step = layout->length / parts;
+    double scale = sign / (double)step;
+    double share = 1 / (double)parts;
+    for (size_t block = 0; block < layout->count; block++) {
+        const double *at = sums + layout->starts[block];
+        double level = (at[layout->length] - at[0]) * share;
+        for (size_t i = 0; i < parts; i++, at += step) {
+            *out++ = (float)(scale * (at[step] - at[0] - level));
+        }
+    }
 }
 
 struct play {
-    double promise;
+    double promise, rank;
     size_t length;
     enum shape shape;
     double sign;
@@ -251,9 +295,12 @@ static void consider(struct play *plays, struct play play, const float *errors, 
         squares += fit * fit;
     }
     play.promise = fabs(sum) / sqrt(squares);
+    /* A block wins at most the logarithm of the number that it is compared with. */
+    double compared = fmin(SHORTEST_RUN, (double)blocks / fmax(1, play.promise));
+    play.rank = play.promise * play.promise * log(fmax(1, compared));
     play.sign = sum < 0 ? -1 : 1;
     for (size_t i = 0; i < PLAYED; i++) {
-        if (play.promise > plays[i].promise) {
+        if (play.rank > plays[i].rank) {
             struct play worse = plays[i];
             plays[i] = play;
             play = worse;
@@ -267,35 +314,42 @@ double block_bet(const struct series *series, struct division division, double b
     float *errors = mem_alloc(series->count, sizeof *errors);
     float *values = mem_alloc(series->count, sizeof *values);
     struct play plays[PLAYED] = {0};
+    struct layout layout = {.starts = mem_alloc(series->count / 2, sizeof(size_t))};
     size_t lengths = 0;
     for (size_t length = 2; lengths < LENGTHS && FEWEST_BLOCKS * length <= series->count;
          length *= 2, lengths++) {
-        size_t blocks = cut_blocks(series, sums.errors, length, 1, errors);
+        lay_out(&layout, series, &sums, length);
+        cut_blocks(&layout, sums.errors, 1, errors);
         for (enum shape shape = 0; shape < SHAPES; shape++) {
-            cut_blocks(series, sums.shapes[shape], length, 1, values);
+            cut_blocks(&layout, sums.shapes[shape], 1, values);
             consider(plays, (struct play){.length = length, .shape = shape}, errors, values,
-                     blocks);
+                     layout.count);
         }
     }
-    double best = -INFINITY;
+
+    /* The mean of all plays' factors, of which those that are left out count as 0. */
+    double total = -INFINITY;
     for (const struct play *play = plays;
-         play < plays + PLAYED && play->promise > 1.2 && best < bar; play++) {
-        if (play->promise * play->promise < HOPE * bar && best > -INFINITY) {
+         play < plays + PLAYED && play->promise > 1.2 && total < bar; play++) {
+        if (play->promise * play->promise < HOPE * bar && total > -INFINITY && total < bar / 2) {
             break;
         }
-        size_t blocks = cut_blocks(series, sums.errors, play->length, 1, errors);
-        cut_blocks(series, sums.shapes[play->shape], play->length, play->sign, values);
+        lay_out(&layout, series, &sums, play->length);
+        cut_blocks(&layout, sums.errors, 1, errors);
+        cut_blocks(&layout, sums.shapes[play->shape], play->sign, values);
         double choice = log(2.0 * SHAPES * (double)lengths) +
                         (play->shape == SHAPE_DIVISION ? division.choice : 0);
-        best = fmax(best, block_bet_on(errors, values, blocks, parts_of(play->length),
-                                       bar + choice + 1e-9) -
-                              choice);
+        double own = block_bet_on(errors, values, layout.count, parts_of(play->length),
+                                  bar + choice + 1e-9) -
+                     choice;
+        total = fmax(total, own) + log1p(exp(-fabs(total - own)));
     }
+    free(layout.starts);
     free(errors);
     free(values);
     free(sums.errors);
     for (size_t shape = 0; shape < SHAPES; shape++) {
         free(sums.shapes[shape]);
     }
-    return best;
+    return total;
 }

@@ -124,15 +124,37 @@ static void clear_by_descent(struct guard *guard)
     }
 }
 
+/* The count of examples before the latest run of one label. */
+static uint64_t last_change(const struct window *window)
+{
+    uint64_t first = window->seen;
+    while (first + window_size(window) > window->seen &&
+           window->rows[window_slot(window, first - 1)].label ==
+               window->rows[window_slot(window, window->seen - 1)].label) {
+        first--;
+    }
+    return first;
+}
+
+/* While the label stays the same, a field has nothing new to show, and so stakes nothing. */
+static bool has_news(const struct standing *standing, uint64_t changed_at)
+{
+    return changed_at > standing->enrolled_at &&
+           looks_due(changed_at - standing->enrolled_at) >= standing->looks;
+}
+
 void guard_begin(struct guard *guard)
 {
     enrol(guard);
     clear_by_descent(guard);
     rest_probes(guard);
+    uint64_t changed_at = last_change(guard->window);
     for (size_t i = 0; i < guard->standings.count; i++) {
         struct standing *standing = &guard->standings.items[i];
         uint64_t due = looks_due(guard->window->seen - standing->enrolled_at);
-        standing->is_due = standing->share > 0 && !standing->cleared && due > standing->looks;
+        standing->is_due = standing->share > 0 && !standing->cleared && due > standing->looks &&
+                           has_news(standing, changed_at);
+        standing->stakes += standing->is_due;
         standing->looks = due > standing->looks ? due : standing->looks;
         standing->turns++;
         standing->has_used_turn = false;
@@ -212,7 +234,7 @@ bool guard_look(struct guard *guard, uint32_t column, struct evidence evidence)
     bool was_due = standing->is_due;
     standing->is_due = false;
     return was_due &&
-           settle(guard, column, evidence, WHOLE_SHARE * instalment(standing->looks, 16));
+           settle(guard, column, evidence, WHOLE_SHARE * instalment(standing->stakes, 16));
 }
 
 bool guard_may_look_within(const struct guard *guard, uint32_t column)
@@ -321,7 +343,7 @@ void guard_verify(struct guard *guard)
         if (standing->unverified && !column_looks_independent(evidence, column)) {
             uint64_t cleared_at = standing->cleared_at;
             standing->cleared_at =
-                settle(guard, column, evidence, WHOLE_SHARE * instalment(++standing->looks, 16))
+                settle(guard, column, evidence, WHOLE_SHARE * instalment(++standing->stakes, 16))
                     ? cleared_at
                     : 0;
         }
@@ -349,6 +371,9 @@ void guard_archive(struct archive *archive, struct guard *guard,
         archive_bool(archive, &standing->unverified);
         if (archive->version > 1) {
             archive_bool(archive, &standing->wanders);
+            archive_u64(archive, &standing->stakes);
+        } else {
+            standing->stakes = standing->looks;
         }
         archive_u64(archive, &standing->cleared_at);
         standing->need = archive_small(archive, standing->need, NEED_ENTITIES);

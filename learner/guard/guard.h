@@ -15,8 +15,9 @@
 struct standing {
     double share;         /* of alpha; 0 until the field is enrolled */
     uint64_t enrolled_at; /* examples, when its column was made */
-    uint64_t looks;       /* that have been due on all its rows, taken or not */
-    uint64_t turns;       /* likewise within parts of a table: one for each fit */
+    uint64_t looks;       /* that the growth of its rows has called for */
+    uint64_t stakes;      /* those of them that were due, taken or not */
+    uint64_t turns;       /* looks within parts of a table: one for each fit */
     uint64_t rests_until; /* after a look within a part has failed */
     bool has_used_turn;   /* in this fit */
     bool is_due;          /* in this fit */

@@ -211,7 +211,9 @@ double series_wandering(const struct series *series)
     return fmax(level, spread);
 }
 
-double series_clustering(const struct series *series, const uint32_t *threads, size_t count)
+/* Of the signal's distance from an origin, whose mean it also gives. */
+static double cluster_about(const struct series *series, const uint32_t *threads, size_t count,
+                            float origin, double *mean)
 {
     struct thread {
         float rows, last;
@@ -223,7 +225,7 @@ double series_clustering(const struct series *series, const uint32_t *threads, s
     double coincidences = 0;
     for (size_t i = 0; i < series->count; i++) {
         struct thread *thread = &all[threads[i]];
-        float signal = cell_signal(series->cells[i]);
+        float signal = fabsf(cell_signal(series->cells[i]) - origin);
         sum += signal;
         squares += signal * signal;
         steps += thread->rows > 0 ? (signal - thread->last) * (signal - thread->last) : 0;
@@ -233,8 +235,16 @@ double series_clustering(const struct series *series, const uint32_t *threads, s
     }
     free(all);
     double rows = (double)series->count;
+    *mean = sum / rows;
     double variance = squares / rows - sum * sum / rows / rows;
     return variance > 1e-6 && rows * rows >= FEWEST_THREADS * coincidences
                ? 1 - steps / pairs / (2 * variance) - 1.5 / sqrt(pairs)
                : 0;
+}
+
+double series_clustering(const struct series *series, const uint32_t *threads, size_t count)
+{
+    double mean = 0;
+    double level = cluster_about(series, threads, count, 0, &mean);
+    return fmax(level, cluster_about(series, threads, count, (float)mean, &mean));
 }

@@ -40,6 +40,8 @@ struct division {
 /* The threshold or the one value that best tells the errors apart. */
 struct division series_divide(const struct series *series);
 
+/* Both of these see the values, and also their distances from the mean, and give the greater. */
+
 /* How far the values within threads come in runs, in standard deviations. */
 double series_wandering(const struct series *series);
 

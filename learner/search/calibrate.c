@@ -15,6 +15,8 @@ static const double RUN_DOUBT = 0.3;
 /* Times its posterior variance, how freely a row moves between fits. New rows say more than old
  * ones of what comes next. */
 static const double NUDGE = 2.5;
+/* Once labels are older than this, the run that a row would follow is over before it is used. */
+static const double FRESH_AGE = 30;
 
 /* How much of their effects the tables have kept on rows that they had not seen: a logistic
  * regression on those. Newer rows count for more, having met tables more like these. */
@@ -111,11 +113,13 @@ void print_clause(struct fit *fit, size_t at)
     for (size_t i = 0; i < fit->points.count; i++) {
         curvatures[fit->rows.items[at][i]] += fit->points.items[i].curvature;
     }
+    double freedom = NUDGE / fmax(1, fmin(fit->search->label_age / FRESH_AGE,
+                                          fitter_inflation(&fit->fitter, clause->body.columns[0])));
     for (size_t i = 0; i < clause->rows.count; i++) {
         struct clause_row *row = &clause->rows.items[i];
         row->variance = binary || isnan(row->effect)
                             ? 0
-                            : NUDGE / (curvatures[i] + (clause->inherited ? 5 : 1));
+                            : freedom / (curvatures[i] + (clause->inherited ? 5 : 1));
         clause_print_row(clause, i,
                          binary ? reference + row->lift > 0
                                 : rounded_probability(reference + row->lift),

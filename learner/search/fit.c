@@ -80,36 +80,6 @@ static void leave_out_the_ignorant(struct fit *fit)
     fit->order.count = count;
 }
 
-/* An entity's risk comes and goes, so a list of the ids that had anomalies fits the window far
- * better than it predicts. Their shares of anomalies say the same as of each score, and can be
- * trusted. */
-static void set_aside_ids(struct fit *fit)
-{
-    enum { MANY_ENTITIES = 100 };
-    const struct window *window = fit->window;
-    VEC(const char *) roles = {0};
-    for (size_t j = 0; j < window->columns.count; j++) {
-        const struct column *column = &window->columns.items[j];
-        const struct named_statistic *statistic =
-            column->feature != NULL ? &column->feature->measure.statistic : NULL;
-        if (statistic != NULL && statistic->is.kind == STAT_ANOMALY_SHARE &&
-            statistic->role != NULL) {
-            VEC_PUSH(&roles, statistic->role);
-        }
-    }
-    for (size_t j = 0; j < window->columns.count; j++) {
-        struct column *column = &window->columns.items[j];
-        column->is_set_aside = false;
-        for (size_t i = 0; i < roles.count && column->feature != NULL &&
-                           column->dictionary.entries.count > MANY_ENTITIES && !column->from_expert;
-             i++) {
-            column->is_set_aside =
-                column->is_set_aside || strcmp(column->feature->text.field, roles.items[i]) == 0;
-        }
-    }
-    free(roles.items);
-}
-
 void fit_open(struct fit *fit, struct search *search)
 {
     struct model *model = search->model;
@@ -120,7 +90,7 @@ void fit_open(struct fit *fit, struct search *search)
                                                   : GUARDED_CAUTION}};
     window_order(fit->window, &fit->order);
     leave_out_the_ignorant(fit);
-    set_aside_ids(fit);
+    set_aside_columns(fit);
     sample_draw(&fit->points, fit->window, &fit->order);
     float level = odds_factor(model->intercept);
     for (size_t j = 0; j < fit->points.count; j++) {

@@ -71,6 +71,7 @@ uint64_t pace_body_limit(const struct fit *fit, uint64_t had, uint64_t limit);
 enum { TELLING_ANOMALIES = 8 };
 
 /* The steps of a fit, in their order. */
+void set_aside_columns(struct fit *fit);
 void forget_the_outdated(struct fit *fit);
 void revise_clauses(struct fit *fit);
 void trim_clauses(struct fit *fit);

@@ -167,11 +167,12 @@ static void judge_clause(const struct fit *fit, size_t clause, struct blocks *bl
     free(tallies);
 }
 
-/* The lead over a whole memory must be clear beside its own scatter among the blocks. */
-static struct memory best_memory(double gains[][JUDGED])
+/* The lead over a whole memory must be clear beside its own scatter among the blocks. Where errors
+ * come in runs, one run gives a lead by chance. */
+static struct memory best_memory(double gains[][JUDGED], double inflation)
 {
     size_t best = 0;
-    double most = LEAST_LEAD;
+    double most = LEAST_LEAD * sqrt(inflation);
     for (size_t memory = 1; memory < MEMORIES; memory++) {
         double sum = 0;
         double squares = 0;
@@ -195,10 +196,13 @@ void forget_the_outdated(struct fit *fit)
     struct blocks blocks = {.of_point = mem_alloc(fit->points.count, 1)};
     cut_into_blocks(fit, &blocks);
     allow_for_delay(fit, &blocks);
+    double inflation = 1;
     for (size_t clause = 0; clause < fit->model->clauses.count; clause++) {
         judge_clause(fit, clause, &blocks);
+        uint32_t column = fit->model->clauses.items[clause].body.columns[0];
+        inflation = fmax(inflation, fitter_inflation(&fit->fitter, column));
     }
-    struct memory memory = best_memory(blocks.gains);
+    struct memory memory = best_memory(blocks.gains, inflation);
     double outdated =
         OUTDATED * fmin(1, SETTLING_ROWS / ((1 - blocks.starts[memory.change]) * blocks.rows));
     float weights[BLOCKS];

@@ -1,12 +1,14 @@
 """Behaviour in time: learned from raw events, written by an expert, and kept through a kill."""
+import gzip
 import json
+import math
 import random
 
 import pytest
 
 import timed_worlds as timed
 import worlds
-from harness import ctl, ctl_json, settings, sql, write_jsonl
+from harness import DATA, ctl, ctl_json, needs_data, settings, sql, write_jsonl
 
 QUICK = [timed.count, timed.previous, timed.new_pair, timed.since_last, timed.jump]
 
@@ -48,6 +50,20 @@ def test_a_planted_behaviour_is_found_from_late_labels(tmp_path, world, delay, m
 def test_where_time_means_nothing_no_measure_enters(tmp_path):
     result, _ = replay(tmp_path, timed.draw(timed.nothing, 3000, 1, noise=2)[1], "--delay", "1h")
     assert result["fields_ever"] == ["kg"]
+
+
+@needs_data
+def test_a_few_long_episodes_teach_what_holds_for_the_next_boats(tmp_path):
+    """Boats come one at a time at first, and then two at once. A logistic regression on speed,
+    with labels as late, has 0.26."""
+    path = DATA / "events/fishing.csv.gz"
+    ctl("replay", path, "--time", "time", "--entity", "boat", "--delay", "6h",
+        "--scores", tmp_path / "scores")
+    rows = gzip.decompress(path.read_bytes()).decode().split()[1:]
+    losses = [-math.log(p if row.endswith("1") else 1 - p)
+              for row, p in zip(rows, map(float, (tmp_path / "scores").read_text().split()))]
+    judged = losses[len(losses) * 3 // 10:]
+    assert sum(judged) / len(judged) < 0.32
 
 
 def test_a_new_pair_is_found_when_only_alarms_and_an_audit_are_labelled(make_daemon):

@@ -81,6 +81,68 @@ TEST(wandering_noise_stays_out_though_greedy_admission_takes_it)
     assert_int_equal(count_fooled_in_runs("learner.admission=greedy", 3), 3);
 }
 
+/* As a vibration sensor does. Its values are uncorrelated, and yet no two stretches are alike. */
+TEST(noise_whose_spread_wanders_stays_out)
+{
+    int fooled = 0;
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        struct history history = history_new("", seed);
+        double swells[NOISES] = {0};
+        double noises[NOISES];
+        bool anomaly = false;
+        for (int row = 0; row < 4000; row++) {
+            for (size_t i = 0; i < NOISES; i++) {
+                swells[i] = 0.998 * swells[i] + test_gaussian(&history.random) / 16;
+                noises[i] = exp(swells[i]) * test_gaussian(&history.random);
+            }
+            anomaly ^= random_below(&history.random, 300) == 0;
+            step(&history, noises, "`one`: 1", anomaly);
+        }
+        fooled += history.noise_entered;
+        detector_free(history.detector);
+    }
+    assert_in_range(fooled, 0, 1);
+}
+
+/* Each entity has a spread and a rate of anomalies of its own, and they are unrelated. */
+TEST(noise_whose_spread_belongs_to_entities_stays_out)
+{
+    int fooled = 0;
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        struct history history = history_new("", seed);
+        double noises[NOISES];
+        for (int row = 0; row < 4000; row++) {
+            size_t pump = random_below(&history.random, ENTITIES);
+            struct random own = random_seeded(100 * seed + pump);
+            for (size_t i = 0; i < NOISES; i++) {
+                noises[i] = exp(2 * test_gaussian(&own)) * test_gaussian(&history.random);
+            }
+            char more[32];
+            snprintf(more, sizeof more, "`pump`: %zu", pump);
+            step(&history, noises, more, random_unit(&history.random) < (pump % 2 ? 0.5 : 0.05));
+        }
+        fooled += history.noise_entered;
+        detector_free(history.detector);
+    }
+    assert_in_range(fooled, 0, 1);
+}
+
+/* Every change of label falls at the end of a block of any length that starts at row 0. */
+TEST(a_cause_wins_wherever_the_labels_change)
+{
+    enum { RUN = 256, ROWS = 12 * RUN, BINS = 16, BAR = 10 };
+    struct random random = random_seeded(1);
+    struct series series = series_new(ROWS, CELL_FIRST_BIN + BINS);
+    for (size_t row = 0; row < ROWS; row++) {
+        bool anomaly = row / RUN % 2;
+        series.errors[row] = anomaly ? 0.5F : -0.5F;
+        series.numbers[row] = 10 * anomaly + 6 * random_unit(&random);
+        series.cells[row] = (uint16_t)(CELL_FIRST_BIN + series.numbers[row]);
+    }
+    assert_int_equal(prove_in_time(&series, BAR).need, NEED_NOTHING);
+    series_free(&series);
+}
+
 /* The part is a daily shift. Anomalies come early in it, and grow commoner over the days. With the
  * other hours cut out, the counter would jump just as they begin. */
 TEST(a_counter_gains_nothing_from_the_gaps_in_a_part)
@@ -170,6 +232,9 @@ TEST(noise_within_entities_that_nobody_declared_stays_out)
 }
 
 RUN_TESTS(CASE(wandering_noise_stays_out_though_greedy_admission_takes_it),
+          CASE(noise_whose_spread_wanders_stays_out),
+          CASE(noise_whose_spread_belongs_to_entities_stays_out),
+          CASE(a_cause_wins_wherever_the_labels_change),
           CASE(a_counter_gains_nothing_from_the_gaps_in_a_part),
           CASE(a_slow_cause_enters_by_its_twentieth_recurrence),
           CASE(noise_within_entities_that_nobody_declared_stays_out))
