@@ -7,6 +7,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* Up to this size glibc's malloc has a cache for each thread, which its calloc passes by. */
+enum { MOST_CACHED_BYTES = 1024 };
+
 static void *or_abort(void *memory)
 {
     if (memory == NULL) {
@@ -20,7 +23,12 @@ void *mem_alloc(size_t count, size_t size)
 {
     size_t bytes = 0;
     bool fits = !__builtin_mul_overflow(count, size, &bytes) && bytes <= PTRDIFF_MAX;
-    return or_abort(fits ? calloc(bytes > 0 ? bytes : 1, 1) : NULL);
+    if (!fits || bytes > MOST_CACHED_BYTES) {
+        return or_abort(fits ? calloc(bytes, 1) : NULL);
+    }
+    void *memory = mem_alloc_unzeroed(bytes);
+    explicit_bzero(memory, bytes); /* gcc would turn memset and malloc back into calloc */
+    return memory;
 }
 
 void *mem_alloc_unzeroed(size_t bytes)

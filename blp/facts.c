@@ -89,14 +89,13 @@ static inline bool belongs(const struct blp_atom *atom, const struct chain *chai
 }
 
 /* NULL if there has never been one. Otherwise `*at` is its number, and it may be empty. */
-static inline const struct chain *find_chain(const struct blp_facts *facts,
-                                             const struct blp_atom *atom, size_t position,
-                                             uint32_t *at)
+static inline const struct chain *search(const struct blp_facts *facts, const struct blp_atom *atom,
+                                         size_t position, uint32_t hash, uint32_t *at)
 {
     if (facts->index == NULL) {
         return NULL;
     }
-    struct index_cursor cursor = index_find(&facts->index->table, chain_hash(atom, position));
+    struct index_cursor cursor = index_find(&facts->index->table, hash);
     while (index_next(&cursor, at)) {
         const struct chain *chain = *at < facts->chains.count ? chain_at(facts, *at) : NULL;
         if (chain != NULL && chain->position == position && belongs(atom, chain)) {
@@ -106,16 +105,25 @@ static inline const struct chain *find_chain(const struct blp_facts *facts,
     return NULL;
 }
 
+static inline const struct chain *find_chain(const struct blp_facts *facts,
+                                             const struct blp_atom *atom, size_t position)
+{
+    return facts->index != NULL
+               ? search(facts, atom, position, chain_hash(atom, position), &(uint32_t){0})
+               : NULL;
+}
+
 /* The fact's chain, to be changed. If it is new, the fact becomes its key. */
 static struct chain *edit_chain(struct blp_facts *facts, const struct blp_fact *fact,
                                 size_t position)
 {
     uint32_t at = 0;
-    if (find_chain(facts, &fact->atom, position, &at) != NULL) {
+    uint32_t hash = chain_hash(&fact->atom, position);
+    if (search(facts, &fact->atom, position, hash, &at) != NULL) {
         return pages_edit(&facts->chains, at, sizeof(struct chain));
     }
     at = (uint32_t)facts->chains.count;
-    index_chain(facts, chain_hash(&fact->atom, position), at);
+    index_chain(facts, hash, at);
     if (position == fact->atom.arity) {
         *(uint32_t *)pages_edit(&facts->predicates, facts->predicates.count, sizeof at) = at;
     }
@@ -260,7 +268,7 @@ void blp_facts_free(struct blp_facts *facts)
 
 struct blp_term blp_facts_value(const struct blp_facts *facts, const struct blp_atom *atom)
 {
-    const struct chain *whole = find_chain(facts, atom, WHOLE, &(uint32_t){0});
+    const struct chain *whole = find_chain(facts, atom, WHOLE);
     return whole != NULL && whole->length > 0 ? whole->key->value : (struct blp_term){0};
 }
 
@@ -271,7 +279,7 @@ struct blp_fact_cursor blp_facts_seek(const struct blp_facts *facts, const struc
         if (i < pattern->arity ? pattern->args[i].kind == BLP_UNKNOWN : best != NULL) {
             continue;
         }
-        const struct chain *chain = find_chain(facts, pattern, i, &(uint32_t){0});
+        const struct chain *chain = find_chain(facts, pattern, i);
         if (chain == NULL) {
             return (struct blp_fact_cursor){facts, NONE};
         }
@@ -302,7 +310,7 @@ const struct blp_fact *blp_facts_each(const struct blp_facts *facts, size_t *at)
 
 bool blp_facts_mention(const struct blp_facts *facts, const struct blp_atom *atom)
 {
-    const struct chain *all = find_chain(facts, atom, atom->arity, &(uint32_t){0});
+    const struct chain *all = find_chain(facts, atom, atom->arity);
     return all != NULL && all->length > 0;
 }
 

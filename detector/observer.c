@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "detector/occurrence.h"
 #include "situation/view.h"
+#include <assert.h>
 
 static uint64_t digest_of(const struct situation *situation, const struct buffer *body)
 {
@@ -36,12 +37,16 @@ static void read_timelines(struct observer *observer, struct observing observing
     if (situation->id != NULL || (observing.records != NULL && inquiry.enters)) {
         situation_encode(situation, &observer->scratch);
     }
-    struct incoming incoming = {situation,          observation->time_s,
-                                observing.offset_s, digest_of(situation, &observer->scratch),
-                                observer->limits,   is_plain};
-    if (timelines_observe(observer->timelines, &incoming, inquiry, &observation->statistics,
-                          arena) &&
-        observing.records != NULL) {
+    struct incoming incoming = {situation,
+                                observation->time_s,
+                                observing.offset_s,
+                                digest_of(situation, &observer->scratch),
+                                observer->limits,
+                                is_plain,
+                                observation->entities};
+    observer->entrance =
+        timelines_observe(observer->timelines, &incoming, inquiry, &observation->statistics, arena);
+    if (observer->entrance != NULL && observing.records != NULL) {
         incoming_encode(&incoming, &observer->scratch, observing.records);
     }
 }
@@ -50,6 +55,7 @@ struct observation observer_observe(struct observer *observer, const struct worl
                                     const struct situation *situation, struct observing observing,
                                     struct arena *arena)
 {
+    assert(observer->entrance == NULL);
     bool is_placed =
         observing.purpose == OBSERVE_TO_SCORE || observing.purpose == OBSERVE_TO_DECIDE;
     struct observation observation = world_observe(
@@ -61,6 +67,12 @@ struct observation observer_observe(struct observer *observer, const struct worl
                           &observation, arena);
     }
     return observation;
+}
+
+void observer_settle(struct observer *observer)
+{
+    timelines_enter(observer->timelines, observer->entrance);
+    observer->entrance = NULL;
 }
 
 void observer_free(struct observer *observer)

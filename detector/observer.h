@@ -11,8 +11,9 @@ struct observer {
     struct timelines *timelines;
     struct timeline_limits limits;
     bool judges_novelty;
-    double novel_share; /* that is picked, which says how many need words */
-    uint64_t position;  /* of the latest observation */
+    double novel_share;              /* that is picked, which says how many need words */
+    uint64_t position;               /* of the latest observation */
+    const struct entrance *entrance; /* of that one, until it is settled */
     struct buffer scratch;
 };
 
@@ -35,6 +36,9 @@ struct observing {
 struct observation observer_observe(struct observer *observer, const struct world *world,
                                     const struct situation *situation, struct observing observing,
                                     struct arena *arena);
+
+/* Must follow, before the next and while the situation and the arena last. */
+void observer_settle(struct observer *observer);
 
 void observer_free(struct observer *observer);
 

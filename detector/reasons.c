@@ -103,19 +103,26 @@ void reasons_add(struct buffer *reasons, const struct blp_reason *reason)
     save_rest(&archive, *reason);
 }
 
-static void note_match(struct buffer *reasons, const struct blp_clause *clause, size_t row,
-                       double share)
+static struct blp_reason reason_of(const struct blp_clause *clause, size_t row, double share)
 {
     const struct blp_table *table = &clause->table;
-    struct archive archive = archive_saver(reasons);
     struct blp_reason reason = {.probability = blp_table_row(table, row)[1], .share = share};
-    archive_count(&archive, clause->body.count);
     for (size_t i = 0; i < clause->body.count; i++) {
-        archive_text(&archive, clause->body.literals[i].atom.name.text);
         reason.columns |= UINT64_C(1) << i;
         reason.patterns = &table->patterns[row * table->columns];
     }
-    save_rest(&archive, reason);
+    return reason;
+}
+
+static void note_match(struct buffer *reasons, const struct blp_clause *clause, size_t row,
+                       double share)
+{
+    struct archive archive = archive_saver(reasons);
+    archive_count(&archive, clause->body.count);
+    for (size_t i = 0; i < clause->body.count; i++) {
+        archive_text(&archive, clause->body.literals[i].atom.name.text);
+    }
+    save_rest(&archive, reason_of(clause, row, share));
 }
 
 void reasons_note(struct buffer *reasons, const struct evaluator *evaluator, const size_t *rows)
@@ -132,6 +139,36 @@ void reasons_note(struct buffer *reasons, const struct evaluator *evaluator, con
             note_match(reasons, matched->clause, rows[i], matched->shifts[rows[i]]);
         }
     }
+}
+
+void reasons_spell(struct buffer *reasons, const struct evaluator *evaluator,
+                   const struct blp_term *values, const size_t *rows)
+{
+    struct buffer clause = {0};
+    buffer_reserve(&clause, USUAL_BYTES);
+    buffer_reserve(reasons, USUAL_BYTES);
+    blp_print_term(&clause, evaluator->base->head.name, NULL);
+    buffer_puts(&clause, "(this)");
+    struct blp_reason reason = reason_of(evaluator->base, 0, evaluator->base_log_odds);
+    reason.clause = clause.data;
+    reasons_add(reasons, &reason);
+    for (size_t i = 0, head = clause.length; i < evaluator->clauses.count; i++) {
+        const struct evaluated_clause *matched = &evaluator->clauses.items[i];
+        if (rows[i] == BLP_NO_ROW) {
+            continue;
+        }
+        buffer_truncate(&clause, head);
+        for (size_t j = 0; j < matched->clause->body.count; j++) {
+            buffer_puts(&clause, j == 0 ? " | " : ", ");
+            buffer_puts(&clause, matched->spellings[j]);
+            buffer_puts(&clause, " = ");
+            blp_print_term(&clause, values[matched->features[j]], NULL);
+        }
+        reason = reason_of(matched->clause, rows[i], matched->shifts[rows[i]]);
+        reason.clause = clause.data;
+        reasons_add(reasons, &reason);
+    }
+    buffer_free(&clause);
 }
 
 /* Prints the next name as an atom about the situation, and returns it. */

@@ -1,8 +1,8 @@
 /* A decision's reasons, as they are stored. There are two forms.
  *
- * The engine's reasons are kept as text. Those of the evaluator are kept in brief, as the names of
- * the fields that each clause read: the decision's input has their values, and printing them would
- * cost more than the score did.
+ * Reasons are kept as text. If only the data's own fields were read, they are kept in brief, as the
+ * names of those that each clause read: the decision's input has their values, and printing them
+ * would cost more than the score did.
  *
  * Both keep which columns each row tested, and the cut-offs of a row that raised the chance, but no
  * pattern's values. Format 1 kept neither, and an empty text at the start says that they are there.
@@ -25,6 +25,9 @@ static inline bool reason_raises(const struct blp_reason *reason)
 void reasons_add(struct buffer *reasons, const struct blp_reason *reason);
 /* Fills an empty buffer in brief, given the rows that matched. Only top-level fields were read. */
 void reasons_note(struct buffer *reasons, const struct evaluator *evaluator, const size_t *rows);
+/* The same as text, for any values. The target has one argument. */
+void reasons_spell(struct buffer *reasons, const struct evaluator *evaluator,
+                   const struct blp_term *values, const size_t *rows);
 
 /* The reason's text lasts only for the call. */
 typedef void reason_reader(void *context, const struct blp_reason *reason);

@@ -47,13 +47,16 @@ static bool score(const struct service *service, struct reader *reader, struct b
     bool keeps_reasons =
         for_decision || (service->explains_alarms && evaluation.p >= model->program->threshold);
     /* A flat situation's values are at hand, which spares it a second reading. */
-    if (good && !(evaluation.values != NULL && reader->facts.layers[0] == NULL &&
+    if (good && !(evaluation.values != NULL && situation_is_flat(&reader->observation->situation) &&
                   evaluator_expects(&model->evaluator, evaluation.values))) {
         assessment->warnings =
             types_check(&model->evaluator.types, &reader->observation->situation, arena);
     }
-    if (good && evaluation.values != NULL && (explains || (keeps_reasons && reader->beyond_data))) {
+    if (good && evaluation.values != NULL &&
+        (explains || (keeps_reasons && reader->head.arity != 1))) {
         good = frozen_ask(model, reader, query, &assessment->answer, error);
+    } else if (good && evaluation.values != NULL && keeps_reasons && reader->beyond_data) {
+        reasons_spell(&assessment->reasons, &model->evaluator, evaluation.values, evaluation.rows);
     } else if (good && evaluation.values != NULL && keeps_reasons) {
         reasons_note(&assessment->reasons, &model->evaluator, evaluation.rows);
     }

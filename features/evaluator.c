@@ -2,6 +2,7 @@
 
 #include "blp/logic/prove.h"
 #include "blp/numerals.h"
+#include "blp/print.h"
 
 static size_t enlist(feature_list *features, struct feature *feature)
 {
@@ -14,14 +15,31 @@ static size_t enlist(feature_list *features, struct feature *feature)
     return VEC_PUSH(features, feature);
 }
 
+static const char *spell(const struct blp_clause *clause, struct blp_literal literal,
+                         struct arena *arena)
+{
+    struct blp_term bindings[BLP_MAX_VARIABLES] = {0};
+    if (clause->head.arity == 1) {
+        bindings[clause->head.args[0].variable] = blp_symbol("this");
+    }
+    struct buffer text = {0};
+    literal.comparison = BLP_BARE;
+    blp_print_literal(&text, &literal, clause->variables, bindings);
+    const char *spelling = arena_text(arena, text.data, text.length);
+    buffer_free(&text);
+    return spelling;
+}
+
 static void add_clause(struct evaluator *evaluator, const struct blp_clause *clause)
 {
     struct evaluated_clause added = {
         clause, arena_alloc(&evaluator->arena, clause->body.count, sizeof(size_t)),
+        arena_alloc(&evaluator->arena, clause->body.count, sizeof(char *)),
         arena_alloc(&evaluator->arena, clause->table.rows, sizeof(double))};
     for (size_t i = 0; i < clause->body.count; i++) {
         added.features[i] =
             enlist(&evaluator->features, feature_of_literal(clause, &clause->body.literals[i]));
+        added.spellings[i] = spell(clause, clause->body.literals[i], &evaluator->arena);
     }
     for (size_t row = 0; row < clause->table.rows; row++) {
         added.shifts[row] =

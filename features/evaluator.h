@@ -11,8 +11,9 @@
 
 struct evaluated_clause {
     const struct blp_clause *clause;
-    size_t *features; /* for each column, a position in the evaluator's list */
-    double *shifts;   /* for each row, its log-odds less the base rate's */
+    size_t *features;       /* for each column, a position in the evaluator's list */
+    const char **spellings; /* for each column, its literal about `this` */
+    double *shifts;         /* for each row, its log-odds less the base rate's */
 };
 
 struct evaluator {

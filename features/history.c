@@ -81,6 +81,13 @@ static struct history_entry recall(const struct entity_history *history, struct 
     return known != NULL ? *known : (struct history_entry){0};
 }
 
+void history_prefetch(const struct entity_history *history, struct entities entities)
+{
+    for (size_t i = 0; history->pages != NULL && i < entities.count; i++) {
+        __builtin_prefetch(history->pages[key_of(entities.items[i].id) % PAGES]);
+    }
+}
+
 size_t history_state(const struct entity_history *history, const struct entity *entity,
                      struct arena *arena, struct blp_fact *facts)
 {

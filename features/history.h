@@ -17,6 +17,9 @@ struct entity_history {
 
 enum { HISTORY_FACTS = 3 };
 
+/* A hint that these will soon be looked up. */
+void history_prefetch(const struct entity_history *history, struct entities entities);
+
 /* What is now known of the entity, as up to HISTORY_FACTS facts whose arguments are in `arena`.
  * Returns how many. Where its id is shared they name its role, as in times_seen(1, sender). */
 size_t history_state(const struct entity_history *history, const struct entity *entity,

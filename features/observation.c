@@ -57,10 +57,11 @@ struct observation world_observe(const struct world *world, const struct situati
         observation.position = *arrival.position;
     }
     observation.latest = latest_state(&world->latest, observation.position);
-    struct entities entities = entities_of(situation, arena);
+    struct entities entities = observation.entities = entities_of(situation, arena);
     if (entities.count == 0) {
         return observation;
     }
+    history_prefetch(&world->history, entities);
     size_t count = 0;
     struct blp_fact *facts = arena_alloc(arena, HISTORY_FACTS * entities.count, sizeof *facts);
     for (size_t i = 0; i < entities.count; i++) {
@@ -78,8 +79,8 @@ struct observation world_observe(const struct world *world, const struct situati
 void world_read_shares(const struct world *world, const statistic_list *wanted, bool candidates,
                        struct observation *observation, struct arena *arena)
 {
-    shares_read(&world->shares, &world->history, &observation->situation, observation->time_s,
-                wanted, candidates, &observation->statistics, arena);
+    shares_read(&world->shares, &world->history, observation->entities, observation->time_s, wanted,
+                candidates, &observation->statistics, arena);
 }
 
 void world_record(struct world *world, const struct observation *observation, enum label was,
@@ -186,8 +187,11 @@ static void archive_observation(struct archive *archive, struct observation *obs
 
 void observation_encode(const struct observation *observation, struct buffer *out)
 {
+    enum { USUAL_BYTES = 64, USUAL_VALUE_BYTES = 10, USUAL_FACT_BYTES = 48 };
     struct archive archive = archive_saver(out);
     struct observation copy = *observation;
+    buffer_reserve(out, USUAL_BYTES + USUAL_VALUE_BYTES * observation->statistics.count +
+                            USUAL_FACT_BYTES * observation->history_count);
     archive_observation(&archive, &copy, NULL);
 }
 

@@ -54,6 +54,7 @@ struct observation {
     struct forecast forecast;
     struct novelty novelty;   /* no feature reads it */
     bool hides_labels;        /* it is read as if none had come lately. That is not stored */
+    struct entities entities; /* only as world_observe left them. They are not stored */
     struct blp_fact *history; /* of its entities */
     size_t history_count;
     /* The lasting facts are too many to keep, so features that read them have their values fixed.

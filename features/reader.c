@@ -53,9 +53,9 @@ bool reader_open(struct reader *reader, const struct observation *observation,
     reader->knowledge = world->knowledge;
     reader->facts = (struct blp_world){
         {NULL, NULL, &world->knowledge->facts, program != NULL ? &program->facts : NULL}};
-    reader->beyond_data = target.arity != 1;
+    reader->beyond_data = false;
     reader->view.self = view_self(situation);
-    return ((target.arity <= 1 && situation_is_flat(situation)) || build_view(reader, error)) &&
+    return ((target.arity <= 1 && situation_is_simple(situation)) || build_view(reader, error)) &&
            view_target(&reader->view, situation, target.name, target.arity, &reader->head, error);
 }
 
@@ -70,7 +70,7 @@ void reader_close(struct reader *reader)
 const struct blp_world *reader_facts(struct reader *reader)
 {
     if (reader->facts.layers[0] == NULL) {
-        build_view(reader, &(struct error){0}); /* plain fields cannot clash */
+        build_view(reader, &(struct error){0}); /* a simple situation cannot fail */
     }
     return &reader->facts;
 }
@@ -109,7 +109,7 @@ static bool prove_value(struct blp_prover *prover, const struct feature *feature
     return !prover->failed;
 }
 
-/* Whether there is nothing to read but plain fields. */
+/* Whether there are no fields to read but those of the data. */
 static bool is_bare(const struct reader *reader)
 {
     return reader->facts.layers[0] == NULL && blp_facts_count(&reader->knowledge->facts) == 0 &&

@@ -24,8 +24,8 @@ bool reader_open(struct reader *reader, const struct observation *observation,
                  const struct world *world, const struct blp_program *program, struct error *error);
 void reader_close(struct reader *reader);
 
-/* The situation, its entities' history, the knowledge base and the program's facts. Plain fields
- * are turned into facts only when this is called. */
+/* The situation, its entities' history, the knowledge base and the program's facts. A simple
+ * situation is turned into facts only when this is called. */
 const struct blp_world *reader_facts(struct reader *reader);
 
 /* Steps of grounding, which several features may share. */

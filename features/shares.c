@@ -135,7 +135,7 @@ static void read_share(const struct share_reading *reading, struct statistic sta
 }
 
 void shares_read(const struct shares *shares, const struct entity_history *history,
-                 const struct situation *situation, double time_s, const statistic_list *wanted,
+                 struct entities entities, double time_s, const statistic_list *wanted,
                  bool candidates, struct statistic_values *values, struct arena *arena)
 {
     candidates = candidates && (shares->roles[0].rungs | shares->roles[1].rungs) != 0;
@@ -143,13 +143,14 @@ void shares_read(const struct shares *shares, const struct entity_history *histo
         (!candidates && (wanted == NULL || wanted->count == 0))) {
         return;
     }
-    struct entities entities = entities_of(situation, arena);
+
     struct share_reading reading = {
         arena_alloc(arena, entities.count + 1, sizeof(struct label_sums)), 0, time_s, values,
         arena};
     for (size_t i = 0; i <= entities.count; i++) {
         const struct timeline *labels =
             i < entities.count ? history_labels(history, &entities.items[i]) : shares->stream;
+        timeline_prefetch(labels);
         if (labels != NULL) {
             reading.subjects[reading.count++] = (struct label_sums){
                 i < entities.count ? statistic_name_hash(entities.items[i].role) : 0,

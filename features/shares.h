@@ -25,7 +25,7 @@ void shares_record(struct shares *shares, struct entity_history *history,
 
 /* Adds the values of those among `wanted`, which may be NULL, and perhaps of the candidates. */
 void shares_read(const struct shares *shares, const struct entity_history *history,
-                 const struct situation *situation, double time_s, const statistic_list *wanted,
+                 struct entities entities, double time_s, const statistic_list *wanted,
                  bool candidates, struct statistic_values *values, struct arena *arena);
 
 void shares_archive(struct archive *archive, struct shares *shares);

@@ -25,9 +25,6 @@ struct marginal {
     char *name;
     uint64_t seen_at; /* in observations */
 
-    /* By row of the sample, and NaN for none. A step is a number less its recent level. */
-    double values[SAMPLE_ROWS], steps[SAMPLE_ROWS];
-
     /* These follow every value. A new code is a rise, and a change to a known one a fall. */
     double recent[RECENT_VALUES];
     uint32_t rises, falls;
@@ -40,6 +37,9 @@ struct marginal {
     struct tails tails, step_tails;
     struct code_counts codes;
     struct guide guide;
+
+    /* By row of the sample, and NaN for none. A step is a number less its recent level. */
+    double values[SAMPLE_ROWS], steps[SAMPLE_ROWS];
 };
 
 struct marginal *marginal_new(const struct aspect *aspect);

@@ -68,7 +68,8 @@ static void take_turns(struct norms *norms)
 }
 
 /* Reservoir sampling, whose pace stops falling at the horizon. */
-static void enter(struct norms *norms, const struct finding *findings, struct aspects aspects)
+static void add_to_sample(struct norms *norms, const struct finding *findings,
+                          struct aspects aspects)
 {
     uint64_t before = norms->observations++;
     struct random random = random_seeded(before);
@@ -97,26 +98,27 @@ static void enter(struct norms *norms, const struct finding *findings, struct as
     take_turns(norms);
 }
 
-struct novelty norms_observe(struct norms *norms, struct aspects aspects, bool enters,
+struct judgement norms_judge(const struct norms *norms, struct aspects aspects,
                              double explained_from, struct arena *arena)
 {
     const struct finding *findings = findings_of(norms, aspects, arena);
     double score = findings_score(findings, norms->count);
-    uint16_t bin = ranks_bin(score);
-    double share = isnan(score) ? NAN : ranks_below(&norms->ranks, bin);
+    double share = isnan(score) ? NAN : ranks_below(&norms->ranks, ranks_bin(score));
     struct novelty novelty = isnan(share)
                                  ? (struct novelty){0}
                                  : (struct novelty){true, .share = rint(share * 1e4) / 1e4};
     if (novelty.is_known && novelty.share >= explained_from) {
         findings_explain(norms, findings, aspects, &novelty, arena);
     }
-    if (enters && !isnan(score)) {
-        ranks_add(&norms->ranks, bin);
+    return (struct judgement){novelty, aspects, findings, score};
+}
+
+void norms_enter(struct norms *norms, const struct judgement *judgement)
+{
+    if (!isnan(judgement->score)) {
+        ranks_add(&norms->ranks, ranks_bin(judgement->score));
     }
-    if (enters) {
-        enter(norms, findings, aspects);
-    }
-    return novelty;
+    add_to_sample(norms, judgement->findings, judgement->aspects);
 }
 
 void norms_forget(struct norms *norms, const struct erasure *erasure, const uint32_t *codes)

@@ -22,10 +22,21 @@ struct norms {
     struct ranks ranks;
 };
 
-/* Judges the observation by those before it, and then takes it in if it `enters`. From a novelty of
- * `explained_from` up it gets a kind and words, which are in `arena`. */
-struct novelty norms_observe(struct norms *norms, struct aspects aspects, bool enters,
+/* It borrows from an arena. */
+struct judgement {
+    struct novelty novelty;
+    struct aspects aspects;
+    const struct finding *findings;
+    double score;
+};
+
+/* Of an observation, by those before it. From a novelty of `explained_from` up it gets a kind and
+ * words. */
+struct judgement norms_judge(const struct norms *norms, struct aspects aspects,
                              double explained_from, struct arena *arena);
+
+/* Takes in the observation that was judged last. */
+void norms_enter(struct norms *norms, const struct judgement *judgement);
 
 bool norms_follow(const struct norms *norms, uint32_t key);
 

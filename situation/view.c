@@ -41,6 +41,29 @@ bool situation_is_flat(const struct situation *situation)
     return situation->fact_count == 0;
 }
 
+static bool has_an_id_within(const struct datum *datum)
+{
+    bool has = false;
+    for (size_t i = 0; !has && datum->kind != DATUM_VALUE && i < datum->count; i++) {
+        has = entity_id(&datum->items[i]).kind != BLP_UNKNOWN || has_an_id_within(&datum->items[i]);
+    }
+    return has;
+}
+
+/* Keys at the top are distinct, so objects there are never one entity. */
+bool situation_is_simple(const struct situation *situation)
+{
+    bool is = true;
+    for (size_t i = 0; is && i < situation->data.count; i++) {
+        is = !has_an_id_within(&situation->data.items[i]);
+    }
+    for (size_t i = 0; is && i < situation->fact_count; i++) {
+        is = situation->facts[i].atom.arity == 2 &&
+             blp_term_equal(situation->facts[i].value, blp_boolean(true));
+    }
+    return is;
+}
+
 static bool state(struct view *view, struct blp_facts *layer, struct blp_fact fact,
                   struct error *error)
 {

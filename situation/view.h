@@ -41,4 +41,8 @@ bool view_is_nameless(struct blp_term entity);
 /* Whether it has only plain fields. */
 bool situation_is_flat(const struct situation *situation);
 
+/* Whether its ids are all in objects at the top, and its facts all links. Then its view cannot
+ * fail, and gives it no field that its data lacks. */
+bool situation_is_simple(const struct situation *situation);
+
 #endif

@@ -19,8 +19,8 @@ struct answerer answerer_open(const struct event *event, const struct member *me
 {
     static const struct timeline EMPTY;
     timeline = timeline != NULL ? timeline : &EMPTY;
-    struct answerer answerer = {event, timeline,   slots,
-                                fixes, member->id, .time_s = event_time_in(event, timeline)};
+    struct answerer answerer = {
+        event, timeline, slots, fixes, member->id, arena, .time_s = event_time_in(event, timeline)};
     answerer.end = marks_until(&timeline->marks, answerer.time_s);
     answerer.end -= event->is_repeat && answerer.end > 0 &&
                     marks_at(&timeline->marks, answerer.end - 1)->events == 1;
@@ -237,19 +237,47 @@ static double of_succession(const struct answerer *answerer, const struct questi
     return question->is.kind == STAT_HELD && is_known ? seconds_since(answerer, began_s) : NAN;
 }
 
-static double count_distinct(const struct answerer *answerer, const struct question *question)
+/* Several windows are asked about, so the times are set side by side once. */
+static struct last_times others_met(struct answerer *answerer, int slot)
 {
-    const struct timeline *timeline = answerer->timeline;
-    uint32_t own = own_code(answerer, question->code);
-    double from_s = answerer->time_s - question->is.window_s;
-    size_t count = own != CODE_NONE;
-    size_t end = timeline_seek(timeline, (size_t)question->code + 1, 0);
-    for (size_t at = timeline_seek(timeline, (size_t)question->code, 0); at < end; at++) {
-        const struct meeting *meeting = &timeline->meetings[at];
-        count += (size_t)((meeting->code != own) & (meeting->time_s > from_s) &
-                          (meeting->time_s <= answerer->time_s));
+    if (answerer->met == NULL) {
+        answerer->met =
+            arena_alloc(answerer->arena, answerer->slots->counts[SLOT_CODE], sizeof *answerer->met);
     }
-    return (double)count;
+    struct last_times *met = &answerer->met[slot];
+    if (met->items == NULL) {
+        const struct timeline *timeline = answerer->timeline;
+        uint32_t own = own_code(answerer, slot);
+        size_t first = timeline_seek(timeline, (size_t)slot, 0);
+        size_t end = timeline_seek(timeline, (size_t)slot + 1, 0);
+        double *times = arena_alloc(answerer->arena, end - first, sizeof *times);
+        size_t count = 0;
+        for (size_t at = first; at < end; at++) {
+            times[count] = timeline->meetings[at].time_s;
+            count +=
+                (size_t)((timeline->meetings[at].code != own) & (times[count] <= answerer->time_s));
+        }
+        *met = (struct last_times){times, count};
+    }
+    return *met;
+}
+
+static double count_distinct(struct answerer *answerer, const struct question *question)
+{
+    enum { LANES = 4 };
+    struct last_times met = others_met(answerer, question->code);
+    double from_s = answerer->time_s - question->is.window_s;
+    double counts[LANES] = {own_code(answerer, question->code) != CODE_NONE};
+    size_t at = 0;
+    for (; at + LANES <= met.count; at += LANES) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            counts[lane] += met.items[at + lane] > from_s ? 1 : 0;
+        }
+    }
+    for (; at < met.count; at++) {
+        counts[0] += met.items[at] > from_s;
+    }
+    return counts[0] + counts[1] + counts[2] + counts[3];
 }
 
 static double count_repeats(const struct answerer *answerer, const struct question *question,

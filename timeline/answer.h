@@ -19,6 +19,7 @@ struct answerer {
     const struct slots *slots;
     const neighbours *fixes;
     uint64_t id;
+    struct arena *arena;
     double time_s;
     size_t end; /* the marks before the event */
 
@@ -28,6 +29,10 @@ struct answerer {
         double *origins; /* the event's own numbers, about which the others keep their digits */
         double *counts, *totals, *squares, *lows, *highs;
     } sums;
+    struct last_times {
+        const double *items; /* of the other codes that have been met */
+        size_t count;
+    } * met; /* by slot, as they are asked about */
 };
 
 /* The timeline may be NULL. */

@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "base/timestamp.h"
-#include "situation/entities.h"
 #include "timeline/fields.h"
 #include "timeline/statistic.h"
 
@@ -128,11 +127,11 @@ static void take_entity(struct gatherer *gatherer, const struct entity *entity)
     }
 }
 
-void event_gather(struct event *event, const struct situation *situation, struct slots *slots,
-                  uint64_t now, struct arena *arena)
+void event_gather(struct event *event, const struct situation *situation, struct entities entities,
+                  struct slots *slots, uint64_t now, struct arena *arena)
 {
     struct gatherer gatherer = {event, slots, now};
-    struct entities entities = entities_of(situation, arena);
+
     event->contents = (struct contents){arena_alloc(arena, MOST_NUMBERS, sizeof(double)),
                                         .codes = arena_alloc(arena, MOST_CODES, sizeof(uint32_t))};
     event->texts = arena_alloc(arena, MOST_CODES, sizeof *event->texts);

@@ -2,6 +2,7 @@
 #ifndef TIMELINE_EVENT_H
 #define TIMELINE_EVENT_H
 
+#include "situation/entities.h"
 #include "timeline/neighbours.h"
 #include "timeline/slots.h"
 #include "timeline/timeline.h"
@@ -29,8 +30,8 @@ struct event {
 
 /* Fills all but the first three members. If `now` is not 0, new names get slots and the layout
  * takes note of the values. */
-void event_gather(struct event *event, const struct situation *situation, struct slots *slots,
-                  uint64_t now, struct arena *arena);
+void event_gather(struct event *event, const struct situation *situation, struct entities entities,
+                  struct slots *slots, uint64_t now, struct arena *arena);
 
 bool event_is_written_time(const char *text, double *seconds);
 uint64_t event_id_hash(struct blp_term id);

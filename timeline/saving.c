@@ -111,11 +111,11 @@ bool timelines_replay(struct timelines *timelines, uint64_t first, const struct 
                             bytes != NULL && situation_decode(bytes, length, &arena, &situation))) {
             situation.id = id;
             timelines->arrivals = number - 1; /* records may have been lost to a full disk */
-            timelines_observe(timelines, &incoming,
-                              (struct inquiry){.enters = true,
-                                               .novelty = &(struct novelty){0},
-                                               .explained_from = INFINITY},
-                              NULL, &arena);
+            incoming.entities = entities_of(&situation, &arena);
+            struct inquiry inquiry = {
+                .enters = true, .novelty = &(struct novelty){0}, .explained_from = INFINITY};
+            timelines_enter(timelines,
+                            timelines_observe(timelines, &incoming, inquiry, NULL, &arena));
         }
     }
     arena_free(&arena);

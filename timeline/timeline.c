@@ -58,6 +58,21 @@ size_t timeline_bytes(const struct timeline *timeline)
                                   timeline->meeting_room * sizeof(struct meeting);
 }
 
+void timeline_prefetch(const struct timeline *timeline)
+{
+    enum { LINE_BYTES = 64, MOST_BYTES = 512 };
+    if (timeline == NULL) {
+        return;
+    }
+    size_t bytes = timeline->marks.count * marks_stride(&timeline->marks);
+    for (size_t back = 1; back <= bytes && back < MOST_BYTES; back += LINE_BYTES) {
+        __builtin_prefetch(timeline->marks.bytes + bytes - back);
+    }
+    if (timeline->meeting_count > 0) {
+        __builtin_prefetch(timeline->meetings + timeline->meeting_count / 2);
+    }
+}
+
 size_t timeline_seek(const struct timeline *timeline, size_t slot, uint32_t code)
 {
     size_t low = 0;

@@ -41,6 +41,9 @@ struct timeline *timeline_own(struct timeline **timeline);
 /* With the allocator's own. */
 size_t timeline_bytes(const struct timeline *timeline);
 
+/* A hint that its latest events will soon be read. NULL is allowed. */
+void timeline_prefetch(const struct timeline *timeline);
+
 void timeline_add(struct timeline *timeline, double time_s, const struct contents *contents);
 
 /* The place of the first meeting that is not before that slot and code. */

@@ -65,12 +65,20 @@ static struct answerer *open_answerers(const struct timelines *timelines, const 
                                        struct arena *arena)
 {
     struct answerer *answerers = arena_alloc(arena, event->member_count, sizeof *answerers);
+    /* Their timelines are seldom in the cache, so all are fetched side by side. */
+    for (size_t i = 0; i < event->member_count; i++) {
+        answerers[i].timeline = i == 0
+                                    ? timelines->stream
+                                    : directory_find(&timelines->entities, event->members[i].key);
+        __builtin_prefetch(answerers[i].timeline);
+    }
+    for (size_t i = 1; i < event->member_count; i++) {
+        timeline_prefetch(answerers[i].timeline);
+    }
     for (size_t i = 0; i < event->member_count; i++) {
         const struct member *member = &event->members[i];
-        answerers[i] = answerer_open(event, member,
-                                     i == 0 ? timelines->stream
-                                            : directory_find(&timelines->entities, member->key),
-                                     &timelines->slots, &timelines->fixes[member->role], arena);
+        answerers[i] = answerer_open(event, member, answerers[i].timeline, &timelines->slots,
+                                     &timelines->fixes[member->role], arena);
     }
     return answerers;
 }
@@ -112,7 +120,7 @@ static void note_codes(struct timelines *timelines, const struct event *event)
     }
 }
 
-static void enter(struct timelines *timelines, const struct event *event, bool trusts_time)
+static void add_event(struct timelines *timelines, const struct event *event, bool trusts_time)
 {
     note_codes(timelines, event);
     for (size_t i = 0; i < event->member_count; i++) {
@@ -185,17 +193,24 @@ static void keep_house(struct timelines *timelines, struct timeline_limits limit
     }
 }
 
+struct entrance {
+    struct event event; /* with no members for a plain row */
+    bool has_own_time, trusts_time, is_judged;
+    struct judgement judgement;
+    uint64_t digest;
+    struct timeline_limits limits;
+};
+
 /* Adds the entities' behaviour to the aspects, unless that is NULL. */
 static void observe_event(struct timelines *timelines, const struct incoming *incoming,
-                          struct inquiry inquiry, struct reading reading, struct aspects *aspects)
+                          struct inquiry inquiry, struct reading reading, struct aspects *aspects,
+                          bool trusts_time)
 {
     struct event *event = reading.event;
     timelines->events += inquiry.enters;
-    event_gather(event, incoming->situation, &timelines->slots,
+    event_gather(event, incoming->situation, incoming->entities, &timelines->slots,
                  inquiry.enters ? timelines->events : 0, reading.arena);
     read_values(timelines, &reading, inquiry);
-    bool has_own_time = incoming->situation->has_time;
-    bool trusts_time = has_own_time || event->time_s - timelines->clock_began_s >= TRUSTED_CLOCK_S;
     if (aspects != NULL && event->member_count > 1) {
         *aspects = aspects_with_behaviour(*aspects, event,
                                           reading.answerers != NULL
@@ -203,41 +218,60 @@ static void observe_event(struct timelines *timelines, const struct incoming *in
                                               : open_answerers(timelines, event, reading.arena),
                                           trusts_time, reading.arena);
     }
-    if (!inquiry.enters) {
-        return;
-    }
-    if (!has_own_time && isnan(timelines->clock_began_s)) {
-        timelines->clock_began_s = event->time_s;
-    }
-    enter(timelines, event, trusts_time);
-    keep_house(timelines, incoming->limits);
 }
 
-bool timelines_observe(struct timelines *timelines, const struct incoming *incoming,
-                       struct inquiry inquiry, struct statistic_values *values, struct arena *arena)
+const struct entrance *timelines_observe(struct timelines *timelines,
+                                         const struct incoming *incoming, struct inquiry inquiry,
+                                         struct statistic_values *values, struct arena *arena)
 {
     double time_s = fabs(incoming->time_s) < FURTHEST_TIME_S ? incoming->time_s : NAN;
-    struct event event = {time_s, time_s + incoming->offset_s,
-                          .is_repeat = incoming->digest != 0 &&
-                                       digests_have(&timelines->digests, incoming->digest)};
-    inquiry.enters = inquiry.enters && !event.is_repeat;
+    bool is_repeat = incoming->digest != 0 && digests_have(&timelines->digests, incoming->digest);
+    bool has_own_time = incoming->situation->has_time;
+    struct entrance *entrance = arena_alloc(arena, 1, sizeof *entrance);
+    *entrance =
+        (struct entrance){{time_s, time_s + incoming->offset_s, .is_repeat = is_repeat},
+                          has_own_time,
+                          has_own_time || time_s - timelines->clock_began_s >= TRUSTED_CLOCK_S,
+                          inquiry.novelty != NULL,
+                          .digest = incoming->digest,
+                          .limits = incoming->limits};
+    inquiry.enters = inquiry.enters && !is_repeat;
     timelines->arrivals += inquiry.enters;
     struct aspects aspects = inquiry.novelty != NULL
                                  ? aspects_of_fields(incoming->situation, &timelines->norms, arena)
                                  : (struct aspects){0};
     if (!incoming->is_plain) {
-        observe_event(timelines, incoming, inquiry, (struct reading){&event, NULL, values, arena},
-                      inquiry.novelty != NULL ? &aspects : NULL);
+        observe_event(timelines, incoming, inquiry,
+                      (struct reading){&entrance->event, NULL, values, arena},
+                      inquiry.novelty != NULL ? &aspects : NULL, entrance->trusts_time);
     }
     if (inquiry.novelty != NULL) {
-        *inquiry.novelty = norms_observe(&timelines->norms, aspects, inquiry.enters,
-                                         inquiry.explained_from, arena);
-        inquiry.novelty->is_repeat = event.is_repeat;
+        entrance->judgement =
+            norms_judge(&timelines->norms, aspects, inquiry.explained_from, arena);
+        *inquiry.novelty = entrance->judgement.novelty;
+        inquiry.novelty->is_repeat = is_repeat;
     }
-    if (inquiry.enters && incoming->digest != 0) {
-        digests_add(&timelines->digests, incoming->digest);
+    return inquiry.enters ? entrance : NULL;
+}
+
+void timelines_enter(struct timelines *timelines, const struct entrance *entrance)
+{
+    if (entrance == NULL) {
+        return;
     }
-    return inquiry.enters;
+    if (entrance->event.member_count > 0) {
+        if (!entrance->has_own_time && isnan(timelines->clock_began_s)) {
+            timelines->clock_began_s = entrance->event.time_s;
+        }
+        add_event(timelines, &entrance->event, entrance->trusts_time);
+        keep_house(timelines, entrance->limits);
+    }
+    if (entrance->is_judged) {
+        norms_enter(&timelines->norms, &entrance->judgement);
+    }
+    if (entrance->digest != 0) {
+        digests_add(&timelines->digests, entrance->digest);
+    }
 }
 
 /* Digits may have come as an id, as text, or as a number that is long enough to be a name. */

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "novelty/novelty.h"
+#include "situation/entities.h"
 #include "situation/erasure.h"
 #include "timeline/values.h"
 
@@ -32,7 +33,8 @@ struct incoming {
     double offset_s; /* of the local time from that */
     uint64_t digest; /* of its id and content, or 0 if it has no id */
     struct timeline_limits limits;
-    bool is_plain; /* a row with no behaviour, which only novelty takes in */
+    bool is_plain;            /* a row with no behaviour, which only novelty takes in */
+    struct entities entities; /* the situation's */
 };
 
 /* What is wanted of an arrival. */
@@ -50,10 +52,14 @@ struct timelines *timelines_new(void);
 void timelines_free(struct timelines *timelines);
 
 /* Adds the values to `values`, in `arena`. They count the arrival itself and all that entered
- * before it. Returns whether it has entered: one that comes again does not. */
-bool timelines_observe(struct timelines *timelines, const struct incoming *incoming,
-                       struct inquiry inquiry, struct statistic_values *values,
-                       struct arena *arena);
+ * before it. Returns NULL unless it is to enter: one that comes again is not. */
+const struct entrance *timelines_observe(struct timelines *timelines,
+                                         const struct incoming *incoming, struct inquiry inquiry,
+                                         struct statistic_values *values, struct arena *arena);
+
+/* The rest of that work, for which a score need not wait. It comes before any other change, and
+ * while the situation and the arena last. NULL is allowed. */
+void timelines_enter(struct timelines *timelines, const struct entrance *entrance);
 
 /* Takes out the entity in all its roles, and its meetings with others. Returns how many timelines
  * went. */

@@ -84,15 +84,17 @@ static void save_values(struct archive *archive, const struct statistic_values *
     uint32_t names = 0;
     for (size_t i = 0; i < values->count; i++) {
         const struct statistic_value *value = &values->items[i];
-        unsigned char bytes[10];
+        unsigned char bytes[6];
         bool is_new = value->key >> 16 != names;
         uint16_t low = (uint16_t)(value->key | (is_new ? HAS_NAMES : 0));
         float number = value->text != NULL ? NAN : value->number;
         names = (uint32_t)(value->key >> 16);
         memcpy(bytes, &low, sizeof low);
         memcpy(bytes + 2, &number, sizeof number);
-        memcpy(bytes + 6, &names, sizeof names);
-        buffer_append(archive->out, bytes, is_new ? 10 : 6);
+        buffer_append(archive->out, bytes, sizeof bytes);
+        if (is_new) {
+            buffer_append(archive->out, &names, sizeof names);
+        }
         if (value->text != NULL) {
             archive_text(archive, value->text);
         }

@@ -140,6 +140,7 @@ static bool take_row(struct replay *replay, const struct situation *situation, s
             source_is_bare(&replay->source, situation) ? OBSERVE_WHAT_IF : OBSERVE_TO_DECIDE, NAN,
             zone_offset_s(replay->config, situation, NAN), .wanted = &replay->statistics},
         &replay->source.arena);
+    observer_settle(&replay->observer);
     double score = replay->row.p = detector_score(replay->detector, &observation, error);
     bool good = !isnan(score);
     if (good && replay->inspection.is_on && !source_is_bare(&replay->source, situation)) {

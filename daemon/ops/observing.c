@@ -72,19 +72,28 @@ struct observation observing_observe(struct server *server, struct served_detect
                            &detector->snapshot->statistics,
                            has_a_name_being_forgotten(server, situation), record},
         arena);
-    if (record->length == 0) {
-        return observation;
-    }
-    struct timelines_status status = timelines_status(detector->observer.timelines);
+    server->observed = detector;
     detector->unsaved_bytes += record->length;
-    if (backpressure_drops_decision(server->pipeline)) {
-        return observation;
-    }
-    spooling_submit_event(server, detector->number, status.arrivals, record);
-    if (detector->unsaved_bytes >= LEAST_UNSAVED_BYTES && detector->unsaved_bytes >= status.bytes) {
-        save(server, detector);
+    if (record->length > 0 && !backpressure_drops_decision(server->pipeline)) {
+        spooling_submit_event(server, detector->number,
+                              timelines_status(detector->observer.timelines).arrivals, record);
     }
     return observation;
+}
+
+void observing_settle(struct server *server)
+{
+    struct served_detector *detector = server->observed;
+    if (detector == NULL) {
+        return;
+    }
+    server->observed = NULL;
+    observer_settle(&detector->observer);
+    if (detector->unsaved_bytes >= LEAST_UNSAVED_BYTES &&
+        detector->unsaved_bytes >= timelines_status(detector->observer.timelines).bytes &&
+        !backpressure_drops_decision(server->pipeline)) {
+        save(server, detector);
+    }
 }
 
 void observing_forget(struct server *server, const char *name)

@@ -15,6 +15,9 @@ struct observation observing_observe(struct server *server, struct served_detect
                                      enum observing_purpose purpose, bool without_clock,
                                      struct arena *arena);
 
+/* Enters the latest of those in its timelines, if that is still to do. */
+void observing_settle(struct server *server);
+
 /* From the loop's timelines. The writer erases the name from those that are stored. Until it has
  * answered, a situation that has the name enters none. */
 void observing_forget(struct server *server, const char *name);

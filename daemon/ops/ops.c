@@ -1,6 +1,7 @@
 #include "daemon/ops/ops.h"
 
 #include "base/text.h"
+#include "daemon/ops/observing.h"
 #include "daemon/ops/request.h"
 #include "formats/json/quick.h"
 #include "formats/situation.h"
@@ -104,9 +105,16 @@ void ops_refuse(struct server *server, struct buffer *out, const char *tag,
     reply_error(out, tag, error);
 }
 
-struct job *ops_handle(struct server *server, struct client *client, const char *line,
+void ops_settle(struct server *server)
+{
+    observing_settle(server);
+    arena_reset(&server->request_arena);
+}
+
+struct job *ops_answer(struct server *server, struct client *client, const char *line,
                        size_t length, struct buffer *out)
 {
+    ops_settle(server);
     struct error error;
     const cJSON *json = json_parse_quickly(line, length, &server->request_arena);
     json = json != NULL ? json : json_parse(line, length, &server->request_arena, &error);
@@ -126,7 +134,6 @@ struct job *ops_handle(struct server *server, struct client *client, const char 
     if (json == NULL || !dispatch(&request, &error)) {
         ops_refuse(server, out, tag.data, &error);
     }
-    arena_reset(&server->request_arena);
     buffer_free(&tag);
     if (request.job != NULL) {
         client->added_to = request.job->charge > 0 ? BACKLOG_LEARNING : BACKLOG_NONE;
@@ -135,4 +142,12 @@ struct job *ops_handle(struct server *server, struct client *client, const char 
             server->for_writer.last != last_for_writer ? BACKLOG_DECISIONS : BACKLOG_NONE;
     }
     return request.job;
+}
+
+struct job *ops_handle(struct server *server, struct client *client, const char *line,
+                       size_t length, struct buffer *out)
+{
+    struct job *job = ops_answer(server, client, line, length, out);
+    ops_settle(server);
+    return job;
 }

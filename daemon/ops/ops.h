@@ -19,6 +19,13 @@ struct client {
  * result is a job for server_submit. */
 struct job *ops_handle(struct server *server, struct client *client, const char *line,
                        size_t length, struct buffer *out);
+
+/* The same in two steps, so that the reply can be sent in between. The second must come before the
+ * loop does anything else, but for another request. */
+struct job *ops_answer(struct server *server, struct client *client, const char *line,
+                       size_t length, struct buffer *out);
+void ops_settle(struct server *server);
+
 /* Appends the reply to a request that goes no further, and counts it. `tag` is JSON, or NULL. */
 void ops_refuse(struct server *server, struct buffer *out, const char *tag,
                 const struct error *error);

@@ -28,6 +28,7 @@ struct server {
     VEC(char *) being_forgotten; /* the names of the requests to forget that await their replies */
     struct arena request_arena;
     struct buffer spooled, event_record; /* scratch */
+    struct served_detector *observed;    /* by the latest request, until that is settled */
     struct jobs for_writer; /* gathered during a turn, so that the writer is woken once */
     struct job *open_run;   /* among those, the one that more events may join; or NULL */
     uint64_t run_end;       /* the count of events that the next of them would make */

@@ -56,6 +56,7 @@ static void score(const struct snapshot *snapshot, bool latest, struct decision 
     struct observation observation = observer_observe(
         &observer, &snapshot->world, &situation,
         (struct observing){OBSERVE_TO_DECIDE, NAN, .wanted = &snapshot->statistics}, &arena);
+    observer_settle(&observer);
     struct service service = service_of(snapshot, latest);
     struct assessment assessment = {0};
     if (service_assess(&service, &observation, (struct blp_query){.limits = {4000, 8000}}, true,

@@ -69,9 +69,10 @@ static struct novelty observe(struct norms *norms, struct random *random, bool i
     struct aspect items[] = {
         {ASPECT_CODE, 1, code, .name = "kind", .value = blp_symbol("some")},
         {ASPECT_NUMBER, 3, number, .name = "size", .value = blp_number(number)}};
-    struct novelty novelty = norms_observe(norms, (struct aspects){items, 2}, true, 0.9, &arena);
+    struct judgement judgement = norms_judge(norms, (struct aspects){items, 2}, 0.9, &arena);
+    norms_enter(norms, &judgement);
     arena_free(&arena);
-    return novelty;
+    return judgement.novelty;
 }
 
 static struct buffer saved(struct norms *norms)

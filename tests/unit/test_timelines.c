@@ -66,16 +66,18 @@ static bool observe(struct rig *rig, struct payment payment, uint64_t digest, bo
     struct incoming incoming = {&situation, payment.time_s, 0, digest, .limits = rig->limits};
     arena_reset(&rig->arena);
     rig->values = (struct statistic_values){0};
-    bool entered = timelines_observe(rig->timelines, &incoming,
-                                     (struct inquiry){&rig->asked, true, .enters = enters},
-                                     &rig->values, &rig->arena);
-    if (entered) {
+    incoming.entities = entities_of(&situation, &rig->arena);
+    const struct entrance *entrance = timelines_observe(
+        rig->timelines, &incoming, (struct inquiry){&rig->asked, true, .enters = enters},
+        &rig->values, &rig->arena);
+    timelines_enter(rig->timelines, entrance);
+    if (entrance != NULL) {
         struct buffer body = {0};
         situation_encode(&situation, &body);
         incoming_encode(&incoming, &body, &rig->records);
         buffer_free(&body);
     }
-    return entered;
+    return entrance != NULL;
 }
 
 static double value_of(const struct rig *rig, enum statistic_kind kind)

@@ -100,7 +100,7 @@ static bool take_request(struct connection *connection)
     struct buffer *out = outbox_tail(&connection->outbox);
     struct job *job = NULL;
     if (line.text != NULL) {
-        job = ops_handle(server, &connection->client, line.text, line.length, out);
+        job = ops_answer(server, &connection->client, line.text, line.length, out);
     } else {
         struct error error;
         error_set(&error, ERROR_LIMIT,
@@ -262,6 +262,7 @@ static void serve(struct connection *connection)
     }
     connection->outbox.has_news = false;
     flush(connection);
+    ops_settle(transport->server);
     count_unsent(connection);
     server_post(connection->transport->server);
     if (is_closing(connection)) {
