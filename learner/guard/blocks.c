@@ -17,10 +17,8 @@ static const double BOLDNESS[] = {0.1, 0.35, 1, 2};
 /* The share that each keeps back, against blocks where the cause was not at work. */
 static const double RESERVES[] = {0, 0, 0.15, 0.4};
 
-/* Errors come in runs if each has this correlation with the next. */
-static const double RUNNING = 0.5;
-/* The least step in the mean error that a block waits for. */
-static const double LEAST_CONTRAST = 0.3;
+/* Shorter runs of one label are not taken for episodes. */
+enum { SHORTEST_EPISODE = 8 };
 
 /* The telling blocks that a run should have. */
 static const double TELLING_PER_RUN = 12;
@@ -158,7 +156,6 @@ double block_bet_on(const float *errors, const float *values, size_t blocks, siz
 struct sums {
     double *errors;
     double *shapes[SHAPES];
-    bool errors_run;
 };
 
 /* A category's mean error so far changes only between runs of blocks, at any length, since it is
@@ -194,22 +191,19 @@ static struct sums sum_up(const struct series *series, struct division division)
     }
     double origin = NAN;
     double number = 0;
-    double products = 0;
-    double squares = 0;
     for (size_t i = 0; i < series->count; i++) {
         uint32_t cell = series->cells[i];
         origin = isnan(origin) && cell_is_number(cell) ? series->numbers[i] : origin;
         number =
             cell_is_number(cell) ? fmax(-1e12, fmin(1e12, series->numbers[i] - origin)) : number;
         sums.errors[i + 1] = sums.errors[i] + series->errors[i];
-        products += i > 0 ? series->errors[i] * series->errors[i - 1] : 0;
-        squares += series->errors[i] * series->errors[i];
+
         sums.shapes[SHAPE_NUMBER][i + 1] = sums.shapes[SHAPE_NUMBER][i] + number;
         sums.shapes[SHAPE_DIVISION][i + 1] =
             sums.shapes[SHAPE_DIVISION][i] + (cell >= division.first && cell <= division.last);
     }
     sum_table(series, sums.shapes[SHAPE_TABLE]);
-    sums.errors_run = products > RUNNING * squares;
+
     return sums;
 }
 
@@ -224,38 +218,49 @@ struct layout {
     size_t count, length;
 };
 
-static bool is_whole(const struct series *series, size_t first, size_t length)
+/* A change of label, between runs of at least so many rows. */
+struct edge {
+    size_t at, shorter_run;
+};
+
+typedef VEC(struct edge) edge_list;
+
+static edge_list find_edges(const struct series *series)
 {
-    return first + length <= series->count &&
-           series->threads[first] == series->threads[first + length - 1];
+    const float *errors = series->errors;
+    edge_list edges = {0};
+    for (size_t first = 0, end = 1, before = 0; first < series->count; first = end++) {
+        while (end < series->count && errors[end] * errors[first] > 0) {
+            end++;
+        }
+        size_t shorter = end - first < before ? end - first : before;
+        if (shorter >= SHORTEST_EPISODE) {
+            VEC_PUSH(&edges, (struct edge){first, shorter});
+        }
+        before = end - first;
+    }
+    return edges;
 }
 
-/* Between the errors in the halves of the block that starts there. */
-static double contrast(const double *errors, size_t first, size_t length)
-{
-    return fabs(2 * errors[first + length / 2] - errors[first] - errors[first + length]);
-}
-
-/* A change of label tells nothing at the end of a block. So where errors come in runs, a block
- * waits for up to its own length to have one in its middle. */
-static void lay_out(struct layout *layout, const struct series *series, const struct sums *sums,
+/* A change of label tells nothing at the end of a block, so some rows are skipped to have it in the
+ * middle. Only runs that outlast a block are treated so. Rises and falls then stay balanced, and a
+ * field's slow trend gains nothing. */
+static void lay_out(struct layout *layout, const struct series *series, const edge_list *edges,
                     size_t length)
 {
     *layout = (struct layout){layout->starts, 0, length};
-    for (size_t first = 0; first + length <= series->count; first++) {
-        if (!is_whole(series, first, length)) {
-            continue;
+    for (size_t first = 0, next = 0; first + length <= series->count; first++) {
+        while (next < edges->count && (edges->items[next].shorter_run < length ||
+                                       edges->items[next].at < first + length / 2)) {
+            next++;
         }
-        double most =
-            fmax(LEAST_CONTRAST * (double)length / 2, contrast(sums->errors, first, length));
-        for (size_t at = first + 1, end = first + length;
-             sums->errors_run && at < end && is_whole(series, at, length); at++) {
-            double own = contrast(sums->errors, at, length);
-            first = own > most ? at : first;
-            most = own > most ? own : most;
+        if (next < edges->count && edges->items[next].at < first + length + length / 2) {
+            first = edges->items[next].at - length / 2;
         }
-        layout->starts[layout->count++] = first;
-        first += length - 1;
+        if (series->threads[first] == series->threads[first + length - 1]) {
+            layout->starts[layout->count++] = first;
+            first += length - 1;
+        }
     }
 }
 
@@ -314,11 +319,12 @@ double block_bet(const struct series *series, struct division division, double b
     float *errors = mem_alloc(series->count, sizeof *errors);
     float *values = mem_alloc(series->count, sizeof *values);
     struct play plays[PLAYED] = {0};
+    edge_list edges = find_edges(series);
     struct layout layout = {.starts = mem_alloc(series->count / 2, sizeof(size_t))};
     size_t lengths = 0;
     for (size_t length = 2; lengths < LENGTHS && FEWEST_BLOCKS * length <= series->count;
          length *= 2, lengths++) {
-        lay_out(&layout, series, &sums, length);
+        lay_out(&layout, series, &edges, length);
         cut_blocks(&layout, sums.errors, 1, errors);
         for (enum shape shape = 0; shape < SHAPES; shape++) {
             cut_blocks(&layout, sums.shapes[shape], 1, values);
@@ -334,7 +340,7 @@ double block_bet(const struct series *series, struct division division, double b
         if (play->promise * play->promise < HOPE * bar && total > -INFINITY && total < bar / 2) {
             break;
         }
-        lay_out(&layout, series, &sums, play->length);
+        lay_out(&layout, series, &edges, play->length);
         cut_blocks(&layout, sums.errors, 1, errors);
         cut_blocks(&layout, sums.shapes[play->shape], play->sign, values);
         double choice = log(2.0 * SHAPES * (double)lengths) +
@@ -344,6 +350,7 @@ double block_bet(const struct series *series, struct division division, double b
                      choice;
         total = fmax(total, own) + log1p(exp(-fabs(total - own)));
     }
+    free(edges.items);
     free(layout.starts);
     free(errors);
     free(values);
