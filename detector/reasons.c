@@ -206,9 +206,8 @@ static bool is_brief(const struct buffer *reasons)
     return reasons->length > 0 && reasons->data[0] == BRIEF;
 }
 
-/* Either form, as text about `this`. */
-static void read_stored(const struct buffer *reasons, const struct buffer *input,
-                        reason_reader *read, void *context)
+void reasons_read_unnamed(const struct buffer *reasons, const struct buffer *input,
+                          reason_reader *read, void *context)
 {
     struct reading reading = {archive_loader(reasons->data, reasons->length), false, read, context};
     if (is_brief(reasons)) {
@@ -259,8 +258,8 @@ static void name_reason(void *context, const struct blp_reason *reason)
 
 void reasons_read(const struct decision *decision, reason_reader *read, void *context)
 {
-    read_stored(&decision->reasons, &decision->body, name_reason,
-                &(struct naming){view_entity(blp_symbol(decision->id)), read, context});
+    reasons_read_unnamed(&decision->reasons, &decision->body, name_reason,
+                         &(struct naming){view_entity(blp_symbol(decision->id)), read, context});
 }
 
 bool reasons_may_name(const struct buffer *reasons, const char *name)
@@ -309,7 +308,7 @@ bool reasons_scrub(struct buffer *reasons, const struct buffer *input,
                    const struct erasure *erasure)
 {
     struct scrubbing work = {.erasure = erasure};
-    read_stored(reasons, input, scrub_reason, &work);
+    reasons_read_unnamed(reasons, input, scrub_reason, &work);
     buffer_free(&work.clause);
     buffer_free(reasons);
     *reasons = work.reasons;

@@ -33,6 +33,9 @@ void reasons_spell(struct buffer *reasons, const struct evaluator *evaluator,
 typedef void reason_reader(void *context, const struct blp_reason *reason);
 /* Gives the reasons as blp_ask would have, with the situation's id. */
 void reasons_read(const struct decision *decision, reason_reader *read, void *context);
+/* The same, but the situation may be called `this`. `input` is the decision's body. */
+void reasons_read_unnamed(const struct buffer *reasons, const struct buffer *input,
+                          reason_reader *read, void *context);
 /* False if the name cannot be in them unless it is in the decision's input too. It is quick. */
 bool reasons_may_name(const struct buffer *reasons, const char *name);
 /* Turns them into text without the name, and returns whether it was there. `input` is the

@@ -67,7 +67,8 @@ bool head_is_general(const struct blp_clause *clause)
 {
     bool general = true;
     for (size_t i = 0; i < clause->head.arity; i++) {
-        general = general && blp_term_equal(clause->head.args[i], blp_variable(i));
+        general = general && clause->head.args[i].kind == BLP_VARIABLE &&
+                  clause->head.args[i].variable == i;
     }
     return general;
 }

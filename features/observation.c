@@ -211,6 +211,15 @@ bool observation_decode(const struct buffer *situation, const struct buffer *byt
            (bytes->length == 0 || decode_rest(bytes, arena, observation));
 }
 
+struct novelty observation_novelty(const struct buffer *bytes)
+{
+    struct arena arena = {0};
+    struct observation observation = {0};
+    bool sound = bytes->length > 0 && decode_rest(bytes, &arena, &observation);
+    arena_free(&arena);
+    return sound ? observation.novelty : (struct novelty){0};
+}
+
 void observation_follow(struct buffer *bytes, uint64_t *position)
 {
     enum { LONGEST_STEP = 1 << 20 };

@@ -110,6 +110,9 @@ void observation_encode(const struct observation *observation, struct buffer *ou
 bool observation_decode(const struct buffer *situation, const struct buffer *bytes,
                         struct arena *arena, struct observation *observation);
 
+/* From the second encoding alone, which its words point into. */
+struct novelty observation_novelty(const struct buffer *bytes);
+
 /* Moves those bytes to a place after `*position`, which is advanced. They keep their own place if
  * it is a little further on, since observations that are not kept take places too. */
 void observation_follow(struct buffer *bytes, uint64_t *position);

@@ -109,10 +109,11 @@ static bool prove_value(struct blp_prover *prover, const struct feature *feature
     return !prover->failed;
 }
 
-/* Whether there are no fields to read but those of the data. */
+/* Whether there is nothing to read but plain fields. */
 static bool is_bare(const struct reader *reader)
 {
-    return reader->facts.layers[0] == NULL && blp_facts_count(&reader->knowledge->facts) == 0 &&
+    return reader->facts.layers[0] == NULL && situation_is_flat(&reader->observation->situation) &&
+           blp_facts_count(&reader->knowledge->facts) == 0 &&
            (reader->program == NULL || blp_facts_count(&reader->program->facts) == 0);
 }
 

@@ -274,13 +274,18 @@ void explanation_of_answer(struct buffer *out, const struct blp_answer *answer,
     conclude(out, &causes, novelty, is_novel);
 }
 
-void explanation_of_decision(struct buffer *out, const struct decision *decision)
+void explanation_of_reasons(struct buffer *out, const struct buffer *reasons,
+                            const struct buffer *input, const struct novelty *novelty,
+                            bool is_novel)
 {
     struct causes causes = {0};
-    reasons_read(decision, add_reason, &causes);
-    struct observation observation;
-    if (!observation_decode(&decision->body, &decision->features, &causes.arena, &observation)) {
-        observation.novelty = (struct novelty){0};
-    }
-    conclude(out, &causes, &observation.novelty, decision->selection.kind == SELECTION_NOVEL);
+    reasons_read_unnamed(reasons, input, add_reason, &causes);
+    conclude(out, &causes, novelty, is_novel);
+}
+
+void explanation_of_decision(struct buffer *out, const struct decision *decision)
+{
+    struct novelty novelty = observation_novelty(&decision->features);
+    explanation_of_reasons(out, &decision->reasons, &decision->body, &novelty,
+                           decision->selection.kind == SELECTION_NOVEL);
 }

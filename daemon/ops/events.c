@@ -4,7 +4,7 @@
 
 #include "daemon/system/journal.h"
 #include "formats/json/reply.h"
-#include "report/history.h"
+#include "report/explanation.h"
 #include "report/service.h"
 
 void events_unsubscribe(subscribers *list, struct subscriber *subscriber)
@@ -63,15 +63,16 @@ bool events_are_heard(const subscribers *list, enum topic topic, uint32_t detect
     return heard;
 }
 
-static void write_summary(struct json *json, struct decision decision,
-                          const struct observation *observation, const struct buffer *reasons)
+static void write_summary(struct json *json, const struct observation *observation,
+                          const struct buffer *reasons, bool is_novel)
 {
-    decision = (struct decision){.selection = decision.selection, .reasons = *reasons};
-    decision_keep(&decision, observation);
-    decision.id = decision.id != NULL ? decision.id : mem_text("this");
-    decision_summary_to_json(json, &decision);
-    decision.reasons = (struct buffer){0};
-    decision_free(&decision);
+    struct buffer input = {0};
+    struct buffer summary = {0};
+    situation_encode(&observation->situation, &input);
+    explanation_of_reasons(&summary, reasons, &input, &observation->novelty, is_novel);
+    json_text(json, "summary", summary.data);
+    buffer_free(&input);
+    buffer_free(&summary);
 }
 
 void announce_decision(const subscribers *list, const struct served_detector *detector,
@@ -92,7 +93,7 @@ void announce_decision(const subscribers *list, const struct served_detector *de
     json_number(&json, "threshold", decision->threshold);
     json_whole(&json, "model", decision->model);
     json_number(&json, "novelty", decision->novelty);
-    write_summary(&json, *decision, observation, reasons);
+    write_summary(&json, observation, reasons, is_novel);
     finish(list, topic, detector, &json);
 }
 

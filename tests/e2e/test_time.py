@@ -149,6 +149,21 @@ def test_what_enters_a_timeline(make_daemon, tmp_path):
     assert "true or false" in daemon.refusal("score", data={}, observe="no")["message"]
 
 
+def test_a_decision_keeps_the_reasons_that_the_engine_gives(make_daemon, tmp_path):
+    daemon = make_daemon(*asking(
+        tmp_path, "@previous(card, till)", "@mean(card, kg, '1h')",
+        "the { X : card(S, Card), times_seen(Card) = X }", "count { Tag : tags(S, Tag) }"))
+    for i, fields in enumerate([{"till": "it's"}, {"kg": "12", "tags": ["a", "b"]}, {"kg": 0.1}]):
+        situation = {"time": 60 * i, "data": pay("A 1", **fields)}
+        explained = daemon.call("score", explain=True, observe=False, id=f"P {i}", **situation)
+        daemon.call("score", id=f"P {i}", **situation)
+        daemon.call("sync")
+        decision, = daemon.call("history", id=f"P {i}")["decisions"]
+        assert sum(" | " in reason["clause"] for reason in explained["reasons"]) == 4
+        assert decision["reasons"] == [pytest.approx(reason) for reason in explained["reasons"]]
+        assert decision["summary"] == explained["summary"]
+
+
 def test_a_share_has_only_the_labels_that_had_come_as_they_now_stand(make_daemon, tmp_path):
     daemon = make_daemon(*asking(tmp_path, "@anomaly_share(card, '1h')"))
     chance, labels, times = random.Random(1), {}, {}

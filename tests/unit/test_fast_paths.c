@@ -5,6 +5,7 @@
 #include "detector/reasons.h"
 #include "formats/json/quick.h"
 #include "formats/json/read.h"
+#include "situation/view.h"
 #include "tests/unit/support.h"
 
 static void assert_same_text(const char *left, const char *right)
@@ -173,6 +174,59 @@ TEST(plain_fields_are_encoded_as_nested_ones_are)
     }
 }
 
+/* From so few words that ids and names often meet. */
+static void put_object(struct buffer *out, struct random *random, int depth)
+{
+    static const char *const KEYS[] = {"id", "a", "a.b", "b", "times_seen", "own times_seen"};
+    static const char *const VALUES[] = {"1", "`1`", "`x`", "`this`", "true"};
+    const char *comma = "";
+    buffer_put(out, '{');
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        size_t kind = random_below(random, depth < 2 && i > 0 ? 6 : 3);
+        if (kind == 0) {
+            continue;
+        }
+        buffer_printf(out, "%s`%s`: %s", comma, KEYS[i], kind == 5 ? "[" : "");
+        comma = ", ";
+        if (kind < 4) {
+            buffer_puts(out, VALUES[random_below(random, COUNT_OF(VALUES))]);
+            continue;
+        }
+        put_object(out, random, depth + 1 + (int)random_below(random, 2));
+        if (kind == 5) {
+            buffer_puts(out, ", ");
+            put_object(out, random, 2);
+            buffer_put(out, ']');
+        }
+    }
+    buffer_put(out, '}');
+}
+
+TEST(the_view_of_a_simple_situation_never_fails)
+{
+    static const char *const FACTS[] = {"`a(this, x)`", "`a(x, 1)`, `b(this, 1)`",
+                                        "`a(this, x) = false`", "`b(x) = 2`", ""};
+    struct random random = random_seeded(1);
+    int nested = 0;
+    int failed = 0;
+    for (int i = 0; i < 3000; i++) {
+        struct buffer data = {0};
+        put_object(&data, &random, 0);
+        struct situation situation =
+            test_situation("{`id`: `x`, `data`: %s, `facts`: [%s]}", data.data,
+                           FACTS[random_below(&random, COUNT_OF(FACTS))]);
+        struct view view;
+        bool built = view_build(&view, &situation, &(struct error){0});
+        assert_true(built || !situation_is_simple(&situation));
+        nested += situation_is_simple(&situation) && view.entities.count > 1;
+        failed += !built;
+        view_free(&view);
+        buffer_free(&data);
+    }
+    assert_in_range(nested, 20, 3000);
+    assert_in_range(failed, 20, 3000);
+}
+
 static void append_clause(void *text, const struct blp_reason *reason)
 {
     buffer_printf(text, "%s; ", reason->clause);
@@ -210,7 +264,8 @@ TEST(brief_reasons_are_scrubbed_as_text_would_be)
     blp_program_free(program);
 }
 
-RUN_TESTS(CASE(brief_reasons_are_scrubbed_as_text_would_be),
+RUN_TESTS(CASE(the_view_of_a_simple_situation_never_fails),
+          CASE(brief_reasons_are_scrubbed_as_text_would_be),
           CASE(plain_fields_are_encoded_as_nested_ones_are),
           CASE(the_quick_reader_agrees_with_cjson), CASE(fractions_print_as_printf_prints_them),
           CASE(keys_sort_as_strcmp_sorts_them))
