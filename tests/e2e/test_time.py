@@ -153,6 +153,7 @@ def test_a_decision_keeps_the_reasons_that_the_engine_gives(make_daemon, tmp_pat
     daemon = make_daemon(*asking(
         tmp_path, "@previous(card, till)", "@mean(card, kg, '1h')",
         "the { X : card(S, Card), times_seen(Card) = X }", "count { Tag : tags(S, Tag) }"))
+    daemon.call("score", time=0, data=pay("B", till="x", kg=1))
     for i, fields in enumerate([{"till": "it's"}, {"kg": "12", "tags": ["a", "b"]}, {"kg": 0.1}]):
         situation = {"time": 60 * i, "data": pay("A 1", **fields)}
         explained = daemon.call("score", explain=True, observe=False, id=f"P {i}", **situation)
