@@ -76,6 +76,7 @@ static double sum_payoffs(const float *fits, size_t count, float mean, float sca
 static void bet_on_block(const float *errors, const float *values, const uint16_t *left,
                          size_t count, size_t parts, double stake, double *log_factors)
 {
+    assert(count > 0);
     float fits[LONGEST_RUN];
     double mean = 0;
     double squares = 0;
@@ -267,6 +268,7 @@ static void lay_out(struct layout *layout, const struct series *series, const ed
 /* Each block, less its level. */
 static void cut_blocks(const struct layout *layout, const double *sums, double sign, float *out)
 {
+    assert(layout->length > 0);
     size_t parts = parts_of(layout->length);
     size_t step = layout->length / parts;
     double scale = sign / (double)step;

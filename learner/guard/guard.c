@@ -108,7 +108,7 @@ static void rest_probes(struct guard *guard)
 static void clear_by_descent(struct guard *guard)
 {
     const struct window *window = guard->window;
-    for (uint32_t at = 0; at < window->columns.count; at++) {
+    for (uint32_t at = 0; at < guard->standings.count; at++) {
         const struct feature *feature = window->columns.items[at].feature;
         struct standing *standing = &guard->standings.items[at];
         enum statistic_kind kind = feature != NULL ? feature->measure.statistic.is.kind : STAT_NONE;
@@ -116,7 +116,7 @@ static void clear_by_descent(struct guard *guard)
             continue;
         }
         uint32_t source = window_find_field(window, feature->measure.statistic.field);
-        if (source != NO_COLUMN && guard->standings.items[source].wanders &&
+        if (source < guard->standings.count && guard->standings.items[source].wanders &&
             window->columns.items[source].numbers != NULL) {
             *standing = (struct standing){standing->share, standing->enrolled_at, .cleared = true,
                                           .cleared_at = window->seen};
