@@ -1,5 +1,6 @@
 """Feeds over MQTT, with a real broker."""
 import contextlib
+import json
 import random
 import resource
 import select
@@ -7,6 +8,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -281,6 +283,40 @@ def test_events_wait_for_the_broker(broker, connect):
     assert daemon.call("score", id="late", data={"x": True})["alarm"]
     broker.start()
     wait_until(lambda: "late" in [event["id"] for event in peer.messages("events/alarms")])
+
+
+def test_events_that_cannot_wait_are_counted(broker, connect):
+    peer = broker.start().peer()
+    daemon = await_state(connect())
+    daemon.teach([{"label": i % 2 == 0, "data": {"x": i % 2 == 0}} for i in range(200)])
+    broker.stop()
+    await_state(daemon, "down")
+    ids = [f"{i:0250}" for i in range(12000)]
+    assert all(daemon.call("score", id=one, data={"x": True})["alarm"] for one in ids)
+    broker.start()
+    [dropped] = peer.messages("events/dropped", 1)
+    kept = [event["id"] for event in peer.messages("events/alarms")]
+    assert kept == ids[:len(ids) - dropped["count"]] and 0 < len(kept) < len(ids)
+    daemon.call("score", id="next", data={"x": True})
+    assert peer.messages("events/alarms", len(kept) + 1)[-1]["id"] == "next"
+
+
+def test_a_refused_subscription_is_shown_and_the_others_go_on(broker, connect, tmp_path):
+    [plugin] = Path("/usr/lib").glob("*/mosquitto_dynamic_security.so")
+    (tmp_path / "roles.json").write_text(json.dumps({
+        "defaultACLAccess": {"subscribe": True, "publishClientSend": True,
+                             "publishClientReceive": True},
+        "anonymousGroup": "all", "groups": [{"groupname": "all", "roles": [{"rolename": "r"}]}],
+        "roles": [{"rolename": "r", "acls": [{"acltype": "subscribeLiteral", "topic": "yard/past",
+                                              "allow": False}]}]}))
+    broker.configure(f"allow_anonymous true\nplugin {plugin}\n"
+                     f"plugin_opt_config_file {tmp_path}/roles.json")
+    peer = broker.start().peer()
+    daemon = connect(port=broker.guarded_port)
+    wait_until(lambda: {name: feed["state"] for name, feed in feeds_of(daemon).items()} == {
+        "gate": "live", "past": "refused", "found": "live"})
+    assert "Not authorized" in feeds_of(daemon)["past"]["problem"]
+    assert peer.ask("gate", "yard/x/events", {"ref": "a"})["ok"]
 
 
 def test_a_broker_that_never_answers_holds_up_nothing(connect):

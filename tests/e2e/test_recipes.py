@@ -112,13 +112,15 @@ def test_frigate(follow, broker, tmp_path):
     def event(i, kind, thing):
         state = {"id": f"{START + i}.5-k{i}", "camera": chance.choice(["quay", "gate"]),
                  "frame_time": START + i + .9, "snapshot": {"frame_time": START + i + .7},
-                 "label": thing, "sub_label": None, "top_score": chance.random(),
+                 "label": thing, "sub_label": chance.choice([None, ["crane", .8]]),
+                 "top_score": chance.random(),
                  "false_positive": False, "start_time": START + i + .5, "end_time": None,
                  "score": chance.random(), "box": [4, 5, 90, 200], "area": chance.randrange(9000),
                  "ratio": .4, "region": [0, 0, 320, 320], "stationary": False,
                  "motionless_count": 0, "position_changes": 1, "current_zones": ["fence"],
                  "entered_zones": ["fence"], "has_clip": True, "has_snapshot": True,
-                 "attributes": {}, "current_attributes": []}
+                 "attributes": {}, "current_attributes": [],
+                 "path_data": [[[.2, chance.random()], START + i + .6]]}
         return {"type": kind, "before": {**state, "score": .5}, "after": state}
 
     things = [chance.choice(["person", "car", "cat", "cat"]) for _ in range(COUNT)]
