@@ -8,7 +8,7 @@
 #include "situation/entities.h"
 
 const struct option_spec COLUMN_OPTIONS[] = {
-    {"label", "COLUMN", "the column of labels (default: label)", false},
+    {"label", "COLUMN", "the column of labels, or '' for none (default: label)", false},
     {"positive", "VALUE", "the label of an anomaly (default: 1, true or yes)", false},
     {"negative", "VALUE", "the label of a normal situation; any other is an anomaly", false},
     {"id", "COLUMN", "the column of ids", false},
@@ -198,10 +198,12 @@ bool columns_check(const struct columns *columns, bool needs_label, const char *
     for (size_t i = 0; i < columns->named.count; i++) {
         const struct named_column *named = &columns->named.items[i];
         if (!named->found && (named->role != ROLE_LABEL || needs_label)) {
+            bool is_default = named->role == ROLE_LABEL && !columns->label_given;
             return FAIL(error, ERROR_BAD_REQUEST,
-                        "there is no column \"%s\" for --%s; the nearest is \"%s\"", named->name,
+                        "there is no column \"%s\" for --%s; the nearest is \"%s\"%s", named->name,
                         ROLE_OPTIONS[named->role],
-                        names[0] != NULL ? nearest_in(names, named->name) : "");
+                        names[0] != NULL ? nearest_in(names, named->name) : "",
+                        is_default ? "; to score rows without labels, use send --label ''" : "");
         }
     }
     return true;

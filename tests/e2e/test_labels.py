@@ -99,6 +99,15 @@ def test_a_file_of_results_joins_its_decisions(daemon, tmp_path):
     assert len(labels_of(daemon, "box0")) == 1
 
 
+def test_a_table_without_labels_is_scored_once_that_is_said(daemon, tmp_path):
+    (tmp_path / "gate.csv").write_text(",box,kg\n0,a,5\n1,b,7\n")
+    send = "send", tmp_path / "gate.csv", "--id", "box"
+    assert "use send --label ''" in daemon.ctl(*send, status=1).stderr
+    assert "2 awaiting a label" in daemon.ctl(*send, "--label", "").stdout
+    daemon.call("label", id="b", label=True)
+    assert (counts(daemon), labels_of(daemon, "b")) == ((1, 1), [True])
+
+
 def test_a_lesson_without_content_is_a_label(daemon, tmp_path):
     assert daemon.refusal("learn", id="a", label=True, time=5)["code"] == "unknown_id"
     daemon.ctl("learn", '{"id": "a", "label": true}', status=1)
