@@ -41,6 +41,14 @@ void command_print_text(const char *text)
     free(copy);
 }
 
+void command_warn(const char *message)
+{
+    char *copy = mem_text(message);
+    text_make_printable(copy);
+    fprintf(stderr, "blpctl: warning: %s\n", copy);
+    free(copy);
+}
+
 bool command_require(const struct arguments *arguments, const char *const *names,
                      struct error *error)
 {

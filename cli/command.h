@@ -43,6 +43,8 @@ void command_print_line(struct buffer *text);
 bool command_save(const char *path, const struct buffer *text, struct error *error);
 /* Writes users' text to standard output, with nothing that a terminal would obey. */
 void command_print_text(const char *text);
+/* Likewise, to standard error. */
+void command_warn(const char *message);
 
 extern const struct command SCORE_COMMAND, LEARN_COMMAND, LABEL_COMMAND, SYNC_COMMAND,
     STATUS_COMMAND, MODEL_COMMAND, HISTORY_COMMAND, SEND_COMMAND, REPLAY_COMMAND, SIMULATE_COMMAND,

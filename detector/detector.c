@@ -154,7 +154,7 @@ bool detector_forget(struct detector *detector, const struct erasure *erasure,
         return false;
     }
     forgotten->facts += knowledge_forget(&detector->world.knowledge, erasure);
-    history_forget(&detector->world.history, erasure->entity);
+    history_forget(&detector->world.history, erasure->name);
     struct learner_status after = learner_status(detector->learner);
     *news = (struct learner_news){.structure = after.structure != structure,
                                   .model = after.model != model};
@@ -193,6 +193,12 @@ static void archive_kinds(struct archive *archive, void *detector)
                   sizeof(struct kind_tallies));
 }
 
+static void archive_codes(struct archive *archive, void *detector)
+{
+    archive_array(archive, &((struct detector *)detector)->world.entity_fields, 1,
+                  sizeof(struct entity_fields));
+}
+
 static void archive_shares(struct archive *archive, void *detector)
 {
     shares_archive(archive, &((struct detector *)detector)->world.shares);
@@ -202,6 +208,7 @@ static const struct section SECTIONS[] = {
     {"texts", 1, true, archive_texts},       {"facts", 1, true, archive_facts},
     {"entities", 2, true, archive_entities}, {"latest", 1, true, archive_latest},
     {"shares", 1, true, archive_shares},     {"kinds", 1, false, archive_kinds},
+    {"codes", 1, false, archive_codes},
 };
 
 void detector_save(struct detector *detector, struct buffer *out)

@@ -58,8 +58,9 @@ struct observation observer_observe(struct observer *observer, const struct worl
     assert(observer->entrance == NULL);
     bool is_placed =
         observing.purpose == OBSERVE_TO_SCORE || observing.purpose == OBSERVE_TO_DECIDE;
+    struct situation linked = entity_fields_link(&world->entity_fields, situation, arena);
     struct observation observation = world_observe(
-        world, situation, (struct arrival){observing.now_s, is_placed ? &observer->position : NULL},
+        world, &linked, (struct arrival){observing.now_s, is_placed ? &observer->position : NULL},
         arena);
     read_timelines(observer, observing, &observation, arena);
     if (observing.purpose != OBSERVE_TO_LEARN) {

@@ -69,6 +69,11 @@ static void generalise_slot(struct explorer *explorer, const struct phrase *phra
     const struct blp_fact *fact = phrase->fact;
     bool is_value = slot == fact->atom.arity;
     struct blp_term term = is_value ? fact->value : fact->atom.args[slot];
+    struct blp_term self = plan->head->args[0];
+    if (!is_value && phrase->path->links > 0 && plan->head->arity == 1 &&
+        blp_term_equal(term, self) && blp_roles_agree(term, self)) {
+        return; /* a way back to the situation would only give its fields longer names */
+    }
     bool declared = mode != NULL && !is_value;
     bool number = term.kind == BLP_NUMBER && (!declared || (mode->numbers >> slot & 1));
     bool constant = declared && (mode->constants >> slot & 1);

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/unicode.h"
 #include "situation/names.h"
+#include "situation/view.h"
 
 enum { PAGES = 4096, PAGE_ENTITIES = 64, RECENT_LABELS = 8, MOST_TIMES_SEEN = 10 };
 
@@ -34,6 +35,7 @@ struct history_page {
 
 static uint64_t key_of(struct blp_term entity)
 {
+    entity = view_entity(entity);
     return entity.kind == BLP_SYMBOL ? hash_bytes(entity.text, strlen(entity.text))
                                      : hash_bytes(&entity.number, sizeof entity.number);
 }
@@ -57,12 +59,12 @@ static struct history_entry *find(struct history_page *page, uint64_t key, uint3
     return found;
 }
 
-/* Format 1 hashed an id as it was sent, which may have been with its accents apart. */
-static uint64_t decomposed_key(struct blp_term id)
+/* Format 1 hashed a name as it was sent: digits as text, and perhaps with its accents apart. */
+static uint64_t former_key(const char *name)
 {
     struct arena arena = {0};
-    id.text = unicode_decompose(id.text, &arena);
-    uint64_t key = key_of(id);
+    name = unicode_decompose(name, &arena);
+    uint64_t key = hash_bytes(name, strlen(name));
     arena_free(&arena);
     return key;
 }
@@ -76,7 +78,7 @@ static struct history_entry recall(const struct entity_history *history, struct 
     }
     uint64_t key = key_of(id);
     const struct history_entry *known = find(history->pages[key % PAGES], key, role);
-    uint64_t other = known == NULL && id.kind == BLP_SYMBOL ? decomposed_key(id) : key;
+    uint64_t other = known == NULL && id.kind == BLP_SYMBOL ? former_key(id.text) : key;
     known = other != key ? find(history->pages[other % PAGES], other, EVERY_ROLE) : known;
     return known != NULL ? *known : (struct history_entry){0};
 }
@@ -264,12 +266,10 @@ static void forget_key(struct entity_history *history, uint64_t key)
     }
 }
 
-void history_forget(struct entity_history *history, struct blp_term entity)
+void history_forget(struct entity_history *history, const char *name)
 {
-    forget_key(history, key_of(entity));
-    if (entity.kind == BLP_SYMBOL) {
-        forget_key(history, decomposed_key(entity));
-    }
+    forget_key(history, key_of(blp_symbol(name)));
+    forget_key(history, former_key(name));
 }
 
 uint64_t history_count(const struct entity_history *history)

@@ -41,7 +41,7 @@ struct timeline **history_reach_labels(struct entity_history *history, const str
 void history_archive_labels(struct archive *archive, struct timeline **labels);
 
 /* In all its roles. */
-void history_forget(struct entity_history *history, struct blp_term entity);
+void history_forget(struct entity_history *history, const char *name);
 uint64_t history_count(const struct entity_history *history);
 
 struct entity_history history_share(const struct entity_history *history);

@@ -14,7 +14,8 @@ struct world world_share(const struct world *world)
                           world->latest,
                           world->shares,
                           world->kinds,
-                          world->last_position};
+                          world->last_position,
+                          world->entity_fields};
 }
 
 void world_release(struct world *world)
@@ -86,6 +87,7 @@ void world_read_shares(const struct world *world, const statistic_list *wanted, 
 void world_record(struct world *world, const struct observation *observation, enum label was,
                   uint64_t now)
 {
+    entity_fields_note(&world->entity_fields, &observation->situation);
     history_record(&world->history, &observation->situation, was, now,
                    observation_has_roles(observation));
     shares_record(&world->shares, &world->history, &observation->situation, observation->time_s,
@@ -116,18 +118,12 @@ void observation_merge_history(struct observation *observation, struct arena *ar
 {
     struct situation *situation = &observation->situation;
     struct entities entities = entities_of(situation, arena);
-    size_t own = situation->fact_count;
-    struct blp_fact *facts = arena_alloc(arena, own + observation->history_count, sizeof *facts);
-    for (size_t i = 0; i < own; i++) {
-        facts[i] = situation->facts[i];
+    size_t count = observation->history_count;
+    struct blp_fact *facts = arena_copy(arena, observation->history, count, sizeof *facts);
+    for (size_t i = 0; i < count; i++) {
+        facts[i].atom = set_apart(facts[i].atom, situation, entities, arena);
     }
-    for (size_t i = 0; i < observation->history_count; i++) {
-        facts[own + i] = observation->history[i];
-        facts[own + i].atom = set_apart(facts[own + i].atom, situation, entities, arena);
-    }
-    situation->facts = facts;
-    situation->fact_count += observation->history_count;
-    situation_sort_facts(situation);
+    situation_add_facts(situation, facts, count, arena);
     observation->history_count = 0;
 }
 

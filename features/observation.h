@@ -7,6 +7,7 @@
 #include "features/latest.h"
 #include "features/shares.h"
 #include "novelty/pick.h"
+#include "situation/codes.h"
 #include "situation/erasure.h"
 #include "situation/knowledge.h"
 
@@ -18,6 +19,7 @@ struct world {
     struct shares shares;
     struct kind_tallies kinds; /* of novelty */
     uint64_t last_position;    /* of any example */
+    struct entity_fields entity_fields;
 };
 
 /* A copy that later changes do not reach, for another thread. */

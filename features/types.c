@@ -200,8 +200,8 @@ static bool fits(struct blp_term value, unsigned types)
     return (types & type_of(value)) != 0 || (types & type_of(blp_as_number(value))) != 0;
 }
 
-/* A plain field may stand beside a link of the same name, as --entity makes it. */
-static bool is_link(const struct situation *situation, const char *key)
+/* Facts may give a field's link, as --entity makes it, or an object's code. */
+static bool is_in_facts(const struct situation *situation, const char *key)
 {
     bool found = false;
     for (size_t i = 0; !found && i < situation->fact_count; i++) {
@@ -227,8 +227,9 @@ static void check_members(struct check *check, const struct expected_type *expec
             check_members(check, member, found, &further);
         } else if (found != NULL &&
                    !(found->kind == DATUM_VALUE && fits(found->value, member->types)) &&
-                   !(trail == NULL && (member->types & TYPE_NESTED) != 0 &&
-                     is_link(check->situation, member->key))) {
+                   !(trail == NULL &&
+                     ((member->types & TYPE_NESTED) != 0 || found->kind == DATUM_OBJECT) &&
+                     is_in_facts(check->situation, member->key))) {
             warn(check, &further, found, member->types);
         }
     }

@@ -105,6 +105,22 @@ void situation_sort_facts(struct situation *situation)
     situation->fact_count = kept;
 }
 
+void situation_add_facts(struct situation *situation, const struct blp_fact *facts, size_t count,
+                         struct arena *arena)
+{
+    if (count == 0) {
+        return;
+    }
+    size_t own = situation->fact_count;
+    struct blp_fact *all = arena_alloc(arena, own + count, sizeof *all);
+    for (size_t i = 0; i < own + count; i++) {
+        all[i] = i < own ? situation->facts[i] : facts[i - own];
+    }
+    situation->facts = all;
+    situation->fact_count += count;
+    situation_sort_facts(situation);
+}
+
 static bool compose_items(struct datum *datum, struct arena *arena, struct error *error)
 {
     bool good = true;

@@ -53,6 +53,9 @@ bool datum_sort(struct datum *object, struct error *error);
 struct datum *datum_find(const struct datum *object, const char *key);
 /* Sorts the facts and drops repeats. */
 void situation_sort_facts(struct situation *situation);
+/* Gives it a new list, in `arena`, with these facts too. */
+void situation_add_facts(struct situation *situation, const struct blp_fact *facts, size_t count,
+                         struct arena *arena);
 
 /* Composes the accents of the id, keys and values. Fails if two keys become one. */
 bool situation_compose(struct situation *situation, struct arena *arena, struct error *error);

@@ -6,8 +6,6 @@
 #include "blp/text/parse.h"
 #include "situation/names.h"
 
-static const char SELF[] = "this";
-
 struct blp_term view_entity(struct blp_term id)
 {
     uint64_t whole = 0;
@@ -18,12 +16,13 @@ struct blp_term view_entity(struct blp_term id)
 
 struct blp_term view_self(const struct situation *situation)
 {
-    return view_entity(blp_symbol(situation->id != NULL ? situation->id : SELF));
+    return view_entity(blp_symbol(situation->id != NULL ? situation->id : VIEW_SELF));
 }
 
 bool view_is_self(struct blp_term term, struct blp_term self)
 {
-    return blp_term_equal(term, self) || (term.kind == BLP_SYMBOL && strcmp(term.text, SELF) == 0);
+    return blp_term_equal(term, self) ||
+           (term.kind == BLP_SYMBOL && strcmp(term.text, VIEW_SELF) == 0);
 }
 
 bool view_is_nameless(struct blp_term entity)
@@ -171,8 +170,8 @@ static bool add_fact(struct view *view, struct blp_fact fact, struct error *erro
     struct blp_term args[BLP_MAX_ARITY] = {0};
     for (size_t i = 0; i < fact.atom.arity; i++) {
         struct blp_term written = fact.atom.args[i];
-        args[i] =
-            written.kind == BLP_SYMBOL && strcmp(written.text, SELF) == 0 ? view->self : written;
+        args[i] = written.kind == BLP_SYMBOL && strcmp(written.text, VIEW_SELF) == 0 ? view->self
+                                                                                     : written;
     }
     if (entity_is_linked(&fact.atom, view->self) && blp_term_equal(args[1], fact.atom.args[1])) {
         args[1] = entities_find(view->entities, args[1], fact.atom.name.text)->id;

@@ -12,6 +12,7 @@
 #include "blp/facts.h"
 #include "situation/entities.h"
 
+#define VIEW_SELF "this"
 enum { VIEW_SELF_ROLE = 1 };
 
 /* Zero-initialise. The situation's text must outlive it. */

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/timestamp.h"
+#include "situation/view.h"
 #include "timeline/fields.h"
 #include "timeline/statistic.h"
 
@@ -67,11 +68,11 @@ static void take_number(struct gatherer *gatherer, int at, struct blp_term value
     }
 }
 
-static void take_code(struct gatherer *gatherer, int at, struct blp_term value)
+static void take_code(struct gatherer *gatherer, int at, uint32_t code, struct blp_term value)
 {
     struct contents *contents = &gatherer->event->contents;
     if (at != NO_SLOT && contents->codes[at] == CODE_NONE) {
-        contents->codes[at] = event_code_hash(value);
+        contents->codes[at] = code;
         contents->code_count =
             (uint16_t)(at >= contents->code_count ? at + 1 : contents->code_count);
         gatherer->event->texts[at] = value.kind == BLP_SYMBOL ? value.text : NULL;
@@ -101,7 +102,7 @@ static void take_field(void *context, const char *name, struct blp_term value)
     if (at != NO_SLOT && value.kind == BLP_NUMBER) {
         take_number(gatherer, at, value, traits);
     } else {
-        take_code(gatherer, at, value);
+        take_code(gatherer, at, event_code_hash(value), value);
     }
 }
 
@@ -114,11 +115,12 @@ static void take_entity(struct gatherer *gatherer, const struct entity *entity)
     if (role == NO_SLOT) {
         return;
     }
-    uint64_t id = event_id_hash(entity->id);
+    struct blp_term name = view_entity(entity->id); /* a column has its digits as text */
+    uint64_t id = event_id_hash(name);
     event->members[event->member_count++] =
         (struct member){role, id, hash_mix(id + hash), entity->role};
     int code = slot_for(gatherer, SLOT_CODE, entity->role, hash);
-    take_code(gatherer, code, entity->id);
+    take_code(gatherer, code, event_code_hash(name), entity->id);
     if (gatherer->now > 0) {
         gatherer->slots->of[SLOT_ROLE][role].seen_at = gatherer->now;
     }

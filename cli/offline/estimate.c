@@ -97,7 +97,7 @@ static enum exit_status run_estimate(const struct arguments *arguments, struct e
                 read_cases(&source, program, &cases, error);
     if (good) {
         blp_warn_of_undefined(program, arguments_get(arguments, "program"), cases.facts.items,
-                              cases.facts.count, print_warning);
+                              cases.facts.count, command_warn);
     }
     good = good &&
            (blp_estimate_tables(program, cases.facts.items, cases.facts.count,

@@ -81,7 +81,7 @@ static enum exit_status run_fit(const struct arguments *arguments, struct error 
                 load_examples(arguments_get(arguments, "pos"), true, &arena, &examples, error) &&
                 load_examples(arguments_get(arguments, "neg"), false, &arena, &examples, error);
     if (good) {
-        warn_of_start(detector, &config, print_warning);
+        warn_of_start(detector, &config, command_warn);
         good = batch_fit(detector->learner, examples.items, examples.count, error);
     }
     struct blp_program *program = good ? learner_program(detector->learner) : NULL;

@@ -46,7 +46,7 @@ static enum exit_status run_predict(const struct arguments *arguments, struct er
                 load_fact_set(arguments_get(arguments, "facts"), &facts, error) &&
                 load_facts(arguments_get(arguments, "examples"), &arena, &examples, error);
     if (good) {
-        blp_warn_of_undefined(program, arguments->operands.items[0], &facts, 1, print_warning);
+        blp_warn_of_undefined(program, arguments->operands.items[0], &facts, 1, command_warn);
         good = print_predictions(query, &examples, wants_json(arguments), error);
     }
     blp_program_free(program);

@@ -28,11 +28,6 @@ struct blp_program *load_program(const char *path, struct error *error)
     return program;
 }
 
-void print_warning(const char *message)
-{
-    fprintf(stderr, "blpctl: warning: %s\n", message);
-}
-
 bool load_facts(const char *path, struct arena *arena, blp_fact_list *facts, struct error *error)
 {
     char *text = read_text_file(path, error);

@@ -8,8 +8,6 @@
 
 /* A BLP, or a network in BIF. The caller frees it. */
 struct blp_program *load_program(const char *path, struct error *error);
-/* To standard error. */
-blp_warner print_warning;
 /* Appends to the list. The facts live in `arena`. */
 bool load_facts(const char *path, struct arena *arena, blp_fact_list *facts, struct error *error);
 /* Adds to the set, which copies them. */

@@ -99,7 +99,7 @@ bool query_file(const struct arguments *arguments, struct blp_limits limits, str
                 (read_evidence(program, arguments_get(arguments, "atom"), &arena, &asked, error) ||
                  FAIL_AT(error, "--atom"));
     if (good) {
-        blp_warn_of_undefined(program, path, &evidence, 1, print_warning);
+        blp_warn_of_undefined(program, path, &evidence, 1, command_warn);
         query.atom = asked.atom;
         good = blp_ask(&query, &answer, error);
     }

@@ -253,7 +253,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
     if ((replay.detector = detector_for_config(&config, error)) == NULL) {
         return EXIT_FAILED;
     }
-    warn_of_start(replay.detector, &config, print_warning);
+    warn_of_start(replay.detector, &config, command_warn);
     if (learner_status(replay.detector->learner).clauses > 0) {
         note_structure(&replay);
     }

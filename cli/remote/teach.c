@@ -55,6 +55,10 @@ static void show_score(const cJSON *reply)
            reply_number(reply, "threshold"), reply_number(reply, "model"),
            reply_text(reply, "status"));
     show_explanation(reply);
+    const cJSON *warning = NULL;
+    cJSON_ArrayForEach(warning, json_member(reply, "warnings")) {
+        command_warn(cJSON_GetStringValue(warning));
+    }
 }
 
 static bool build_label(struct json *request, const struct arguments *arguments,

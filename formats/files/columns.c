@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "config/config.h"
+#include "situation/codes.h"
 #include "situation/entities.h"
 
 const struct option_spec COLUMN_OPTIONS[] = {
@@ -252,13 +253,6 @@ struct links {
     VEC(struct blp_fact) facts;
 };
 
-static void add_link(struct links *links, const char *role, struct blp_term entity)
-{
-    struct blp_term args[] = {blp_symbol("this"), entity};
-    struct blp_atom atom = {blp_symbol(role), arena_copy(links->arena, args, 2, sizeof *args), 2};
-    VEC_PUSH(&links->facts, (struct blp_fact){atom, blp_boolean(true)});
-}
-
 static bool is_id(const struct columns *columns, const char *name)
 {
     for (size_t i = 0; i < columns->named.count; i++) {
@@ -279,7 +273,7 @@ static void find_links(struct links *links, const struct datum *parent, const ch
                               ? entity_role(path[0] != '\0' ? path : NULL, item->key, links->arena)
                               : path;
         if (item->kind == DATUM_VALUE && is_same_name(own, links->column)) {
-            add_link(links, own, item->value);
+            VEC_PUSH(&links->facts, code_link(own, item->value, links->arena));
         } else if (item->kind == DATUM_ARRAY ||
                    (item->kind == DATUM_OBJECT && is_within(links->column, own))) {
             find_links(links, item, own);
@@ -297,19 +291,11 @@ void columns_link_entities(const struct columns *columns, struct arena *arena,
         }
         links.column = columns->named.items[i].name;
         if (situation->id != NULL && is_id(columns, links.column)) { /* so it has left the data */
-            add_link(&links, links.column, blp_symbol(situation->id));
+            VEC_PUSH(&links.facts, code_link(links.column, blp_symbol(situation->id), arena));
         } else {
             find_links(&links, &situation->data, "");
         }
     }
-    if (links.facts.count == 0) {
-        return;
-    }
-    for (size_t i = 0; i < situation->fact_count; i++) {
-        VEC_PUSH(&links.facts, situation->facts[i]);
-    }
-    situation->facts = ARENA_COPY_VEC(arena, &links.facts);
-    situation->fact_count = links.facts.count;
-    situation_sort_facts(situation);
+    situation_add_facts(situation, links.facts.items, links.facts.count, arena);
     free(links.facts.items);
 }

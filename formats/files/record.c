@@ -7,6 +7,7 @@
 #include "formats/files/roles.h"
 #include "formats/files/words.h"
 #include "formats/situation.h"
+#include "situation/codes.h"
 
 enum { REMEMBERED_PATHS = 256 };
 
@@ -114,11 +115,8 @@ static void make_category(struct datum *datum, struct arena *arena)
     for (size_t i = 0; datum->kind == DATUM_ARRAY && i < datum->count; i++) {
         make_category(&datum->items[i], arena);
     }
-    if (datum->kind == DATUM_VALUE && datum->value.kind == BLP_NUMBER) {
-        struct buffer digits = {0};
-        number_print(&digits, datum->value.number);
-        datum->value = blp_symbol(arena_text(arena, digits.data, digits.length));
-        buffer_free(&digits);
+    if (datum->kind == DATUM_VALUE) {
+        datum->value = code_of(datum->value, arena);
     }
 }
 

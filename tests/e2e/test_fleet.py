@@ -113,6 +113,17 @@ def test_gates_score_as_the_hub_does_and_keep_doing_so_alone(fleet, tmp_path):
     assert view(south)["state"] == "down"
 
 
+def test_a_gate_knows_the_entity_columns_of_a_file_that_the_hub_was_sent(fleet, tmp_path):
+    hub, gate = fleet.hub(), fleet.gate("north")
+    (tmp_path / "past.csv").write_text("truck,label\n7,1\n7,1\n8,0\n")
+    hub.ctl("send", tmp_path / "past.csv", "--entity", "truck")
+    settle(hub, gate)
+    gate.call("score", id="a", data={"truck": 7})
+    settle(hub, gate)
+    [decision] = hub.call("history", id="a")["decisions"]
+    assert "recent_anomalies('7') = 2" in decision["situation"]["facts"]
+
+
 def test_approvals_facts_and_history_reach_a_gate_that_was_away(fleet, tmp_path):
     (tmp_path / "start.blp").write_text(PROGRAM)
     hub = fleet.hub(*settings(f"learner.start={tmp_path}/start.blp"))

@@ -72,7 +72,7 @@ static void each_role_goes_on_from_a_history_without_roles(void **state)
     record(&history, "buyer", 1, LABEL_NORMAL, false); /* a decision that was still open */
     assert_int_equal(times_seen(&history, "buyer", 1), 3);
     assert_int_equal(times_seen(&history, "shop", 1), 4);
-    history_forget(&history, blp_number(1));
+    history_forget(&history, "1");
     assert_int_equal(history_count(&history), 0);
     history_release(&history);
 }
