@@ -155,6 +155,7 @@ bool detector_forget(struct detector *detector, const struct erasure *erasure,
     }
     forgotten->facts += knowledge_forget(&detector->world.knowledge, erasure);
     history_forget(&detector->world.history, erasure->name);
+    entity_fields_forget(&detector->world.entity_fields, erasure);
     struct learner_status after = learner_status(detector->learner);
     *news = (struct learner_news){.structure = after.structure != structure,
                                   .model = after.model != model};
@@ -195,8 +196,7 @@ static void archive_kinds(struct archive *archive, void *detector)
 
 static void archive_codes(struct archive *archive, void *detector)
 {
-    archive_array(archive, &((struct detector *)detector)->world.entity_fields, 1,
-                  sizeof(struct entity_fields));
+    entity_fields_archive(archive, &((struct detector *)detector)->world.entity_fields);
 }
 
 static void archive_shares(struct archive *archive, void *detector)

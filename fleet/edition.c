@@ -128,7 +128,7 @@ static void archive_models(struct archive *archive, struct snapshot *snapshot, s
     latest_archive(archive, &snapshot->world.latest);
     shares_archive(archive, &snapshot->world.shares);
     archive_array(archive, &snapshot->world.kinds, 1, sizeof snapshot->world.kinds);
-    archive_array(archive, &snapshot->world.entity_fields, 1, sizeof snapshot->world.entity_fields);
+    entity_fields_archive(archive, &snapshot->world.entity_fields);
 }
 
 /* What two snapshots share has not changed between them. */

@@ -125,7 +125,7 @@ bool time_from_term(struct blp_term term, struct situation *situation, struct er
 {
     situation->has_time = true;
     if (term.kind == BLP_NUMBER && isfinite(term.number)) {
-        situation->time_s = term.number;
+        situation->time_s = timestamp_of_count(term.number);
         return true;
     }
     situation->zone = term.kind == BLP_SYMBOL ? timestamp_zone(term.text) : situation->zone;

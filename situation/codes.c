@@ -62,6 +62,14 @@ static bool holds(const struct datum *datum, const char *path, struct blp_term c
     return found;
 }
 
+/* An id may equal a link's code by chance, so a link to anything else ends it. */
+static void note_id_role(struct entity_fields *fields, const char *role, bool is_id)
+{
+    if (is_id ? strlen(role) < sizeof fields->id_role : strcmp(fields->id_role, role) == 0) {
+        strncpy(fields->id_role, is_id ? role : "", sizeof fields->id_role - 1);
+    }
+}
+
 void entity_fields_note(struct entity_fields *fields, const struct situation *situation)
 {
     const char *tried = "";
@@ -74,11 +82,28 @@ void entity_fields_note(struct entity_fields *fields, const struct situation *si
         }
         tried = role;
         size_t at = place_of(fields, name_of(role));
-        if (at < MOST_ENTITY_FIELDS && fields->names[at] == 0 &&
-            holds(&situation->data, role, atom->args[1])) {
+        if (at == MOST_ENTITY_FIELDS || fields->names[at] != 0) {
+            continue;
+        }
+        if (holds(&situation->data, role, atom->args[1])) {
             fields->names[at] = name_of(role);
+        } else if (situation->id != NULL) {
+            note_id_role(fields, role, strcmp(atom->args[1].text, situation->id) == 0);
         }
     }
+}
+
+void entity_fields_forget(struct entity_fields *fields, const struct erasure *erasure)
+{
+    if (erasure_is_in(erasure, fields->id_role)) {
+        memset(fields->id_role, 0, sizeof fields->id_role);
+    }
+}
+
+void entity_fields_archive(struct archive *archive, struct entity_fields *fields)
+{
+    archive_array(archive, fields, 1, sizeof *fields);
+    archive_require(archive, fields->id_role[sizeof fields->id_role - 1] == '\0');
 }
 
 struct linker {
@@ -123,8 +148,11 @@ static void link_items(struct linker *linker, struct datum *parent, const char *
 static struct entity_fields without_facts(struct entity_fields fields,
                                           const struct situation *situation)
 {
-    for (size_t i = 0; fields.names[0] != 0 && i < situation->fact_count; i++) {
+    for (size_t i = 0; i < situation->fact_count; i++) {
         const char *role = situation->facts[i].atom.name.text;
+        if (strcmp(role, fields.id_role) == 0) {
+            fields.id_role[0] = '\0';
+        }
         if (is_known(&fields, role)) {
             size_t at = place_of(&fields, name_of(role));
             memmove(fields.names + at, fields.names + at + 1,
@@ -135,15 +163,34 @@ static struct entity_fields without_facts(struct entity_fields fields,
     return fields;
 }
 
+/* A field of that name has the code, where a client keeps other ids. */
+static void link_id(struct linker *linker, const struct situation *situation)
+{
+    const char *role = linker->unlinked.id_role;
+    const struct datum *field = datum_find(&situation->data, role);
+    if (field != NULL ? field->kind == DATUM_VALUE : situation->id != NULL) {
+        struct blp_term code =
+            field != NULL ? code_of(field->value, linker->arena) : blp_symbol(situation->id);
+        role = arena_text(linker->arena, role, strlen(role));
+        VEC_PUSH(&linker->facts, code_link(role, code, linker->arena));
+    }
+}
+
 struct situation entity_fields_link(const struct entity_fields *fields,
                                     const struct situation *situation, struct arena *arena)
 {
     struct situation linked = *situation;
+    if (situation->data.count == 0 || (fields->names[0] == 0 && fields->id_role[0] == '\0')) {
+        return linked;
+    }
     struct linker linker = {without_facts(*fields, situation), .arena = arena};
     if (linker.unlinked.names[0] != 0) {
         link_items(&linker, &linked.data, NULL);
-        situation_add_facts(&linked, linker.facts.items, linker.facts.count, arena);
-        free(linker.facts.items);
     }
+    if (linker.unlinked.id_role[0] != '\0') {
+        link_id(&linker, situation);
+    }
+    situation_add_facts(&linked, linker.facts.items, linker.facts.count, arena);
+    free(linker.facts.items);
     return linked;
 }

@@ -348,7 +348,7 @@ static double of_time(const struct answerer *answerer, const struct question *qu
         *text = isnan(day) ? NULL : WEEKDAYS[(int)(day - 7 * floor(day / 7))];
         return NAN;
     case STAT_AGE:
-        return event->time_s - event_seconds(own_number(answerer, question->number));
+        return event->time_s - timestamp_of_count(own_number(answerer, question->number));
     case STAT_SINCE_LAST:
         return answerer->end > 0
                    ? seconds_since(answerer, mark_of(answerer, answerer->end - 1)->time_s)

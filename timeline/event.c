@@ -61,7 +61,7 @@ static void take_number(struct gatherer *gatherer, int at, struct blp_term value
         event->longitude == NO_SLOT && (slot->traits & TRAIT_LONGITUDE) ? at : event->longitude;
     if (gatherer->now > 0) {
         bool is_dated = value.number > EARLIEST_DATE_S &&
-                        fabs(event_seconds(value.number) - event->time_s) < FURTHEST_DATE_S;
+                        fabs(timestamp_of_count(value.number) - event->time_s) < FURTHEST_DATE_S;
         slot->traits |=
             traits | (value.number < 0 ? TRAIT_NEGATIVE : 0) | (is_dated ? TRAIT_DATED : 0);
         slots_note(slot, value.hash, value.hash == slot->last, gatherer->now);

@@ -37,12 +37,6 @@ bool event_is_written_time(const char *text, double *seconds);
 uint64_t event_id_hash(struct blp_term id);
 uint32_t event_code_hash(struct blp_term value);
 
-/* A number that is a time, as seconds since 1970: it may have been in milliseconds. */
-static inline double event_seconds(double number)
-{
-    return number > 1e11 ? number / 1000 : number;
-}
-
 static inline struct position event_position(const struct event *event)
 {
     return (struct position){event->contents.numbers[event->latitude],

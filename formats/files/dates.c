@@ -164,7 +164,7 @@ bool date_read(const char *text, enum date_order *order, double *seconds, struct
                 *order == ORDER_MONTH_FIRST ? "month" : "day");
 }
 
-static bool read_digits(double number, double *seconds)
+bool date_from_digits(double number, double *seconds)
 {
     bool has_clock = number >= 19e12 && number < 22e12;
     if (number != floor(number) || !(has_clock || (number >= 19e6 && number < 22e6))) {
@@ -175,20 +175,4 @@ static bool read_digits(double number, double *seconds)
     snprintf(digits, sizeof digits, "%.0f", number);
     snprintf(text, sizeof text, "%.8s%s%.6s", digits, has_clock ? "T" : "", digits + 8);
     return timestamp_parse(text, seconds);
-}
-
-bool date_is_digits(double number)
-{
-    double seconds = 0;
-    return read_digits(number, &seconds);
-}
-
-double date_from_number(double number, bool may_be_digits_of_date)
-{
-    double seconds = 0;
-    if (may_be_digits_of_date && read_digits(number, &seconds)) {
-        return seconds;
-    }
-    /* 10^11 seconds would be after the year 5000. */
-    return number / (number >= 1e17 ? 1e9 : number >= 1e14 ? 1e6 : number >= 1e11 ? 1e3 : 1);
 }

@@ -13,9 +13,7 @@ bool date_observe(const char *text, enum date_order *order);
 bool date_read(const char *text, enum date_order *order, double *seconds, struct error *error);
 /* The same in one strptime format, which must give the year. */
 bool date_read_as(const char *text, const char *format, double *seconds, struct error *error);
-/* Seconds since 1970 from those, from milli-, micro- or nanoseconds, or from 20260301[081500]. */
-double date_from_number(double number, bool may_be_digits_of_date);
-/* Whether it can be read as 20260301 or 20260301081500. */
-bool date_is_digits(double number);
+/* False unless it is like 20260301 or 20260301081500. */
+bool date_from_digits(double number, double *seconds);
 
 #endif

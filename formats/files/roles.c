@@ -107,7 +107,8 @@ void role_observe_time(struct columns *columns, const char *text)
 {
     double number = 0;
     if (number_parse(text, &number)) {
-        columns->times_are_counts = columns->times_are_counts || !date_is_digits(number);
+        columns->times_are_counts =
+            columns->times_are_counts || !date_from_digits(number, &(double){0});
     } else if (date_observe(text, &columns->date_order)) {
         columns->met_swappable_date = true;
     }
@@ -134,14 +135,15 @@ static bool read_time(struct columns *columns, struct blp_term value, struct sit
                      "save the column as dates",
                      number);
     }
-    bool is_count = !date_is_digits(number);
+    double date_s = 0;
+    bool is_count = !date_from_digits(number, &date_s);
     if (is_count && columns->has_timed && !columns->times_are_counts) {
         return FAIL(error, ERROR_BAD_REQUEST, "%.15g is not a date like those before it", number);
     }
     columns->has_timed = true;
     columns->times_are_counts = columns->times_are_counts || is_count;
-    return time_from_term(blp_number(date_from_number(number, !columns->times_are_counts)),
-                          situation, error);
+    return time_from_term(blp_number(columns->times_are_counts ? number : date_s), situation,
+                          error);
 }
 
 bool role_assign(struct columns *columns, enum column_role role, struct blp_term value,

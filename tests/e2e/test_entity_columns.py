@@ -60,6 +60,19 @@ def test_a_record_scores_as_its_row_would(daemon, tmp_path):
             (decision["p"], decision["novelty"], None)] * 2
 
 
+def test_an_id_that_was_an_entity_stays_one_until_it_proves_chance(daemon, tmp_path):
+    def facts(id, **fields):
+        daemon.call("score", id=id, data={"kg": 3, **fields})
+        return daemon.call("history", id=id)["decisions"][-1]["situation"].get("facts", [])
+
+    (tmp_path / "past.csv").write_text("box,kg,label\nb1,1,1\n")
+    daemon.ctl("send", tmp_path / "past.csv", "--id", "box", "--entity", "box")
+    assert "times_seen(b1, box) = 1" in facts("b1")
+    assert "times_seen(b1) = 1" in facts("message", box="b1")
+    daemon.teach([{"id": "b2", "label": False, "facts": ["box(this, b1)"]}])
+    assert facts("b3") == []
+
+
 def test_a_link_of_its_own_stands_and_other_fields_stay(daemon, tmp_path):
     teach(daemon, tmp_path, 20)
     daemon.call("learn", label=False, data={"kg": "a"}, facts=["kg(this, b)"])

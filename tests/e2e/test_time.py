@@ -149,6 +149,15 @@ def test_what_enters_a_timeline(make_daemon, tmp_path):
     assert "true or false" in daemon.refusal("score", data={}, observe="no")["message"]
 
 
+def test_a_time_may_count_in_any_usual_unit(make_daemon, tmp_path):
+    daemon = make_daemon(*asking(tmp_path, "@count(card, '10min')", "@hour", "@age(sealed)"))
+    for count, unit in enumerate([1, 10**3, 10**6, 10**9], 1):
+        now = 1775116800 + count  # just after 08:00
+        data = pay("c1", sealed=(now - 90) * min(unit, 1000))
+        assert shown(daemon, time=now * unit, data=data)[:3] == [
+            f"@count(card, '10min') = {count}", "@hour = 8", "@age(sealed) = 90"]
+
+
 def test_a_decision_keeps_the_reasons_that_the_engine_gives(make_daemon, tmp_path):
     daemon = make_daemon(*asking(
         tmp_path, "@previous(card, till)", "@mean(card, kg, '1h')",
