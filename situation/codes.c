@@ -129,8 +129,9 @@ static void link_items(struct linker *linker, struct datum *parent, const char *
     parent->items = arena_copy(linker->arena, parent->items, parent->count, sizeof *parent->items);
     for (size_t i = 0; i < parent->count; i++) {
         struct datum *item = &parent->items[i];
+        bool is_in_list = parent_role != NULL && item->key == NULL;
         const char *role =
-            item->key != NULL ? entity_role(parent_role, item->key, linker->arena) : parent_role;
+            is_in_list ? parent_role : entity_role(parent_role, item->key, linker->arena);
         if (item->kind == DATUM_OBJECT && parent_role == NULL &&
             is_known(&linker->unlinked, role)) {
             state_id(linker, item);

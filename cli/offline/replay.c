@@ -245,7 +245,7 @@ static enum exit_status run_replay(const struct arguments *arguments, struct err
 {
     struct replay replay = {0};
     struct config config;
-    if (!delay_read(&replay.delay, arguments_get(arguments, "delay"), error) ||
+    if (!delay_read(&replay.delay, arguments, error) ||
         !read_inspect(&replay.inspection, arguments, error) ||
         !columns_check_options(arguments, error) || !command_settings(arguments, &config, error)) {
         return EXIT_WRONG_CALL;
@@ -289,7 +289,6 @@ static const struct option_spec REPLAY_OPTIONS[] = {
     {"scores", "OUT", "write one probability a row to this file", false},
     {"html", "OUT", "write the report as a page to this file", false},
     {"detector", "NAME", "whose settings to use (default: the first)", false},
-    {"delay", "N", "hold each label back N rows, or a time such as 90s, 6h or 7d", false},
     {"inspect", "WHICH", "flagged: learn the labels of alarms, audits and novel items only", false},
     {"marks", "OUT", "with that, write each row's novelty and why it was flagged", false},
     {0},
@@ -302,6 +301,7 @@ const struct command REPLAY_COMMAND = {
               .most_operands = 1,
               .summary = "Score and then learn each row of a file, without a daemon.\n"
                          "FILE is CSV, JSON Lines or JSON; - is standard input.",
-              .options = {COLUMN_OPTIONS, REPLAY_OPTIONS, SETTINGS_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {COLUMN_OPTIONS, DELAY_OPTIONS, REPLAY_OPTIONS, SETTINGS_OPTIONS,
+                          OUTPUT_OPTIONS}},
     .run = run_replay,
 };

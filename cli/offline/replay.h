@@ -2,7 +2,7 @@
 #ifndef CLI_OFFLINE_REPLAY_H
 #define CLI_OFFLINE_REPLAY_H
 
-#include "cli/offline/delay.h"
+#include "cli/delay.h"
 #include "cli/offline/foresight.h"
 #include "cli/offline/inspection.h"
 #include "cli/offline/ledger.h"

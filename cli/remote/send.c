@@ -1,15 +1,22 @@
 /* blpctl send: streams a file into a running daemon. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "cli/client.h"
+#include "cli/delay.h"
 #include "cli/show/progress.h"
 #include "formats/situation.h"
 
 enum { IN_FLIGHT = 1024, FLUSH_BYTES = 16384, REFUSALS_SHOWN = 20 };
 
+/* Scores would outrun the learner, and so meet labels that are later than --delay says. They wait
+ * for it each time that this share of the delay has passed. */
+static const double DELAY_SLACK = 0.25;
+
 struct sent_row {
     size_t line;
-    char *id; /* if it is bare */
+    char *id;     /* if it is bare */
+    bool is_last; /* of the row's requests, which is the one that counts */
 };
 
 struct sender {
@@ -17,8 +24,10 @@ struct sender {
     struct client client;
     struct progress progress;
     struct sent_row rows[IN_FLIGHT]; /* that await a reply; request n is at n % IN_FLIGHT */
+    struct delay delay;
+    double synced_at; /* by the delay's clock */
     uint64_t sent, answered;
-    uint64_t duplicates, pending, refused, unlabelled, unreadable;
+    uint64_t done, duplicates, pending, refused, unlabelled, unreadable;
 };
 
 /* Fails when the connection is lost, or the daemon cannot store: going on would leave a gap in the
@@ -35,6 +44,10 @@ static bool take_reply(struct sender *sender, struct error *error)
     bool stuck = strcmp(code, error_code_name(ERROR_DISK_FULL)) == 0 ||
                  strcmp(code, error_code_name(ERROR_IO)) == 0 ||
                  strcmp(code, error_code_name(ERROR_FORBIDDEN)) == 0;
+    if (!row->is_last && !stuck) {
+        return true;
+    }
+    sender->done++;
     sender->duplicates += cJSON_IsTrue(json_member(reply, "duplicate")) != 0;
     sender->pending += cJSON_IsTrue(json_member(reply, "pending")) != 0;
     sender->refused += refusal != NULL;
@@ -56,42 +69,106 @@ static bool await_replies(struct sender *sender, uint64_t outstanding, struct er
     while (sender->sent - sender->answered > outstanding) {
         if (!take_reply(sender, error)) {
             return FAIL_AT(error, "stopped after %" PRIu64 " rows; sending the file again is safe",
-                           sender->answered);
+                           sender->done);
         }
     }
     return true;
 }
 
-/* A row without a label is scored, which logs it to await one. */
-static void write_request(struct sender *sender, struct situation *situation, bool is_bare)
+static bool end_request(struct sender *sender, struct json *request, struct sent_row row,
+                        struct error *error)
 {
-    source_identify(&sender->source, situation);
+    client_end(request);
+    struct sent_row *place = &sender->rows[sender->sent++ % IN_FLIGHT];
+    free(place->id);
+    *place = row;
+    return sender->sent - sender->answered < IN_FLIGHT ||
+           await_replies(sender, IN_FLIGHT * 3 / 4, error);
+}
+
+/* A row without a label is scored, which logs it to await one. */
+static bool write_request(struct sender *sender, const struct situation *situation,
+                          struct sent_row row, struct error *error)
+{
     struct json request =
         client_begin(&sender->client, situation->label != LABEL_NONE ? "learn" : "score");
-    if (is_bare) {
-        json_text(&request, "id", situation->id);
+    if (row.id != NULL) {
+        json_text(&request, "id", row.id);
         label_to_json(&request, "label", situation->label);
     } else {
         situation_to_json(&request, situation);
     }
-    if (!is_bare && !situation->has_time &&
-        situation->label != LABEL_NONE) { /* when it is sent says nothing of when it happened */
+    /* When a labelled row is sent says nothing of when it happened. */
+    if (row.id == NULL && !situation->has_time &&
+        (situation->label != LABEL_NONE || !row.is_last)) {
         json_bool(&request, "clock", false);
     }
-    client_end(&request);
-    struct sent_row *row = &sender->rows[sender->sent++ % IN_FLIGHT];
-    free(row->id);
-    *row = (struct sent_row){sender->source.line, is_bare ? mem_text(situation->id) : NULL};
+    return end_request(sender, &request, row, error);
 }
 
-static void send_row(struct sender *sender, struct situation *situation)
+/* A held entry has its row's line for a seq, and no body if the row is bare. */
+static bool send_the_due(struct sender *sender, bool has_ended, struct error *error)
+{
+    bool good = true;
+    bool has_sent = false;
+    for (struct entry entry; good && delay_take(&sender->delay, has_ended, &entry);) {
+        struct arena arena = {0};
+        struct situation situation = situation_empty();
+        bool is_bare = entry.body.length == 0;
+        if (!is_bare) {
+            situation_decode(entry.body.data, entry.body.length, &arena, &situation);
+        }
+        situation.id = entry.id;
+        situation.label = entry.label;
+        good = write_request(
+            sender, &situation,
+            (struct sent_row){entry.seq, is_bare ? mem_text(entry.id) : NULL, true}, error);
+        has_sent = true;
+        arena_free(&arena);
+        entry_free(&entry);
+    }
+    if (good && has_sent &&
+        fabs(sender->delay.now - sender->synced_at) >= DELAY_SLACK * sender->delay.length) {
+        sender->synced_at = sender->delay.now;
+        struct json request = client_begin(&sender->client, "sync");
+        good =
+            end_request(sender, &request, (struct sent_row){.line = sender->source.line}, error) &&
+            await_replies(sender, 0, error);
+    }
+    return good;
+}
+
+/* It is scored now, so that its example has only the labels that would have come by then. */
+static bool hold_label(struct sender *sender, struct situation *situation, bool is_bare,
+                       struct error *error)
+{
+    struct entry entry = {sender->source.line, .id = mem_text(situation->id),
+                          .label = situation->label};
+    if (!is_bare) {
+        situation_encode(situation, &entry.body);
+    }
+    delay_hold(&sender->delay, &entry);
+    situation->label = LABEL_NONE;
+    return is_bare ||
+           write_request(sender, situation, (struct sent_row){.line = sender->source.line}, error);
+}
+
+static bool send_row(struct sender *sender, struct situation *situation, struct error *error)
 {
     bool is_bare = source_is_bare(&sender->source, situation);
     sender->unlabelled += situation->label == LABEL_NONE;
     /* A result that is not in yet would be scored in the place of its situation. */
-    if (!is_bare || situation->label != LABEL_NONE) {
-        write_request(sender, situation, is_bare);
+    if (is_bare && situation->label == LABEL_NONE) {
+        return true;
     }
+    source_identify(&sender->source, situation);
+    if (sender->delay.length > 0 && situation->label != LABEL_NONE) {
+        return hold_label(sender, situation, is_bare, error);
+    }
+    return write_request(
+        sender, situation,
+        (struct sent_row){sender->source.line, is_bare ? mem_text(situation->id) : NULL, true},
+        error);
 }
 
 /* A pipe may stay quiet for long, so its rows go out as soon as it has no other ready. */
@@ -110,8 +187,14 @@ static bool send_rows(struct sender *sender, struct error *error)
     struct situation situation;
     enum input_result result = INPUT_END;
     while ((result = source_next(&sender->source, &situation, error)) != INPUT_END) {
+        if (result == INPUT_ITEM && !delay_advance(&sender->delay, &situation, error)) {
+            source_blame(&sender->source, error);
+            return false;
+        }
         if (result == INPUT_ITEM) {
-            send_row(sender, &situation);
+            if (!send_the_due(sender, false, error) || !send_row(sender, &situation, error)) {
+                return false;
+            }
         } else if (source_can_go_on(&sender->source)) {
             sender->unreadable++;
             progress_clear(&sender->progress);
@@ -122,13 +205,9 @@ static bool send_rows(struct sender *sender, struct error *error)
         }
         flush_if_due(sender);
         progress_update(&sender->progress, &sender->source);
-        if (sender->sent - sender->answered == IN_FLIGHT &&
-            !await_replies(sender, IN_FLIGHT * 3 / 4, error)) {
-            return false;
-        }
     }
     /* The rows before a bad one are still delivered, so that the mended file can follow them. */
-    if (!await_replies(sender, 0, error)) {
+    if (!send_the_due(sender, true, error) || !await_replies(sender, 0, error)) {
         return false;
     }
     if (result == INPUT_ERROR) {
@@ -202,10 +281,11 @@ static enum exit_status run_send(const struct arguments *arguments, struct error
     struct config_source source = arguments_config_source(arguments);
     bool loaded = config_load(&config, &source, NULL, error); /* --detector names the daemon's */
     free(source.assignments.items);
-    if (!loaded || !columns_check_options(arguments, error)) {
+    struct sender sender = {.client.descriptor = -1, .progress = progress_begin()};
+    if (!loaded || !columns_check_options(arguments, error) ||
+        !delay_read(&sender.delay, arguments, error)) {
         return EXIT_WRONG_CALL;
     }
-    struct sender sender = {.client.descriptor = -1, .progress = progress_begin()};
     const char *path = arguments->operands.items[0];
     bool good =
         source_open(&sender.source, path, arguments, config.limits.line_bytes, true, error) &&
@@ -219,6 +299,7 @@ static enum exit_status run_send(const struct arguments *arguments, struct error
     for (size_t i = 0; i < IN_FLIGHT; i++) {
         free(sender.rows[i].id);
     }
+    delay_free(&sender.delay);
     client_close(&sender.client);
     source_close(&sender.source);
     return good && sender.refused + sender.unreadable == 0 ? EXIT_DONE : EXIT_FAILED;
@@ -232,6 +313,7 @@ const struct command SEND_COMMAND = {
               .summary = "Stream a file into the daemon, and wait until it is learned.\n"
                          "FILE is CSV, JSON Lines or JSON, perhaps gzipped; - is standard input.\n"
                          "Sending it again is safe.",
-              .options = {COLUMN_OPTIONS, CLIENT_OPTIONS, SETTINGS_OPTIONS, OUTPUT_OPTIONS}},
+              .options = {COLUMN_OPTIONS, DELAY_OPTIONS, CLIENT_OPTIONS, SETTINGS_OPTIONS,
+                          OUTPUT_OPTIONS}},
     .run = run_send,
 };

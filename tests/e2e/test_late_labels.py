@@ -1,8 +1,11 @@
 """Labels that come in runs: what they add to a score is a clause, and it knows how stale it is."""
+import json
 import math
 import random
 
-from harness import ctl, ctl_json, write_jsonl
+import pytest
+
+from harness import ctl, ctl_json, sql, write_jsonl
 
 
 def episodes(count, seed):
@@ -71,6 +74,34 @@ def test_the_daemon_and_replay_follow_the_same_labels(daemon, tmp_path):
         daemon.start()
     assert scores == [float(p) for p in (tmp_path / "scores").read_text().split()]
     assert "latest_labels" in daemon.call("model")["fields"]
+
+
+@pytest.mark.parametrize("delay, are_fresh", [(0, True), (600, False), ("10h", False)])
+def test_send_can_hold_labels_back_as_replay_does(daemon, tmp_path, delay, are_fresh):
+    rows = [{"time": 1.7e9 + 60 * number, **row} for number, row in enumerate(episodes(6000, 1))]
+    rows[10].pop("label")
+    path = write_jsonl(tmp_path / "a.jsonl", rows)
+    sent = json.loads(daemon.ctl("send", path, "--delay", delay, "--json").stdout)
+    assert [sent[key] for key in ("rows", "accepted", "unlabelled", "duplicates", "examples")] == [
+        6000, 6000, 1, 0, 5999]
+    program = daemon.program()
+    for model in (daemon.call("model"), ctl_json("replay", path, "--delay", delay)):
+        assert "hum" in model["fields"]
+        assert are_fresh == bool({"latest_labels", "@anomaly_share"} & set(model["fields"]))
+    again = json.loads(daemon.ctl("send", path, "--delay", delay, "--json").stdout)
+    assert (again["duplicates"], again["examples"], daemon.program()) == (5999, 5999, program)
+
+
+@pytest.mark.parametrize("delay", [2, 50])
+def test_a_delay_keeps_each_label_with_its_occurrence(daemon, tmp_path, delay):
+    rows = [{"id": f"box{n % 3}", "label": n % 4 == 0, "data": {"kg": n}} for n in range(30)]
+    rows += [{"id": "last", "data": {"kg": 99}}, {"id": "last", "label": True}]
+    path = write_jsonl(tmp_path / "a.jsonl", rows)
+    for _ in range(2):
+        sent = json.loads(daemon.ctl("send", path, "--delay", delay, "--json").stdout)
+        assert (sent["examples"], sent["refused"], sent["unknown_ids"]) == (31, 0, [])
+        assert sql(daemon, "SELECT count(*) FROM examples GROUP BY label ORDER BY 1") == [
+            (9,), (22,)]
 
 
 def test_a_file_that_is_sorted_by_label_gets_a_warning_and_no_ready_verdict(tmp_path):

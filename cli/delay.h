@@ -1,7 +1,8 @@
-/* Holds a replay's labels back, by rows or by the time of the events. */
-#ifndef CLI_OFFLINE_DELAY_H
-#define CLI_OFFLINE_DELAY_H
+/* Holds a file's labels back, by rows or by the time of the events. */
+#ifndef CLI_DELAY_H
+#define CLI_DELAY_H
 
+#include "config/arguments.h"
 #include "detector/entry.h"
 
 /* Zero-initialise, and read its length with delay_read. */
@@ -19,8 +20,9 @@ struct delay {
     size_t first; /* the earlier ones have gone */
 };
 
-/* A whole number of rows, or a time with its unit. NULL is none. */
-bool delay_read(struct delay *delay, const char *text, struct error *error);
+/* --delay: a whole number of rows, or a time with its unit. */
+extern const struct option_spec DELAY_OPTIONS[];
+bool delay_read(struct delay *delay, const struct arguments *arguments, struct error *error);
 
 /* Before each row. Fails if the delay is in time, and no row has had one. */
 bool delay_advance(struct delay *delay, const struct situation *situation, struct error *error);

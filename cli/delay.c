@@ -1,4 +1,4 @@
-#include "cli/offline/delay.h"
+#include "cli/delay.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,8 +12,14 @@
 static const double FAR_S = 366 * 86400.0;
 enum { CONVINCING_ROWS = 100 };
 
-bool delay_read(struct delay *delay, const char *text, struct error *error)
+const struct option_spec DELAY_OPTIONS[] = {
+    {"delay", "N", "hold each label back N rows, or a time such as 90s, 6h or 7d", false},
+    {0},
+};
+
+bool delay_read(struct delay *delay, const struct arguments *arguments, struct error *error)
 {
+    const char *text = arguments_get(arguments, "delay");
     uint64_t rows = 0;
     delay->is_in_time = text != NULL && !number_parse_whole(text, &rows);
     delay->length = (double)rows;
