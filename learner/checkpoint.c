@@ -118,14 +118,22 @@ static bool can_print(const struct learner *learner, struct error *error)
     return parses || FAIL(error, ERROR_DAMAGED, "the checkpoint's program cannot be printed");
 }
 
+static bool take_guidance(struct learner *learner, struct guidance guidance, struct error *error)
+{
+    domain_parse(&learner->domain, guidance.domain);
+    if (start_load(&learner->start, guidance.start, error) &&
+        learner_set_modes(learner, guidance.modes, error)) {
+        return true;
+    }
+    error->code = ERROR_DAMAGED; /* they were read before they were saved */
+    return FAIL_AT(error, "its starting program or its modes cannot be read");
+}
+
 struct learner *learner_load(const struct world *world, struct guidance guidance, const void *bytes,
                              size_t length, struct error *error)
 {
     struct learner *learner = learner_new(&(struct learner_settings){0}, world);
-
-    domain_parse(&learner->domain, guidance.domain);
-    if (!start_load(&learner->start, guidance.start, error) ||
-        !learner_set_modes(learner, guidance.modes, error) ||
+    if (!take_guidance(learner, guidance, error) ||
         !sections_load(SECTIONS, COUNT_OF(SECTIONS), learner, bytes, length, error) ||
         !can_print(learner, error)) {
         learner_free(learner);
