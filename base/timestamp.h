@@ -14,11 +14,14 @@ bool timestamp_parse(const char *text, double *seconds);
 const char *timestamp_fraction(const char *text, double *fraction);
 /* From what strptime fills in. False if there is no such day or offset. */
 bool timestamp_from_parts(struct tm parts, double fraction_s, double *seconds);
-/* A count since 1970 is of seconds, or from 10^11 on of milli-, micro- or nanoseconds: so many
- * seconds would be after the year 5000. */
+/* A count since 1970 is of seconds, or from this on of milli-, micro- or nanoseconds: so many
+ * seconds would be in the year 5138. */
+static const double TIMESTAMP_LEAST_MS = 1e11;
+
 static inline double timestamp_of_count(double count)
 {
-    return count < 1e11 ? count : count / (count >= 1e17 ? 1e9 : count >= 1e14 ? 1e6 : 1e3);
+    double per_second = count >= 1e17 ? 1e9 : count >= 1e14 ? 1e6 : 1e3;
+    return count < TIMESTAMP_LEAST_MS ? count : count / per_second;
 }
 
 /* To the millisecond. */

@@ -126,13 +126,17 @@ bool time_from_term(struct blp_term term, struct situation *situation, struct er
     situation->has_time = true;
     if (term.kind == BLP_NUMBER && isfinite(term.number)) {
         situation->time_s = timestamp_of_count(term.number);
-        return true;
+    } else if (term.kind == BLP_SYMBOL && timestamp_parse(term.text, &situation->time_s)) {
+        situation->zone = timestamp_zone(term.text);
+    } else {
+        return FAIL(
+            error, ERROR_BAD_REQUEST,
+            "the time \"%.40s\" is neither like 2026-03-01T08:15:00Z nor seconds since 1970",
+            term.kind == BLP_SYMBOL ? term.text : "");
     }
-    situation->zone = term.kind == BLP_SYMBOL ? timestamp_zone(term.text) : situation->zone;
-    return (term.kind == BLP_SYMBOL && timestamp_parse(term.text, &situation->time_s)) ||
-           FAIL(error, ERROR_BAD_REQUEST,
-                "the time \"%.40s\" is neither like 2026-03-01T08:15:00Z nor seconds since 1970",
-                term.kind == BLP_SYMBOL ? term.text : "");
+    /* A later one, written as a count, would be read back as milliseconds. */
+    situation->time_s = fmin(situation->time_s, TIMESTAMP_LEAST_MS - 1);
+    return true;
 }
 
 static bool read_scalar(const cJSON *member, struct blp_term *term, struct error *error)

@@ -158,6 +158,16 @@ def test_a_time_may_count_in_any_usual_unit(make_daemon, tmp_path):
             f"@count(card, '10min') = {count}", "@hour = 8", "@age(sealed) = 90"]
 
 
+@pytest.mark.parametrize("time", [1775116800123, 1e300, "9999-12-31T23:59:59.9999999Z"])
+def test_the_history_gives_a_time_that_reads_back_the_same(daemon, time):
+    def kept(id, time):
+        daemon.call("score", id=id, time=time, data={"kg": 3})
+        return daemon.call("history", id=id)["decisions"][0]["situation"]["time"]
+
+    first = kept("a", time)
+    assert kept("b", first) == first > 1.7e9
+
+
 def test_a_decision_keeps_the_reasons_that_the_engine_gives(make_daemon, tmp_path):
     daemon = make_daemon(*asking(
         tmp_path, "@previous(card, till)", "@mean(card, kg, '1h')",
