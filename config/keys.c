@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "learner/settings/settings.h"
 
 #define KEY(member, kind, value) #member, offsetof(struct config, member), value, .type = (kind)
 #define WORDS(...)                 \
@@ -39,11 +40,11 @@ const struct key CONFIG_KEYS[] = {
      .help = "The share of the log loss that a literal must save to enter and to stay."},
     {KEY(learner.max_body, KEY_WHOLE, "3"), .least = 0, .most = 64,
      .help = "Most literals in a body. 0 means the language's limit, 64."},
-    {KEY(learner.max_clauses, KEY_WHOLE, "15"), .least = 1, .most = 256,
+    {KEY(learner.max_clauses, KEY_WHOLE, "15"), .least = 1, .most = SETTING_MOST_CLAUSES,
      .help = "Most learned clauses."},
-    {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = 65536,
+    {KEY(learner.max_fields, KEY_WHOLE, "1024"), .least = 1, .most = SETTING_MOST_FIELDS,
      .help = "Most fields to learn from at once. A number takes 400 KiB, a category from 80."},
-    {KEY(learner.max_links, KEY_WHOLE, "3"), .least = 0, .most = 8,
+    {KEY(learner.max_links, KEY_WHOLE, "3"), .least = 0, .most = SETTING_MOST_LINKS,
      .help = "Most links between a situation and an entity that a clause reads."},
 
     {KEY(learner.temperature, KEY_REAL, "0"), .least = 0, .most = 1000,

@@ -46,6 +46,17 @@ static void archive_value(struct archive *archive, const struct setting *setting
     }
 }
 
+/* The learner sizes its arrays and divides by these. */
+static bool are_sound(const struct learner_settings *settings)
+{
+    return settings->admission <= ADMISSION_GREEDY && settings->tables <= TABLES_BINARY &&
+           settings->penalty <= PENALTY_MDL && settings->max_body > 0 &&
+           settings->max_body <= BLP_MAX_COLUMNS && settings->max_clauses > 0 &&
+           settings->max_clauses <= SETTING_MOST_CLAUSES && settings->max_fields > 0 &&
+           settings->max_fields <= SETTING_MOST_FIELDS &&
+           settings->max_links <= SETTING_MOST_LINKS && settings->miss_cost > 0;
+}
+
 /* Each value is wrapped in its length, so that one whose key has gone can be passed over. */
 void learner_settings_archive(struct archive *archive, struct learner_settings *settings)
 {
@@ -67,9 +78,7 @@ void learner_settings_archive(struct archive *archive, struct learner_settings *
         archive_require(archive, !inner.failed);
         buffer_free(&value);
     }
-    archive_require(archive,
-                    settings->admission <= ADMISSION_GREEDY && settings->tables <= TABLES_BINARY &&
-                        settings->penalty <= PENALTY_MDL && settings->max_body <= BLP_MAX_COLUMNS);
+    archive_require(archive, !loading || are_sound(settings));
 }
 
 static struct buffer encode(struct learner_settings settings)

@@ -9,6 +9,8 @@ enum admission { ADMISSION_GUARDED, ADMISSION_GREEDY };
 enum table_kind { TABLES_REAL, TABLES_BINARY };
 enum penalty { PENALTY_NONE, PENALTY_SOFT, PENALTY_MDL };
 
+enum { SETTING_MOST_CLAUSES = 256, SETTING_MOST_FIELDS = 65536, SETTING_MOST_LINKS = 8 };
+
 struct learner_settings {
     enum admission admission;
     enum table_kind tables;
