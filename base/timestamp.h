@@ -24,6 +24,12 @@ static inline double timestamp_of_count(double count)
     return count < TIMESTAMP_LEAST_MS ? count : count / per_second;
 }
 
+/* No later than that year, or its count would be read back as milliseconds. */
+static inline double timestamp_capped(double seconds)
+{
+    return seconds < TIMESTAMP_LEAST_MS ? seconds : TIMESTAMP_LEAST_MS - 1;
+}
+
 /* To the millisecond. */
 void timestamp_print(struct buffer *out, double seconds);
 

@@ -134,8 +134,7 @@ bool time_from_term(struct blp_term term, struct situation *situation, struct er
             "the time \"%.40s\" is neither like 2026-03-01T08:15:00Z nor seconds since 1970",
             term.kind == BLP_SYMBOL ? term.text : "");
     }
-    /* A later one, written as a count, would be read back as milliseconds. */
-    situation->time_s = fmin(situation->time_s, TIMESTAMP_LEAST_MS - 1);
+    situation->time_s = timestamp_capped(situation->time_s);
     return true;
 }
 

@@ -125,9 +125,12 @@ static bool read_time(struct columns *columns, struct blp_term value, struct sit
         const char *text = value.kind == BLP_SYMBOL ? value.text : digits;
         situation->has_time = !word_is_missing(text) && !word_is_no_number(text);
         situation->zone = timestamp_zone(text);
-        return !situation->has_time ||
-               (format != NULL ? date_read_as(text, format, &situation->time_s, error)
-                               : date_read(text, &columns->date_order, &situation->time_s, error));
+        bool good =
+            !situation->has_time ||
+            (format != NULL ? date_read_as(text, format, &situation->time_s, error)
+                            : date_read(text, &columns->date_order, &situation->time_s, error));
+        situation->time_s = timestamp_capped(situation->time_s);
+        return good;
     }
     if (!columns->has_timed && number > 36526 && number < 54789) { /* the years 2000 to 2049 */
         warnings_add(&columns->warnings,
