@@ -219,9 +219,8 @@ static void write_time(struct json *json, const struct situation *situation)
     double again = NAN;
     if (situation->zone.kind != ZONE_NONE) {
         timestamp_print_in(&text, situation->time_s, situation->zone);
-        timestamp_parse(text.data, &again);
     }
-    if (again == situation->time_s) {
+    if (text.length > 0 && timestamp_parse(text.data, &again) && again == situation->time_s) {
         json_text(json, "time", text.data);
     } else {
         json_number(json, "time", situation->time_s);
