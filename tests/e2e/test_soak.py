@@ -24,10 +24,12 @@ NONSENSE = [b"", b"{", b"[" * 5000, b"\xff\xfe\x00", b'{"op": "scroe"}', b'{"op"
 
 
 def draw(chance):
+    """It has a time: by the daemon's clock, the measures would take their memory in mid-run."""
     data = {"origin": chance.choice("abcdefgh"), "kg": chance.random(),
             "ticket": f"t{chance.getrandbits(40)}",
             "vessel": {"id": f"v{chance.randrange(200)}", "flag": chance.choice("xyz")}}
-    return data, chance.random() < (0.7 if data["origin"] == "a" else 0.05)
+    situation = {"time": time.time(), "data": data}
+    return situation, chance.random() < (0.7 if data["origin"] == "a" else 0.05)
 
 
 class Crowd:
@@ -40,15 +42,15 @@ class Crowd:
 
     def teacher(self, chance):
         rows = [draw(chance) for _ in range(50)]
-        self.daemon.teach([{"id": f"c{next(self.ids)}", "data": data, "label": label}
-                           for data, label in rows])
+        self.daemon.teach([{"id": f"c{next(self.ids)}", **situation, "label": label}
+                           for situation, label in rows])
         self.learned.append(len(rows))
 
     def inspector(self, chance):
         with self.daemon.client() as client:
             for _ in range(10):
-                id, (data, label) = f"c{next(self.ids)}", draw(chance)
-                assert 0 <= client.call("score", id=id, data=data, explain=label)["p"] <= 1
+                id, (situation, label) = f"c{next(self.ids)}", draw(chance)
+                assert 0 <= client.call("score", id=id, **situation, explain=label)["p"] <= 1
             client.call("label", id=id, label=not label)
             client.call("label", id=id, label=label)
             self.learned.append(1)
@@ -58,8 +60,8 @@ class Crowd:
     def browser(self, chance):
         path = chance.choice(["/report", "/metrics", "/healthz"])
         assert self.daemon.http("GET", path, headers=TOKEN)[0] == 200
-        data, label = draw(chance)
-        body = json.dumps({"op": "learn", "data": data, "label": label})
+        situation, label = draw(chance)
+        body = json.dumps({"op": "learn", **situation, "label": label})
         assert self.daemon.http("POST", "/v1/rpc", body, TOKEN)[0] == 200
         self.learned.append(1)
 
